@@ -1,0 +1,91 @@
+//! The command line. It exits with 0 on success, 1 for bad input and 2 for bad usage.
+
+mod bake;
+mod inspect;
+mod render;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+use kiln_graph::document::{Document, project};
+use kiln_nodes::registry;
+
+/// A node-graph editor for real-time effects. With no command, it opens the editor.
+#[derive(Parser)]
+#[command(name = "kiln", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    /// The project to open, or an image or mesh to try in the example that fits
+    project: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write the files of every export node; needs no display and no GPU
+    Bake(bake::Arguments),
+    /// Save the viewport's picture, with no window
+    Render(render::Arguments),
+    /// Describe an image or mesh as Kiln reads it
+    Inspect(inspect::Arguments),
+}
+
+/// A project at a moment, with its parameters set.
+#[derive(Args)]
+struct Snapshot {
+    /// The project file
+    project: PathBuf,
+    /// Override a parameter that the project exposes; vectors are x,y,z, switches true or false, tables JSON
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<(String, String)>,
+    /// The time to evaluate at
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
+    time: f64,
+}
+
+impl Snapshot {
+    fn load(&self) -> Result<Document> {
+        let mut document = project::load(&self.project, registry())?;
+        for (name, value) in &self.settings {
+            document.override_parameter(name, value, registry())?;
+        }
+        Ok(document)
+    }
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.to_owned())).ok_or("write it as NAME=VALUE")
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|time: &f64| time.is_finite() && *time >= 0.0).ok_or("give a number of seconds, 0 or more")
+}
+
+/// Prints a line. A reader that has gone away, as `head` does, is no error.
+fn print(line: impl std::fmt::Display) {
+    writeln!(std::io::stdout(), "{line}").ok();
+}
+
+fn print_warnings(warnings: &[String]) {
+    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+}
+
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => crate::editor::run(cli.project),
+        Some(Command::Bake(arguments)) => bake::run(&arguments),
+        Some(Command::Render(arguments)) => render::run(&arguments),
+        Some(Command::Inspect(arguments)) => inspect::run(&arguments),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

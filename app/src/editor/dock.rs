@@ -1,0 +1,94 @@
+//! The panels, which can be resized, and rearranged by their tabs.
+
+use egui::{Color32, Stroke, Ui};
+use egui_tiles::{Behavior, Linear, LinearDir, SimplificationOptions, TabState, TileId, Tiles, Tree, UiResponse};
+
+use super::theme;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pane {
+    Viewport,
+    Canvas,
+    Inspector,
+}
+
+pub struct Dock {
+    tree: Tree<Pane>,
+}
+
+impl Default for Dock {
+    fn default() -> Self {
+        let mut tiles = Tiles::default();
+        let [viewport, canvas, inspector] = [Pane::Viewport, Pane::Canvas, Pane::Inspector].map(|pane| {
+            let pane = tiles.insert_pane(pane);
+            tiles.insert_tab_tile(vec![pane])
+        });
+        let work = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [viewport, canvas], 0.56));
+        let root = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [work, inspector], 0.755));
+        Self { tree: Tree::new("dock", root, tiles) }
+    }
+}
+
+impl Dock {
+    pub fn show(&mut self, ui: &mut Ui, show_pane: impl FnMut(&mut Ui, Pane)) {
+        self.tree.ui(&mut Look(show_pane), ui);
+    }
+}
+
+struct Look<F>(F);
+
+impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for Look<F> {
+    fn pane_ui(&mut self, ui: &mut Ui, _: TileId, pane: &mut Pane) -> UiResponse {
+        (self.0)(ui, *pane);
+        UiResponse::None
+    }
+
+    fn tab_title_for_pane(&mut self, pane: &Pane) -> egui::WidgetText {
+        match pane {
+            Pane::Viewport => "Viewport",
+            Pane::Canvas => "Graph",
+            Pane::Inspector => "Inspector",
+        }
+        .into()
+    }
+
+    fn simplification_options(&self) -> SimplificationOptions {
+        SimplificationOptions { all_panes_must_have_tabs: true, ..Default::default() }
+    }
+
+    fn gap_width(&self, _: &egui::Style) -> f32 {
+        3.0
+    }
+
+    fn min_size(&self) -> f32 {
+        120.0
+    }
+
+    fn tab_bar_height(&self, _: &egui::Style) -> f32 {
+        22.0
+    }
+
+    fn tab_bar_color(&self, _: &egui::Visuals) -> Color32 {
+        theme::GAP
+    }
+
+    fn tab_bg_color(&self, _: &egui::Visuals, _: &Tiles<Pane>, _: TileId, state: &TabState) -> Color32 {
+        if state.active { theme::PANEL } else { theme::GAP }
+    }
+
+    fn tab_text_color(&self, _: &egui::Visuals, _: &Tiles<Pane>, _: TileId, state: &TabState) -> Color32 {
+        if state.active { theme::TEXT } else { theme::WEAK }
+    }
+
+    fn tab_outline_stroke(&self, _: &egui::Visuals, _: &Tiles<Pane>, _: TileId, _: &TabState) -> Stroke {
+        Stroke::NONE
+    }
+
+    fn tab_bar_hline_stroke(&self, _: &egui::Visuals) -> Stroke {
+        Stroke::NONE
+    }
+
+    fn resize_stroke(&self, _: &egui::Style, state: egui_tiles::ResizeState) -> Stroke {
+        Stroke::new(3.0, if state == egui_tiles::ResizeState::Idle { theme::GAP } else { theme::ACCENT })
+    }
+}

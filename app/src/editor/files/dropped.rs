@@ -1,0 +1,61 @@
+//! Where a source file goes when it is dropped on the window.
+
+use std::path::Path;
+
+use kiln_graph::document::{Edit, Node, Socket};
+use kiln_graph::node::Kind;
+use kiln_nodes::formats::extension;
+use kiln_nodes::registry;
+
+use super::examples::source_inputs;
+use crate::editor::canvas::Spot;
+use crate::editor::session::{Session, Tone};
+
+/// On a source node, it replaces that node's file, and on empty canvas it makes a new node. Elsewhere, or where the
+/// window system does not tell, it replaces the selected source, or else the one that feeds the view.
+pub fn use_source(session: &mut Session, path: &Path, spot: Option<Spot>, centre: [i32; 2]) {
+    let (document, kind) = (session.document().clone(), extension(path));
+    let (name, value) = (path.file_name().unwrap_or_default().to_string_lossy(), path.to_string_lossy().into());
+    let takers: Vec<Socket> = source_inputs(&document)
+        .into_iter()
+        .filter(|(_, takes, _)| takes.contains(&&*kind))
+        .map(|(socket, ..)| socket)
+        .collect();
+    let likeliest = match spot {
+        Some(Spot::Empty(_)) => Vec::new(),
+        Some(Spot::Node(id)) => document.upstream(id),
+        None => session
+            .selection
+            .iter()
+            .copied()
+            .chain(document.view.iter().flat_map(|view| document.upstream(view.node)))
+            .collect(),
+    };
+    if let Some(socket) = likeliest.iter().find_map(|&id| takers.iter().find(|socket| socket.node == id)) {
+        session.edit_all("Replace File", vec![Edit::Set(socket.clone(), value)]);
+        let title = document.nodes[&socket.node].title(registry());
+        return session.tell(Tone::Done, format!("{title} now reads {name}"));
+    }
+
+    let reader = registry().iter().find_map(|node_type| {
+        let input =
+            node_type.inputs.iter().find(|input| matches!(input.kind, Kind::Path(takes) if takes.contains(&&*kind)))?;
+        Some((node_type, input))
+    });
+    let Some((node_type, input)) = reader else {
+        return session.tell(Tone::Error, format!("Kiln cannot use {name}: drop an image, a mesh or a .kiln project"));
+    };
+    let id = document.free_id();
+    let mut position = if let Some(Spot::Empty(position)) = spot { position } else { centre };
+    while document.nodes.values().any(|node| node.position == position) {
+        position = position.map(|x| x + 40);
+    }
+    let edits = vec![
+        Edit::Add(id, Node::new(node_type.id, position)),
+        Edit::Set(Socket::new(id, input.id), value),
+        Edit::View(document.view.clone().or_else(|| Some(Socket::new(id, node_type.outputs.first()?.id)))),
+    ];
+    if session.edit_all("Add File", edits) {
+        session.selection = [id].into();
+    }
+}

@@ -1,0 +1,83 @@
+//! The presets, built into the program so that it finds them wherever it is installed.
+
+use std::path::{Path, PathBuf};
+
+use kiln_graph::document::{Document, Edit, Socket, project};
+use kiln_graph::node::Kind;
+use kiln_graph::{Error, Result};
+use kiln_nodes::registry;
+
+pub struct Example {
+    pub title: &'static str,
+    pub summary: &'static str,
+    json: &'static str,
+}
+
+macro_rules! project_file {
+    ($include:ident, $name:literal) => {
+        $include!(concat!("../../../../projects/", $name))
+    };
+}
+
+pub const EXAMPLES: &[Example] = &[Example {
+    title: "Lava Arena",
+    summary: "An arena floor that cracks, glows and melts away.",
+    json: project_file!(include_str, "lava.kiln"),
+}];
+
+const ASSETS: &[(&str, &[u8])] = &[("assets/arena.png", project_file!(include_bytes, "assets/arena.png"))];
+
+impl Example {
+    /// Whether it has a source that reads files with this extension.
+    pub fn takes(&self, extension: &str) -> bool {
+        let document = project::from_json(self.json, Path::new(""), registry());
+        document.is_ok_and(|document| source_inputs(&document).iter().any(|(_, takes, _)| takes.contains(&extension)))
+    }
+
+    /// Nodes read only real files, so the assets are unpacked into `folder` first.
+    pub fn open(&self, folder: &Path) -> Result<Document> {
+        for (name, bytes) in ASSETS {
+            let path = folder.join(name);
+            if std::fs::read(&path).ok().as_deref() != Some(bytes) {
+                write_new(&path, bytes)?;
+            }
+        }
+        project::from_json(self.json, folder, registry())
+    }
+}
+
+fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
+    let written =
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| project::write_atomically(path, bytes));
+    written.map_err(|error| Error::from_cause(error).at(path.display()))
+}
+
+/// Each input that names a source file, with the extensions that it takes and the path that it holds.
+pub fn source_inputs(document: &Document) -> Vec<(Socket, &'static [&'static str], PathBuf)> {
+    let mut found = Vec::new();
+    for (&id, node) in &document.nodes {
+        for input in registry().get(&node.type_id).into_iter().flat_map(|node_type| &node_type.inputs) {
+            if let Kind::Path(extensions) = input.kind {
+                let path = document.value(node, input).as_str().unwrap_or_default().into();
+                found.push((Socket::new(id, input.id), extensions, path));
+            }
+        }
+    }
+    found
+}
+
+/// Copies the examples' assets that `document` uses into its own folder, so that the folder can be moved or shared.
+/// Returns the edits that point it at the copies.
+pub fn adopt_assets(document: &Document, examples_folder: &Path, project_folder: &Path) -> Result<Vec<Edit>> {
+    let mut edits = Vec::new();
+    for (socket, _, path) in source_inputs(document) {
+        let (Ok(inner), Ok(bytes)) = (path.strip_prefix(examples_folder), std::fs::read(&path)) else { continue };
+        // A different file of the same name is the user's, and stays.
+        let numbered = (2..).map(|n| inner.with_extension(format!("{n}.{}", kiln_nodes::formats::extension(inner))));
+        let mut places = std::iter::once(inner.to_owned()).chain(numbered).map(|name| project_folder.join(name));
+        let copy = places.find(|place| std::fs::read(place).map_or(true, |there| there == bytes)).unwrap_or_default();
+        write_new(&copy, &bytes)?;
+        edits.push(Edit::Set(socket, copy.to_string_lossy().into()));
+    }
+    Ok(edits)
+}

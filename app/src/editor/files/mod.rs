@@ -1,0 +1,311 @@
+//! Opening, saving and exporting, and the questions that go with them.
+
+mod chooser;
+mod dropped;
+mod examples;
+mod export;
+mod settings;
+
+use std::path::{Path, PathBuf};
+
+use egui::{Align, Button, Context, Id, Layout, Modal, ViewportCommand};
+use kiln_graph::document::{Document, Edit, Socket, project};
+use kiln_graph::eval::Progress;
+use kiln_graph::{Error, Result};
+use kiln_nodes::formats::extension;
+use kiln_nodes::registry;
+
+pub use examples::{EXAMPLES, Example};
+
+use super::canvas::Spot;
+use super::session::{Session, Tone};
+use super::widgets::capitalized;
+use chooser::{Answer, Chooser, Mode, Question};
+use export::Export;
+use settings::Settings;
+
+const PROJECT: &[&str] = &["kiln"];
+
+/// A way of leaving the open project, which may have to wait until it is saved.
+#[derive(Clone)]
+pub enum Leave {
+    Empty,
+    Project(PathBuf),
+    /// An example, perhaps with the user's own file in it.
+    Example(&'static Example, Option<PathBuf>),
+    Quit,
+}
+
+impl Leave {
+    /// Opens a project, or tries a source file in the first example that takes its kind.
+    pub fn to_file(path: PathBuf) -> Self {
+        let path = project::tidy(&std::path::absolute(&path).unwrap_or(path));
+        match EXAMPLES.iter().find(|example| example.takes(&extension(&path))) {
+            Some(example) => Self::Example(example, Some(path)),
+            None => Self::Project(path),
+        }
+    }
+}
+
+/// What a chosen path is for.
+enum Purpose {
+    Open,
+    Save(Option<Leave>),
+    Export,
+    Source(Socket),
+}
+
+enum Dialog {
+    Choose(Box<Chooser>, Purpose),
+    Unsaved(Leave),
+    Failure(&'static str, Error),
+}
+
+pub struct Files {
+    settings: Settings,
+    examples_folder: PathBuf,
+    native_dialogs: bool,
+    dialog: Option<Dialog>,
+    export: Option<Export>,
+    /// The last export's folder, and which opened project it was for.
+    exported: Option<(u64, PathBuf)>,
+    may_close: bool,
+}
+
+impl Files {
+    pub fn new(data_folder: PathBuf, native_dialogs: bool) -> Self {
+        let (settings, examples_folder) =
+            (Settings::load(data_folder.join("settings.json")), data_folder.join("examples"));
+        Self { settings, examples_folder, native_dialogs, dialog: None, export: None, exported: None, may_close: false }
+    }
+
+    pub fn recent(&self) -> &[PathBuf] {
+        &self.settings.recent
+    }
+
+    pub fn export_progress(&self) -> Option<&Progress> {
+        self.export.as_ref().map(|export| &*export.progress)
+    }
+
+    pub fn export_folder(&self, session: &Session) -> Option<&PathBuf> {
+        let this_time =
+            self.exported.as_ref().filter(|(opened, _)| *opened == session.opened).map(|(_, folder)| folder);
+        this_time.or_else(|| self.settings.export_folders.get(session.path.as_ref()?))
+    }
+
+    /// Leaves the open project, after asking about unsaved work.
+    pub fn leave(&mut self, ctx: &Context, session: &mut Session, leave: Leave) {
+        if session.has_unsaved_changes() {
+            self.dialog = Some(Dialog::Unsaved(leave));
+        } else {
+            self.leave_now(ctx, session, leave);
+        }
+    }
+
+    fn leave_now(&mut self, ctx: &Context, session: &mut Session, leave: Leave) {
+        let opened = match leave {
+            Leave::Empty => return session.open(Document::default(), "Untitled", None),
+            Leave::Project(path) => project::load(&path, registry()).map(|document| {
+                self.settings.remember(&path);
+                session.open(document, &stem(&path), Some(path));
+            }),
+            Leave::Example(example, source) => example.open(&self.examples_folder).map(|document| {
+                session.open(document, example.title, None);
+                source.inspect(|source| dropped::use_source(session, source, None, [0, 0]));
+                session.playing = true;
+            }),
+            Leave::Quit => {
+                self.may_close = true;
+                return ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+        };
+        self.report("The project did not open", opened);
+    }
+
+    fn report(&mut self, title: &'static str, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.dialog = Some(Dialog::Failure(title, error));
+        }
+    }
+
+    fn ask(&mut self, ctx: &Context, question: Question, purpose: Purpose) {
+        self.dialog = Some(Dialog::Choose(Box::new(Chooser::open(ctx, question, self.native_dialogs)), purpose));
+    }
+
+    /// Where a dialog starts: beside this project, or else the last one.
+    fn home(&self, session: &Session) -> PathBuf {
+        let beside =
+            session.path.iter().chain(self.recent()).filter_map(|path| path.parent()).find(|folder| folder.is_dir());
+        beside.map(Path::to_owned).or_else(|| std::env::current_dir().ok()).unwrap_or_default()
+    }
+
+    pub fn ask_to_open(&mut self, ctx: &Context, session: &Session) {
+        let question = Question {
+            title: "Open a Project",
+            mode: Mode::Open,
+            extensions: PROJECT,
+            folder: self.home(session),
+            name: String::new(),
+        };
+        self.ask(ctx, question, Purpose::Open);
+    }
+
+    pub fn ask_for_source(&mut self, ctx: &Context, session: &Session, socket: Socket) {
+        let inputs = examples::source_inputs(session.document());
+        let Some((_, extensions, now)) = inputs.into_iter().find(|(other, ..)| *other == socket) else { return };
+        let folder = now.parent().filter(|folder| folder.is_dir() && !folder.starts_with(&self.examples_folder));
+        let folder = folder.map_or_else(|| self.home(session), Path::to_owned);
+        self.ask(
+            ctx,
+            Question { title: "Choose a File", mode: Mode::Open, extensions, folder, name: String::new() },
+            Purpose::Source(socket),
+        );
+    }
+
+    pub fn ask_to_export(&mut self, ctx: &Context, session: &Session) {
+        let last = self.export_folder(session).cloned();
+        let (folder, name) =
+            last.map_or_else(|| (self.home(session), "export".to_owned()), |last| (last, String::new()));
+        self.ask(
+            ctx,
+            Question { title: "Export to a Folder", mode: Mode::Folder, extensions: &[], folder, name },
+            Purpose::Export,
+        );
+    }
+
+    pub fn export_again(&mut self, ctx: &Context, session: &mut Session) {
+        self.export = self.export_folder(session).cloned().map(|folder| Export::start(ctx, session, folder));
+    }
+
+    /// `then` follows once the project is safely on disk.
+    pub fn save(&mut self, ctx: &Context, session: &mut Session, then: Option<Leave>) {
+        match session.path.clone() {
+            Some(path) => self.write(ctx, session, path, then),
+            None => self.save_as(ctx, session, then),
+        }
+    }
+
+    pub fn save_as(&mut self, ctx: &Context, session: &Session, then: Option<Leave>) {
+        let (folder, name) = (self.home(session), format!("{}.kiln", session.name));
+        self.ask(
+            ctx,
+            Question { title: "Save the Project", mode: Mode::Save, extensions: PROJECT, folder, name },
+            Purpose::Save(then),
+        );
+    }
+
+    fn write(&mut self, ctx: &Context, session: &mut Session, path: PathBuf, then: Option<Leave>) {
+        let folder = path.parent().unwrap_or(&path);
+        let created = std::fs::create_dir_all(folder).map_err(|error| Error::from_cause(error).at(folder.display()));
+        let saved = created
+            .and_then(|()| examples::adopt_assets(session.document(), &self.examples_folder, folder))
+            .and_then(|edits| {
+                session.edit_all("Copy Example Files", edits);
+                project::save(session.document(), &path, registry())
+            });
+        if saved.is_err() {
+            return self.report("The project was not saved", saved);
+        }
+        session.mark_saved();
+        session.tell(Tone::Done, format!("Saved {}", path.display()));
+        let export_folder = self.export_folder(session).cloned();
+        (session.name, session.path) = (stem(&path), Some(path));
+        self.remember(session, export_folder);
+        then.into_iter().for_each(|leave| self.leave_now(ctx, session, leave));
+    }
+
+    fn remember(&mut self, session: &Session, export_folder: Option<PathBuf>) {
+        if let Some(path) = &session.path {
+            self.settings.export_folders.extend(export_folder.clone().map(|folder| (path.clone(), folder)));
+            self.settings.remember(path);
+        }
+        self.exported = export_folder.map(|folder| (session.opened, folder));
+    }
+
+    pub fn take_dropped(
+        &mut self,
+        ctx: &Context,
+        session: &mut Session,
+        path: &Path,
+        spot: Option<Spot>,
+        centre: [i32; 2],
+    ) {
+        if PROJECT.contains(&&*extension(path)) {
+            self.leave(ctx, session, Leave::Project(path.to_owned()));
+        } else {
+            dropped::use_source(session, path, spot, centre);
+        }
+        ctx.request_repaint();
+    }
+
+    /// Shows the open dialog, and follows up on it and on the export.
+    pub fn show(&mut self, ctx: &Context, session: &mut Session) {
+        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close && session.has_unsaved_changes() {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.dialog = Some(Dialog::Unsaved(Leave::Quit));
+        }
+        if let Some(outcome) = self.export.as_ref().and_then(|export| export.finish(session)) {
+            self.export = None;
+            self.report("Nothing was exported", outcome);
+            ctx.request_repaint();
+        }
+        let Some(dialog) = self.dialog.take() else { return };
+        match dialog {
+            Dialog::Choose(mut chooser, purpose) => match chooser.show(ctx) {
+                Answer::Waiting => return self.dialog = Some(Dialog::Choose(chooser, purpose)),
+                Answer::Dismissed => {}
+                Answer::Chosen(path) => self.use_path(ctx, session, path, purpose),
+            },
+            Dialog::Unsaved(leave) => {
+                let title = format!("Save the changes to {}?", session.name);
+                match message(ctx, &title, "They are lost if you don't.", &["Save", "Don't Save", "Cancel"]) {
+                    None => return self.dialog = Some(Dialog::Unsaved(leave)),
+                    Some(0) => self.save(ctx, session, Some(leave)),
+                    Some(1) => self.leave_now(ctx, session, leave),
+                    Some(_) => {}
+                }
+            }
+            Dialog::Failure(title, error) => {
+                if message(ctx, title, &capitalized(&error.to_string()), &["Close"]).is_none() {
+                    return self.dialog = Some(Dialog::Failure(title, error));
+                }
+            }
+        }
+        ctx.request_repaint();
+    }
+
+    fn use_path(&mut self, ctx: &Context, session: &mut Session, path: PathBuf, purpose: Purpose) {
+        match purpose {
+            Purpose::Open => self.leave(ctx, session, Leave::Project(path)),
+            Purpose::Save(then) => self.write(ctx, session, chooser::with_extension(path, PROJECT[0]), then),
+            Purpose::Source(socket) => drop(session.edit(Edit::Set(socket, path.to_string_lossy().into()))),
+            Purpose::Export => {
+                self.remember(session, Some(path));
+                self.export_again(ctx, session);
+            }
+        }
+    }
+}
+
+fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A question with buttons. Enter picks the first, and Escape the last.
+fn message(ctx: &Context, title: &str, text: &str, buttons: &[&str]) -> Option<usize> {
+    let modal = Modal::new(Id::new("message")).show(ctx, |ui| {
+        ui.set_width(420.0);
+        ui.heading(title);
+        ui.add(egui::Label::new(text).selectable(true));
+        ui.add_space(8.0);
+        let row = ui.allocate_ui_with_layout([420.0, 24.0].into(), Layout::right_to_left(Align::Center), |ui| {
+            let mut chosen = ui.input(|input| input.key_pressed(egui::Key::Enter)).then_some(0);
+            for (index, &label) in buttons.iter().enumerate() {
+                chosen = ui.add(Button::new(label).selected(index == 0)).clicked().then_some(index).or(chosen);
+            }
+            chosen
+        });
+        row.inner
+    });
+    modal.inner.or(modal.should_close().then_some(buttons.len() - 1))
+}

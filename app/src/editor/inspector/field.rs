@@ -1,0 +1,136 @@
+//! The widget for one input, made from its declaration. The inspector and the nodes both use it.
+
+use std::path::Path;
+
+use egui::{Button, Color32, ComboBox, DragValue, Id, Rect, Shape, Ui, vec2};
+use egui_phosphor::regular as icon;
+use kiln_graph::document::{Edit, Socket};
+use kiln_graph::node::{Input, Kind, Range};
+use kiln_graph::value::Json;
+use serde_json::json;
+
+use crate::editor::session::Session;
+use crate::editor::theme;
+use crate::editor::widgets::{name_widget, text_field};
+
+pub const HEIGHT: f32 = 22.0;
+
+/// Fills the available width. `browse` is set when the user asks for a file dialog.
+pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input, browse: &mut Option<Socket>) {
+    let document = session.document().clone();
+    let value = document.value(&document.nodes[&socket.node], input);
+    let (id, text) = (ui.id().with(socket), value.as_str().unwrap_or_default());
+    let changed = match &input.kind {
+        Kind::Number(range) => number(ui, input, range, value.as_f64().unwrap_or_default()),
+        Kind::Switch => {
+            let mut on = value.as_bool().unwrap_or_default();
+            let response = ui.checkbox(&mut on, "");
+            name_widget(&response, input.label);
+            response.changed().then(|| json!(on))
+        }
+        Kind::Vector => vector(ui, input, triple(value)),
+        Kind::Color => {
+            let mut rgb = triple(value).map(|x| x as f32);
+            ui.spacing_mut().interact_size = vec2(ui.available_width(), HEIGHT);
+            let response = egui::color_picker::color_edit_button_rgb(ui, &mut rgb);
+            name_widget(&response, input.label);
+            response.changed().then(|| json!(rgb.map(|x| (f64::from(x) * 1e4).round() / 1e4)))
+        }
+        Kind::Text => {
+            // Its own step, since the click that ends the typing may begin a drag.
+            text_field(ui, id, input.label, text, "").map(|text| session.edit(Edit::Set(socket.clone(), json!(text))));
+            None
+        }
+        Kind::Choice(options) => choice(ui, id, input, options, text),
+        Kind::Path(_) => path(ui, input, text, || *browse = Some(socket.clone())),
+        Kind::Wire(_) => None,
+    };
+    if let Some(value) = changed {
+        session.drag(Edit::Set(socket.clone(), value));
+    }
+}
+
+fn triple(value: &Json) -> [f64; 3] {
+    [0, 1, 2].map(|index| value[index].as_f64().unwrap_or_default())
+}
+
+fn with_unit<'a>(field: DragValue<'a>, unit: &str) -> DragValue<'a> {
+    let field = field.update_while_editing(false).clamp_existing_to_range(false);
+    if unit.is_empty() { field } else { field.suffix(format!(" {unit}")) }
+}
+
+/// A bar to drag within the soft range, or to click and type anything within the hard one.
+fn number(ui: &mut Ui, input: &Input, range: &Range, before: f64) -> Option<Json> {
+    let (low, high, width) = (*range.soft.start(), *range.soft.end(), ui.available_width());
+    let mut value = before;
+    let background = ui.painter().add(Shape::Noop);
+    let widgets = &mut ui.visuals_mut().widgets;
+    widgets.inactive.weak_bg_fill = Color32::TRANSPARENT;
+    (widgets.hovered.weak_bg_fill, widgets.active.weak_bg_fill) =
+        (Color32::from_white_alpha(10), Color32::from_white_alpha(10));
+    let field = DragValue::new(&mut value).range(range.hard.clone()).speed((high - low) / f64::from(width.max(100.0)));
+    let field = if range.whole {
+        field.fixed_decimals(0)
+    } else {
+        field.custom_formatter(|x, _| {
+            if (x * 100.0 - (x * 100.0).round()).abs() < 1e-9 { format!("{x:.2}") } else { format!("{}", x as f32) }
+        })
+    };
+    let response = ui.add_sized([width, HEIGHT], with_unit(field, input.unit));
+    name_widget(&response, input.label);
+    if response.dragged() {
+        value = value.clamp(low.min(before), high.max(before));
+    }
+
+    let rect = response.rect;
+    let filled = Rect::from_min_size(
+        rect.min,
+        vec2(rect.width() * ((value - low) / (high - low)).clamp(0.0, 1.0) as f32, rect.height()),
+    );
+    let bars = [(rect, theme::FIELD), (filled, theme::SLIDER)].map(|(rect, fill)| Shape::rect_filled(rect, 4.0, fill));
+    ui.painter().set(background, Shape::Vec(bars.into()));
+    (value != before).then(|| if range.whole { json!(value.round() as i64) } else { json!(value) })
+}
+
+fn vector(ui: &mut Ui, input: &Input, before: [f64; 3]) -> Option<Json> {
+    let mut value = before;
+    ui.spacing_mut().item_spacing.x = 2.0;
+    ui.spacing_mut().button_padding.x = 2.0;
+    let width = (ui.available_width() - 4.0) / 3.0;
+    for (component, axis) in value.iter_mut().zip(["X", "Y", "Z"]) {
+        let speed = if input.unit == "°" { 0.5 } else { 0.01 };
+        let field =
+            DragValue::new(component).speed(speed).range(-1e9..=1e9).max_decimals(3).update_while_editing(false);
+        name_widget(
+            &ui.add_sized([width, HEIGHT], field).on_hover_text(format!("{axis} {}", input.unit)),
+            &format!("{} {axis}", input.label),
+        );
+    }
+    (value != before).then(|| json!(value))
+}
+
+fn choice(ui: &mut Ui, id: Id, input: &Input, options: &[(&str, &str)], now: &str) -> Option<Json> {
+    let shown = options.iter().find(|(option, _)| *option == now).map_or(now, |(_, label)| label);
+    let mut chosen = None;
+    let combo =
+        ComboBox::from_id_salt(id).width(ui.available_width()).truncate().selected_text(shown).show_ui(ui, |ui| {
+            for (option, label) in options {
+                if ui.selectable_label(*option == now, *label).clicked() {
+                    chosen = Some(json!(option));
+                }
+            }
+        });
+    name_widget(&combo.response, input.label);
+    chosen
+}
+
+fn path(ui: &mut Ui, input: &Input, path: &str, browse: impl FnOnce()) -> Option<Json> {
+    let name = Path::new(path).file_name().map_or("Choose…".into(), |name| name.to_string_lossy());
+    let button = Button::new(format!("{}  {name}", icon::FOLDER_OPEN)).truncate();
+    let response = ui.add_sized([ui.available_width(), HEIGHT], button);
+    name_widget(&response, input.label);
+    if response.on_hover_text(if path.is_empty() { "Choose a file" } else { path }).clicked() {
+        browse();
+    }
+    None
+}

@@ -1,0 +1,230 @@
+//! The inspector: the selected node's inputs, or else the project's parameters.
+
+pub mod field;
+
+use egui::{Align, Frame, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, pos2, vec2};
+use egui_phosphor::regular as icon;
+use kiln_graph::document::{Document, Edit, NodeId, Socket};
+use kiln_graph::eval::Status;
+use kiln_graph::node::{Input, Kind, NodeType};
+use kiln_nodes::registry;
+
+use super::session::Session;
+use super::theme;
+use super::widgets::{capitalized, duration_text, icon_button, text_field};
+
+const BUTTON: f32 = 23.0;
+
+pub fn show(ui: &mut Ui, session: &mut Session, browse: &mut Option<Socket>) {
+    ui.painter().rect_filled(ui.max_rect(), 0.0, theme::PANEL);
+    let document = session.document().clone();
+    // A click elsewhere both ends the typing in a field and selects another node. The field needs this frame to commit.
+    let memory = ui.id().with("shown node");
+    let typing =
+        ui.ctx().text_edit_focused() || ui.input(|input| input.pointer.any_down() || input.pointer.any_released());
+    let last = ui.data(|data| data.get_temp::<(Option<NodeId>, bool)>(memory));
+    let active = last.filter(|&(_, was_typing)| was_typing && typing).map_or(session.active(), |(last, _)| last);
+    let is_typing = ui.ctx().text_edit_focused();
+    ui.data_mut(|data| data.insert_temp(memory, (active, is_typing || typing && active != session.active())));
+    if active != session.active() {
+        ui.ctx().request_repaint();
+    }
+
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        Frame::new().inner_margin(10).show(ui, |ui| match active.filter(|id| document.nodes.contains_key(id)) {
+            Some(id) => node(ui, session, &document, id, browse),
+            None => parameters(ui, session, &document, browse),
+        });
+    });
+}
+
+fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(8.0);
+    ui.label(RichText::new(title.to_uppercase()).size(11.0).weak().extra_letter_spacing(0.8));
+}
+
+fn parameters(ui: &mut Ui, session: &mut Session, document: &Document, browse: &mut Option<Socket>) {
+    ui.heading(&session.name);
+    match session.selection.len() {
+        0 | 1 => ui.weak("Select a node to see its inputs."),
+        count => ui.weak(format!("{count} nodes are selected.")),
+    };
+    section(ui, "Parameters");
+    if document.parameters.is_empty() {
+        ui.weak(format!(
+            "None yet. Press {} beside an input to list it here, and to set it from the command line.",
+            icon::PUSH_PIN
+        ));
+    }
+    for parameter in &document.parameters {
+        let user =
+            document.parameter_users(&parameter.name).find_map(|user| Some((document.input(&user, registry())?, user)));
+        if let Some((input, socket)) = user {
+            input_row(ui, session, &socket, input, &capitalized(&parameter.name.replace('_', " ")), browse);
+        }
+    }
+    // What the graph has to say, so that it can be used from this panel alone.
+    let speaking: Vec<_> = session
+        .live
+        .statuses
+        .iter()
+        .filter(|(_, status)| status.error.is_some() || !status.warnings.is_empty())
+        .collect();
+    for (node, status) in
+        speaking.into_iter().filter_map(|(id, status)| Some((document.nodes.get(id)?, status))).take(20)
+    {
+        section(ui, node.title(registry()));
+        problems(ui, status);
+    }
+}
+
+fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId, browse: &mut Option<Socket>) {
+    let node = &document.nodes[&id];
+    let status = session.live.statuses.get(&id).cloned().unwrap_or_default();
+    let Some(node_type) = registry().get(&node.type_id) else {
+        ui.heading(&node.type_id);
+        problems(ui, &status);
+        ui.weak("It is kept as it is when the project is saved.");
+        return;
+    };
+    ui.horizontal(|ui| {
+        let (swatch, _) = ui.allocate_exact_size(vec2(5.0, 20.0), Sense::hover());
+        ui.painter().rect_filled(swatch, 2.0, theme::category_color(node_type.category));
+        ui.heading(node_type.label);
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.weak(duration_text(status.duration)));
+    });
+    ui.weak(node_type.help);
+    problems(ui, &status);
+    status.notes.iter().for_each(|note| drop(ui.label(format!("{}  {note}", icon::INFO))));
+
+    section(ui, "Inputs");
+    for input in &node_type.inputs {
+        let socket = Socket::new(id, input.id);
+        input_row(ui, session, &socket, input, input.label, browse);
+        if let Some(name) = node.parameters.get(input.id) {
+            let [label, field, _] = columns(ui);
+            cell(ui, label, |ui| ui.label(RichText::new("    exposed as").small().weak()));
+            if let Some(to) = cell(ui, field, |ui| text_field(ui, ui.id().with(&socket), "Parameter name", name, "")) {
+                let to = to.trim().to_owned();
+                let is_shared = document.parameter(&to).is_some();
+                session.edit(if is_shared {
+                    Edit::Expose(socket, to)
+                } else {
+                    Edit::RenameParameter { from: name.clone(), to }
+                });
+            }
+        }
+    }
+    outputs(ui, session, document, id, node_type);
+    section(ui, "Label");
+    if let Some(label) = text_field(ui, ui.id().with((id, "label")), "Label", &node.label, node_type.label) {
+        session.edit(Edit::Rename(id, label.trim().to_owned()));
+    }
+}
+
+fn problems(ui: &mut Ui, status: &Status) {
+    let blocked = status.blocked.then(|| "waiting for an error upstream to be mended".to_owned());
+    let errors = status.error.iter().map(|text| (theme::ERROR, text));
+    for (color, text) in errors.chain(status.warnings.iter().chain(&blocked).map(|text| (theme::WARNING, text))) {
+        Frame::new().fill(color.gamma_multiply(0.1)).corner_radius(4).inner_margin(6).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            ui.add(Label::new(RichText::new(capitalized(text)).color(color)).selectable(true).wrap());
+        });
+    }
+}
+
+fn outputs(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId, node_type: &NodeType) {
+    if !node_type.outputs.is_empty() {
+        section(ui, "View an output");
+    }
+    ui.horizontal_wrapped(|ui| {
+        for output in &node_type.outputs {
+            let socket = Some(Socket::new(id, output.id));
+            if ui
+                .add(egui::Button::new(output.label).selected(document.view == socket))
+                .on_hover_text(output.help)
+                .clicked()
+            {
+                session.edit(Edit::View(socket));
+            }
+        }
+    });
+}
+
+/// Takes up one row, and gives its places for the label, the field and the buttons.
+fn columns(ui: &mut Ui) -> [Rect; 3] {
+    let (_, row) = ui.allocate_space(vec2(ui.available_width(), field::HEIGHT));
+    let (label, rest) = row.split_left_right_at_x(row.left() + (row.width() * 0.34).min(140.0));
+    let (field, buttons) = rest.split_left_right_at_x(row.right() - 2.0 * BUTTON - 2.0);
+    [label, field, Rect::from_min_max(pos2(buttons.left() + 2.0, buttons.top()), buttons.max)]
+}
+
+pub fn cell<R>(ui: &mut Ui, rect: Rect, content: impl FnOnce(&mut Ui) -> R) -> R {
+    content(&mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center))))
+}
+
+fn input_row(
+    ui: &mut Ui,
+    session: &mut Session,
+    socket: &Socket,
+    input: &Input,
+    label: &str,
+    browse: &mut Option<Socket>,
+) {
+    let document = session.document().clone();
+    let node = &document.nodes[&socket.node];
+    let [label_cell, field_cell, buttons] = columns(ui);
+    cell(ui, label_cell, |ui| {
+        ui.add(Label::new(label).truncate().show_tooltip_when_elided(false)).on_hover_ui(|ui| help(ui, input))
+    });
+
+    let wires = node.wires_into(input.id);
+    if !wires.is_empty() || !input.has_value() {
+        let titles: Vec<&str> = wires.iter().map(|from| document.nodes[&from.node].title(registry())).collect();
+        let text = match wires {
+            [] => RichText::new(if input.optional { "No wire (optional)" } else { "No wire" }).weak(),
+            _ => RichText::new(format!("{}  {}", icon::PLUGS_CONNECTED, titles.join(", ")))
+                .color(theme::type_color(input.ty())),
+        };
+        cell(ui, field_cell, |ui| ui.add(Label::new(text).truncate()));
+        if !wires.is_empty()
+            && cell(ui, buttons, |ui| icon_button(ui, icon::X, &format!("Disconnect {label}"), false)).clicked()
+        {
+            session.edit_all(
+                "Disconnect",
+                wires.iter().map(|from| Edit::Disconnect { from: from.clone(), to: socket.clone() }).collect(),
+            );
+        }
+        return;
+    }
+
+    cell(ui, field_cell, |ui| field::show(ui, session, socket, input, browse));
+    let (reset, pin) = buttons.split_left_right_at_fraction(0.5);
+    let is_default = input.read(document.value(node, input)) == input.read(&input.default);
+    if cell(ui, reset, |ui| {
+        !is_default && icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, &format!("Reset {label}"), false).clicked()
+    }) {
+        session.edit_all("Reset", vec![Edit::Set(socket.clone(), input.default.clone())]);
+    }
+    let is_exposed = node.parameters.contains_key(input.id);
+    let name = if is_exposed { format!("Stop exposing {label}") } else { format!("Expose {label} as a parameter") };
+    if cell(ui, pin, |ui| icon_button(ui, icon::PUSH_PIN, &name, is_exposed)).clicked() {
+        let socket = socket.clone();
+        session.edit(if is_exposed {
+            Edit::Unexpose(socket)
+        } else {
+            Edit::Expose(socket, document.free_parameter_name(input.id))
+        });
+    }
+}
+
+pub fn help(ui: &mut Ui, input: &Input) {
+    ui.label(RichText::new(format!("{}  ·  {}", input.label, input.ty().name())).color(theme::type_color(input.ty())));
+    ui.label(input.help);
+    if let Kind::Number(range) = &input.kind {
+        ui.weak(format!("{} to {} {}  ·  default {}", range.hard.start(), range.hard.end(), input.unit, input.default));
+    }
+    if input.fixed {
+        ui.weak("It cannot change with time.");
+    }
+}

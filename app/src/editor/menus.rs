@@ -1,0 +1,82 @@
+//! The menu bar.
+
+use egui::{Align, Button, Layout, RichText, Ui};
+use egui_phosphor::regular as icon;
+
+use super::commands::Command;
+use super::files::{EXAMPLES, Leave};
+use super::{Editor, theme};
+
+pub fn command_button(ui: &mut Ui, command: Command, label: &str, enabled: bool) -> bool {
+    ui.add_enabled(enabled, Button::new(label).shortcut_text(command.shortcut_text(ui.ctx()))).clicked()
+}
+
+impl Editor {
+    pub(super) fn menu_bar(&mut self, ui: &mut Ui) {
+        use Command::*;
+        egui::MenuBar::new().ui(ui, |ui| {
+            ui.label(RichText::new(icon::FIRE).size(17.0).color(theme::ACCENT));
+            ui.menu_button("File", |ui| {
+                self.items(ui, &[&[New, Open]]);
+                self.recent_menu(ui);
+                ui.menu_button("Examples", |ui| {
+                    for example in EXAMPLES {
+                        if ui.button(example.title).on_hover_text(example.summary).clicked() {
+                            self.files.leave(ui.ctx(), &mut self.session, Leave::Example(example, None));
+                        }
+                    }
+                });
+                self.items(ui, &[&[], &[Save, SaveAs], &[Export, ExportAgain], &[Quit]]);
+            });
+            ui.menu_button("Edit", |ui| self.items(ui, &[&[Undo, Redo], &[Duplicate, Delete, SelectAll]]));
+            ui.menu_button("Node", |ui| self.items(ui, &[&[AddNode], &[ViewNode, ToggleInputs]]));
+            ui.menu_button("View", |ui| self.items(ui, &[&[Frame, FrameAll], &[ResetLayout]]));
+            ui.menu_button("Playback", |ui| self.items(ui, &[&[Play], &[StepBack, StepForward, ToStart, ToEnd]]));
+
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let export = if self.can(ExportAgain) { ExportAgain } else { Export };
+                let button = Button::new(format!("{}  Export", icon::EXPORT)).fill(ui.visuals().selection.bg_fill);
+                if ui.add_enabled(self.can(export), button).on_hover_text(export.hint(ui.ctx())).clicked() {
+                    self.run(ui.ctx(), export);
+                }
+                ui.label(RichText::new(self.title()).weak());
+            });
+        });
+    }
+
+    /// Sections of commands, with a line between them.
+    fn items(&mut self, ui: &mut Ui, sections: &[&[Command]]) {
+        ui.set_min_width(230.0);
+        for (index, section) in sections.iter().enumerate() {
+            if index > 0 {
+                ui.separator();
+            }
+            for &command in *section {
+                let step = match command {
+                    Command::Undo => self.session.history.undo_label(),
+                    Command::Redo => self.session.history.redo_label(),
+                    _ => None,
+                };
+                let label = step.map_or(command.label().to_owned(), |step| format!("{} {step}", command.label()));
+                if command_button(ui, command, &label, self.can(command)) {
+                    self.run(ui.ctx(), command);
+                }
+            }
+        }
+    }
+
+    fn recent_menu(&mut self, ui: &mut Ui) {
+        ui.menu_button("Recent", |ui| {
+            let recent = self.files.recent().to_vec();
+            if recent.is_empty() {
+                ui.weak("No projects yet");
+            }
+            for path in recent {
+                let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                if ui.button(name).on_hover_text(path.display().to_string()).clicked() {
+                    self.files.leave(ui.ctx(), &mut self.session, Leave::Project(path));
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,59 @@
+//! The bottom line: what just happened or what the pointer can do, and what the worker is busy with.
+
+use std::time::Duration;
+
+use egui::{Align, Label, Layout, ProgressBar, RichText, Ui};
+use egui_phosphor::regular as icon;
+use kiln_graph::eval::Progress;
+
+use super::session::{Session, Tone};
+use super::theme;
+use super::widgets::{capitalized, icon_button};
+
+/// Work that ends sooner shows no progress, which would only flicker.
+pub const PROGRESS_DELAY: Duration = Duration::from_millis(250);
+
+pub fn show(ui: &mut Ui, session: &mut Session, export: Option<&Progress>, hint: &str) {
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        if let Some(progress) = export {
+            if progress_row(ui, "Exporting", progress, "Cancel the export") {
+                progress.cancel();
+            }
+        } else if let Some(progress) = session.live.progress().filter(|progress| progress.age() >= PROGRESS_DELAY) {
+            if progress_row(ui, "Evaluating", progress, "Stop evaluating") {
+                session.live.cancel();
+                session.tell(Tone::Warning, "stopped; the results are out of date until the next edit");
+            }
+        } else {
+            let (nodes, megabytes) = (session.document().nodes.len(), session.live.cached_bytes >> 20);
+            ui.label(RichText::new(format!("{nodes} nodes  ·  {megabytes} MB cached")).small().weak());
+        }
+        let failed: Vec<_> = session.live.statuses.iter().filter(|(_, status)| status.error.is_some()).collect();
+        if let Some(&(&first, _)) = failed.first() {
+            let text = format!("{} {} with an error", failed.len(), if failed.len() == 1 { "node" } else { "nodes" });
+            if ui.add(egui::Button::new(RichText::new(text).small().color(theme::ERROR)).frame(false)).clicked() {
+                session.selection = [first].into();
+            }
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            let text = match &session.notice {
+                None => RichText::new(hint).weak(),
+                Some(notice) => RichText::new(capitalized(&notice.text)).color(match notice.tone {
+                    Tone::Done => theme::SUCCESS,
+                    Tone::Warning => theme::WARNING,
+                    Tone::Error => theme::ERROR,
+                }),
+            };
+            ui.add(Label::new(text.size(12.0)).truncate());
+        });
+    });
+}
+
+/// Returns whether the user asked to stop.
+fn progress_row(ui: &mut Ui, verb: &str, progress: &Progress, stop: &str) -> bool {
+    let stopped = icon_button(ui, icon::X, stop, false).clicked();
+    ui.add(ProgressBar::new(progress.fraction()).desired_width(140.0).desired_height(8.0).fill(theme::ACCENT));
+    ui.label(RichText::new(format!("{verb}: {}", progress.task().1)).small());
+    ui.ctx().request_repaint_after(Duration::from_millis(60));
+    stopped
+}

@@ -1,0 +1,168 @@
+//! The viewport: the viewed output, in 3D or as an image.
+
+mod flat;
+mod overlay;
+mod scene;
+
+use egui::{Color32, Rect, Sense, Ui};
+use egui_phosphor::regular as icon;
+use glam::Vec2;
+use kiln_graph::eval::Key;
+use kiln_nodes::registry;
+
+use super::live::Shown;
+use super::screen::{Picture, Screen};
+use super::session::Session;
+use super::theme;
+use super::widgets::{capitalized, icon_button, name_widget};
+use crate::render::{FlatView, Shot};
+use flat::{FlatState, Subject};
+use overlay::Corner;
+use scene::SceneState;
+
+/// All that a picture depends on. It is drawn again only when this changes.
+#[derive(PartialEq)]
+enum Drawn {
+    Scene(Option<Key>, Shot),
+    Flat(Key, FlatView, u32),
+}
+
+#[derive(Default)]
+pub struct Viewport {
+    scene: SceneState,
+    flat: FlatState,
+    /// A melt is shown as its texture, not as a floor.
+    prefers_flat: bool,
+    is_flat: bool,
+    picture: Option<(Picture, [u32; 2])>,
+    drawn: Option<Drawn>,
+    failure: Option<String>,
+    opened: u64,
+}
+
+fn vector(v: egui::Vec2) -> Vec2 {
+    Vec2::new(v.x, v.y)
+}
+
+impl Viewport {
+    pub fn frame(&mut self) {
+        self.scene.frame();
+        self.flat.frame();
+    }
+
+    pub fn hint(&self) -> &'static str {
+        if self.is_flat { flat::HINT } else { scene::HINT }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, screen: &mut Screen) {
+        if self.opened != session.opened {
+            *self = Self { opened: session.opened, ..Self::default() };
+        }
+        let (rect, response) =
+            ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(8.0)), Sense::click_and_drag());
+        name_widget(&response, "Picture");
+        let pixels = (vector(rect.size()) * ui.pixels_per_point()).round();
+        let size: [u32; 2] = pixels.as_uvec2().into();
+        if self.picture.as_ref().is_none_or(|(_, made_for)| *made_for != size) {
+            (self.picture, self.drawn) = (Some((screen.picture(size), size)), None);
+        }
+        let Some((picture, _)) = &self.picture else { return };
+        // The picture is painted first and drawn last, once this frame's input has moved the view.
+        let tint = if session.live.view_failed { Color32::from_gray(110) } else { Color32::WHITE };
+        picture.paint(ui.painter(), rect, tint);
+
+        let view = session.live.view.clone();
+        let (key, shown) = (view.as_ref().map(|view| view.key), view.as_ref().map(|view| &view.shown));
+        let model = if let Some(Shown::Model(model)) = shown { Some(model) } else { None };
+        let melt = model.and_then(|model| model.mesh.effects.lava.as_ref()).map(|lava| &lava.melt);
+        let subject = match shown {
+            Some(Shown::Image(image, range)) => Some(Subject::Image(image, *range)),
+            _ => melt.filter(|_| self.prefers_flat).map(|melt| Subject::Melt(melt, session.time)),
+        };
+        self.is_flat = subject.is_some();
+
+        let mut readouts = Vec::new();
+        let wanted = match subject.as_ref().zip(key) {
+            Some((subject, key)) => {
+                let flat_view = self.flat.interact(ui, &response, subject, pixels, &mut readouts);
+                Drawn::Flat(key, flat_view, melt.map_or(0, |melt| melt.steps(session.time)))
+            }
+            None => Drawn::Scene(key, self.scene.interact(ui, &response, session, model, &mut readouts)),
+        };
+        if self.drawn.as_ref() != Some(&wanted) {
+            let (renderer, target) = (&mut screen.renderer, &picture.texture);
+            let outcome = match (&wanted, &subject) {
+                (Drawn::Flat(_, view, _), Some(subject)) => subject.draw(renderer, view, target),
+                (Drawn::Scene(_, shot), _) => renderer.draw_model(model, shot, target),
+                (Drawn::Flat(..), None) => Ok(()),
+            };
+            (self.failure, self.drawn) = (outcome.err().map(|error| error.to_string()), Some(wanted));
+        }
+
+        if let Some(melt) = melt {
+            let (now, last) = (melt.floor_share(melt.steps(session.time)), melt.floor_share(u32::MAX));
+            readouts.push(format!(
+                "Floor left {:.0}%   ·   the melt ends at {:.1} s with {:.0}%",
+                100.0 * now,
+                melt.end_seconds(),
+                100.0 * last
+            ));
+        }
+        if let Some(Shown::Words(words)) = shown {
+            overlay::words(ui, rect, words);
+        }
+        overlay::readouts(ui, rect, &readouts);
+        self.toolbar(ui, rect, session, melt.is_some());
+        self.banner(ui, rect, session);
+    }
+
+    fn toolbar(&mut self, ui: &mut Ui, rect: Rect, session: &Session, has_melt: bool) {
+        let document = session.document();
+        if let Some((view, node)) =
+            document.view.as_ref().and_then(|view| Some((view, document.nodes.get(&view.node)?)))
+        {
+            let output = registry().get(&node.type_id).and_then(|node_type| node_type.find_output(&view.name));
+            let text = format!(
+                "{}  {}  ›  {}",
+                icon::EYE,
+                node.title(registry()),
+                output.map_or(&*view.name, |output| output.label)
+            );
+            overlay::bar(ui, rect, Corner::TopLeft, |ui| ui.label(format!(" {text} ")));
+        }
+        overlay::bar(ui, rect, Corner::TopRight, |ui| {
+            if icon_button(ui, icon::CORNERS_OUT, "Frame (F)", false).clicked() {
+                self.frame();
+            }
+            if self.is_flat {
+                self.flat.buttons(ui);
+            } else {
+                self.scene.buttons(ui);
+            }
+            if has_melt {
+                self.prefers_flat ^=
+                    icon_button(ui, icon::IMAGE, "Show the melt as a texture", self.prefers_flat).clicked();
+            }
+        });
+    }
+
+    /// Says why the picture is missing or out of date.
+    fn banner(&self, ui: &mut Ui, rect: Rect, session: &Session) {
+        let document = session.document();
+        let upstream_error = || {
+            let upstream = document.upstream(document.view.as_ref()?.node);
+            upstream.into_iter().rev().find_map(|id| {
+                Some(format!(
+                    "{}: {}",
+                    document.nodes.get(&id)?.title(registry()),
+                    session.live.statuses.get(&id)?.error.as_ref()?
+                ))
+            })
+        };
+        if let Some(error) = session.live.view_failed.then(upstream_error).flatten().or(self.failure.clone()) {
+            overlay::banner(ui, rect, &capitalized(&error), theme::ERROR);
+        } else if document.view.is_none() {
+            overlay::banner(ui, rect, &format!("Press {} on a node to see it here", icon::EYE), theme::WEAK);
+        }
+    }
+}

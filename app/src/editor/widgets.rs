@@ -1,0 +1,96 @@
+//! Small pieces of UI that several panels use.
+
+use egui::{Button, Event, Id, MouseWheelUnit, Response, RichText, TextEdit, Ui, Vec2, WidgetInfo, WidgetType};
+
+use super::theme;
+
+/// A button that shows an icon, and goes by `name` in its tooltip and for screen readers.
+pub fn icon_button(ui: &mut Ui, icon: &str, name: &str, on: bool) -> Response {
+    let text = RichText::new(icon).size(15.0).color(if on { theme::ACCENT } else { theme::TEXT.gamma_multiply(0.8) });
+    let padding = std::mem::replace(&mut ui.spacing_mut().button_padding, Vec2::new(4.0, 2.0));
+    let response = ui.add(Button::new(text).frame_when_inactive(false));
+    ui.spacing_mut().button_padding = padding;
+    response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, ui.is_enabled(), name));
+    response.on_hover_text(name)
+}
+
+/// Names a field for screen readers, whose visible label is a widget of its own.
+pub fn name_widget(response: &Response, name: &str) {
+    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+}
+
+/// A line of text that gives its new value once, when the user leaves it or presses Enter.
+pub fn text_field(ui: &mut Ui, id: Id, name: &str, text: &str, hint: &str) -> Option<String> {
+    let mut draft = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| text.to_owned());
+    let field = TextEdit::singleline(&mut draft).id(id).hint_text(hint).margin(Vec2::new(6.0, 3.0));
+    let response = ui.add(field.desired_width(ui.available_width()));
+    name_widget(&response, name);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, draft));
+        return None;
+    }
+    ui.data_mut(|data| data.remove::<String>(id));
+    let escaped = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    (response.lost_focus() && !escaped && draft != text).then_some(draft)
+}
+
+/// What the wheel or the trackpad asks of a view.
+pub struct Scroll {
+    pub zoom: f32,
+    /// Two fingers, in points.
+    pub slide: Vec2,
+}
+
+impl Scroll {
+    /// A wheel's notches zoom, as in Blender; two fingers slide, and a pinch zooms. It takes the frame's scrolling.
+    pub fn take(ui: &Ui) -> Self {
+        let mut scroll = Self { zoom: 1.0, slide: Vec2::ZERO };
+        ui.input_mut(|input| {
+            input.smooth_scroll_delta = Vec2::ZERO;
+            for event in &input.events {
+                match *event {
+                    Event::Zoom(factor) => scroll.zoom *= factor,
+                    Event::MouseWheel { unit, delta, modifiers, .. } => {
+                        let in_lines = unit != MouseWheelUnit::Point;
+                        let is_notch = in_lines && delta.x == 0.0 && delta.y.fract() == 0.0;
+                        let points = delta * if in_lines { 40.0 } else { 1.0 };
+                        if modifiers.command || is_notch && !modifiers.shift {
+                            scroll.zoom *= (points.y / 260.0).exp();
+                        } else {
+                            scroll.slide += points;
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        });
+        scroll
+    }
+}
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(count: usize) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+pub fn duration_text(duration: std::time::Duration) -> String {
+    match duration.as_secs_f64() * 1e3 {
+        ..0.1 => "<0.1 ms".to_owned(),
+        ms @ ..10.0 => format!("{ms:.1} ms"),
+        ms @ ..1000.0 => format!("{ms:.0} ms"),
+        ms => format!("{:.1} s", ms / 1e3),
+    }
+}
+
+/// A message as the start of a sentence.
+pub fn capitalized(text: &str) -> String {
+    let first_word_is_plain = text.split(' ').next().is_some_and(|word| word.chars().all(char::is_alphabetic));
+    let mut letters = text.chars();
+    match letters.next() {
+        Some(first) if first_word_is_plain => first.to_uppercase().chain(letters).collect(),
+        _ => text.to_owned(),
+    }
+}

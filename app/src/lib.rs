@@ -1,0 +1,5 @@
+//! The `kiln` program: its command line, its editor and its renderer.
+
+pub mod cli;
+pub mod editor;
+pub mod render;

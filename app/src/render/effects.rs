@@ -1,0 +1,73 @@
+//! Turns a mesh's effect records into what the surface shader reads.
+
+use anyhow::Result;
+use kiln_graph::value::effect::Lava;
+use wgpu::BindingResource::TextureView;
+
+use super::gpu::{self, Gpu, binding, view_of};
+use super::melts::{Melts, Pass};
+use super::model::Model;
+use super::post::Post;
+
+/// Which effects a pipeline is compiled with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct EffectSet {
+    pub lava: bool,
+}
+
+impl EffectSet {
+    pub fn switches(self) -> impl Iterator<Item = (&'static str, bool)> {
+        [("LAVA", self.lava)].into_iter()
+    }
+}
+
+pub struct BoundEffects {
+    pub set: EffectSet,
+    pub group: wgpu::BindGroup,
+}
+
+pub struct Effects {
+    pub layout: wgpu::BindGroupLayout,
+    pub melts: Melts,
+    /// Bound where an effect is absent.
+    blank: wgpu::TextureView,
+}
+
+impl Effects {
+    pub fn new(gpu: &Gpu) -> Self {
+        let layout = gpu.layout(&[binding::UNIFORM, binding::FILTERED]);
+        Self { layout, melts: Melts::new(gpu), blank: view_of(&gpu.texture([1, 1], gpu::DISPLAY, 1, 1)) }
+    }
+
+    pub fn bind(&mut self, gpu: &Gpu, post: &mut Post, model: &Model, time: f64) -> Result<BoundEffects> {
+        let effects = &model.mesh.effects;
+        let lava_look = gpu.uniform(&effects.lava.as_ref().map(|lava| lava_look(lava, time)).unwrap_or_default());
+        let lava_field = match &effects.lava {
+            Some(Lava { melt, look }) => view_of(&self.melts.draw(
+                gpu,
+                post,
+                melt,
+                time,
+                Pass::Fields { warning_seconds: look.warning_seconds },
+            )?),
+            None => self.blank.clone(),
+        };
+        let group = gpu.bind(&self.layout, &[lava_look.as_entire_binding(), TextureView(&lava_field)]);
+        Ok(BoundEffects { set: EffectSet { lava: effects.lava.is_some() }, group })
+    }
+}
+
+fn lava_look(Lava { melt, look }: &Lava, time: f64) -> kiln_shaders::lava::Look {
+    kiln_shaders::lava::Look {
+        rock_color: look.rock_color.into(),
+        glow: look.glow,
+        stone_color: look.stone_color.into(),
+        plates: look.plates,
+        lava_color: look.lava_color.into(),
+        // Wrapped, since noise falls apart far from the origin.
+        drift: (melt.seconds(time) * f64::from(look.flow) % 10_000.0) as f32,
+        crust: look.crust,
+        depth: look.depth,
+        padding: [0.0; 2],
+    }
+}

@@ -1,0 +1,183 @@
+//! The renderer behind the viewport, the thumbnails and `kiln render`.
+
+pub mod camera;
+mod effects;
+mod flat;
+pub mod gpu;
+mod images;
+mod melts;
+pub mod model;
+mod post;
+mod resident;
+mod stage;
+mod surfaces;
+
+use anyhow::Result;
+use glam::Vec3;
+use kiln_graph::value::{Image, Melt, Role};
+
+pub use camera::Camera;
+pub use flat::{FlatView, value_range};
+pub use gpu::Gpu;
+pub use model::{Model, Models};
+
+use gpu::view_of;
+use images::Access;
+use surfaces::Pass;
+
+pub const NO_GPU: &str = "no graphics device was found. Install a Vulkan driver (on Debian, mesa-vulkan-drivers works \
+                          without a GPU). `kiln bake` needs none.";
+
+/// How a model is shown.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shot {
+    pub camera: Camera,
+    pub time: f64,
+    pub grid: bool,
+}
+
+impl Shot {
+    pub fn new(camera: Camera, time: f64) -> Self {
+        Self { camera, time, grid: true }
+    }
+}
+
+/// The textures that a picture of one size is drawn through.
+struct Scratch {
+    samples: wgpu::TextureView,
+    depth: wgpu::TextureView,
+    light: wgpu::Texture,
+    bloom: wgpu::Texture,
+    shadow: wgpu::Texture,
+}
+
+impl Scratch {
+    fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
+        let shadow_side = (size[0].max(size[1]) * 3 / 2).next_power_of_two().clamp(256, 4096);
+        Self {
+            samples: view_of(&gpu.texture(size, gpu::HDR, 1, stage::SAMPLES)),
+            depth: view_of(&gpu.texture(size, gpu::DEPTH, 1, stage::SAMPLES)),
+            light: gpu.texture(size, gpu::HDR, 1, 1),
+            bloom: post::Post::bloom_texture(gpu, size),
+            shadow: gpu.texture([shadow_side; 2], gpu::DEPTH, 1, 1),
+        }
+    }
+}
+
+pub struct Renderer {
+    pub gpu: Gpu,
+    post: post::Post,
+    stage: stage::Stage,
+    effects: effects::Effects,
+    surfaces: surfaces::Surfaces,
+    flat: flat::Flat,
+    images: images::Images,
+    /// For the two sizes used last, the older first: the viewport's and the thumbnails'.
+    scratch: Vec<Scratch>,
+}
+
+impl Renderer {
+    pub fn new(gpu: Gpu) -> Self {
+        let (stage, effects) = (stage::Stage::new(&gpu), effects::Effects::new(&gpu));
+        Self {
+            post: post::Post::new(&gpu),
+            surfaces: surfaces::Surfaces::new(&gpu, &stage, &effects.layout),
+            flat: flat::Flat::new(&gpu),
+            images: images::Images::default(),
+            scratch: Vec::new(),
+            stage,
+            effects,
+            gpu,
+        }
+    }
+
+    /// A texture for the `draw_` methods to draw into.
+    pub fn target(&self, size: [u32; 2]) -> wgpu::Texture {
+        self.gpu.texture(size.map(|side| side.min(self.gpu.largest_side() as u32)), gpu::DISPLAY, 1, 1)
+    }
+
+    /// With no model, just the ground is drawn.
+    pub fn draw_model(&mut self, model: Option<&Model>, shot: &Shot, target: &wgpu::Texture) -> Result<()> {
+        let (gpu, size) = (&self.gpu, [target.width(), target.height()]);
+        let draws = match model {
+            Some(model) => {
+                let effects = self.effects.bind(gpu, &mut self.post, model, shot.time)?;
+                self.surfaces.prepare(gpu, &mut self.post, &mut self.images, model, &effects)?
+            }
+            None => Vec::new(),
+        };
+        let fitting = self.scratch.iter().position(|scratch| scratch.light.size() == target.size());
+        let scratch = fitting.map_or_else(|| Scratch::new(gpu, size), |index| self.scratch.remove(index));
+        let bounds = model.map_or([Vec3::ZERO, Vec3::ONE], Model::bounds);
+        let lit = self.stage.light(gpu, &shot.camera, bounds, size, &scratch.shadow, shot.grid);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+
+        let mut pass = begin_pass(&mut encoder, None, &view_of(&scratch.shadow));
+        pass.set_bind_group(0, &lit.from_sun, &[]);
+        self.surfaces.draw(gpu, &mut pass, &draws, Pass::Shadow);
+        drop(pass);
+
+        let mut pass = begin_pass(&mut encoder, Some([&scratch.samples, &view_of(&scratch.light)]), &scratch.depth);
+        pass.set_bind_group(0, &lit.from_camera, &[]);
+        self.surfaces.draw(gpu, &mut pass, &draws, Pass::Main);
+        self.stage.draw_ground(&mut pass);
+        drop(pass);
+
+        self.post.develop(gpu, &mut encoder, &scratch.light, &scratch.bloom, target);
+        gpu.queue.submit([encoder.finish()]);
+        self.scratch.drain(..self.scratch.len().saturating_sub(1));
+        self.scratch.push(scratch);
+        self.trim();
+        Ok(())
+    }
+
+    pub fn draw_image(&mut self, image: &Image, view: &FlatView, target: &wgpu::Texture) {
+        let texture = self.images.view(&self.gpu, &mut self.post, image, Access::Exact);
+        self.flat.draw(&self.gpu, &texture, image.role, view, target);
+        self.trim();
+    }
+
+    /// Shows a melt's state as an image, computed on the GPU.
+    pub fn draw_melt(&mut self, melt: &Melt, time: f64, view: &FlatView, target: &wgpu::Texture) -> Result<()> {
+        let state = self.melt_state(melt, time)?;
+        self.flat.draw(&self.gpu, &view_of(&state), Role::Data, view, target);
+        self.trim();
+        Ok(())
+    }
+
+    /// The RGBA8 state that the WGSL rule gives.
+    pub fn melt_state(&mut self, melt: &Melt, time: f64) -> Result<wgpu::Texture> {
+        self.effects.melts.draw(&self.gpu, &mut self.post, melt, time, melts::Pass::State)
+    }
+
+    fn trim(&mut self) {
+        self.images.trim();
+        self.effects.melts.trim();
+        self.surfaces.trim();
+    }
+}
+
+/// `color` is the multisampled target and what it resolves to. Without it, only depth is drawn, and kept.
+fn begin_pass<'e>(
+    encoder: &'e mut wgpu::CommandEncoder,
+    color: Option<[&wgpu::TextureView; 2]>,
+    depth: &wgpu::TextureView,
+) -> wgpu::RenderPass<'e> {
+    let store = if color.is_some() { wgpu::StoreOp::Discard } else { wgpu::StoreOp::Store };
+    let color = color.map(|[view, resolved]| wgpu::RenderPassColorAttachment {
+        view,
+        depth_slice: None,
+        resolve_target: Some(resolved),
+        ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store },
+    });
+    let attachments: Vec<_> = color.into_iter().map(Some).collect();
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments: &attachments,
+        depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+            view: depth,
+            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store }),
+            stencil_ops: None,
+        }),
+        ..Default::default()
+    })
+}

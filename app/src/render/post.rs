@@ -1,0 +1,97 @@
+//! Passes over whole textures: mips, bloom and the tone map.
+
+use std::collections::HashMap;
+
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use super::gpu::{self, DISPLAY, Gpu, HDR, binding, level_of, view_of};
+
+const BLOOM_LEVELS: u32 = 5;
+
+pub struct Post {
+    module: wgpu::ShaderModule,
+    layout: wgpu::BindGroupLayout,
+    pipelines: HashMap<(Filter, wgpu::TextureFormat), wgpu::RenderPipeline>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Filter {
+    Halve,
+    Blur,
+    AddBlur,
+    Bright,
+    ToneMap,
+}
+
+impl Post {
+    pub fn new(gpu: &Gpu) -> Self {
+        let module = gpu.shader("post", &[gpu::SCREEN, include_str!("wgsl/post.wgsl")]);
+        Self {
+            module,
+            layout: gpu.layout(&[binding::FILTERED, binding::SAMPLER, binding::FILTERED]),
+            pipelines: HashMap::new(),
+        }
+    }
+
+    pub fn bloom_texture(gpu: &Gpu, picture: [u32; 2]) -> wgpu::Texture {
+        let size = picture.map(|side| side.div_ceil(2));
+        gpu.texture(size, HDR, BLOOM_LEVELS.min(gpu::mip_count(size)), 1)
+    }
+
+    /// Fills each level from the one above it.
+    pub fn make_mips(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        texture: &wgpu::Texture,
+        filter: Filter,
+    ) {
+        for level in 1..texture.mip_level_count() {
+            let source = level_of(texture, level - 1);
+            self.run(gpu, encoder, filter, [&source; 2], &level_of(texture, level));
+        }
+    }
+
+    /// Turns the scene's light into the picture, in `target`.
+    pub fn develop(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &wgpu::Texture,
+        bloom: &wgpu::Texture,
+        target: &wgpu::Texture,
+    ) {
+        debug_assert_eq!(target.format(), DISPLAY);
+        let scene = view_of(scene);
+        self.run(gpu, encoder, Filter::Bright, [&scene; 2], &level_of(bloom, 0));
+        self.make_mips(gpu, encoder, bloom, Filter::Blur);
+        for level in (1..bloom.mip_level_count()).rev() {
+            self.run(gpu, encoder, Filter::AddBlur, [&level_of(bloom, level); 2], &level_of(bloom, level - 1));
+        }
+        self.run(gpu, encoder, Filter::ToneMap, [&scene, &level_of(bloom, 0)], &view_of(target));
+    }
+
+    fn run(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        filter: Filter,
+        [source, second]: [&wgpu::TextureView; 2],
+        target: &wgpu::TextureView,
+    ) {
+        let format = target.texture().format();
+        let pipeline = self.pipelines.entry((filter, format)).or_insert_with(|| {
+            let entry = match filter {
+                Filter::Halve => "halve",
+                Filter::Blur | Filter::AddBlur => "blur",
+                Filter::Bright => "bright",
+                Filter::ToneMap => "tone_map",
+            };
+            let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+            let blend = (filter == Filter::AddBlur).then_some(wgpu::BlendState { color: add, alpha: add });
+            gpu.screen_pipeline(&self.module, entry, &self.layout, wgpu::ColorTargetState { blend, ..format.into() })
+        });
+        let group = gpu.bind(&self.layout, &[TextureView(source), Sampler(&gpu.smooth_sampler), TextureView(second)]);
+        gpu::cover(encoder, pipeline, &group, target);
+    }
+}

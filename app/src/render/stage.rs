@@ -1,0 +1,153 @@
+//! What surrounds a model: the camera's and the sun's uniforms, the shadow map, and the ground.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec2, Vec3};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use super::camera::Camera;
+use super::gpu::{self, Gpu, binding, view_of};
+
+pub const FRAME: &str = include_str!("wgsl/frame.wgsl");
+pub const SAMPLES: u32 = 4;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Frame {
+    world_to_clip: Mat4,
+    world_to_shadow: Mat4,
+    eye: Vec3,
+    shadow_texel: f32,
+    to_sun: Vec3,
+    grid_height: f32,
+    focus: Vec3,
+    distance: f32,
+    pixels: Vec2,
+    ground_shadow: f32,
+    grid_lines: f32,
+}
+
+pub struct Stage {
+    pub layout: wgpu::BindGroupLayout,
+    shadow_sampler: wgpu::Sampler,
+    /// Bound while the real shadow map is being drawn.
+    no_shadow: wgpu::TextureView,
+    ground: wgpu::RenderPipeline,
+}
+
+/// The first bind group, for the shadow pass and for the main pass.
+pub struct Lit {
+    pub from_sun: wgpu::BindGroup,
+    pub from_camera: wgpu::BindGroup,
+}
+
+pub fn depth_state(write: bool) -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format: gpu::DEPTH,
+        depth_write_enabled: Some(write),
+        depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+        stencil: wgpu::StencilState::default(),
+        bias: wgpu::DepthBiasState::default(),
+    }
+}
+
+/// A pipeline of the main pass that blends over the model and writes no depth.
+pub fn overlay_pipeline(
+    gpu: &Gpu,
+    module: &wgpu::ShaderModule,
+    [vertex, fragment]: [&str; 2],
+    layout: &wgpu::PipelineLayout,
+    buffers: &[Option<wgpu::VertexBufferLayout>],
+) -> wgpu::RenderPipeline {
+    let target =
+        wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..gpu::HDR.into() };
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(fragment),
+        layout: Some(layout),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: Some(vertex),
+            compilation_options: Default::default(),
+            buffers,
+        },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: Some(fragment),
+            compilation_options: Default::default(),
+            targets: &[Some(target)],
+        }),
+        primitive: wgpu::PrimitiveState::default(),
+        depth_stencil: Some(depth_state(false)),
+        multisample: wgpu::MultisampleState { count: SAMPLES, ..Default::default() },
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+impl Stage {
+    pub fn new(gpu: &Gpu) -> Self {
+        let layout = gpu.layout(&[binding::UNIFORM, binding::DEPTH, binding::COMPARISON, binding::SAMPLER]);
+        let shadow_sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        });
+        let module = gpu.shader("ground", &[FRAME, include_str!("wgsl/grid.wgsl")]);
+        let ground =
+            overlay_pipeline(gpu, &module, ["ground_vertex", "ground_fragment"], &gpu.pipeline_layout(&[&layout]), &[]);
+        Self { layout, shadow_sampler, no_shadow: view_of(&gpu.texture([1, 1], gpu::DEPTH, 1, 1)), ground }
+    }
+
+    pub fn light(
+        &self,
+        gpu: &Gpu,
+        camera: &Camera,
+        bounds: [Vec3; 2],
+        size: [u32; 2],
+        shadow: &wgpu::Texture,
+        grid: bool,
+    ) -> Lit {
+        let to_sun = Vec3::new(-0.42, 0.72, 0.55).normalize();
+        let [min, max] = bounds;
+        let whole = (max - min).length().max(1e-6) / 2.0;
+        // Close up, the shadow map covers just what is in view, and so stays sharp on a large scene.
+        let (centre, radius) =
+            if camera.distance < whole { (camera.focus, camera.distance) } else { ((min + max) / 2.0, whole) };
+        let right = Vec3::Y.cross(to_sun).normalize();
+        let sun_axes =
+            glam::Mat3::from_cols(right / radius, to_sun.cross(right) / radius, to_sun / (8.0 * whole)).transpose();
+        let world_to_shadow =
+            Mat4::from_translation(Vec3::Z * 0.5) * Mat4::from_mat3(sun_axes) * Mat4::from_translation(-centre);
+
+        let rests_on_ground = min.y > -0.05 * whole;
+        let pixels = Vec2::new(size[0] as f32, size[1] as f32);
+        let frame = Frame {
+            world_to_clip: camera.world_to_clip(pixels.x / pixels.y),
+            world_to_shadow,
+            eye: camera.eye(),
+            shadow_texel: 2.0 * radius / shadow.width() as f32,
+            to_sun,
+            // Just under a model that rests on it, so that the two never fight.
+            grid_height: if rests_on_ground { min.y.min(0.0) - 2e-4 * camera.distance } else { 0.0 },
+            focus: camera.focus,
+            distance: camera.distance,
+            pixels,
+            ground_shadow: f32::from(rests_on_ground),
+            grid_lines: f32::from(grid),
+        };
+        let bind = |frame: &Frame, shadow: &wgpu::TextureView| {
+            let uniform = gpu.uniform(frame);
+            let samplers = [&self.shadow_sampler, &gpu.smooth_sampler].map(Sampler);
+            gpu.bind(&self.layout, &[[uniform.as_entire_binding(), TextureView(shadow)], samplers].concat())
+        };
+        Lit {
+            from_sun: bind(&Frame { world_to_clip: world_to_shadow, ..frame }, &self.no_shadow),
+            from_camera: bind(&frame, &view_of(shadow)),
+        }
+    }
+
+    pub fn draw_ground(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_pipeline(&self.ground);
+        pass.draw(0..6, 0..1);
+    }
+}

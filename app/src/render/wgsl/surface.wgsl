@@ -1,0 +1,163 @@
+// A mesh with its material and effects. The shadow pass runs the same vertex stage, so shadows follow the effects.
+
+override LAVA: bool = false;
+override MAPS: bool = false;
+
+// Bits of `material.present`. A vertex stream that the mesh lacks is bound to a stand-in, and must not be read.
+const HAS_UV: u32 = 1u;
+const HAS_COLOR: u32 = 2u;
+const HAS_TANGENT: u32 = 4u;
+
+struct Material {
+    base_color: vec4f,
+    emissive: vec3f,
+    cutoff: f32,
+    uv_x: vec3f,
+    roughness: f32,
+    uv_y: vec3f,
+    metallic: f32,
+    normal_strength: f32,
+    present: u32,
+}
+
+@group(1) @binding(0) var<uniform> material: Material;
+@group(1) @binding(1) var map_sampler: sampler;
+@group(1) @binding(2) var base_color_map: texture_2d<f32>;
+@group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;
+@group(1) @binding(4) var normal_map: texture_2d<f32>;
+@group(1) @binding(5) var emissive_map: texture_2d<f32>;
+
+@group(2) @binding(0) var<uniform> lava_look: LavaLook;
+@group(2) @binding(1) var lava_field: texture_2d<f32>;
+
+struct Vertex {
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    @location(4) tangent: vec4f,
+}
+
+struct Point {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) uv: vec2f,
+    @location(3) color: vec4f,
+    @location(4) tangent: vec4f,
+    // How far the lava's relief has moved it along the normal.
+    @location(5) lift: f32,
+}
+
+fn has(stream: u32) -> bool {
+    return (material.present & stream) != 0u;
+}
+
+@vertex
+fn surface_vertex(in: Vertex) -> Point {
+    var out: Point;
+    out.position = in.position;
+    out.normal = in.normal;
+    out.uv = select(vec2f(0.0), in.uv, has(HAS_UV));
+    out.color = select(vec4f(1.0), in.color, has(HAS_COLOR));
+    out.tangent = select(vec4f(0.0), in.tangent, has(HAS_TANGENT));
+    if LAVA {
+        out.lift = lava_height(out.uv);
+        out.position += out.normal * out.lift;
+    }
+    out.clip = frame.world_to_clip * vec4f(out.position, 1.0);
+    return out;
+}
+
+fn map_uv(uv: vec2f) -> vec2f {
+    return vec2f(dot(material.uv_x, vec3f(uv, 1.0)), dot(material.uv_y, vec3f(uv, 1.0)));
+}
+
+fn base_color_at(in: Point) -> vec4f {
+    var color = material.base_color * in.color;
+    if MAPS {
+        let uv = map_uv(in.uv);
+        color *= textureSample(base_color_map, map_sampler, uv);
+        // Mips thin out cut-out leaves; this gives the cover back.
+        let texels = fwidth(uv * vec2f(textureDimensions(base_color_map)));
+        color.a *= 1.0 + 0.2 * log2(max(max(texels.x, texels.y), 1.0));
+    }
+    return color;
+}
+
+@fragment
+fn shadow_fragment(in: Point) {
+    if base_color_at(in).a < material.cutoff {
+        discard;
+    }
+}
+
+// The directions in which U and V grow along the surface, in units of UV a metre.
+fn uv_gradients(position: vec3f, normal: vec3f, uv: vec2f) -> mat2x3f {
+    let across_y = cross(dpdy(position), normal);
+    let across_x = cross(normal, dpdx(position));
+    let area = dot(dpdx(position), across_y);
+    let scale = select(0.0, 1.0 / area, abs(area) > 1e-30);
+    return mat2x3f((across_y * dpdx(uv).x + across_x * dpdy(uv).x) * scale, (across_y * dpdx(uv).y + across_x * dpdy(uv).y) * scale);
+}
+
+fn unit(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-30));
+}
+
+fn surface_light(in: Point, base: vec4f, is_front: bool) -> vec4f {
+    let smooth_normal = unit(in.normal);
+    var normal = smooth_normal;
+    var albedo = base.rgb;
+    var roughness = material.roughness;
+    var metallic = material.metallic;
+    var emission = material.emissive;
+
+    if MAPS {
+        let uv = map_uv(in.uv);
+        let finish = textureSample(metallic_roughness_map, map_sampler, uv);
+        roughness *= finish.g;
+        metallic *= finish.b;
+        emission *= textureSample(emissive_map, map_sampler, uv).rgb;
+        let slope = textureSample(normal_map, map_sampler, uv).xyz * 2.0 - 1.0;
+        let gradients = uv_gradients(in.position, normal, uv);
+        // Green points up the image, where V falls.
+        let right = select(unit(gradients[0]), in.tangent.xyz, has(HAS_TANGENT));
+        let up = select(-unit(gradients[1]), cross(normal, in.tangent.xyz) * sign(in.tangent.w), has(HAS_TANGENT));
+        normal = unit((right * slope.x + up * slope.y) * material.normal_strength + normal * max(slope.z, 1e-3));
+    }
+    if LAVA {
+        let gradients = uv_gradients(in.position - smooth_normal * in.lift, smooth_normal, in.uv);
+        let lava = lava_surface(in.uv, 0.6 * length(fwidth(in.uv)));
+        let bump = unit(gradients[0]) * lava.bump.x + unit(gradients[1]) * lava.bump.y;
+        normal = unit(mix(smooth_normal, normal, lava.solid) - gradients * lava.relief - bump);
+        // A base colour map stands in for the rock's own colour, and keeps the rock's cracks and shading.
+        let mapped = select(vec3f(1.0), albedo / max(lava_look.rock_color, vec3f(0.02)), MAPS);
+        albedo = min(lava.albedo * mix(vec3f(1.0), mapped, lava.solid), vec3f(1.0));
+        roughness = lava.roughness;
+        metallic = 0.0;
+        emission = emission * lava.solid + lava.emission;
+    }
+    let side = select(-1.0, 1.0, is_front);
+    return vec4f(shade(in.position, normal * side, smooth_normal * side, albedo, roughness, metallic) + emission, 1.0);
+}
+
+@fragment
+fn opaque_fragment(in: Point, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return surface_light(in, base_color_at(in), is_front);
+}
+
+struct Covered {
+    @location(0) light: vec4f,
+    @builtin(sample_mask) samples: u32,
+}
+
+// Covers some of the pixel's four samples, which needs no sorting.
+@fragment
+fn cutout_fragment(in: Point, @builtin(front_facing) is_front: bool) -> Covered {
+    let base = base_color_at(in);
+    // A cutoff of 0 means blending. Otherwise the edge is sharpened to a pixel.
+    let sharpened = (base.a - material.cutoff) / max(fwidth(base.a), 1e-4) + 0.5;
+    let cover = saturate(select(sharpened, base.a, material.cutoff == 0.0));
+    return Covered(surface_light(in, base, is_front), (1u << u32(cover * 4.0 + 0.5)) - 1u);
+}

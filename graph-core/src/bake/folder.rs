@@ -1,0 +1,112 @@
+//! Writes a set of files into a folder as one change.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempPath};
+
+use crate::eval::Progress;
+use crate::{Error, Result, fail};
+
+/// A file name with `/` between its folders, if it stays inside the export folder and is valid on every platform.
+pub fn checked_name(name: &str) -> Result<String> {
+    let name = name.trim().replace('\\', "/");
+    if name.is_empty() {
+        fail!("give the file a name");
+    }
+    if name.split('/').any(|part| part.trim_end_matches(['.', ' ']).is_empty()) {
+        fail!("\"{name}\" must name a file inside the export folder");
+    }
+    if let Some(odd) = name.chars().find(|c| c.is_control() || "<>:\"|?*".contains(*c)) {
+        fail!("\"{}\" has {odd:?} in it, which a file name cannot hold", name.escape_debug());
+    }
+    Ok(name)
+}
+
+/// A hidden file in the folder of `path`, from where a rename is atomic. It deletes itself unless it is kept.
+pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".kiln-");
+    // Temporary files are private by default, but this one becomes an ordinary file.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))
+}
+
+/// On failure the folder is as it was. Files whose bytes are already right are not touched, so that engines do not
+/// import them again.
+pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)], progress: &Progress) -> Result<()> {
+    let mut new_folders = Vec::new();
+    let mut write = || {
+        let mut drafts = Vec::new();
+        for (name, bytes) in files {
+            progress.check()?;
+            let path = folder.join(name);
+            let draft = write_draft(folder, &path, bytes, &mut new_folders).map_err(|error| at(&path, &error))?;
+            drafts.extend(draft.map(|draft| (path, draft)));
+        }
+        progress.check()?;
+        swap_in(drafts)
+    };
+    write().inspect_err(|_| new_folders.iter().rev().for_each(|folder| drop(std::fs::remove_dir(folder))))
+}
+
+fn write_draft(root: &Path, path: &Path, bytes: &[u8], new_folders: &mut Vec<PathBuf>) -> io::Result<Option<TempPath>> {
+    let inner_folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(root) && *folder != root);
+    for link in inner_folders.filter(|folder| folder.is_symlink()) {
+        if !link.canonicalize()?.starts_with(root.canonicalize()?) {
+            return Err(io::Error::other("a link on its path leads out of the export folder"));
+        }
+    }
+    let missing = path.ancestors().skip(1).take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
+    for folder in missing.collect::<Vec<_>>().into_iter().rev() {
+        std::fs::create_dir_all(folder)?;
+        new_folders.push(folder.to_owned());
+    }
+    match std::fs::metadata(path) {
+        Ok(old) if old.is_dir() => return Err(io::Error::other("a folder of that name is in the way")),
+        Ok(old) if old.len() == bytes.len() as u64 && std::fs::read(path).is_ok_and(|old| old == bytes) => {
+            return Ok(None);
+        }
+        _ => {}
+    }
+    let mut draft = draft_beside(path)?;
+    draft.as_file_mut().write_all(bytes)?;
+    Ok(Some(draft.into_temp_path()))
+}
+
+/// Renames the drafts into place. The files that they replace are kept until all have arrived.
+fn swap_in(drafts: Vec<(PathBuf, TempPath)>) -> Result<()> {
+    let mut done: Vec<(PathBuf, Option<TempPath>)> = Vec::new();
+    for (path, draft) in drafts {
+        let swap = || -> io::Result<Option<TempPath>> {
+            let old = path.exists().then(|| keep_copy(&path)).transpose()?;
+            draft.persist(&path).map_err(|error| error.error)?;
+            Ok(old)
+        };
+        match swap() {
+            Ok(old) => done.push((path, old)),
+            Err(error) => {
+                for (path, old) in done {
+                    match old {
+                        Some(old) => drop(old.persist(path)),
+                        None => drop(std::fs::remove_file(path)),
+                    }
+                }
+                return Err(at(&path, &error));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn keep_copy(path: &Path) -> io::Result<TempPath> {
+    let copy = draft_beside(path)?.into_temp_path();
+    std::fs::remove_file(&copy)?;
+    std::fs::hard_link(path, &copy).or_else(|_| std::fs::copy(path, &copy).map(drop))?;
+    Ok(copy)
+}
+
+fn at(path: &Path, error: &io::Error) -> Error {
+    Error::from_cause(error).at(path.display())
+}

@@ -1,0 +1,124 @@
+//! Baking: gathers the files of every export node, encodes them, and writes all of them or none.
+
+mod folder;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+pub(crate) use folder::draft_beside;
+
+use crate::document::{Document, NodeId};
+use crate::error::{contain_panic, suggestion};
+use crate::eval::{Evaluation, Evaluator, Progress};
+use crate::node::Registry;
+use crate::{Error, Result, fail};
+
+type Encoder = Box<dyn FnOnce() -> Result<Vec<u8>> + Send>;
+
+/// What export nodes add their files to.
+#[derive(Default)]
+pub struct FileList {
+    only: Option<String>,
+    declared: Vec<String>,
+    files: Vec<(String, Encoder)>,
+}
+
+impl FileList {
+    /// Declares a file, by its path inside the export folder. Only if the file is wanted is `prepare` called, to take
+    /// in the node's inputs; only if it is to be written is the encoder that `prepare` returns called.
+    pub fn add<E>(&mut self, name: &str, prepare: impl FnOnce() -> Result<E>) -> Result<()>
+    where
+        E: FnOnce() -> Result<Vec<u8>> + Send + 'static,
+    {
+        let name = folder::checked_name(name)?;
+        if self.declared.iter().any(|other| other.to_lowercase() == name.to_lowercase()) {
+            fail!("another export already writes \"{name}\"");
+        }
+        self.declared.push(name.clone());
+        if self.only.as_ref().is_none_or(|only| *only == name) {
+            self.files.push((name, Box::new(prepare()?)));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub time: f64,
+    /// The one file to compute and write.
+    pub only: Option<String>,
+    /// Compute, but encode and write nothing.
+    pub dry_run: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Baked {
+    /// Paths inside the export folder.
+    pub files: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+pub fn bake(
+    evaluator: &mut Evaluator,
+    document: &Document,
+    registry: &Registry,
+    out: &Path,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Baked> {
+    let mut list = FileList { only: options.only.as_ref().map(|name| name.replace('\\', "/")), ..FileList::default() };
+    let mut evaluation = evaluator.begin(document, registry, options.time, progress);
+    let mut warnings = Vec::new();
+    for (&id, node) in &document.nodes {
+        if registry.get(&node.type_id).is_none() {
+            warnings.push(format!("{}: this version of Kiln does not know its type", name_of(id, document, registry)));
+            continue;
+        }
+        evaluation.export(id, &mut list).map_err(|error| explain(error, &evaluation, document, registry))?;
+    }
+    match &list.only {
+        _ if list.declared.is_empty() => fail!("the project has no export node"),
+        Some(only) if list.files.is_empty() => {
+            fail!("no export node writes \"{only}\"; {}", suggestion(only, list.declared.iter().map(String::as_str)))
+        }
+        _ => {}
+    }
+    warnings.extend(self::warnings(&evaluation, document, registry));
+    let files: Vec<String> = list.files.iter().map(|(name, _)| name.clone()).collect();
+    if !options.dry_run {
+        progress.begin_task(None, "Writing files", 0.0);
+        let done = AtomicUsize::new(0);
+        let encode = |(name, encoder): (String, Encoder)| {
+            progress.check()?;
+            let bytes = contain_panic(encoder).map_err(|error| error.at(&name))?;
+            progress.advance(done.fetch_add(1, Ordering::Relaxed) + 1, files.len())?;
+            Ok((name, bytes))
+        };
+        let encoded: Vec<Result<_>> = list.files.into_par_iter().map(encode).collect();
+        folder::write_all(out, &encoded.into_iter().collect::<Result<Vec<_>>>()?, progress)?;
+    }
+    Ok(Baked { files, warnings })
+}
+
+/// Traces an error back to the node where it arose, and names that node.
+pub fn explain(error: Error, evaluation: &Evaluation, document: &Document, registry: &Registry) -> Error {
+    let cause = evaluation.statuses().into_iter().find_map(|(id, status)| Some((id, status.error?)));
+    match cause {
+        Some((id, message)) if error != Error::Cancelled => Error::Failed(message).at(name_of(id, document, registry)),
+        _ => error,
+    }
+}
+
+/// Every warning so far, each with its node's name.
+pub fn warnings(evaluation: &Evaluation, document: &Document, registry: &Registry) -> Vec<String> {
+    let named = evaluation.statuses().into_iter().flat_map(|(id, status)| {
+        status.warnings.into_iter().map(move |warning| format!("{}: {warning}", name_of(id, document, registry)))
+    });
+    named.collect()
+}
+
+fn name_of(id: NodeId, document: &Document, registry: &Registry) -> String {
+    format!("{} (node {})", document.nodes.get(&id).map_or("", |node| node.title(registry)), id.0)
+}

@@ -1,0 +1,201 @@
+//! The document: all that a project saves and that undo restores.
+
+mod edit;
+mod history;
+mod keyframes;
+mod parameters;
+pub mod project;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use edit::Edit;
+pub use history::History;
+pub use keyframes::{Ease, Keyframe};
+pub use parameters::Parameter;
+
+use crate::node::{Input, NodeType, Registry};
+use crate::value::Json;
+
+/// Unique in its document, inside groups too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct NodeId(pub u32);
+
+/// An input or output of a node. It is saved as `"3.image"`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Socket {
+    pub node: NodeId,
+    pub name: String,
+}
+
+impl Socket {
+    pub fn new(node: NodeId, name: &str) -> Self {
+        Self { node, name: name.to_owned() }
+    }
+}
+
+impl From<Socket> for String {
+    fn from(socket: Socket) -> Self {
+        format!("{}.{}", socket.node.0, socket.name)
+    }
+}
+
+impl TryFrom<String> for Socket {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let parts = text.split_once('.').and_then(|(node, name)| Some(Self::new(NodeId(node.parse().ok()?), name)));
+        parts.ok_or_else(|| format!("\"{text}\" is not a socket such as \"3.image\""))
+    }
+}
+
+/// An input takes the first that it has of: wires, a parameter, keyframes, a value, its default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Node {
+    #[serde(rename = "type")]
+    pub type_id: String,
+    /// Shown instead of the type's name.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub label: String,
+    #[serde(default)]
+    pub position: [i32; 2],
+    /// The canvas shows all of its inputs, not just those for wires.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub expanded: bool,
+    /// The group that it lies in. Groups only fold the canvas: the graph stays flat, and so do the cache's keys.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<NodeId>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub values: BTreeMap<String, Json>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub keyframes: BTreeMap<String, Vec<Keyframe>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub parameters: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub wires: BTreeMap<String, Vec<Socket>>,
+    /// Fields that this version does not know, kept for the one that does.
+    #[serde(flatten)]
+    pub unknown: BTreeMap<String, Json>,
+}
+
+impl Node {
+    pub fn new(type_id: &str, position: [i32; 2]) -> Self {
+        Self { type_id: type_id.to_owned(), position, ..Self::default() }
+    }
+
+    pub fn wires_into(&self, input: &str) -> &[Socket] {
+        self.wires.get(input).map_or(&[], Vec::as_slice)
+    }
+
+    /// The nodes wired straight into this one.
+    pub fn sources(&self) -> impl Iterator<Item = NodeId> {
+        self.wires.values().flatten().map(|from| from.node)
+    }
+
+    pub fn title<'a>(&'a self, registry: &'a Registry) -> &'a str {
+        match registry.get(&self.type_id) {
+            _ if !self.label.is_empty() => &self.label,
+            Some(node_type) => node_type.label,
+            None => &self.type_id,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Timeline {
+    pub seconds: f64,
+    pub frames_per_second: f64,
+    #[serde(rename = "loop")]
+    pub looping: bool,
+}
+
+impl Timeline {
+    pub const SECONDS: std::ops::RangeInclusive<f64> = 0.1..=1e6;
+    pub const FRAMES_PER_SECOND: std::ops::RangeInclusive<f64> = 1.0..=240.0;
+
+    fn check(&self) -> crate::Result<()> {
+        if !Self::SECONDS.contains(&self.seconds) || !Self::FRAMES_PER_SECOND.contains(&self.frames_per_second) {
+            crate::fail!("the timeline must last 0.1 to a million seconds, at 1 to 240 frames a second");
+        }
+        Ok(())
+    }
+}
+
+impl Default for Timeline {
+    fn default() -> Self {
+        Self { seconds: 30.0, frames_per_second: 20.0, looping: true }
+    }
+}
+
+/// Cloning is cheap, as nodes are shared until they change. Snapshots and undo rely on that.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Document {
+    pub nodes: BTreeMap<NodeId, Arc<Node>>,
+    pub parameters: Vec<Parameter>,
+    pub timeline: Timeline,
+    /// The output that the viewport shows.
+    pub view: Option<Socket>,
+    /// Fields that this version does not know, kept for the one that does.
+    pub unknown: BTreeMap<String, Json>,
+}
+
+impl Document {
+    pub const MAX_NODES: usize = 100_000;
+
+    /// An id that no node has.
+    pub fn free_id(&self) -> NodeId {
+        let after_last = self.nodes.last_key_value().map_or(Some(1), |(id, _)| id.0.checked_add(1));
+        NodeId(after_last.or_else(|| (1..).find(|&id| !self.nodes.contains_key(&NodeId(id)))).unwrap_or(0))
+    }
+
+    pub fn node_type<'r>(&self, id: NodeId, registry: &'r Registry) -> Option<&'r NodeType> {
+        registry.get(&self.nodes.get(&id)?.type_id)
+    }
+
+    pub fn input<'r>(&self, socket: &Socket, registry: &'r Registry) -> Option<&'r Input> {
+        self.node_type(socket.node, registry)?.find_input(&socket.name)
+    }
+
+    /// What an input holds while it has no wire and no keyframes.
+    pub fn value<'a>(&'a self, node: &'a Node, input: &'a Input) -> &'a Json {
+        let exposed = node.parameters.get(input.id).and_then(|name| self.parameter(name));
+        exposed.map(|parameter| &parameter.value).or_else(|| node.values.get(input.id)).unwrap_or(&input.default)
+    }
+
+    /// Every wire, as the output that it leaves and the input that it enters.
+    pub fn wires(&self) -> impl Iterator<Item = (&Socket, NodeId, &str)> {
+        self.nodes.iter().flat_map(|(&id, node)| {
+            node.wires.iter().flat_map(move |(input, wires)| wires.iter().map(move |from| (from, id, input.as_str())))
+        })
+    }
+
+    /// `start` and all that it depends on, nearest first.
+    pub fn upstream(&self, start: NodeId) -> Vec<NodeId> {
+        let (mut found, mut seen) = (vec![start], BTreeSet::from([start]));
+        let mut next = 0;
+        while let Some(id) = found.get(next) {
+            let sources = self.nodes.get(id).into_iter().flat_map(|node| node.sources());
+            found.extend(sources.filter(|&source| seen.insert(source)));
+            next += 1;
+        }
+        found
+    }
+
+    /// Whether the two evaluate alike, differing at most in layout, names and the timeline.
+    pub fn computes_same(&self, other: &Self) -> bool {
+        fn computed(node: &Node) -> impl PartialEq {
+            (&node.type_id, &node.values, &node.keyframes, &node.parameters, &node.wires)
+        }
+        self.parameters == other.parameters
+            && self.nodes.keys().eq(other.nodes.keys())
+            && self
+                .nodes
+                .values()
+                .zip(other.nodes.values())
+                .all(|(a, b)| Arc::ptr_eq(a, b) || computed(a) == computed(b))
+    }
+}

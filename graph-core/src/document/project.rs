@@ -1,0 +1,183 @@
+//! The project file: JSON for people and for git. Paths are relative in the file, and absolute in memory.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Document, Node, NodeId, Parameter, Socket, Timeline};
+use crate::eval::files::{decode_text, read_file};
+use crate::node::Registry;
+use crate::value::Json;
+use crate::{Error, Result, fail};
+
+pub const FORMAT_VERSION: u64 = 1;
+const MAX_BYTES: u64 = 256 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct SavedNode {
+    id: NodeId,
+    #[serde(flatten)]
+    node: Node,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Saved {
+    kiln: u64,
+    #[serde(default)]
+    timeline: Timeline,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    view: Option<Socket>,
+    #[serde(default)]
+    parameters: Vec<Parameter>,
+    nodes: Vec<SavedNode>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, Json>,
+}
+
+pub fn load(path: &Path, registry: &Registry) -> Result<Document> {
+    let read = || from_json(&decode_text(&read_file(path, MAX_BYTES)?), &folder_of(path)?, registry);
+    read().map_err(|error| error.at(path.display()))
+}
+
+/// Replaces the file in one step, so that a crash or a full disk leaves the old one whole.
+pub fn save(document: &Document, path: &Path, registry: &Registry) -> Result<()> {
+    let write = || {
+        let text = to_json(document, &folder_of(path)?, registry);
+        write_atomically(path, text.as_bytes()).map_err(Error::from_cause)
+    };
+    write().map_err(|error| error.at(path.display()))
+}
+
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    // Through a link, it is the link's target that is replaced.
+    let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let mut draft = crate::bake::draft_beside(&path)?;
+    if let Ok(old) = std::fs::metadata(&path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path).map(drop).map_err(|error| error.error)
+}
+
+pub fn from_json(text: &str, folder: &Path, registry: &Registry) -> Result<Document> {
+    let damaged = |error: serde_json::Error| Error::Failed(format!("not a readable Kiln project: {error}"));
+    // The version comes first, since a newer format need not parse as this one.
+    match serde_json::from_str::<Json>(text).map_err(damaged)?.get("kiln").and_then(Json::as_u64) {
+        Some(FORMAT_VERSION) => {}
+        Some(version) if version > FORMAT_VERSION => {
+            fail!("saved by a newer Kiln in format {version}; this one reads up to format {FORMAT_VERSION}")
+        }
+        _ => fail!("not a Kiln project: it has no \"kiln\" format version"),
+    }
+    let saved: Saved = serde_json::from_str(text).map_err(damaged)?;
+    if saved.nodes.len() > Document::MAX_NODES {
+        fail!("{} nodes are past the limit of {}", saved.nodes.len(), Document::MAX_NODES);
+    }
+    let Saved { timeline, view, parameters, unknown, .. } = saved;
+    let mut document = Document { nodes: BTreeMap::new(), parameters, timeline, view, unknown };
+    for SavedNode { id, mut node } in saved.nodes {
+        node.keyframes.values_mut().for_each(|keys| keys.sort_by(|a, b| a.time.total_cmp(&b.time)));
+        node.wires.retain(|_, wires| !wires.is_empty());
+        if document.nodes.insert(id, Arc::new(node)).is_some() {
+            fail!("two nodes have the id {}", id.0);
+        }
+    }
+    check_structure(&document)?;
+    document.map_paths(registry, |path| tidy(&folder.join(path.replace('\\', "/"))));
+    Ok(document)
+}
+
+pub fn to_json(document: &Document, folder: &Path, registry: &Registry) -> String {
+    let mut document = document.clone();
+    document.map_paths(registry, |path| {
+        let relative = pathdiff::diff_paths(tidy(Path::new(path)), folder).unwrap_or_else(|| path.into());
+        relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
+    });
+    let Document { nodes, parameters, timeline, view, unknown } = document;
+    let nodes = nodes.into_iter().map(|(id, node)| SavedNode { id, node: Arc::unwrap_or_clone(node) }).collect();
+    let saved = Saved { kiln: FORMAT_VERSION, timeline, view, parameters, nodes, unknown };
+    let mut text = String::new();
+    write_readably(&serde_json::to_value(saved).unwrap_or_default(), 0, &mut text);
+    text + "\n"
+}
+
+/// Indented JSON in which whatever is short stays on one line.
+fn write_readably(json: &Json, depth: usize, out: &mut String) {
+    const SHORT: usize = 100;
+    let entries: Vec<(Option<&String>, &Json)> = match json {
+        Json::Array(items) => items.iter().map(|item| (None, item)).collect(),
+        Json::Object(fields) => fields.iter().map(|(key, item)| (Some(key), item)).collect(),
+        _ => return out.push_str(&json.to_string()),
+    };
+    let one_line = depth > 0 && json.to_string().len() <= SHORT;
+    let break_line = |depth: usize| if one_line { String::new() } else { format!("\n{}", "  ".repeat(depth)) };
+    out.push(if json.is_array() { '[' } else { '{' });
+    for (index, (key, item)) in entries.into_iter().enumerate() {
+        if index > 0 {
+            out.push_str(if one_line { ", " } else { "," });
+        }
+        out.push_str(&break_line(depth + 1));
+        if let Some(key) = key {
+            out.push_str(&format!("{}: ", Json::from(key.as_str())));
+        }
+        write_readably(item, depth + 1, out);
+    }
+    out.push_str(&break_line(depth));
+    out.push(if json.is_array() { ']' } else { '}' });
+}
+
+/// Refuses what no edit could have made: wires from nowhere, loops, and parameters that do not exist.
+fn check_structure(document: &Document) -> Result<()> {
+    document.timeline.check()?;
+    let mut names = BTreeSet::new();
+    if let Some(twice) = document.parameters.iter().find(|parameter| !names.insert(&parameter.name)) {
+        fail!("two parameters are named \"{}\"", twice.name);
+    }
+    let mut readers: BTreeMap<NodeId, usize> = document.nodes.keys().map(|&id| (id, 0)).collect();
+    for (id, node) in &document.nodes {
+        if let Some(name) = node.parameters.values().find(|name| !names.contains(name)) {
+            fail!("node {} uses the parameter \"{name}\", which does not exist", id.0);
+        }
+        for source in node.sources() {
+            let Some(count) = readers.get_mut(&source) else {
+                fail!("node {} has a wire from node {}, which does not exist", id.0, source.0);
+            };
+            *count += 1;
+        }
+    }
+    // Peel off the nodes that nothing reads. What remains is in a loop, or feeds one.
+    let mut free: Vec<NodeId> = readers.iter().filter(|(_, count)| **count == 0).map(|(id, _)| *id).collect();
+    while let Some(id) = free.pop() {
+        readers.remove(&id);
+        for source in document.nodes[&id].sources() {
+            readers.entry(source).and_modify(|count| *count -= 1);
+            free.extend((readers.get(&source) == Some(&0)).then_some(source));
+        }
+    }
+    match readers.keys().next_back() {
+        Some(id) => fail!("the wires around node {} make a loop", id.0),
+        None => Ok(()),
+    }
+}
+
+fn folder_of(path: &Path) -> Result<PathBuf> {
+    let path = std::path::absolute(path).map_err(Error::from_cause)?;
+    Ok(tidy(path.parent().unwrap_or(&path)))
+}
+
+/// Takes `.` and `..` out of a path without asking the disk, so that it works for files that are missing.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}

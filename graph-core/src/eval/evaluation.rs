@@ -1,0 +1,336 @@
+//! The evaluation of one snapshot of a document.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::cache::{Entry, Report};
+use super::files::Place;
+use super::key::Key;
+use super::{Context, Evaluator, Progress};
+use crate::bake::FileList;
+use crate::document::{Document, Keyframe, Node, NodeId, Socket};
+use crate::error::contain_panic;
+use crate::node::{Input, NodeType, Registry};
+use crate::value::{Stored, Value};
+use crate::{Error, Result, fail};
+
+/// One cached piece of a node's work: an output, or something that its outputs share.
+#[derive(Clone)]
+pub(super) struct Stage {
+    pub name: &'static str,
+    pub run: Arc<StageFn>,
+}
+
+type StageFn = dyn Fn(&mut Context) -> Result<Arc<dyn Stored>> + Send + Sync;
+
+/// Something that a running node asks for.
+#[derive(Clone)]
+pub(super) enum Question {
+    /// An input by its index, at the given time or else the current one.
+    Input(usize, Option<f64>),
+    Time,
+    Source(Place),
+    Stage(Stage),
+}
+
+/// An answer, named by its content.
+#[derive(Clone, Copy)]
+pub(super) struct Answer {
+    pub key: Key,
+    /// It depends on the current time.
+    pub timed: bool,
+}
+
+impl Answer {
+    pub fn constant(key: Key) -> Self {
+        Self { key, timed: false }
+    }
+
+    pub fn then(self, next: Self) -> Self {
+        Self { key: self.key.then(next.key), timed: self.timed || next.timed }
+    }
+}
+
+/// A node at a moment.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a> {
+    pub id: NodeId,
+    pub node: &'a Node,
+    pub declared: &'a NodeType,
+    pub time: f64,
+}
+
+/// What a node shows on the canvas.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Status {
+    pub error: Option<String>,
+    /// It could not run, because of an error upstream.
+    pub blocked: bool,
+    pub warnings: Vec<String>,
+    pub notes: Vec<String>,
+    /// How long its results took to compute, whenever that was.
+    pub duration: Duration,
+}
+
+/// What this evaluation knows of a stage.
+#[derive(Clone)]
+struct Visit {
+    outcome: Result<Answer>,
+    /// Set when the value had to be computed twice, so that a small cache cannot make the work grow exponentially.
+    pinned: Option<Arc<dyn Stored>>,
+    runs: u32,
+}
+
+/// A stage's answer, and its value if that was wanted.
+type Reached = (Answer, Option<Arc<dyn Stored>>);
+
+pub struct Evaluation<'a> {
+    pub(super) evaluator: &'a mut Evaluator,
+    pub(super) document: &'a Document,
+    pub(super) registry: &'a Registry,
+    pub(super) progress: &'a Progress,
+    time: f64,
+    /// By node, stage and the bits of the time, which is `None` for what is the same at all times.
+    visits: FxHashMap<(NodeId, &'static str, Option<u64>), Visit>,
+    reports: BTreeMap<(NodeId, &'static str), Option<Arc<Report>>>,
+    used_time: bool,
+}
+
+impl<'a> Evaluation<'a> {
+    pub(super) fn new(
+        evaluator: &'a mut Evaluator,
+        document: &'a Document,
+        registry: &'a Registry,
+        time: f64,
+        progress: &'a Progress,
+    ) -> Self {
+        let (visits, reports) = Default::default();
+        Self { evaluator, document, registry, progress, time, visits, reports, used_time: false }
+    }
+
+    /// The value of an output. After an error, [`Evaluation::statuses`] says where it lies.
+    pub fn output(&mut self, socket: &Socket) -> Result<Value> {
+        let (answer, value) = self.reach_output(socket, self.time, true).inspect_err(|_| self.used_time = true)?;
+        self.used_time |= answer.timed;
+        value.ok_or(Error::Blocked)
+    }
+
+    /// A name for an output's content, which is often known without its value.
+    pub fn key(&mut self, socket: &Socket) -> Result<Key> {
+        let (answer, _) = self.reach_output(socket, self.time, false).inspect_err(|_| self.used_time = true)?;
+        self.used_time |= answer.timed;
+        Ok(answer.key)
+    }
+
+    /// Lets an export node add its files. Other nodes add none.
+    pub fn export(&mut self, id: NodeId, files: &mut FileList) -> Result<()> {
+        let site = self.site(id, self.time)?;
+        let Some(export) = site.declared.export else { return Ok(()) };
+        let mut context = Context::new(self, site, Key::of(()));
+        let result = contain_panic(|| export(&mut context, files));
+        let (dialogue, result) = context.finish(result);
+        self.used_time |= dialogue.answer.timed;
+        self.record(id, "export", &result, Arc::new(dialogue.report));
+        result
+    }
+
+    /// Whether anything evaluated so far could differ at another time.
+    pub fn used_time(&self) -> bool {
+        self.used_time
+    }
+
+    /// The status of each node that has been reached.
+    pub fn statuses(&self) -> BTreeMap<NodeId, Status> {
+        let mut statuses = BTreeMap::<NodeId, Status>::new();
+        for ((id, _), report) in &self.reports {
+            let status = statuses.entry(*id).or_default();
+            let Some(report) = report else {
+                status.blocked = true;
+                continue;
+            };
+            status.error = status.error.take().or_else(|| report.error.clone());
+            status.duration += report.duration;
+            for (shown, lines) in [(&mut status.warnings, &report.warnings), (&mut status.notes, &report.notes)] {
+                let fresh: Vec<String> = lines.iter().filter(|line| !shown.contains(line)).cloned().collect();
+                shown.extend(fresh);
+            }
+        }
+        statuses.values_mut().for_each(|status| status.blocked &= status.error.is_none());
+        statuses
+    }
+
+    fn record<T>(&mut self, id: NodeId, stage: &'static str, result: &Result<T>, report: Arc<Report>) {
+        match result {
+            Err(Error::Cancelled) => {}
+            Err(Error::Blocked) => drop(self.reports.insert((id, stage), None)),
+            _ => drop(self.reports.insert((id, stage), Some(report))),
+        }
+    }
+
+    /// Fails on the node itself, for a fault that keeps it from running at all.
+    fn refuse<T>(&mut self, id: NodeId, message: String) -> Result<T> {
+        let report = Report { error: Some(message.clone()), ..Report::default() };
+        self.reports.insert((id, "declaration"), Some(Arc::new(report)));
+        Err(Error::Failed(message))
+    }
+
+    fn site(&mut self, id: NodeId, time: f64) -> Result<Site<'a>> {
+        let Some(node) = self.document.nodes.get(&id) else { fail!("there is no node {}", id.0) };
+        match self.registry.get(&node.type_id) {
+            Some(declared) => Ok(Site { id, node, declared, time }),
+            None => self.refuse(id, format!("this version of Kiln has no node of type \"{}\"", node.type_id)),
+        }
+    }
+
+    fn reach_output(&mut self, socket: &Socket, time: f64, wants_value: bool) -> Result<(Answer, Option<Value>)> {
+        let site = self.site(socket.node, time)?;
+        let Some(output) = site.declared.find_output(&socket.name) else {
+            return self.refuse(site.id, format!("it has no output \"{}\"", socket.name));
+        };
+        let compute = output.compute;
+        let stage = Stage { name: output.id, run: Arc::new(move |context| Ok(Arc::new(compute(context)?))) };
+        let (answer, stored) = self.reach(site, &stage, wants_value)?;
+        Ok((answer, stored.and_then(|stored| (&*stored as &dyn Any).downcast_ref::<Value>().cloned())))
+    }
+
+    /// The one place where evaluation recurses. The stack grows on the heap, so chains can be of any length.
+    pub(super) fn reach(&mut self, site: Site<'a>, stage: &Stage, wants_value: bool) -> Result<Reached> {
+        // The margin is what a node's own code may use.
+        stacker::maybe_grow(1 << 20, 16 << 20, || self.reach_on_this_stack(site, stage, wants_value))
+    }
+
+    fn reach_on_this_stack(&mut self, site: Site<'a>, stage: &Stage, wants_value: bool) -> Result<Reached> {
+        self.progress.check()?;
+        let slot = |timed: bool| (site.id, stage.name, timed.then_some(site.time.to_bits()));
+        let visited = self.visits.get(&slot(false)).or_else(|| self.visits.get(&slot(true))).cloned();
+        let known = visited.or_else(|| Some(Visit { outcome: self.replay(site, stage)?, pinned: None, runs: 0 }));
+
+        let mut value = known.as_ref().and_then(|visit| match visit.outcome {
+            Ok(answer) if wants_value => visit.pinned.clone().or_else(|| self.cached_value(answer.key)),
+            _ => None,
+        });
+        let visit = match known {
+            Some(visit) if visit.outcome.is_err() || !wants_value || value.is_some() => visit,
+            _ => {
+                let result = self.run(site, stage);
+                let runs = known.map_or(0, |visit| visit.runs) + 1;
+                value = result.as_ref().ok().map(|(_, value)| value.clone());
+                Visit { outcome: result.map(|(answer, _)| answer), pinned: value.clone().filter(|_| runs > 1), runs }
+            }
+        };
+        let outcome = visit.outcome.clone();
+        self.visits.insert(slot(outcome.as_ref().map_or(true, |answer| answer.timed)), visit);
+        Ok((outcome?, value))
+    }
+
+    fn cached_value(&mut self, key: Key) -> Option<Arc<dyn Stored>> {
+        match self.evaluator.cache.get(value_key(key))? {
+            Entry::Holds(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Follows the cached dialogue of a stage to its end, if the cache has all of it.
+    fn replay(&mut self, site: Site<'a>, stage: &Stage) -> Option<Result<Answer>> {
+        let mut so_far = Answer::constant(first_key(site, stage));
+        loop {
+            let (outcome, report) = match self.evaluator.cache.get(so_far.key)? {
+                Entry::Asks(question) => match self.answer(site, &question) {
+                    Ok(answer) => {
+                        so_far = so_far.then(answer);
+                        continue;
+                    }
+                    // The fault is this node's own, and running it will report it.
+                    Err(Error::Failed(_)) => return None,
+                    Err(error) => (Err(error), Arc::default()),
+                },
+                Entry::Ends(report) => (report.error.clone().map_or(Ok(so_far), |text| Err(text.into())), report),
+                Entry::Holds(_) => return None,
+            };
+            self.record(site.id, stage.name, &outcome, report);
+            return Some(outcome);
+        }
+    }
+
+    fn answer(&mut self, site: Site<'a>, question: &Question) -> Result<Answer> {
+        match question {
+            Question::Input(index, at) => Ok(self.input(site, &site.declared.inputs[*index], *at, false)?.0),
+            Question::Time => Ok(Answer { key: Key::of(site.time.to_bits()), timed: true }),
+            Question::Source(place) => Ok(Answer::constant(self.evaluator.files.key(place))),
+            Question::Stage(stage) => Ok(self.reach(site, stage, false)?.0),
+        }
+    }
+
+    fn run(&mut self, site: Site<'a>, stage: &Stage) -> Result<(Answer, Arc<dyn Stored>)> {
+        self.evaluator.runs += 1;
+        let mut context = Context::new(self, site, first_key(site, stage));
+        let result = contain_panic(|| (stage.run)(&mut context));
+        let (dialogue, result) = context.finish(result);
+        let report = Arc::new(dialogue.report);
+        self.record(site.id, stage.name, &result, report.clone());
+
+        let cache = &mut self.evaluator.cache;
+        dialogue.questions.into_iter().for_each(|(key, question)| cache.insert(key, Entry::Asks(question)));
+        if dialogue.is_whole && !matches!(result, Err(Error::Blocked | Error::Cancelled)) {
+            cache.insert(dialogue.answer.key, Entry::Ends(report));
+        }
+        let value = result?;
+        cache.insert(value_key(dialogue.answer.key), Entry::Holds(value.clone()));
+        Ok((dialogue.answer, value))
+    }
+
+    /// An input's answer and, if they are wanted, its values: one for each wire, or its own, or none.
+    pub(super) fn input(
+        &mut self,
+        site: Site<'a>,
+        input: &Input,
+        at: Option<f64>,
+        wants_values: bool,
+    ) -> Result<(Answer, Vec<Value>)> {
+        let time = at.unwrap_or(site.time);
+        let parameter = site.node.parameters.get(input.id).and_then(|name| self.document.parameter(name));
+        let blame = |error: Error| match parameter {
+            Some(parameter) => error.at(format_args!("{} (parameter \"{}\")", input.label, parameter.name)),
+            None => error.at(input.label),
+        };
+        let keyframes = site.node.keyframes.get(input.id).filter(|_| parameter.is_none());
+        let wires = site.node.wires_into(input.id);
+
+        let mut answer = Answer::constant(Key::of(wires.len()));
+        let mut values = Vec::new();
+        if !wires.is_empty() {
+            for from in wires {
+                let (upstream, value) = self.reach_output(from, time, wants_values).map_err(|error| match error {
+                    Error::Cancelled => Error::Cancelled,
+                    _ => Error::Blocked,
+                })?;
+                answer = answer.then(upstream);
+                values.extend(value.map(|value| input.admit(value)).transpose().map_err(blame)?);
+            }
+        } else if let Some(number) = keyframes.and_then(|keyframes| Keyframe::sample(keyframes, time)) {
+            answer = Answer { key: Key::of(("keyframes", number.to_bits())), timed: true };
+            values.push(input.admit(Value::Number(number)).map_err(blame)?);
+        } else if input.has_value() {
+            let json = self.document.value(site.node, input);
+            answer.key = Key::of_json(json).then(Key::of(parameter.is_some_and(|parameter| parameter.overridden)));
+            values.extend(wants_values.then(|| input.read(json)).transpose().map_err(blame)?);
+        }
+        if answer.timed && input.fixed {
+            fail!("{} cannot change with time, because it feeds a slow solve", input.label);
+        }
+        answer.timed &= at.is_none();
+        Ok((answer, values))
+    }
+}
+
+fn first_key(site: Site, stage: &Stage) -> Key {
+    Key::of((site.declared.id, stage.name))
+}
+
+fn value_key(key: Key) -> Key {
+    key.then(key)
+}

@@ -1,0 +1,10 @@
+//! Kiln's engine: the document, the values that flow along wires, and their evaluation. It has no UI and no GPU.
+
+pub mod bake;
+pub mod document;
+pub mod error;
+pub mod eval;
+pub mod node;
+pub mod value;
+
+pub use error::{Error, Result};

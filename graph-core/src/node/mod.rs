@@ -1,0 +1,127 @@
+//! Node types. The canvas, inspector, search, validation and reference all come from these declarations.
+
+mod input;
+
+use std::collections::HashMap;
+
+pub use input::{Input, Kind, Range};
+
+use crate::Result;
+use crate::bake::FileList;
+use crate::eval::Context;
+use crate::value::{Type, Value};
+
+/// Computes one output. It must be pure: all that it depends on comes through the context.
+pub type Compute = fn(&mut Context) -> Result<Value>;
+/// Declares the files of an export node.
+pub type Export = fn(&mut Context, &mut FileList) -> Result<()>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Category {
+    Source,
+    Value,
+    Image,
+    Mesh,
+    Material,
+    Lava,
+    Destruction,
+    Tree,
+    Subdivision,
+    Export,
+}
+
+impl Category {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Source => "Source",
+            Self::Value => "Value",
+            Self::Image => "Image",
+            Self::Mesh => "Mesh",
+            Self::Material => "Material",
+            Self::Lava => "Lava",
+            Self::Destruction => "Destruction",
+            Self::Tree => "Tree",
+            Self::Subdivision => "Subdivision",
+            Self::Export => "Export",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub id: &'static str,
+    pub label: &'static str,
+    pub ty: Type,
+    pub help: &'static str,
+    pub compute: Compute,
+}
+
+#[derive(Clone, Debug)]
+pub struct NodeType {
+    /// Saved in projects, so it never changes. The same goes for the ids of inputs and outputs.
+    pub id: &'static str,
+    pub label: &'static str,
+    pub category: Category,
+    pub help: &'static str,
+    pub inputs: Vec<Input>,
+    pub outputs: Vec<Output>,
+    pub export: Option<Export>,
+}
+
+impl NodeType {
+    pub fn new(id: &'static str, label: &'static str, category: Category, help: &'static str) -> Self {
+        Self { id, label, category, help, inputs: Vec::new(), outputs: Vec::new(), export: None }
+    }
+
+    pub fn input(mut self, input: Input) -> Self {
+        self.inputs.push(input);
+        self
+    }
+
+    /// Each output is computed only when something asks for it.
+    pub fn output(
+        mut self,
+        id: &'static str,
+        label: &'static str,
+        ty: Type,
+        help: &'static str,
+        compute: Compute,
+    ) -> Self {
+        self.outputs.push(Output { id, label, ty, help, compute });
+        self
+    }
+
+    pub fn exports(mut self, export: Export) -> Self {
+        self.export = Some(export);
+        self
+    }
+
+    pub fn find_input(&self, id: &str) -> Option<&Input> {
+        self.inputs.iter().find(|input| input.id == id)
+    }
+
+    pub fn find_output(&self, id: &str) -> Option<&Output> {
+        self.outputs.iter().find(|output| output.id == id)
+    }
+}
+
+#[derive(Debug)]
+pub struct Registry {
+    types: Vec<NodeType>,
+    index: HashMap<&'static str, usize>,
+}
+
+impl Registry {
+    pub fn new(types: Vec<NodeType>) -> Self {
+        let index = types.iter().enumerate().map(|(index, node_type)| (node_type.id, index)).collect();
+        Self { types, index }
+    }
+
+    pub fn get(&self, id: &str) -> Option<&NodeType> {
+        self.index.get(id).map(|&index| &self.types[index])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &NodeType> {
+        self.types.iter()
+    }
+}

@@ -1,0 +1,96 @@
+//! Surface materials, in glTF's metallic-roughness model.
+
+use glam::{Affine2, Vec3, Vec4};
+
+use super::{Buffer, Footprint, Image, Stored};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    #[default]
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    pub image: Image,
+    /// The PNG or JPEG file that `image` was read from, which an export can embed unchanged.
+    pub file: Option<Buffer<u8>>,
+    pub uv_set: usize,
+    pub transform: Affine2,
+    pub wrap: [Wrap; 2],
+    pub nearest: bool,
+}
+
+impl From<Image> for Texture {
+    fn from(image: Image) -> Self {
+        Self { image, file: None, uv_set: 0, transform: Affine2::IDENTITY, wrap: [Wrap::Repeat; 2], nearest: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Alpha {
+    Opaque,
+    /// Cut out where alpha is below the value.
+    Cutout(f32),
+    Blend,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material {
+    pub name: String,
+    /// Linear RGBA.
+    pub base_color: Vec4,
+    pub base_color_map: Option<Texture>,
+    pub roughness: f32,
+    pub metallic: f32,
+    /// Roughness in green, metalness in blue.
+    pub metallic_roughness_map: Option<Texture>,
+    /// Tangent space, green up.
+    pub normal_map: Option<Texture>,
+    pub normal_strength: f32,
+    pub occlusion_map: Option<Texture>,
+    /// Linear RGB, which may exceed 1.
+    pub emissive: Vec3,
+    pub emissive_map: Option<Texture>,
+    pub alpha: Alpha,
+    pub two_sided: bool,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            base_color: Vec4::new(0.5, 0.5, 0.5, 1.0),
+            base_color_map: None,
+            roughness: 0.7,
+            metallic: 0.0,
+            metallic_roughness_map: None,
+            normal_map: None,
+            normal_strength: 1.0,
+            occlusion_map: None,
+            emissive: Vec3::ZERO,
+            emissive_map: None,
+            alpha: Alpha::Opaque,
+            two_sided: false,
+        }
+    }
+}
+
+impl Material {
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        [&self.base_color_map, &self.metallic_roughness_map, &self.normal_map, &self.occlusion_map, &self.emissive_map]
+            .into_iter()
+            .flatten()
+    }
+}
+
+impl Stored for Material {
+    fn measure(&self, footprint: &mut Footprint) {
+        for texture in self.textures() {
+            texture.image.measure(footprint);
+            texture.file.iter().for_each(|file| footprint.add(file));
+        }
+    }
+}

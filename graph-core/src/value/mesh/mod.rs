@@ -1,0 +1,118 @@
+//! Polygon meshes with named attributes on points, edges, faces and corners.
+
+mod attribute;
+mod faces;
+mod groups;
+mod normals;
+mod triangulate;
+mod vertices;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+pub use attribute::{Attribute, Domain, Values};
+pub use faces::Faces;
+pub use groups::Groups;
+pub use triangulate::Triangles;
+pub use vertices::{Batch, Vertices};
+
+use super::effect::Effects;
+use super::{Buffer, Footprint, Material, Stored};
+use crate::{Result, fail};
+
+/// The attributes that Kiln gives a meaning to. A mesh may carry any others.
+pub mod names {
+    /// Three floats.
+    pub const NORMAL: &str = "normal";
+    /// Four floats: the direction of +U, and the bitangent's sign.
+    pub const TANGENT: &str = "tangent";
+    /// Four floats, linear RGBA.
+    pub const COLOR: &str = "color";
+    /// An id on faces, into `Mesh::materials`.
+    pub const MATERIAL: &str = "material";
+
+    pub const MAX_UV_SETS: usize = 8;
+
+    /// Two floats, with (0, 0) at the top left.
+    pub fn uv(set: usize) -> String {
+        format!("uv{set}")
+    }
+}
+
+/// Metres, +Y up, right-handed, with faces wound counter-clockwise.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    pub positions: Buffer<Vec3>,
+    pub faces: Faces,
+    /// The edges that carry attributes, as pairs of points. All other edges are implied by the faces.
+    pub edges: Buffer<[u32; 2]>,
+    pub attributes: BTreeMap<String, Attribute>,
+    pub materials: Vec<Arc<Material>>,
+    pub effects: Effects,
+}
+
+impl Mesh {
+    pub const MAX_FACES: usize = 64_000_000;
+
+    /// Refuses a face count past the limit. Call it before allocating.
+    pub fn check_face_count(faces: u128) -> Result<()> {
+        if faces > Self::MAX_FACES as u128 {
+            fail!("{faces} faces are past the limit of {} million", Self::MAX_FACES / 1_000_000);
+        }
+        Ok(())
+    }
+
+    pub fn new(positions: Vec<Vec3>, faces: Faces) -> Self {
+        Self { positions: positions.into(), faces, ..Self::default() }
+    }
+
+    pub fn count(&self, domain: Domain) -> usize {
+        match domain {
+            Domain::Point => self.positions.len(),
+            Domain::Edge => self.edges.len(),
+            Domain::Face => self.faces.len(),
+            Domain::Corner => self.faces.corners.len(),
+        }
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.get(name)
+    }
+
+    pub fn set(&mut self, name: impl Into<String>, attribute: Attribute) {
+        self.attributes.insert(name.into(), attribute);
+    }
+
+    /// The ids of the attribute `name`, if it lies on `domain`.
+    pub fn ids(&self, name: &str, domain: Domain) -> Option<&[u32]> {
+        self.attribute(name).filter(|attribute| attribute.domain == domain)?.as_ids()
+    }
+
+    /// The least and greatest coordinates of the faces. Points that no face uses do not count.
+    pub fn bounds(&self) -> Option<[Vec3; 2]> {
+        let mut points = self.faces.corners.iter().map(|&point| self.positions[point as usize]);
+        let first = points.next()?;
+        Some(points.fold([first; 2], |[min, max], point| [min.min(point), max.max(point)]))
+    }
+
+    /// The normal of a face times twice its area.
+    pub fn face_vector(&self, face: usize) -> Vec3 {
+        let points = self.faces.points(face);
+        let at = |corner: usize| self.positions[points[corner] as usize];
+        (2..points.len()).map(|corner| (at(corner - 1) - at(0)).cross(at(corner) - at(0))).sum()
+    }
+}
+
+impl Stored for Mesh {
+    fn measure(&self, footprint: &mut Footprint) {
+        footprint.add(&self.positions);
+        footprint.add(&self.edges);
+        self.faces.measure(footprint);
+        self.attributes.values().for_each(|attribute| attribute.measure(footprint));
+        self.materials.iter().for_each(|material| material.measure(footprint));
+        self.effects.measure(footprint);
+        footprint.other_bytes += size_of::<Self>() + self.attributes.len() * size_of::<(String, Attribute)>();
+    }
+}

@@ -1,0 +1,108 @@
+//! Turns polygons into what a GPU or a glTF file wants: indexed triangles over vertices with one value of each attribute.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::{Attribute, Domain, Groups, Mesh, names};
+
+const NONE: u32 = u32::MAX;
+/// How many of a point's vertices are tried for a match. A miss only costs a duplicate, and this bounds the work.
+const MOST_TRIED: usize = 32;
+
+/// The triangles of one material. No vertex is shared between batches.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Batch {
+    pub material: usize,
+    pub triangles: Range<usize>,
+    pub vertices: Range<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Vertices {
+    /// Where each vertex comes from.
+    pub points: Vec<u32>,
+    pub corners: Vec<u32>,
+    pub faces: Vec<u32>,
+    pub triangles: Vec<[u32; 3]>,
+    /// The face that each triangle is part of.
+    pub triangle_faces: Vec<u32>,
+    pub batches: Vec<Batch>,
+}
+
+impl Vertices {
+    /// Splits a point wherever one of `attributes` differs between the corners around it.
+    pub fn new(mesh: &Mesh, attributes: &[&Attribute]) -> Self {
+        let on = |domain: Domain| -> Vec<(&[u32], usize)> {
+            attributes.iter().filter(|a| a.domain == domain).map(|a| (a.words(), a.width())).collect()
+        };
+        let (on_corners, on_faces) = (on(Domain::Corner), on(Domain::Face));
+        let same = |columns: &[(&[u32], usize)], a: u32, b: u32| {
+            let (a, b) = (a as usize, b as usize);
+            columns.iter().all(|&(words, width)| (0..width).all(|k| words[a * width + k] == words[b * width + k]))
+        };
+
+        let triangles = mesh.triangles();
+        let materials = mesh.ids(names::MATERIAL, Domain::Face);
+        let last_material = mesh.materials.len().saturating_sub(1) as u32;
+        let material_of = |&face: &u32| materials.map_or(0, |ids| ids[face as usize].min(last_material));
+        let by_material = Groups::new(last_material as usize + 1, triangles.faces.iter().map(material_of));
+
+        let mut out = Self::default();
+        out.triangles.reserve(triangles.faces.len());
+        out.triangle_faces.reserve(triangles.faces.len());
+        // The vertices made from a point form a list, newest first.
+        let (mut newest, mut older) = (vec![NONE; mesh.positions.len()], Vec::new());
+        let mut vertex_of_corner = vec![NONE; mesh.faces.corners.len()];
+        for (material, members) in by_material.iter().enumerate().filter(|(_, members)| !members.is_empty()) {
+            let (first_triangle, first_vertex) = (out.triangles.len(), out.points.len());
+            for &triangle in members {
+                let face = triangles.faces[triangle as usize];
+                let vertices = triangles.corners[triangle as usize].map(|corner| {
+                    let known = &mut vertex_of_corner[corner as usize];
+                    if *known != NONE {
+                        return *known;
+                    }
+                    let point = mesh.faces.corners[corner as usize];
+                    let in_batch = |vertex: u32| (vertex != NONE && vertex as usize >= first_vertex).then_some(vertex);
+                    let twin =
+                        std::iter::successors(in_batch(newest[point as usize]), |&v| in_batch(older[v as usize]))
+                            .take(MOST_TRIED)
+                            .find(|&v| {
+                                same(&on_corners, out.corners[v as usize], corner)
+                                    && same(&on_faces, out.faces[v as usize], face)
+                            });
+                    *known = twin.unwrap_or_else(|| {
+                        let vertex = out.points.len() as u32;
+                        older.push(std::mem::replace(&mut newest[point as usize], vertex));
+                        out.points.push(point);
+                        out.corners.push(corner);
+                        out.faces.push(face);
+                        vertex
+                    });
+                    *known
+                });
+                out.triangles.push(vertices);
+                out.triangle_faces.push(face);
+            }
+            let (triangles, vertices) = (first_triangle..out.triangles.len(), first_vertex..out.points.len());
+            out.batches.push(Batch { material, triangles, vertices });
+        }
+        out
+    }
+
+    pub fn positions(&self, mesh: &Mesh) -> Vec<Vec3> {
+        self.points.iter().map(|&point| mesh.positions[point as usize]).collect()
+    }
+
+    /// The attribute's value at each vertex. Edges have no vertices.
+    pub fn gather(&self, attribute: &Attribute) -> Option<Attribute> {
+        let elements = match attribute.domain {
+            Domain::Point => &self.points,
+            Domain::Corner => &self.corners,
+            Domain::Face => &self.faces,
+            Domain::Edge => return None,
+        };
+        Some(attribute.gather(Domain::Point, elements))
+    }
+}

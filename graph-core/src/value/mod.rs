@@ -1,0 +1,144 @@
+//! What flows along a wire.
+
+mod buffer;
+pub mod effect;
+mod image;
+mod material;
+mod melt;
+pub mod mesh;
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+pub use buffer::{Buffer, BufferId, Footprint, Stored};
+pub use image::{Image, Pixels, Role, linear_to_srgb, srgb_to_linear, unit_to_byte};
+pub use material::{Alpha, Material, Texture, Wrap};
+pub use melt::{Melt, MeltRule};
+pub use mesh::Mesh;
+
+pub type Json = serde_json::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Number,
+    Switch,
+    Vector,
+    Color,
+    Text,
+    Data,
+    Image,
+    Mesh,
+    Melt,
+}
+
+impl Type {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Number => "number",
+            Self::Switch => "switch",
+            Self::Vector => "vector",
+            Self::Color => "colour",
+            Self::Text => "text",
+            Self::Data => "data",
+            Self::Image => "image",
+            Self::Mesh => "mesh",
+            Self::Melt => "melt",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Number(f64),
+    Switch(bool),
+    Vector(Vec3),
+    /// Linear RGB.
+    Color(Vec3),
+    Text(String),
+    Data(Arc<Json>),
+    Image(Image),
+    Mesh(Arc<Mesh>),
+    Melt(Melt),
+}
+
+impl Value {
+    pub fn ty(&self) -> Type {
+        match self {
+            Self::Number(_) => Type::Number,
+            Self::Switch(_) => Type::Switch,
+            Self::Vector(_) => Type::Vector,
+            Self::Color(_) => Type::Color,
+            Self::Text(_) => Type::Text,
+            Self::Data(_) => Type::Data,
+            Self::Image(_) => Type::Image,
+            Self::Mesh(_) => Type::Mesh,
+            Self::Melt(_) => Type::Melt,
+        }
+    }
+
+    /// A few words for a tooltip or a status line.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::Number(number) => format!("{}", (number * 1e4).round() / 1e4),
+            Self::Switch(on) => if *on { "on" } else { "off" }.to_owned(),
+            Self::Vector(v) | Self::Color(v) => format!("{:.3}, {:.3}, {:.3}", v.x, v.y, v.z),
+            Self::Text(text) => text.clone(),
+            Self::Data(data) => match &**data {
+                Json::Array(items) => format!("a list of {}", items.len()),
+                Json::Object(entries) => format!("a table of {}", entries.len()),
+                other => other.to_string(),
+            },
+            Self::Image(image) => image.summary(),
+            Self::Mesh(mesh) => format!("{} points, {} faces", mesh.positions.len(), mesh.faces.len()),
+            Self::Melt(melt) => format!("{} × {} melt", melt.width, melt.height),
+        }
+    }
+}
+
+impl Stored for Value {
+    fn measure(&self, footprint: &mut Footprint) {
+        match self {
+            Self::Number(_) | Self::Switch(_) | Self::Vector(_) | Self::Color(_) => {}
+            Self::Text(text) => footprint.other_bytes += text.len(),
+            Self::Data(data) => footprint.other_bytes += json_bytes(data),
+            Self::Image(image) => image.measure(footprint),
+            Self::Mesh(mesh) => mesh.measure(footprint),
+            Self::Melt(melt) => melt.measure(footprint),
+        }
+    }
+}
+
+fn json_bytes(json: &Json) -> usize {
+    size_of::<Json>()
+        + match json {
+            Json::String(text) => text.len(),
+            Json::Array(items) => items.iter().map(json_bytes).sum(),
+            Json::Object(entries) => entries.iter().map(|(key, item)| 48 + key.len() + json_bytes(item)).sum(),
+            _ => 0,
+        }
+}
+
+impl From<f64> for Value {
+    fn from(number: f64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<Json> for Value {
+    fn from(data: Json) -> Self {
+        Self::Data(Arc::new(data))
+    }
+}
+
+impl From<Image> for Value {
+    fn from(image: Image) -> Self {
+        Self::Image(image)
+    }
+}
+
+impl From<Mesh> for Value {
+    fn from(mesh: Mesh) -> Self {
+        Self::Mesh(Arc::new(mesh))
+    }
+}

@@ -1,0 +1,8 @@
+//! Image files.
+
+mod exr;
+mod read;
+mod write;
+
+pub use read::{EXTENSIONS, decode, load};
+pub use write::{Format, encode};

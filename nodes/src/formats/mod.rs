@@ -1,0 +1,10 @@
+//! Readers and writers of files.
+
+pub mod image;
+
+use std::path::Path;
+
+/// In lower case; empty where there is none.
+pub fn extension(path: impl AsRef<Path>) -> String {
+    path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}

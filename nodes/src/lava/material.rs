@@ -1,0 +1,89 @@
+use std::sync::Arc;
+
+use glam::Vec2;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::effect::{Lava, LavaLook};
+use kiln_graph::value::mesh::names;
+use kiln_graph::value::{Melt, Mesh, Type, Value};
+use kiln_graph::{Result, fail};
+
+pub fn node() -> NodeType {
+    let help = "Shows a melt on a mesh, as rock that cracks, glows and gives way to flowing lava. It runs on the GPU.";
+    let look = LavaLook::default();
+    let number =
+        |id, label, default: f32, hard| Input::number(id, label, (f64::from(default) * 1e3).round() / 1e3, hard);
+    NodeType::new("lava.material", "Lava Material", Category::Lava, help)
+        .input(Input::wire("melt", "Melt", Type::Melt).help("From Lava Sim. It is laid over the mesh's first UV set."))
+        .input(
+            Input::wire("mesh", "Mesh", Type::Mesh).optional().help(
+                "The floor. Its base colour map, if it has one, becomes the rock's. Without a wire, a 20 m plane.",
+            ),
+        )
+        .input(Input::color("rock_color", "Rock", look.rock_color).help("The colour of ground that melts."))
+        .input(
+            Input::color("stone_color", "Stone", look.stone_color)
+                .help("The colour of inert ground, and of ground that blue protects."),
+        )
+        .input(
+            Input::color("lava_color", "Lava", look.lava_color)
+                .help("The colour of the glow. The hottest lava is whiter."),
+        )
+        .input(number("glow", "Glow", look.glow, 0.0..=100.0).slider(0.0..=3.0).help("How bright the lava is."))
+        .input(
+            number("plates", "Plates", look.plates, 1.0..=4096.0)
+                .slider(4.0..=128.0)
+                .help("How many slabs of rock lie across the arena."),
+        )
+        .input(
+            number("warning", "Warning", look.warning_seconds, 0.01..=1e4)
+                .slider(0.1..=20.0)
+                .unit("s")
+                .help("How long the cracks glow before the ground gives way."),
+        )
+        .input(number("flow", "Flow", look.flow, 0.0..=100.0).slider(0.0..=4.0).help("How fast the lava drifts."))
+        .input(
+            number("crust", "Crust", look.crust, 0.0..=1.0).help("How much of older lava is covered in cooled crust."),
+        )
+        .input(
+            number("depth", "Depth", look.depth, 0.0..=1e3)
+                .slider(0.0..=2.0)
+                .unit("m")
+                .help("How far the lava lies below the floor. The mesh needs enough points to show it."),
+        )
+        .output("mesh", "Mesh", Type::Mesh, "The floor, melting.", run)
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let melt = cx.melt("melt")?;
+    let mut mesh = cx.optional_mesh("mesh")?.map_or_else(|| floor_for(&melt), Arc::unwrap_or_clone);
+    if mesh.attribute(&names::uv(0)).is_none() {
+        fail!("the mesh has no UVs to lay the melt over");
+    }
+    let look = LavaLook {
+        rock_color: cx.color("rock_color")?,
+        stone_color: cx.color("stone_color")?,
+        lava_color: cx.color("lava_color")?,
+        glow: cx.float("glow")?,
+        plates: cx.float("plates")?,
+        warning_seconds: cx.float("warning")?,
+        flow: cx.float("flow")?,
+        crust: cx.float("crust")?,
+        depth: cx.float("depth")?,
+    };
+    mesh.effects.lava = Some(Lava { melt, look });
+    Ok(mesh.into())
+}
+
+/// A plane of the melt's proportions, 20 m along its longer side.
+pub fn floor_for(melt: &Melt) -> Mesh {
+    // Shared, so that dragging a look's slider sends no new geometry to the GPU.
+    static SQUARE: std::sync::LazyLock<Mesh> =
+        std::sync::LazyLock::new(|| crate::mesh::shapes::plane(Vec2::splat(20.0), 160, 160));
+    let shape = Vec2::new(melt.width as f32, melt.height as f32) / melt.width.max(melt.height) as f32;
+    let mut floor = SQUARE.clone();
+    if shape != Vec2::ONE {
+        floor.positions = floor.positions.iter().map(|point| point * glam::vec3(shape.x, 1.0, shape.y)).collect();
+    }
+    floor
+}

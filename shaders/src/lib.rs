@@ -1,0 +1,6 @@
+//! Each effect's shader code and the uniforms that it reads. The viewport joins these pieces into its pipelines.
+
+pub mod lava;
+
+/// Hashes, value noise and cell noise, which the looks share.
+pub const NOISE: &str = include_str!("noise.wgsl");
