@@ -24,7 +24,7 @@ impl Default for Dock {
             tiles.insert_tab_tile(vec![pane])
         });
         let work = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [viewport, canvas], 0.56));
-        let root = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [work, inspector], 0.755));
+        let root = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [work, inspector], 0.775));
         Self { tree: Tree::new("dock", root, tiles) }
     }
 }

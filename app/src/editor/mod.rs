@@ -51,6 +51,7 @@ pub struct Editor {
     hovered: Option<Pane>,
     window_title: String,
     last_frame: Option<f64>,
+    held_events: Vec<egui::Event>,
 }
 
 /// Opens the window, and returns when it is closed.
@@ -96,6 +97,7 @@ impl Editor {
             hovered: None,
             window_title: String::new(),
             last_frame: None,
+            held_events: Vec::new(),
         })
     }
 
@@ -213,6 +215,18 @@ impl Editor {
 }
 
 impl eframe::App for Editor {
+    /// A tap on a trackpad, or any click during a slow frame, is pressed and released between two frames. Widgets that
+    /// watch for a button being down would miss it, so what follows a press waits for the next frame.
+    fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
+        input.events.splice(0..0, self.held_events.drain(..));
+        let press =
+            input.events.iter().position(|event| matches!(event, egui::Event::PointerButton { pressed: true, .. }));
+        if let Some(press) = press.filter(|press| press + 1 < input.events.len()) {
+            self.held_events = input.events.split_off(press + 1);
+            ctx.request_repaint();
+        }
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let ctx = &ui.ctx().clone();
         self.session.live.receive();

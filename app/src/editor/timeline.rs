@@ -57,7 +57,9 @@ fn ruler(ui: &mut Ui, session: &mut Session, timeline: &mut Timeline) {
     name_widget(&response, "Timeline");
     let (painter, track, seconds) = (ui.painter_at(rect), rect.shrink2(vec2(8.0, 0.0)), timeline.seconds);
     let x_of = |time: f64| track.left() + track.width() * (time / seconds) as f32;
-    if let Some(pointer) = response.interact_pointer_pos().filter(|_| ui.input(|input| input.pointer.primary_down())) {
+    if let Some(pointer) =
+        response.interact_pointer_pos().filter(|_| response.clicked() || ui.input(|input| input.pointer.primary_down()))
+    {
         session.time = f64::from((pointer.x - track.left()) / track.width()) * seconds;
         session.step(0.0);
     }

@@ -16,7 +16,17 @@ pub fn icon_button(ui: &mut Ui, icon: &str, name: &str, on: bool) -> Response {
 
 /// Names a field for screen readers, whose visible label is a widget of its own.
 pub fn name_widget(response: &Response, name: &str) {
-    response.ctx.accesskit_node_builder(response.id, |node| node.set_label(name));
+    // egui leaves the canvas's pan and zoom out of the bounds that it reports.
+    let rect = response.ctx.layer_transform_to_global(response.layer_id).unwrap_or_default() * response.rect;
+    response.ctx.accesskit_node_builder(response.id, |node| {
+        node.set_label(name);
+        node.set_bounds(egui::accesskit::Rect::new(
+            rect.min.x.into(),
+            rect.min.y.into(),
+            rect.max.x.into(),
+            rect.max.y.into(),
+        ));
+    });
 }
 
 /// A line of text that gives its new value once, when the user leaves it or presses Enter.
@@ -32,6 +42,10 @@ pub fn text_field(ui: &mut Ui, id: Id, name: &str, text: &str, hint: &str) -> Op
     ui.data_mut(|data| data.remove::<String>(id));
     let escaped = ui.input(|input| input.key_pressed(egui::Key::Escape));
     (response.lost_focus() && !escaped && draft != text).then_some(draft)
+}
+
+pub fn dialog(ctx: &egui::Context, name: &str) -> egui::Modal {
+    egui::Modal::new(Id::new(name)).frame(egui::Frame::window(&ctx.global_style()))
 }
 
 /// What the wheel or the trackpad asks of a view.

@@ -199,6 +199,7 @@ impl Canvas {
         };
         let graph = egui_graph::Graph::new("canvas")
             .background(false)
+            .auto_pan(Some(egui_graph::AutoPan { margin: 6.0, max_speed: 500.0 }))
             .dot_grid_step(24.0 * (0.8 / self.zoom).log2().floor().max(0.0).exp2())
             .zoom_range(self.zoom..=self.zoom)
             .resize_behavior(egui_graph::ResizeBehavior::MaintainView)
@@ -219,6 +220,8 @@ impl Canvas {
                 for &(id, layout) in &shown {
                     let widget =
                         egui_graph::node::Node::from_id(graph_id(id)).max_width(layout::WIDTH).animation_time(0.0);
+                    // Widget ids would otherwise depend on which other nodes are in view.
+                    let ui = &mut ui.new_child(egui::UiBuilder::new().id(egui::Id::new(("node", id))));
                     let response = widget.show(context, ui, |widget| {
                         let state = widget.interaction();
                         widget.framed_with(Frame::NONE, |ui, _| {

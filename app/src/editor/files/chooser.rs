@@ -5,12 +5,12 @@ use std::pin::Pin;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::{Duration, Instant};
 
-use egui::{Align, Button, Id, Key, Layout, Modal, ScrollArea, TextEdit};
+use egui::{Align, Button, Key, Layout, ScrollArea, TextEdit};
 use egui_phosphor::regular as icon;
 use kiln_nodes::formats::extension;
 
 use crate::editor::theme;
-use crate::editor::widgets::name_widget;
+use crate::editor::widgets::{dialog, name_widget};
 
 /// No person dismisses a dialog this fast, so it never appeared.
 const TOO_QUICK: Duration = Duration::from_millis(400);
@@ -65,7 +65,7 @@ impl Chooser {
             Some(Err(TryRecvError::Empty)) => Answer::Waiting,
             _ => {
                 self.native = None;
-                let modal = Modal::new(Id::new("chooser")).show(ctx, |ui| self.browser(ui));
+                let modal = dialog(ctx, "chooser").show(ctx, |ui| self.browser(ui));
                 if modal.should_close() { Answer::Dismissed } else { modal.inner }
             }
         }

@@ -8,7 +8,7 @@ mod settings;
 
 use std::path::{Path, PathBuf};
 
-use egui::{Align, Button, Context, Id, Layout, Modal, ViewportCommand};
+use egui::{Align, Button, Context, Layout, ViewportCommand};
 use kiln_graph::document::{Document, Edit, Socket, project};
 use kiln_graph::eval::Progress;
 use kiln_graph::{Error, Result};
@@ -19,7 +19,7 @@ pub use examples::{EXAMPLES, Example};
 
 use super::canvas::Spot;
 use super::session::{Session, Tone};
-use super::widgets::capitalized;
+use super::widgets::{capitalized, dialog};
 use chooser::{Answer, Chooser, Mode, Question};
 use export::Export;
 use settings::Settings;
@@ -293,7 +293,7 @@ fn stem(path: &Path) -> String {
 
 /// A question with buttons. Enter picks the first, and Escape the last.
 fn message(ctx: &Context, title: &str, text: &str, buttons: &[&str]) -> Option<usize> {
-    let modal = Modal::new(Id::new("message")).show(ctx, |ui| {
+    let modal = dialog(ctx, "message").show(ctx, |ui| {
         ui.set_width(420.0);
         ui.heading(title);
         ui.add(egui::Label::new(text).selectable(true));

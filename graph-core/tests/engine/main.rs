@@ -1,0 +1,8 @@
+//! The engine, tested with a few toy nodes.
+
+mod baking;
+mod documents;
+mod evaluation;
+mod meshes;
+mod random_edits;
+mod toys;

@@ -1,0 +1,4 @@
+mod images;
+mod lava;
+mod reference;
+mod rig;

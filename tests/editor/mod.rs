@@ -1,0 +1,188 @@
+//! The real editor, driven by pointer and keys.
+
+mod canvas;
+mod files;
+mod panels;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, pos2, vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use kiln::editor::{Editor, Options, Session};
+use kiln_graph::document::{Document, Node};
+use kiln_nodes::registry;
+
+pub struct Artist {
+    pub harness: Harness<'static, Editor>,
+    pub folder: tempfile::TempDir,
+}
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+impl Artist {
+    /// With the first example open, and paused at its start.
+    pub fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let options = Options { open: None, data_folder: folder.path().join("data"), native_dialogs: false };
+        let builder = Harness::builder().with_size(vec2(1400.0, 900.0)).with_step_dt(0.05).wgpu();
+        let harness = builder.build_eframe(|creation| {
+            let mut editor = Editor::new(creation, options).unwrap();
+            assert!(std::mem::take(&mut editor.session.playing), "the example plays as it opens");
+            editor
+        });
+        let mut artist = Self { harness, folder };
+        artist.settle();
+        artist
+    }
+
+    pub fn with_empty_graph() -> Self {
+        let mut artist = Self::new();
+        artist.command(Key::N);
+        artist
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.harness.state().session
+    }
+
+    pub fn document(&self) -> Arc<Document> {
+        self.session().document().clone()
+    }
+
+    pub fn node(&self, title: &str) -> Arc<Node> {
+        self.document().nodes.values().find(|node| node.title(registry()) == title).expect(title).clone()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn wait_until(&mut self, is_done: impl Fn(&Self) -> bool) {
+        let started = Instant::now();
+        while !is_done(self) {
+            assert!(started.elapsed() < Duration::from_secs(120), "the editor never got there");
+            std::thread::sleep(Duration::from_millis(5));
+            self.harness.step();
+        }
+    }
+
+    /// Runs frames until the input is handled and the worker is idle.
+    pub fn settle(&mut self) {
+        self.harness.run_steps(2);
+        self.wait_until(|artist| !artist.harness.state().is_busy());
+        self.harness.run_steps(2);
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// The middle of the last widget of that name.
+    pub fn place(&self, name: &str) -> Pos2 {
+        self.harness.get_all_by_label(name).last().unwrap().rect().center()
+    }
+
+    /// A node's header.
+    pub fn grip(&self, title: &str) -> Pos2 {
+        self.place(&format!("View {title}")) - vec2(30.0, 0.0)
+    }
+
+    /// A point on the canvas, from 0 to 1 each way.
+    pub fn on_canvas(&self, x: f32, y: f32) -> Pos2 {
+        pos2(10.0 + 1060.0 * x, 515.0 + 310.0 * y)
+    }
+
+    fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool) {
+        let modifiers = self.harness.ctx.input(|input| input.modifiers);
+        self.harness.event(Event::PointerButton { pos, button, pressed, modifiers });
+    }
+
+    pub fn hover(&mut self, at: Pos2) {
+        self.harness.hover_at(at);
+        self.harness.run_steps(2);
+    }
+
+    pub fn click_with(&mut self, at: Pos2, button: PointerButton) {
+        self.hover(at);
+        self.button(at, button, true);
+        self.button(at, button, false);
+        self.settle();
+    }
+
+    pub fn click_at(&mut self, at: Pos2) {
+        self.click_with(at, PointerButton::Primary);
+    }
+
+    pub fn click(&mut self, name: &str) {
+        self.click_at(self.place(name));
+    }
+
+    pub fn drag(&mut self, from: Pos2, to: Pos2) {
+        self.hover(from);
+        self.button(from, PointerButton::Primary, true);
+        (1..=4).for_each(|quarter| self.harness.hover_at(from.lerp(to, quarter as f32 / 4.0)));
+        self.button(to, PointerButton::Primary, false);
+        self.settle();
+    }
+
+    pub fn wire(&mut self, from: &str, to: &str) {
+        self.drag(self.place(from), self.place(to));
+    }
+
+    pub fn press_with(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    pub fn press(&mut self, key: Key) {
+        self.press_with(Modifiers::NONE, key);
+    }
+
+    pub fn command(&mut self, key: Key) {
+        self.press_with(Modifiers::COMMAND, key);
+    }
+
+    /// Replaces the text of the focused field, and presses Enter.
+    pub fn enter(&mut self, text: impl AsRef<std::ffi::OsStr>) {
+        self.command(Key::A);
+        self.harness.event(Event::Text(text.as_ref().to_str().unwrap().to_owned()));
+        self.press(Key::Enter);
+    }
+
+    pub fn add(&mut self, search: &str, at: Pos2) {
+        self.hover(at);
+        self.press(Key::Tab);
+        self.enter(search);
+    }
+
+    pub fn drop_file(&mut self, path: PathBuf) {
+        self.harness.input_mut().dropped_files.push(Arc::new(Dropped(path)));
+        self.settle();
+    }
+
+    /// Checks that `gesture` changes the document by exactly one undo step.
+    pub fn in_one_step(&mut self, gesture: impl FnOnce(&mut Self)) {
+        let before = self.document();
+        gesture(self);
+        let after = self.document();
+        assert_ne!(before, after, "the gesture changed nothing");
+        self.command(Key::Z);
+        assert_eq!(self.document(), before);
+        self.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+        assert_eq!(self.document(), after);
+    }
+}

@@ -1,0 +1,42 @@
+//! The renderer, and each effect's WGSL against its Rust twin.
+
+mod lava;
+mod materials;
+
+use std::sync::Arc;
+
+use glam::{Vec3, vec2};
+use kiln::render::{Camera, Gpu, Model, Models, Renderer, Shot};
+use kiln_graph::value::{Image, Mesh};
+
+const SIDE: u32 = 192;
+
+pub struct Studio {
+    pub renderer: Renderer,
+    pub models: Models,
+    pub shot: Shot,
+    /// Kept, as the editor keeps the model that it shows.
+    last: Option<Model>,
+}
+
+impl Studio {
+    /// Looks straight down on the origin, with -Z at the top.
+    pub fn from_above(distance: f32) -> Self {
+        let camera = Camera { focus: Vec3::ZERO, distance, yaw: 0.0, pitch: std::f32::consts::FRAC_PI_2 };
+        let shot = Shot { grid: false, ..Shot::new(camera, 0.0) };
+        Self { renderer: Renderer::new(Gpu::headless().unwrap()), models: Models::default(), shot, last: None }
+    }
+
+    pub fn draw(&mut self, mesh: &Mesh) -> Image {
+        let (model, target) = (self.models.of_mesh(Arc::new(mesh.clone())), self.renderer.target([SIDE; 2]));
+        self.renderer.draw_model(Some(&model), &self.shot, &target).unwrap();
+        self.last = Some(model);
+        self.renderer.gpu.read(&target).unwrap()
+    }
+
+    /// The picture's colour where a point of the world shows.
+    pub fn color_at(&self, picture: &Image, point: Vec3) -> Vec3 {
+        let at = self.shot.camera.world_to_clip(1.0).project_point3(point);
+        picture.stored(picture.index_at(vec2(at.x, -at.y) * 0.5 + 0.5)).truncate()
+    }
+}
