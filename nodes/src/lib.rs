@@ -1,8 +1,12 @@
 //! Kiln's nodes, a folder for each subject. In each, the algorithms are plain functions, and each node is one file.
 
+pub mod destruction;
+mod effects;
 pub mod formats;
 pub mod lava;
 pub mod mesh;
+pub mod random;
+pub mod table;
 pub mod texture;
 pub mod values;
 
@@ -13,7 +17,8 @@ use kiln_graph::node::Registry;
 /// Every node type, in the order of the Add menu.
 pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-        let mut types = [values::nodes(), texture::nodes(), mesh::nodes(), lava::nodes()].concat();
+        let mut types =
+            [values::nodes(), texture::nodes(), mesh::nodes(), lava::nodes(), destruction::nodes()].concat();
         types.sort_by_key(|node_type| node_type.category);
         Registry::new(types)
     });

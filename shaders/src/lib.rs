@@ -2,5 +2,7 @@
 
 pub mod lava;
 
+pub const VISIBILITY: &str = include_str!("visibility.wgsl");
+
 /// Hashes, value noise and cell noise, which the looks share.
 pub const NOISE: &str = include_str!("noise.wgsl");

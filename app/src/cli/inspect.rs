@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use glam::DVec4;
 use kiln_graph::eval::files::Disk;
-use kiln_graph::value::{Image, Json, Pixels, Role};
-use kiln_nodes::formats::image;
+use kiln_graph::value::mesh::names;
+use kiln_graph::value::{Image, Json, Mesh, Pixels, Role};
+use kiln_nodes::formats::{extension, image, mesh};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -20,7 +21,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let mut disk = Disk::default();
-    let facts = describe_image(&image::load(&mut disk, &arguments.file, Role::Data)?);
+    let facts = match mesh::EXTENSIONS.contains(&&*extension(&arguments.file)) {
+        true => describe_mesh(&mesh::load(&mut disk, &arguments.file)?),
+        false => describe_image(&image::load(&mut disk, &arguments.file, Role::Data)?),
+    };
     super::print_warnings(&disk.warnings);
     if arguments.json {
         super::print(facts);
@@ -57,5 +61,25 @@ fn describe_image(image: &Image) -> Json {
             Pixels::F32(_) => "float",
         },
         "mean": (sum / image.texel_count() as f64).to_array(),
+    })
+}
+
+fn describe_mesh(mesh: &Mesh) -> Json {
+    let triangles = mesh.triangle_points(&mesh.triangles());
+    let corners = triangles.iter().map(|points| points.map(|point| mesh.positions[point as usize].as_dvec3()));
+    let [min, max] = mesh.bounds().unwrap_or_default();
+    json!({
+        "kind": "mesh",
+        "points": mesh.positions.len(),
+        "faces": mesh.faces.len(),
+        "triangles": triangles.len(),
+        "area": corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum::<f64>(),
+        "min": min.to_array(),
+        "max": max.to_array(),
+        "crease_edges": mesh.creases().count(),
+        "objects": mesh.attribute(names::OBJECT).map_or(0, |objects| objects.labels().len()),
+        "materials": mesh.materials.iter().map(|material| &material.name).collect::<Vec<_>>(),
+        "textures": mesh.materials.iter().flat_map(|material| material.textures()).count(),
+        "attributes": mesh.attributes.keys().collect::<Vec<_>>(),
     })
 }

@@ -11,7 +11,7 @@ use kiln_graph::value::Value;
 use kiln_nodes::formats::{extension, image};
 use kiln_nodes::registry;
 
-use crate::render::{Camera, FlatView, Gpu, Models, Renderer, Shot, value_range};
+use crate::render::{Camera, FlatView, Gpu, Models, Paint, Renderer, Shot, value_range};
 
 const LARGEST_SIDE: u32 = 8192;
 
@@ -25,6 +25,9 @@ pub struct Arguments {
     /// The picture's size in pixels
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
     size: UVec2,
+    /// What to colour a mesh by
+    #[arg(long, value_name = "WHAT", default_value = "material")]
+    color_by: Paint,
 }
 
 fn size(text: &str) -> Result<UVec2, String> {
@@ -50,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (target, size) = (renderer.target(arguments.size.into()), arguments.size.as_vec2());
     let mut draw = |model: crate::render::Model| {
         let camera = Camera::facing(model.geometry.bounds, size.x / size.y);
-        renderer.draw_model(Some(&model), &Shot::new(camera, time), &target)
+        renderer.draw_model(Some(&model), &Shot { paint: arguments.color_by, ..Shot::new(camera, time) }, &target)
     };
     match value {
         Value::Mesh(mesh) => draw(Models::default().of_mesh(mesh))?,

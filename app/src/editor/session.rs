@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use kiln_graph::document::{Document, Edit, History, NodeId, Socket};
+use kiln_graph::node::{Kind, Table};
+use kiln_graph::value::Json;
 use kiln_nodes::registry;
 
 use super::live::Live;
@@ -32,6 +34,8 @@ pub struct Session {
     pub selection: BTreeSet<NodeId>,
     pub time: f64,
     pub playing: bool,
+    /// The part that the pointer is on in the inspector, for the viewport to light.
+    pub pointed_part: Option<u32>,
     pub notice: Option<Notice>,
     /// Counts the projects opened, so that each panel can tell when to start afresh.
     pub opened: u64,
@@ -42,7 +46,19 @@ impl Session {
     pub fn new(live: Live) -> Self {
         let (history, selection) = (History::default(), BTreeSet::new());
         let (saved, name) = (history.document().clone(), "Untitled".to_owned());
-        Self { history, live, path: None, name, selection, time: 0.0, playing: false, notice: None, opened: 0, saved }
+        Self {
+            history,
+            live,
+            path: None,
+            name,
+            selection,
+            time: 0.0,
+            playing: false,
+            pointed_part: None,
+            notice: None,
+            opened: 0,
+            saved,
+        }
     }
 
     pub fn open(&mut self, document: Document, name: &str, path: Option<PathBuf>) {
@@ -119,6 +135,29 @@ impl Session {
         if let Some(socket) = next.or_else(|| Self::face_of(document, id)) {
             self.edit(Edit::View(Some(socket)));
         }
+    }
+
+    /// The nearest input of a kind of table that feeds the view and has no wire. Tools in the viewport write there.
+    pub fn table_input(&self, table: Table) -> Option<Socket> {
+        let document = self.document();
+        document.upstream(document.view.as_ref()?.node).into_iter().find_map(|id| {
+            let inputs = &document.node_type(id, registry())?.inputs;
+            let input = inputs.iter().find(|input| matches!(input.kind, Kind::Table(kind) if kind == table))?;
+            document.nodes[&id].wires_into(input.id).is_empty().then(|| Socket::new(id, input.id))
+        })
+    }
+
+    /// What an input holds.
+    pub fn value(&self, socket: &Socket) -> &Json {
+        let (document, input) = (self.document(), self.document().input(socket, registry()));
+        input.map_or(&Json::Null, |input| document.value(&document.nodes[&socket.node], input))
+    }
+
+    /// Adds a row to a list, as part of the current drag or click.
+    pub fn append(&mut self, label: &'static str, socket: &Socket, row: impl serde::Serialize) {
+        let mut rows = self.value(socket).as_array().cloned().unwrap_or_default();
+        rows.extend(serde_json::to_value(row));
+        self.drag_all(label, vec![Edit::Set(socket.clone(), rows.into())]);
     }
 
     /// Moves the playhead by whole frames, and pauses.

@@ -4,6 +4,8 @@ use egui::{Align2, DragValue, FontId, Layout, Rect, Sense, Stroke, Ui, pos2, vec
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Edit, Timeline};
 
+use kiln_graph::node::Table;
+
 use super::commands::Command;
 use super::live::Shown;
 use super::session::Session;
@@ -106,7 +108,22 @@ fn ruler(ui: &mut Ui, session: &mut Session, timeline: &mut Timeline) {
                 }
             });
     }
+    for time in event_times(session).filter(|&time| time <= seconds) {
+        let at = pos2(x_of(time), rect.bottom() - 7.0);
+        let diamond = [vec2(-4.0, 0.0), vec2(0.0, -4.5), vec2(4.0, 0.0), vec2(0.0, 4.5)].map(|corner| at + corner);
+        painter.add(egui::Shape::convex_polygon(
+            diamond.into(),
+            if time <= session.time { theme::WARNING } else { theme::WEAK },
+            Stroke::new(1.0, theme::GAP),
+        ));
+    }
     painter.vline(head, rect.y_range(), Stroke::new(2.0, theme::ACCENT));
     let tip = vec![pos2(head - 5.0, rect.top()), pos2(head + 5.0, rect.top()), pos2(head, rect.top() + 7.0)];
     painter.add(egui::Shape::convex_polygon(tip, theme::ACCENT, Stroke::NONE));
+}
+
+/// When each timed event that feeds the view happens.
+fn event_times(session: &Session) -> impl Iterator<Item = f64> {
+    let lists = [Table::Damage].into_iter().filter_map(|table| session.value(&session.table_input(table)?).as_array());
+    lists.flatten().filter_map(|event| event["time"].as_f64())
 }

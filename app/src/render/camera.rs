@@ -57,6 +57,11 @@ impl Camera {
         (self.rotation() * Vec3::new(at.x * aspect * HALF_VIEW, at.y * HALF_VIEW, -1.0)).normalize()
     }
 
+    /// How large things look at a point, in heights of the picture.
+    pub fn heights_per_metre(&self, point: Vec3) -> f32 {
+        1.0 / (2.0 * HALF_VIEW * (self.eye() - point).dot(self.rotation() * Vec3::Z))
+    }
+
     /// Moves so that `bounds` just fill the picture, and keeps the direction.
     pub fn frame(&mut self, bounds: [Vec3; 2], aspect: f32) {
         let (rotation, reach) = (self.rotation(), Vec2::new(aspect, 1.0) * HALF_VIEW * 0.94);

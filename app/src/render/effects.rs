@@ -4,7 +4,9 @@ use anyhow::Result;
 use kiln_graph::value::effect::Lava;
 use wgpu::BindingResource::TextureView;
 
+use super::Shot;
 use super::gpu::{self, Gpu, binding, view_of};
+use super::images::{Access, Images};
 use super::melts::{Melts, Pass};
 use super::model::Model;
 use super::post::Post;
@@ -13,12 +15,21 @@ use super::post::Post;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct EffectSet {
     pub lava: bool,
+    pub visibility: bool,
 }
 
 impl EffectSet {
     pub fn switches(self) -> impl Iterator<Item = (&'static str, bool)> {
-        [("LAVA", self.lava)].into_iter()
+        [("LAVA", self.lava), ("VISIBILITY", self.visibility)].into_iter()
     }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Marks {
+    lit_parts: [u32; 2],
+    paint: u32,
+    padding: u32,
 }
 
 pub struct BoundEffects {
@@ -35,12 +46,19 @@ pub struct Effects {
 
 impl Effects {
     pub fn new(gpu: &Gpu) -> Self {
-        let layout = gpu.layout(&[binding::UNIFORM, binding::FILTERED]);
+        let layout = gpu.layout(&[binding::UNIFORM, binding::FILTERED, binding::UNIFORM, binding::LOADED]);
         Self { layout, melts: Melts::new(gpu), blank: view_of(&gpu.texture([1, 1], gpu::DISPLAY, 1, 1)) }
     }
 
-    pub fn bind(&mut self, gpu: &Gpu, post: &mut Post, model: &Model, time: f64) -> Result<BoundEffects> {
-        let effects = &model.mesh.effects;
+    pub fn bind(
+        &mut self,
+        gpu: &Gpu,
+        post: &mut Post,
+        images: &mut Images,
+        model: &Model,
+        shot: &Shot,
+    ) -> Result<BoundEffects> {
+        let (effects, time) = (&model.mesh.effects, shot.time);
         let lava_look = gpu.uniform(&effects.lava.as_ref().map(|lava| lava_look(lava, time)).unwrap_or_default());
         let lava_field = match &effects.lava {
             Some(Lava { melt, look }) => view_of(&self.melts.draw(
@@ -52,8 +70,19 @@ impl Effects {
             )?),
             None => self.blank.clone(),
         };
-        let group = gpu.bind(&self.layout, &[lava_look.as_entire_binding(), TextureView(&lava_field)]);
-        Ok(BoundEffects { set: EffectSet { lava: effects.lava.is_some() }, group })
+        let marks = gpu.uniform(&Marks { lit_parts: shot.lit_parts, paint: shot.paint as u32, padding: 0 });
+        let table = effects
+            .visibility
+            .as_ref()
+            .map_or_else(|| self.blank.clone(), |mask| images.view(gpu, post, &mask.table, Access::Exact));
+        let group = gpu.bind(
+            &self.layout,
+            &[lava_look.as_entire_binding(), TextureView(&lava_field), marks.as_entire_binding(), TextureView(&table)],
+        );
+        Ok(BoundEffects {
+            set: EffectSet { lava: effects.lava.is_some(), visibility: effects.visibility.is_some() },
+            group,
+        })
     }
 }
 

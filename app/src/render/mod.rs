@@ -28,17 +28,29 @@ use surfaces::Pass;
 pub const NO_GPU: &str = "no graphics device was found. Install a Vulkan driver (on Debian, mesa-vulkan-drivers works \
                           without a GPU). `kiln bake` needs none.";
 
+/// What a model is coloured by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Paint {
+    Material,
+    Part,
+}
+
 /// How a model is shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Shot {
     pub camera: Camera,
     pub time: f64,
     pub grid: bool,
+    pub wireframe: bool,
+    pub ghosts: bool,
+    pub paint: Paint,
+    /// The ids from the first up to the second are lit.
+    pub lit_parts: [u32; 2],
 }
 
 impl Shot {
     pub fn new(camera: Camera, time: f64) -> Self {
-        Self { camera, time, grid: true }
+        Self { camera, time, grid: true, wireframe: false, ghosts: false, paint: Paint::Material, lit_parts: [0; 2] }
     }
 }
 
@@ -101,8 +113,8 @@ impl Renderer {
         let (gpu, size) = (&self.gpu, [target.width(), target.height()]);
         let draws = match model {
             Some(model) => {
-                let effects = self.effects.bind(gpu, &mut self.post, model, shot.time)?;
-                self.surfaces.prepare(gpu, &mut self.post, &mut self.images, model, &effects)?
+                let effects = self.effects.bind(gpu, &mut self.post, &mut self.images, model, shot)?;
+                self.surfaces.prepare(gpu, &mut self.post, &mut self.images, model, &effects, shot.wireframe)?
             }
             None => Vec::new(),
         };
@@ -121,6 +133,10 @@ impl Renderer {
         pass.set_bind_group(0, &lit.from_camera, &[]);
         self.surfaces.draw(gpu, &mut pass, &draws, Pass::Main);
         self.stage.draw_ground(&mut pass);
+        self.surfaces.draw(gpu, &mut pass, &draws, Pass::Wires);
+        if shot.ghosts && model.is_some_and(|model| model.mesh.effects.visibility.is_some()) {
+            self.surfaces.draw(gpu, &mut pass, &draws, Pass::Ghosts);
+        }
         drop(pass);
 
         self.post.develop(gpu, &mut encoder, &scratch.light, &scratch.bloom, target);

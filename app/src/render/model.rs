@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock, Weak};
 use glam::{Vec2, Vec3, Vec4};
 use kiln_graph::value::effect::{Lava, LavaLook};
 use kiln_graph::value::mesh::{Attribute, Vertices, names};
-use kiln_graph::value::{Buffer, BufferId, Melt, Mesh};
+use kiln_graph::value::{Alpha, Buffer, BufferId, Melt, Mesh};
 use kiln_nodes::mesh::bvh::{Bvh, Contact};
+use kiln_nodes::mesh::rebuild::{sides, undirected};
 
 /// Vertex streams in the formats that the GPU reads.
 pub struct Geometry {
@@ -18,6 +19,7 @@ pub struct Geometry {
     pub uvs: HashMap<usize, Vec<Vec2>>,
     pub colors: Option<Vec<[u16; 4]>>,
     pub tangents: Option<Vec<[i16; 4]>>,
+    pub parts: Option<Vec<u32>>,
     pub bounds: [Vec3; 2],
     bvh: OnceLock<Bvh>,
 }
@@ -62,7 +64,7 @@ fn uv_sets(mesh: &Mesh) -> impl Iterator<Item = usize> {
 }
 
 fn drawn_attributes(mesh: &Mesh) -> Vec<String> {
-    let fixed = [names::NORMAL, names::COLOR, names::TANGENT, names::MATERIAL];
+    let fixed = [names::NORMAL, names::COLOR, names::TANGENT, names::MATERIAL, names::PART];
     fixed.into_iter().map(String::from).chain(uv_sets(mesh).map(names::uv)).collect()
 }
 
@@ -75,6 +77,7 @@ impl Geometry {
             let values = vertices.gather(mesh.attribute(name)?)?;
             Some((0..vertices.points.len()).map(|vertex| convert(values.get(vertex))).collect())
         }
+        let ids = |name| Some(vertices.gather(mesh.attribute(name)?)?.as_ids()?.to_vec());
         let uvs = |set| Some((set, stream(&mesh, &vertices, &names::uv(set), |uv| Vec2::new(uv.x, uv.y))?));
         Self {
             positions: vertices.positions(&mesh).into(),
@@ -84,20 +87,35 @@ impl Geometry {
             tangents: stream(&mesh, &vertices, names::TANGENT, |tangent| {
                 tangent.to_array().map(|x| (x * 32_767.0) as i16)
             }),
+            parts: ids(names::PART),
             bounds: mesh.bounds().unwrap_or([Vec3::NEG_ONE, Vec3::ONE]),
             vertices,
             bvh: OnceLock::new(),
         }
     }
 
-    /// Builds what [`Geometry::pick`] needs, which takes a while on a large mesh.
-    pub fn make_pickable(&self) {
-        self.bvh.get_or_init(|| Bvh::new(&self.positions, &self.vertices.triangles));
+    /// The polygons' own edges, without those that triangulation added.
+    pub fn edges(&self) -> Vec<[u32; 2]> {
+        let (mut edges, mut first) = (Vec::new(), 0);
+        for face in self.vertices.triangle_faces.chunk_by(|a, b| a == b) {
+            let triangles = &self.vertices.triangles[first..first + face.len()];
+            let mut own: Vec<_> =
+                triangles.iter().flat_map(|triangle| sides(triangle)).map(|[a, b]| undirected(a, b)).collect();
+            own.sort_unstable();
+            edges.extend(own.chunk_by(|a, b| a == b).filter(|same| same.len() == 1).map(|same| same[0]));
+            first += face.len();
+        }
+        edges
     }
 
-    /// The first place along a ray that `accept` agrees to, in the rest pose.
-    pub fn pick(&self, origin: Vec3, direction: Vec3, accept: impl Fn(&Contact) -> bool) -> Option<Contact> {
-        self.bvh.get()?.cast(origin, direction, accept)
+    /// The value that a vertex stream has on a triangle.
+    pub fn id_at(&self, stream: &Option<Vec<u32>>, contact: &Contact) -> Option<u32> {
+        Some(stream.as_ref()?[self.vertices.triangles[contact.triangle][0] as usize])
+    }
+
+    /// Builds what [`Model::pick`] needs, which takes a while on a large mesh.
+    pub fn make_pickable(&self) {
+        self.bvh.get_or_init(|| Bvh::new(&self.positions, &self.vertices.triangles));
     }
 
     pub fn uv_at(&self, contact: &Contact, set: usize) -> Option<Vec2> {
@@ -108,6 +126,30 @@ impl Geometry {
 }
 
 impl Model {
+    /// The first thing that shows along a ray, in the rest pose. Destroyed parts and cut-out texels let it through.
+    pub fn pick(&self, origin: Vec3, direction: Vec3) -> Option<Contact> {
+        let geometry = &*self.geometry;
+        let is_destroyed = |contact: &Contact| {
+            let mask = self.mesh.effects.visibility.as_ref().zip(geometry.id_at(&geometry.parts, contact));
+            mask.is_some_and(|(mask, part)| mask.health(part) == 0.0)
+        };
+        let alpha = |contact: &Contact| {
+            let batch = geometry.vertices.batches.iter().find(|batch| batch.triangles.contains(&contact.triangle))?;
+            let map = self
+                .mesh
+                .materials
+                .get(batch.material)
+                .filter(|material| material.alpha != Alpha::Opaque)?
+                .base_color_map
+                .as_ref()?;
+            Some(map.sample(map.transform.transform_point2(geometry.uv_at(contact, map.uv_set)?)).w)
+        };
+        geometry
+            .bvh
+            .get()?
+            .cast(origin, direction, |contact| !is_destroyed(contact) && alpha(contact).is_none_or(|alpha| alpha > 0.3))
+    }
+
     /// The bounds of all that is drawn, with room for what the effects move.
     pub fn bounds(&self) -> [Vec3; 2] {
         let [min, max] = self.geometry.bounds;

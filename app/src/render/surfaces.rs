@@ -19,12 +19,13 @@ use super::resident::Resident;
 use super::stage::{self, Stage};
 
 /// In the order of `Vertex` in the shader. None is wider than a position, so positions can stand in for a missing one.
-const STREAMS: [VertexFormat; 5] = [
+const STREAMS: [VertexFormat; 6] = [
     VertexFormat::Float32x3,
     VertexFormat::Float32x3,
     VertexFormat::Float32x2,
     VertexFormat::Unorm16x4,
     VertexFormat::Snorm16x4,
+    VertexFormat::Uint32,
 ];
 const UV_STREAM: usize = 2;
 
@@ -48,6 +49,9 @@ struct MaterialUniform {
 pub enum Pass {
     Shadow,
     Main,
+    /// The parts that are destroyed, faintly.
+    Ghosts,
+    Wires,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -61,6 +65,8 @@ struct Buffers {
     streams: [Option<wgpu::Buffer>; STREAMS.len()],
     uvs: HashMap<usize, wgpu::Buffer>,
     indices: wgpu::Buffer,
+    /// Made when the wireframe is first shown.
+    wires: Option<wgpu::Buffer>,
 }
 
 /// One draw call, ready for any pass.
@@ -71,6 +77,8 @@ pub struct Draw {
     streams: Vec<wgpu::Buffer>,
     indices: wgpu::Buffer,
     range: Range<u32>,
+    /// The whole model's edges, which only its first draw has.
+    wires: Option<wgpu::Buffer>,
 }
 
 pub struct Surfaces {
@@ -85,7 +93,13 @@ pub struct Surfaces {
 
 impl Surfaces {
     pub fn new(gpu: &Gpu, stage: &Stage, effects_layout: &wgpu::BindGroupLayout) -> Self {
-        let pieces = [stage::FRAME, kiln_shaders::NOISE, kiln_shaders::lava::LOOK, include_str!("wgsl/surface.wgsl")];
+        let pieces = [
+            stage::FRAME,
+            kiln_shaders::NOISE,
+            kiln_shaders::lava::LOOK,
+            kiln_shaders::VISIBILITY,
+            include_str!("wgsl/surface.wgsl"),
+        ];
         let material_layout =
             gpu.layout(&[&[binding::UNIFORM, binding::SAMPLER][..], &[binding::FILTERED; 4]].concat());
         Self {
@@ -106,6 +120,7 @@ impl Surfaces {
         images: &mut Images,
         model: &Model,
         effects: &BoundEffects,
+        wireframe: bool,
     ) -> Result<Vec<Draw>> {
         let geometry = &*model.geometry;
         if geometry.vertices.triangles.is_empty() {
@@ -116,7 +131,9 @@ impl Surfaces {
             largest <= gpu.device.limits().max_buffer_size,
             "the mesh is too large for this GPU to show; exports still work"
         );
-        let buffers = &*self.buffers.get_or(geometry.positions.id(), || upload(gpu, geometry));
+        let buffers = self.buffers.get_or(geometry.positions.id(), || upload(gpu, geometry));
+        let mut wires = wireframe
+            .then(|| buffers.wires.get_or_insert_with(|| gpu.buffer(&geometry.edges(), BufferUsages::INDEX)).clone());
 
         let plain = Material::default();
         let draws = geometry.vertices.batches.iter().map(|batch| {
@@ -152,6 +169,7 @@ impl Surfaces {
                 effects: effects.group.clone(),
                 streams: streams.iter().filter_map(|stream| stream.as_ref().or(streams[0].as_ref())).cloned().collect(),
                 indices: buffers.indices.clone(),
+                wires: wires.take(),
                 range: 3 * batch.triangles.start as u32..3 * batch.triangles.end as u32,
             }
         });
@@ -160,6 +178,11 @@ impl Surfaces {
 
     pub fn draw(&mut self, gpu: &Gpu, encoder: &mut wgpu::RenderPass, draws: &[Draw], pass: Pass) {
         for draw in draws {
+            let (indices, range) = match (pass, &draw.wires) {
+                (Pass::Wires, Some(wires)) if wires.size() > 0 => (wires, 0..(wires.size() / 4) as u32),
+                (Pass::Wires, _) => continue,
+                _ => (&draw.indices, draw.range.clone()),
+            };
             let pipeline = self.pipelines.entry((draw.variant, pass));
             encoder.set_pipeline(
                 pipeline.or_insert_with(|| make_pipeline(gpu, &self.module, &self.layout, draw.variant, pass)),
@@ -167,8 +190,8 @@ impl Surfaces {
             encoder.set_bind_group(1, &draw.material, &[]);
             encoder.set_bind_group(2, &draw.effects, &[]);
             (0..).zip(&draw.streams).for_each(|(slot, stream)| encoder.set_vertex_buffer(slot, stream.slice(..)));
-            encoder.set_index_buffer(draw.indices.slice(..), wgpu::IndexFormat::Uint32);
-            encoder.draw_indexed(draw.range.clone(), 0, 0..1);
+            encoder.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+            encoder.draw_indexed(range, 0, 0..1);
         }
     }
 
@@ -188,9 +211,11 @@ fn upload(gpu: &Gpu, geometry: &Geometry) -> Buffers {
             None,
             stream(gpu, geometry.colors.as_deref()),
             stream(gpu, geometry.tangents.as_deref()),
+            stream(gpu, geometry.parts.as_deref()),
         ],
         uvs: geometry.uvs.iter().map(|(&set, uvs)| (set, gpu.buffer(uvs, BufferUsages::VERTEX))).collect(),
         indices: gpu.buffer(&geometry.vertices.triangles, BufferUsages::INDEX),
+        wires: None,
     }
 }
 
@@ -257,17 +282,24 @@ fn make_pipeline(
             })
         })
         .collect();
-    let target = [Some(gpu::HDR.into())];
-    let (entry, targets): (_, &[_]) = match pass {
-        Pass::Main => (Some(if variant.cutout { "cutout_fragment" } else { "opaque_fragment" }), &target),
-        Pass::Shadow => (variant.cutout.then_some("shadow_fragment"), &[]),
+    let is_overlay = matches!(pass, Pass::Ghosts | Pass::Wires);
+    let blend = is_overlay.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    let target = [Some(wgpu::ColorTargetState { blend, ..gpu::HDR.into() })];
+    let (vertex_entry, entry) = match pass {
+        Pass::Shadow => ("surface_vertex", (variant.cutout || variant.effects.visibility).then_some("shadow_fragment")),
+        Pass::Main => ("surface_vertex", Some(if variant.cutout { "cutout_fragment" } else { "opaque_fragment" })),
+        Pass::Ghosts => ("ghost_vertex", Some("ghost_fragment")),
+        Pass::Wires => ("wire_vertex", Some("wire_fragment")),
     };
+    let targets = if pass == Pass::Shadow { &[][..] } else { &target };
+    let topology =
+        if pass == Pass::Wires { wgpu::PrimitiveTopology::LineList } else { wgpu::PrimitiveTopology::TriangleList };
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("surface"),
         layout: Some(layout),
         vertex: wgpu::VertexState {
             module,
-            entry_point: Some("surface_vertex"),
+            entry_point: Some(vertex_entry),
             compilation_options: compilation_options.clone(),
             buffers: &buffers,
         },
@@ -277,8 +309,8 @@ fn make_pipeline(
             compilation_options,
             targets,
         }),
-        primitive: wgpu::PrimitiveState::default(),
-        depth_stencil: Some(stage::depth_state(true)),
+        primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+        depth_stencil: Some(stage::depth_state(!is_overlay)),
         multisample: wgpu::MultisampleState {
             count: if pass == Pass::Shadow { 1 } else { stage::SAMPLES },
             ..Default::default()

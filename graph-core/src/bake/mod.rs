@@ -26,6 +26,11 @@ pub struct FileList {
 }
 
 impl FileList {
+    /// Whether a file whose name starts so could be wanted, for files whose names take work to find.
+    pub fn may_want(&self, start: &str) -> bool {
+        self.only.as_ref().is_none_or(|only| self.files.is_empty() && only.starts_with(start))
+    }
+
     /// Declares a file, by its path inside the export folder. Only if the file is wanted is `prepare` called, to take
     /// in the node's inputs; only if it is to be written is the encoder that `prepare` returns called.
     pub fn add<E>(&mut self, name: &str, prepare: impl FnOnce() -> Result<E>) -> Result<()>

@@ -18,6 +18,14 @@ pub struct Range {
     pub whole: bool,
 }
 
+/// The kinds of table that an input can hold. Each has its own editor, and most have a tool in the viewport.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Table {
+    /// From part names to numbers from 0 to 1. The other kinds are lists.
+    Health,
+    Damage,
+}
+
 #[derive(Clone, Debug)]
 pub enum Kind {
     Number(Range),
@@ -29,6 +37,7 @@ pub enum Kind {
     Choice(&'static [(&'static str, &'static str)]),
     /// A file to read, with its usual extensions. Projects save it relative to themselves.
     Path(&'static [&'static str]),
+    Table(Table),
     /// A value that only a wire can give.
     Wire(Type),
 }
@@ -92,6 +101,10 @@ impl Input {
         Self::new(id, label, Kind::Path(extensions), json!(""))
     }
 
+    pub fn table(id: &'static str, label: &'static str, table: Table) -> Self {
+        Self::new(id, label, Kind::Table(table), if table == Table::Health { json!({}) } else { json!([]) })
+    }
+
     pub fn wire(id: &'static str, label: &'static str, ty: Type) -> Self {
         Self::new(id, label, Kind::Wire(ty), Json::Null)
     }
@@ -130,6 +143,7 @@ impl Input {
             Kind::Vector => Type::Vector,
             Kind::Color => Type::Color,
             Kind::Text | Kind::Choice(_) | Kind::Path(_) => Type::Text,
+            Kind::Table(_) => Type::Data,
             Kind::Wire(ty) => ty,
         }
     }
@@ -169,7 +183,11 @@ impl Input {
                     return Err(wrong(&format!("one of {}", ids.join(", "))));
                 }
             },
-            Kind::Wire(Type::Data) => Value::Data(Arc::new(json.clone())),
+            Kind::Table(Table::Health) if !json.is_object() => {
+                return Err(wrong("a JSON object such as {\"door\": 0.5}"));
+            }
+            Kind::Table(table) if *table != Table::Health && !json.is_array() => return Err(wrong("a JSON list")),
+            Kind::Table(_) => Value::Data(Arc::new(json.clone())),
             Kind::Wire(_) => fail!("it takes only a wire"),
         })
     }
@@ -181,6 +199,9 @@ impl Input {
             Kind::Number(_) => number(text).map(Json::from),
             Kind::Switch => text.trim().to_lowercase().parse::<bool>().ok().map(Json::from),
             Kind::Vector | Kind::Color => text.split(',').map(number).collect::<Option<Vec<_>>>().map(Json::from),
+            Kind::Table(_) => {
+                Some(serde_json::from_str(text).map_err(|error| Error::from_cause(error).at("not JSON"))?)
+            }
             Kind::Path(_) if !text.is_empty() => {
                 Some(json!(std::path::absolute(text).map_err(Error::from_cause)?.to_string_lossy()))
             }

@@ -4,7 +4,7 @@ mod input;
 
 use std::collections::HashMap;
 
-pub use input::{Input, Kind, Range};
+pub use input::{Input, Kind, Range, Table};
 
 use crate::Result;
 use crate::bake::FileList;

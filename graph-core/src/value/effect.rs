@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 
-use super::{Footprint, Melt, Stored};
+use super::{Footprint, Image, Melt, Stored};
 
 /// A mesh carries at most one effect of each kind.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effects {
     pub lava: Option<Lava>,
+    pub visibility: Option<Visibility>,
 }
 
 impl Effects {
@@ -20,6 +21,7 @@ impl Effects {
 impl Stored for Effects {
     fn measure(&self, footprint: &mut Footprint) {
         self.lava.iter().for_each(|lava| lava.melt.measure(footprint));
+        self.visibility.iter().for_each(|mask| mask.table.measure(footprint));
     }
 }
 
@@ -59,5 +61,19 @@ impl Default for LavaLook {
             crust: 0.6,
             depth: 0.5,
         }
+    }
+}
+
+/// The health of each of the mesh's parts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Visibility {
+    /// 8-bit grey, one texel for each part.
+    pub table: Image,
+}
+
+impl Visibility {
+    /// What no part owns is always whole.
+    pub fn health(&self, part: u32) -> f32 {
+        if (part as usize) < self.table.texel_count() { self.table.stored(part as usize).x } else { 1.0 }
     }
 }

@@ -1,6 +1,6 @@
 //! Surface materials, in glTF's metallic-roughness model.
 
-use glam::{Affine2, Vec3, Vec4};
+use glam::{Affine2, Vec2, Vec3, Vec4};
 
 use super::{Buffer, Footprint, Image, Stored};
 
@@ -79,10 +79,27 @@ impl Default for Material {
 }
 
 impl Material {
+    pub fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
+        let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } = self;
+        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].into_iter().flatten()
+    }
+
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
         [&self.base_color_map, &self.metallic_roughness_map, &self.normal_map, &self.occlusion_map, &self.emissive_map]
             .into_iter()
             .flatten()
+    }
+}
+
+impl Texture {
+    /// Filters the image at a place in its own space, as its sampler would.
+    pub fn sample(&self, uv: Vec2) -> Vec4 {
+        let wrapped = Vec2::from([0, 1].map(|axis| match self.wrap[axis] {
+            Wrap::Repeat => uv[axis].rem_euclid(1.0),
+            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+            Wrap::Clamp => uv[axis],
+        }));
+        if self.nearest { self.image.linear(self.image.index_at(wrapped)) } else { self.image.sample(wrapped) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Readers and writers of files.
 
 pub mod image;
+pub mod mesh;
 
 use std::path::Path;
 

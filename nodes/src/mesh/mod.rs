@@ -1,12 +1,24 @@
 //! Meshes: making them, changing them and giving them materials.
 
+mod atlas;
 pub mod bvh;
+mod export;
+pub mod join;
 mod material;
+pub mod packing;
+pub mod placing;
 mod plane;
+mod primitives;
+pub mod rebuild;
 pub mod shapes;
+mod simplify;
+mod source;
+mod transform;
+pub mod uv_sets;
 
 use kiln_graph::node::NodeType;
 
 pub(crate) fn nodes() -> Vec<NodeType> {
-    vec![plane::node(), material::node()]
+    let others = [transform::node(), simplify::node(), material::node(), atlas::node(), export::node()];
+    [source::node(), plane::node()].into_iter().chain(primitives::nodes()).chain(others).collect()
 }

@@ -19,13 +19,31 @@ macro_rules! project_file {
     };
 }
 
-pub const EXAMPLES: &[Example] = &[Example {
-    title: "Lava Arena",
-    summary: "An arena floor that cracks, glows and melts away.",
-    json: project_file!(include_str, "lava.kiln"),
-}];
+pub const EXAMPLES: &[Example] = &[
+    Example {
+        title: "Lava Arena",
+        summary: "An arena floor that cracks, glows and melts away.",
+        json: project_file!(include_str, "lava.kiln"),
+    },
+    Example {
+        title: "Destructible Building",
+        summary: "Many objects in one mesh. Click its parts to destroy them.",
+        json: project_file!(include_str, "destruction.kiln"),
+    },
+];
 
-const ASSETS: &[(&str, &[u8])] = &[("assets/arena.png", project_file!(include_bytes, "assets/arena.png"))];
+macro_rules! assets {
+    ($($name:literal),*) => { &[$(($name, project_file!(include_bytes, $name))),*] };
+}
+
+const ASSETS: &[(&str, &[u8])] = assets![
+    "assets/arena.png",
+    "assets/watch_house.obj",
+    "assets/watch_house.mtl",
+    "assets/watch_house_1.png",
+    "assets/watch_house_2.png",
+    "assets/watch_house_3.png"
+];
 
 impl Example {
     /// Whether it has a source that reads files with this extension.
@@ -71,12 +89,18 @@ pub fn source_inputs(document: &Document) -> Vec<(Socket, &'static [&'static str
 pub fn adopt_assets(document: &Document, examples_folder: &Path, project_folder: &Path) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
     for (socket, _, path) in source_inputs(document) {
-        let (Ok(inner), Ok(bytes)) = (path.strip_prefix(examples_folder), std::fs::read(&path)) else { continue };
+        let Ok(inner) = path.strip_prefix(examples_folder) else { continue };
+        // An asset's materials and textures have names that start like its own.
+        let stem = inner.with_extension("").to_string_lossy().replace('\\', "/");
+        let family = ASSETS.iter().filter(|(name, _)| name.starts_with(&stem));
         // A different file of the same name is the user's, and stays.
-        let numbered = (2..).map(|n| inner.with_extension(format!("{n}.{}", kiln_nodes::formats::extension(inner))));
-        let mut places = std::iter::once(inner.to_owned()).chain(numbered).map(|name| project_folder.join(name));
-        let copy = places.find(|place| std::fs::read(place).map_or(true, |there| there == bytes)).unwrap_or_default();
-        write_new(&copy, &bytes)?;
+        let is_free = |folder: &PathBuf| {
+            family.clone().all(|(name, bytes)| std::fs::read(folder.join(name)).map_or(true, |there| there == *bytes))
+        };
+        let others = (2..).map(|number| project_folder.join(format!("example {number}")));
+        let folder = std::iter::once(project_folder.to_owned()).chain(others).find(is_free).unwrap_or_default();
+        family.clone().try_for_each(|(name, bytes)| write_new(&folder.join(name), bytes))?;
+        let copy = folder.join(inner);
         edits.push(Edit::Set(socket, copy.to_string_lossy().into()));
     }
     Ok(edits)

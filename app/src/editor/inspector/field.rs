@@ -5,7 +5,7 @@ use std::path::Path;
 use egui::{Button, Color32, ComboBox, DragValue, Id, Rect, Shape, Ui, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Edit, Socket};
-use kiln_graph::node::{Input, Kind, Range};
+use kiln_graph::node::{Input, Kind};
 use kiln_graph::value::Json;
 use serde_json::json;
 
@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input, 
     let value = document.value(&document.nodes[&socket.node], input);
     let (id, text) = (ui.id().with(socket), value.as_str().unwrap_or_default());
     let changed = match &input.kind {
-        Kind::Number(range) => number(ui, input, range, value.as_f64().unwrap_or_default()),
+        Kind::Number(_) => number(ui, input, input.label, value.as_f64().unwrap_or_default()),
         Kind::Switch => {
             let mut on = value.as_bool().unwrap_or_default();
             let response = ui.checkbox(&mut on, "");
@@ -43,6 +43,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input, 
         }
         Kind::Choice(options) => choice(ui, id, input, options, text),
         Kind::Path(_) => path(ui, input, text, || *browse = Some(socket.clone())),
+        Kind::Table(_) => {
+            let count = value.as_array().map(Vec::len).or(value.as_object().map(|table| table.len())).unwrap_or(0);
+            ui.weak(format!("{count} {}", if count == 1 { "entry" } else { "entries" }));
+            None
+        }
         Kind::Wire(_) => None,
     };
     if let Some(value) = changed {
@@ -60,7 +65,8 @@ fn with_unit<'a>(field: DragValue<'a>, unit: &str) -> DragValue<'a> {
 }
 
 /// A bar to drag within the soft range, or to click and type anything within the hard one.
-fn number(ui: &mut Ui, input: &Input, range: &Range, before: f64) -> Option<Json> {
+pub fn number(ui: &mut Ui, input: &Input, name: &str, before: f64) -> Option<Json> {
+    let Kind::Number(range) = &input.kind else { return None };
     let (low, high, width) = (*range.soft.start(), *range.soft.end(), ui.available_width());
     let mut value = before;
     let background = ui.painter().add(Shape::Noop);
@@ -77,7 +83,7 @@ fn number(ui: &mut Ui, input: &Input, range: &Range, before: f64) -> Option<Json
         })
     };
     let response = ui.add_sized([width, HEIGHT], with_unit(field, input.unit));
-    name_widget(&response, input.label);
+    name_widget(&response, name);
     if response.dragged() {
         value = value.clamp(low.min(before), high.max(before));
     }

@@ -1,6 +1,7 @@
 //! The inspector: the selected node's inputs, or else the project's parameters.
 
 pub mod field;
+mod tables;
 
 use egui::{Align, Frame, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, pos2, vec2};
 use egui_phosphor::regular as icon;
@@ -200,7 +201,9 @@ fn input_row(
 
     cell(ui, field_cell, |ui| field::show(ui, session, socket, input, browse));
     let (reset, pin) = buttons.split_left_right_at_fraction(0.5);
-    let is_default = input.read(document.value(node, input)) == input.read(&input.default);
+    let value = document.value(node, input);
+    let is_default = *value == input.default
+        || !matches!(input.kind, Kind::Table(_)) && input.read(value) == input.read(&input.default);
     if cell(ui, reset, |ui| {
         !is_default && icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, &format!("Reset {label}"), false).clicked()
     }) {
@@ -215,6 +218,9 @@ fn input_row(
         } else {
             Edit::Expose(socket, document.free_parameter_name(input.id))
         });
+    }
+    if let Kind::Table(table) = input.kind {
+        ui.push_id(socket, |ui| tables::show(ui, session, socket, table));
     }
 }
 

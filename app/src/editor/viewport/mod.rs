@@ -3,6 +3,7 @@
 mod flat;
 mod overlay;
 mod scene;
+mod tools;
 
 use egui::{Color32, Rect, Sense, Ui};
 use egui_phosphor::regular as icon;
@@ -15,7 +16,7 @@ use super::screen::{Picture, Screen};
 use super::session::Session;
 use super::theme;
 use super::widgets::{capitalized, icon_button, name_widget};
-use crate::render::{FlatView, Shot};
+use crate::render::{FlatView, Model, Shot};
 use flat::{FlatState, Subject};
 use overlay::Corner;
 use scene::SceneState;
@@ -51,7 +52,7 @@ impl Viewport {
     }
 
     pub fn hint(&self) -> &'static str {
-        if self.is_flat { flat::HINT } else { scene::HINT }
+        if self.is_flat { flat::HINT } else { self.scene.hint() }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, screen: &mut Screen) {
@@ -112,11 +113,14 @@ impl Viewport {
             overlay::words(ui, rect, words);
         }
         overlay::readouts(ui, rect, &readouts);
-        self.toolbar(ui, rect, session, melt.is_some());
+        self.toolbar(ui, rect, session, model);
+        if !self.is_flat {
+            self.scene.tools.bar(ui, rect);
+        }
         self.banner(ui, rect, session);
     }
 
-    fn toolbar(&mut self, ui: &mut Ui, rect: Rect, session: &Session, has_melt: bool) {
+    fn toolbar(&mut self, ui: &mut Ui, rect: Rect, session: &Session, model: Option<&Model>) {
         let document = session.document();
         if let Some((view, node)) =
             document.view.as_ref().and_then(|view| Some((view, document.nodes.get(&view.node)?)))
@@ -137,9 +141,9 @@ impl Viewport {
             if self.is_flat {
                 self.flat.buttons(ui);
             } else {
-                self.scene.buttons(ui);
+                self.scene.buttons(ui, model);
             }
-            if has_melt {
+            if model.is_some_and(|model| model.mesh.effects.lava.is_some()) {
                 self.prefers_flat ^=
                     icon_button(ui, icon::IMAGE, "Show the melt as a texture", self.prefers_flat).clicked();
             }

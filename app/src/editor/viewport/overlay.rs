@@ -13,6 +13,8 @@ const GLASS: Color32 = Color32::from_rgba_premultiplied(14, 15, 18, 205);
 pub enum Corner {
     TopLeft,
     TopRight,
+    /// Under the top left one.
+    Tools,
 }
 
 fn glass() -> Frame {
@@ -23,9 +25,10 @@ fn glass() -> Frame {
 pub fn bar<R>(ui: &mut Ui, rect: Rect, corner: Corner, content: impl FnOnce(&mut Ui) -> R) -> R {
     let row = Rect::from_min_size(rect.min + Vec2::splat(MARGIN), vec2((rect.width() - 2.0 * MARGIN).max(0.0), 26.0));
     let layout = match corner {
-        Corner::TopLeft => Layout::left_to_right(Align::Center),
+        Corner::TopLeft | Corner::Tools => Layout::left_to_right(Align::Center),
         Corner::TopRight => Layout::right_to_left(Align::Center),
     };
+    let row = if matches!(corner, Corner::Tools) { row.translate(vec2(0.0, 31.0)) } else { row };
     let mut ui = ui.new_child(UiBuilder::new().max_rect(row).layout(layout));
     ui.spacing_mut().item_spacing.x = 2.0;
     glass().inner_margin(2).show(&mut ui, content).inner

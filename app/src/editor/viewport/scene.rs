@@ -5,17 +5,18 @@ use egui_phosphor::regular as icon;
 use glam::{Vec2, Vec3};
 
 use super::flat::Subject;
+use super::tools::{Pointing, Tools};
 use super::{overlay, vector};
 use crate::editor::session::Session;
-use crate::editor::widgets::{Scroll, grouped, icon_button};
-use crate::render::{Camera, Model, Shot};
+use crate::editor::widgets::{Scroll, grouped, icon_button, name_widget};
+use crate::render::{Camera, Model, Paint, Shot};
 
-pub const HINT: &str =
-    "Drag or middle drag: orbit   ·   Shift drag or right drag: pan   ·   Wheel: zoom   ·   F: frame";
+const HINT: &str = "Drag or middle drag: orbit   ·   Shift drag or right drag: pan   ·   Wheel: zoom   ·   F: frame";
 
 pub struct SceneState {
-    camera: Camera,
-    grid: bool,
+    pub tools: Tools,
+    /// The camera and the switches.
+    shot: Shot,
     /// The bounds of the last model, to tell a new subject from an edited one.
     bounds: Option<[Vec3; 2]>,
     wants_frame: bool,
@@ -23,7 +24,7 @@ pub struct SceneState {
 
 impl Default for SceneState {
     fn default() -> Self {
-        Self { camera: Camera::default(), grid: true, bounds: None, wants_frame: false }
+        Self { tools: Tools::default(), shot: Shot::new(Camera::default(), 0.0), bounds: None, wants_frame: false }
     }
 }
 
@@ -32,8 +33,29 @@ impl SceneState {
         self.wants_frame = true;
     }
 
-    pub fn buttons(&mut self, ui: &mut Ui) {
-        self.grid ^= icon_button(ui, icon::GRID_FOUR, "Grid", self.grid).clicked();
+    pub fn hint(&self) -> &'static str {
+        self.tools.hint().unwrap_or(HINT)
+    }
+
+    pub fn buttons(&mut self, ui: &mut Ui, model: Option<&Model>) {
+        let shot = &mut self.shot;
+        shot.grid ^= icon_button(ui, icon::GRID_FOUR, "Grid", shot.grid).clicked();
+        let Some(model) = model else { return };
+        shot.wireframe ^= icon_button(ui, icon::POLYGON, "Wireframe", shot.wireframe).clicked();
+        if model.mesh.effects.visibility.is_some() {
+            shot.ghosts ^= icon_button(ui, icon::GHOST, "Ghosts of destroyed parts", shot.ghosts).clicked();
+        }
+        let paints = [(Paint::Material, "Material", true), (Paint::Part, "Part", model.geometry.parts.is_some())];
+        let paints: Vec<_> = paints.into_iter().filter(|&(.., applies)| applies).collect();
+        if paints.len() > 1 {
+            let current = paints.iter().find(|(paint, ..)| *paint == shot.paint).unwrap_or(&paints[0]).1;
+            let menu = egui::ComboBox::from_id_salt("paint")
+                .selected_text(format!("{} {current}", icon::PALETTE))
+                .show_ui(ui, |ui| {
+                    paints.iter().for_each(|&(paint, name, _)| drop(ui.selectable_value(&mut shot.paint, paint, name)));
+                });
+            name_widget(&menu.response.on_hover_text("Colour by"), "Colour by");
+        }
     }
 
     pub fn interact(
@@ -44,37 +66,33 @@ impl SceneState {
         model: Option<&Model>,
         readouts: &mut Vec<String>,
     ) -> Shot {
-        let rect = response.rect;
-        let aspect = rect.aspect_ratio();
-        if let Some(model) = model {
-            self.follow(model.geometry.bounds, aspect, ui.input(|input| input.pointer.any_down()));
-        }
+        let (rect, aspect) = (response.rect, response.rect.aspect_ratio());
+        overlay::axes(ui, rect, &mut self.shot.camera);
+        let Some(model) = model else {
+            self.tools.withdraw();
+            self.navigate(ui, response, None);
+            return self.shot;
+        };
+        let (geometry, effects) = (&model.geometry, &model.mesh.effects);
+        self.follow(geometry.bounds, aspect, ui.input(|input| input.pointer.any_down()));
+
         let pointer =
             response.hover_pos().map(|at| vector(at - rect.center()) / vector(rect.size()) * Vec2::new(2.0, -2.0));
-        let ray = pointer.map(|at| (self.camera.eye(), self.camera.ray(at, aspect)));
-        let contact =
-            model.zip(ray).and_then(|(model, (eye, direction))| model.geometry.pick(eye, direction, |_| true));
-        self.navigate(ui, response, contact.map(|contact| contact.point));
-        overlay::axes(ui, rect, &mut self.camera);
+        let contact = pointer.and_then(|at| model.pick(self.shot.camera.eye(), self.shot.camera.ray(at, aspect)));
+        let mut shot = Shot { time: if effects.follow_timeline() { session.time } else { 0.0 }, ..self.shot };
+        let pointing = Pointing { response, model, contact, pressed: false, held: false };
+        if !self.tools.interact(ui, session, pointing, &mut shot, readouts) {
+            self.navigate(ui, response, contact.map(|contact| contact.point));
+        }
 
-        let Some(model) = model else { return Shot { grid: self.grid, ..Shot::new(self.camera, 0.0) } };
-        let effects = &model.mesh.effects;
         match &effects.lava {
             Some(lava) => {
-                let uv = contact.and_then(|contact| model.geometry.uv_at(&contact, 0));
+                let uv = contact.and_then(|contact| geometry.uv_at(&contact, 0));
                 readouts.extend(uv.map(|uv| Subject::Melt(&lava.melt, session.time).describe(uv)));
             }
-            None => {
-                let vertices = &model.geometry.vertices;
-                let calls = if vertices.batches.len() == 1 { "draw call" } else { "draw calls" };
-                readouts.push(format!(
-                    "{} triangles   ·   {} {calls}",
-                    grouped(vertices.triangles.len()),
-                    vertices.batches.len()
-                ));
-            }
+            None => readouts.push(counts(model)),
         }
-        Shot { grid: self.grid, ..Shot::new(self.camera, if effects.follow_timeline() { session.time } else { 0.0 }) }
+        Shot { camera: self.shot.camera, ..shot }
     }
 
     /// Frames a model that is plainly another thing. One that a drag is resizing leaves the camera alone.
@@ -84,10 +102,10 @@ impl SceneState {
             !is_dragging && old[0].distance(bounds[0]) + old[1].distance(bounds[1]) > 0.6 * size
         });
         if is_another {
-            self.camera = Camera::facing(bounds, aspect);
+            self.shot.camera = Camera::facing(bounds, aspect);
         }
         if std::mem::take(&mut self.wants_frame) {
-            self.camera.frame(bounds, aspect);
+            self.shot.camera.frame(bounds, aspect);
         }
     }
 
@@ -99,16 +117,33 @@ impl SceneState {
             let scroll = Scroll::take(ui);
             delta += vector(scroll.slide) / height;
             if scroll.zoom != 1.0 {
-                self.camera.zoom(scroll.zoom, under_pointer.unwrap_or(self.camera.focus));
+                self.shot.camera.zoom(scroll.zoom, under_pointer.unwrap_or(self.shot.camera.focus));
             }
         }
         if delta == Vec2::ZERO {
         } else if modifiers.shift || response.dragged_by(PointerButton::Secondary) {
-            self.camera.pan(delta);
+            self.shot.camera.pan(delta);
         } else if modifiers.command {
-            self.camera.zoom((-3.0 * delta.y).exp(), self.camera.focus);
+            self.shot.camera.zoom((-3.0 * delta.y).exp(), self.shot.camera.focus);
         } else {
-            self.camera.orbit(delta);
+            self.shot.camera.orbit(delta);
         }
     }
+}
+
+fn counts(model: &Model) -> String {
+    let plural = |count: usize, noun: &str| format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" });
+    let vertices = &model.geometry.vertices;
+    let mut counts = vec![plural(vertices.triangles.len(), "triangle"), plural(vertices.batches.len(), "draw call")];
+    if let Some(parts) = model.mesh.attribute(kiln_graph::value::mesh::names::PART).map(|parts| parts.labels().len()) {
+        counts.push(plural(parts, "part"));
+        let destroyed = model
+            .mesh
+            .effects
+            .visibility
+            .as_ref()
+            .map(|mask| (0..parts as u32).filter(|&part| mask.health(part) == 0.0).count());
+        counts.extend(destroyed.map(|destroyed| format!("{} destroyed", grouped(destroyed))));
+    }
+    counts.join("   ·   ")
 }

@@ -1,12 +1,25 @@
 // A mesh with its material and effects. The shadow pass runs the same vertex stage, so shadows follow the effects.
 
 override LAVA: bool = false;
+override VISIBILITY: bool = false;
 override MAPS: bool = false;
 
 // Bits of `material.present`. A vertex stream that the mesh lacks is bound to a stand-in, and must not be read.
 const HAS_UV: u32 = 1u;
 const HAS_COLOR: u32 = 2u;
 const HAS_TANGENT: u32 = 4u;
+const HAS_PART: u32 = 8u;
+
+// The values of `marks.paint`, in the order of `Paint`.
+const PAINT_MATERIAL: u32 = 0u;
+const PAINT_PART: u32 = 1u;
+
+// What the editor paints over the model.
+struct Marks {
+    // The ids from x up to y are lit.
+    lit_parts: vec2u,
+    paint: u32,
+}
 
 struct Material {
     base_color: vec4f,
@@ -29,6 +42,8 @@ struct Material {
 
 @group(2) @binding(0) var<uniform> lava_look: LavaLook;
 @group(2) @binding(1) var lava_field: texture_2d<f32>;
+@group(2) @binding(2) var<uniform> marks: Marks;
+@group(2) @binding(3) var visibility_table: texture_2d<f32>;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -36,6 +51,7 @@ struct Vertex {
     @location(2) uv: vec2f,
     @location(3) color: vec4f,
     @location(4) tangent: vec4f,
+    @location(5) part: u32,
 }
 
 struct Point {
@@ -47,14 +63,24 @@ struct Point {
     @location(4) tangent: vec4f,
     // How far the lava's relief has moved it along the normal.
     @location(5) lift: f32,
+    // A colour that replaces the material's by its alpha.
+    @location(6) paint: vec4f,
+    // Its part's health, and whether it is lit.
+    @location(7) @interpolate(flat) state: vec2f,
 }
 
 fn has(stream: u32) -> bool {
     return (material.present & stream) != 0u;
 }
 
-@vertex
-fn surface_vertex(in: Vertex) -> Point {
+// Neighbouring ids get hues far apart.
+fn id_color(id: u32) -> vec3f {
+    let hue = f32((id * 2654435769u) >> 8u) / 16777216.0;
+    let color = 0.5 + 0.45 * cos(2.0 * PI * (hue + vec3f(0.0, 0.33, 0.67)));
+    return color * color * (0.55 + 0.15 * f32(id % 3u)) + 0.03;
+}
+
+fn place(in: Vertex) -> Point {
     var out: Point;
     out.position = in.position;
     out.normal = in.normal;
@@ -65,8 +91,59 @@ fn surface_vertex(in: Vertex) -> Point {
         out.lift = lava_height(out.uv);
         out.position += out.normal * out.lift;
     }
+    let part = select(0xffffffffu, in.part, has(HAS_PART));
+    out.state = vec2f(1.0, f32(part >= marks.lit_parts.x && part < marks.lit_parts.y));
+    if VISIBILITY {
+        out.state.x = part_health(part);
+    }
+    if marks.paint == PAINT_PART && has(HAS_PART) {
+        out.paint = vec4f(id_color(part), 1.0);
+    }
     out.clip = frame.world_to_clip * vec4f(out.position, 1.0);
     return out;
+}
+
+// A triangle whose corners all go to this one place covers no pixel.
+fn culled_unless(keep: bool, point: Point) -> Point {
+    var out = point;
+    out.clip = select(vec4f(2.0, 2.0, 2.0, 1.0), point.clip, keep);
+    return out;
+}
+
+@vertex
+fn surface_vertex(in: Vertex) -> Point {
+    let point = place(in);
+    return culled_unless(point.state.x > 0.0, point);
+}
+
+@vertex
+fn ghost_vertex(in: Vertex) -> Point {
+    let point = place(in);
+    return culled_unless(point.state.x == 0.0, point);
+}
+
+@vertex
+fn wire_vertex(in: Vertex) -> Point {
+    var point = place(in);
+    point.clip.z *= 1.002;
+    return culled_unless(point.state.x > 0.0, point);
+}
+
+@fragment
+fn wire_fragment() -> @location(0) vec4f {
+    return vec4f(0.004, 0.004, 0.005, 0.8);
+}
+
+@fragment
+fn ghost_fragment(in: Point, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let rim = 1.0 - abs(dot(unit(in.normal), normalize(frame.eye - in.position)));
+    return vec4f(mix(vec3f(0.25, 0.55, 1.0), vec3f(2.0, 0.8, 0.2), in.state.y), 1.0) * (0.025 + 0.07 * rim * rim + 0.2 * in.state.y) * f32(is_front);
+}
+
+fn dither(in: Point) {
+    if VISIBILITY && !part_is_shown(in.state.x, in.clip.xy) {
+        discard;
+    }
 }
 
 fn map_uv(uv: vec2f) -> vec2f {
@@ -90,6 +167,7 @@ fn shadow_fragment(in: Point) {
     if base_color_at(in).a < material.cutoff {
         discard;
     }
+    dither(in);
 }
 
 // The directions in which U and V grow along the surface, in units of UV a metre.
@@ -138,6 +216,11 @@ fn surface_light(in: Point, base: vec4f, is_front: bool) -> vec4f {
         metallic = 0.0;
         emission = emission * lava.solid + lava.emission;
     }
+    albedo = mix(albedo, in.paint.rgb, in.paint.a) * part_shade(in.state.x);
+    metallic *= 1.0 - in.paint.a;
+    roughness = mix(roughness, 0.7, in.paint.a);
+    emission = emission * in.state.x * (1.0 - in.paint.a) + vec3f(0.75, 0.24, 0.03) * in.state.y;
+    dither(in);
     let side = select(-1.0, 1.0, is_front);
     return vec4f(shade(in.position, normal * side, smooth_normal * side, albedo, roughness, metallic) + emission, 1.0);
 }

@@ -28,6 +28,9 @@ pub struct Attribute {
 }
 
 impl Attribute {
+    /// In a labelled attribute, an element that belongs to nothing.
+    pub const NO_ID: u32 = u32::MAX;
+
     /// `T` is `f32`, or an array or unaligned vector of them.
     pub fn floats<T: bytemuck::Pod>(domain: Domain, items: Vec<T>) -> Self {
         let data = bytemuck::try_cast_vec(items).unwrap_or_else(|(_, items)| bytemuck::cast_slice(&items).to_vec());

@@ -32,7 +32,7 @@ impl Faces {
     /// Each size must be 3 or more, and together they must cover `corners`.
     pub fn from_sizes(sizes: &[u32], corners: Vec<u32>) -> Self {
         let first = sizes.first().copied().unwrap_or(3);
-        if sizes.iter().all(|&size| size == first) {
+        if first > 0 && sizes.iter().all(|&size| size == first) {
             return Self::uniform(first as usize, corners);
         }
         let ends = sizes.iter().scan(0, |end, size| {

@@ -1,6 +1,7 @@
 //! Polygon meshes with named attributes on points, edges, faces and corners.
 
 mod attribute;
+mod creases;
 mod faces;
 mod groups;
 mod normals;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 pub use attribute::{Attribute, Domain, Values};
+pub use creases::{Boundary, SubdivisionRules};
 pub use faces::Faces;
 pub use groups::Groups;
 pub use triangulate::Triangles;
@@ -33,7 +35,26 @@ pub mod names {
     /// An id on faces, into `Mesh::materials`.
     pub const MATERIAL: &str = "material";
 
+    /// A labelled id on faces: the object of the source file.
+    pub const OBJECT: &str = "object";
+    /// A labelled id on faces: the part, which is also its entry in the visibility table.
+    pub const PART: &str = "part";
+    /// The part's id as a colour. It is exported as the first colour set, and does not tint the mesh.
+    pub const PART_COLOR: &str = "part_color";
+    /// A float on edges, from 0 to 10.
+    pub const CREASE: &str = "crease";
+    /// A float on points, from 0 to 10.
+    pub const CORNER_SHARPNESS: &str = "corner_sharpness";
+    /// An id on faces, 1 for those that shape a subdivided surface and are left out of it.
+    pub const HOLE: &str = "hole";
+
     pub const MAX_UV_SETS: usize = 8;
+    pub const MAX_COLOR_SETS: usize = 8;
+
+    /// The first set is [`COLOR`].
+    pub fn color(set: usize) -> String {
+        if set == 0 { COLOR.to_owned() } else { format!("{COLOR}{set}") }
+    }
 
     /// Two floats, with (0, 0) at the top left.
     pub fn uv(set: usize) -> String {
@@ -50,6 +71,7 @@ pub struct Mesh {
     pub edges: Buffer<[u32; 2]>,
     pub attributes: BTreeMap<String, Attribute>,
     pub materials: Vec<Arc<Material>>,
+    pub rules: SubdivisionRules,
     pub effects: Effects,
 }
 
@@ -88,6 +110,25 @@ impl Mesh {
     /// The ids of the attribute `name`, if it lies on `domain`.
     pub fn ids(&self, name: &str, domain: Domain) -> Option<&[u32]> {
         self.attribute(name).filter(|attribute| attribute.domain == domain)?.as_ids()
+    }
+
+    /// The element of `domain` that a corner of a face reads. Edges have no corners, and are not asked for.
+    #[inline]
+    pub fn element(&self, domain: Domain, face: usize, corner: usize) -> usize {
+        match domain {
+            Domain::Point => self.faces.corners[corner] as usize,
+            Domain::Face => face,
+            Domain::Corner | Domain::Edge => corner,
+        }
+    }
+
+    /// An attribute of points or faces, repeated on each of their corners.
+    pub fn on_corners(&self, attribute: &Attribute) -> Attribute {
+        match attribute.domain {
+            Domain::Point => attribute.gather(Domain::Corner, &self.faces.corners),
+            Domain::Face => attribute.gather(Domain::Corner, &self.faces.face_of_corners()),
+            Domain::Corner | Domain::Edge => attribute.clone(),
+        }
     }
 
     /// The least and greatest coordinates of the faces. Points that no face uses do not count.

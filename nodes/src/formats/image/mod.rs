@@ -5,4 +5,4 @@ mod read;
 mod write;
 
 pub use read::{EXTENSIONS, decode, load};
-pub use write::{Format, encode};
+pub use write::{Format, encode, portable};

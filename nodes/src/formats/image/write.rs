@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use image::ExtendedColorType;
-use kiln_graph::value::{Image, Pixels, unit_to_byte};
+use kiln_graph::value::{Buffer, Image, Pixels, Texture, unit_to_byte};
 use kiln_graph::{Error, Result};
 use rayon::prelude::*;
 
@@ -25,6 +25,11 @@ pub fn encode(image: &Image, format: Format) -> Result<Vec<u8>> {
         Format::Tga => tga(image),
         Format::Exr | Format::ExrHalf => super::exr::encode(image, format == Format::ExrHalf),
     }
+}
+
+/// A texture as a PNG or JPEG file: the one that it came from, if it can be.
+pub fn portable(texture: &Texture) -> Result<Buffer<u8>> {
+    texture.file.clone().map_or_else(|| encode(&texture.image, Format::Png8).map(Buffer::from), Ok)
 }
 
 fn bytes(image: &Image) -> Cow<'_, [u8]> {

@@ -1,0 +1,98 @@
+//! Click a part to damage it, or drag to sweep.
+
+use egui::{DragValue, Stroke, Ui};
+use glam::Vec3;
+use kiln_graph::document::Socket;
+use kiln_graph::value::mesh::names;
+use kiln_nodes::destruction::Damage;
+
+use super::{Pointing, now, saved, setting};
+use crate::editor::session::Session;
+use crate::editor::theme;
+use crate::render::Shot;
+
+pub struct Tool {
+    amount: f64,
+    radius: f64,
+    /// The parts that this sweep has struck, and where it last did.
+    struck: Vec<u32>,
+    last: Vec3,
+    /// Where the pointer last was. A pointer at rest does not bore on through the model.
+    pointer: Option<egui::Pos2>,
+    model_size: f32,
+}
+
+impl Default for Tool {
+    fn default() -> Self {
+        Self { amount: 0.5, radius: 0.0, struck: Vec::new(), last: Vec3::ZERO, pointer: None, model_size: 1.0 }
+    }
+}
+
+fn part_under(pointing: &Pointing) -> Option<(u32, String)> {
+    let geometry = &pointing.model.geometry;
+    let part = geometry.id_at(&geometry.parts, pointing.contact.as_ref()?)?;
+    Some((part, pointing.model.mesh.attribute(names::PART)?.labels().get(part as usize)?.clone()))
+}
+
+/// Names and lights the part under the pointer, here or in the part list.
+pub fn describe(pointing: &Pointing, session: &mut Session, shot: &mut Shot, readouts: &mut Vec<String>) {
+    let under = part_under(pointing);
+    if let Some((part, name)) = &under {
+        let health = pointing
+            .model
+            .mesh
+            .effects
+            .visibility
+            .as_ref()
+            .map(|mask| format!("   ·   health {:.0}%", 100.0 * mask.health(*part)));
+        readouts.push(format!("{name}{}", health.unwrap_or_default()));
+    }
+    if let Some(part) = session.pointed_part.take().or(under.map(|(part, _)| part)) {
+        shot.lit_parts = [part, part + 1];
+    }
+}
+
+impl Tool {
+    pub fn settings(&mut self, ui: &mut Ui) {
+        setting(ui, "Amount", DragValue::new(&mut self.amount).range(0.01..=1.0).speed(0.01));
+        setting(
+            ui,
+            "Radius",
+            DragValue::new(&mut self.radius).range(0.0..=1e6).speed(self.model_size / 1000.0).suffix(" m"),
+        );
+    }
+
+    pub fn interact(&mut self, ui: &Ui, session: &mut Session, socket: &Socket, pointing: &Pointing, shot: &Shot) {
+        self.model_size = pointing.size();
+        let pointer = ui.input(|input| input.pointer.latest_pos());
+        let has_moved = std::mem::replace(&mut self.pointer, pointer) != pointer;
+        let (Some(contact), Some((part, name)), Some(pointer)) = (pointing.contact, part_under(pointing), pointer)
+        else {
+            return;
+        };
+        let on_screen = shot.camera.heights_per_metre(contact.point) * pointing.response.rect.height();
+        ui.painter_at(pointing.response.rect).circle_stroke(
+            pointer,
+            self.radius as f32 * on_screen,
+            Stroke::new(1.5, theme::ACCENT),
+        );
+        if pointing.pressed {
+            self.struck.clear();
+        }
+        let has_travelled = self.radius > 0.0 && self.last.distance(contact.point) > self.radius as f32;
+        if pointing.pressed
+            || pointing.held && has_moved && (has_travelled || self.radius == 0.0 && !self.struck.contains(&part))
+        {
+            self.struck.push(part);
+            self.last = contact.point;
+            let event = Damage {
+                time: now(session),
+                point: saved(contact.point),
+                radius: self.radius,
+                amount: self.amount,
+                part: Some(name),
+            };
+            session.append("Damage", socket, event);
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! What the left button does on the model. Each tool writes rows into a table input that feeds the view.
+
+mod damage;
+
+use egui::{Button, DragValue, Rect, Response, Ui};
+use egui_phosphor::regular as icon;
+use glam::Vec3;
+use kiln_graph::document::Socket;
+use kiln_graph::node::Table;
+use kiln_nodes::mesh::bvh::Contact;
+
+use super::overlay::{self, Corner};
+use crate::editor::session::Session;
+use crate::editor::widgets::name_widget;
+use crate::render::{Model, Shot};
+
+/// The model under the pointer, in this frame.
+pub struct Pointing<'a> {
+    pub response: &'a Response,
+    pub model: &'a Model,
+    pub contact: Option<Contact>,
+    /// The left button went down on the model in this frame, or did so earlier and is still down.
+    pub pressed: bool,
+    pub held: bool,
+}
+
+impl Pointing<'_> {
+    pub fn size(&self) -> f32 {
+        self.model.geometry.bounds[0].distance(self.model.geometry.bounds[1])
+    }
+}
+
+#[derive(Default)]
+pub struct Tools {
+    /// The tables that the view has, in the order of [`TOOLS`].
+    offered: Vec<(Table, Socket)>,
+    /// `None` takes the first on offer; `Some(None)` is no tool, so that the left button orbits.
+    chosen: Option<Option<Table>>,
+    damage: damage::Tool,
+    held: bool,
+}
+
+/// Each tool's table, icon, name and hint.
+const TOOLS: [(Table, &str, &str, &str); 1] = [(
+    Table::Damage,
+    icon::HAMMER,
+    "Damage",
+    "Click a part: damage it   ·   Drag over parts: sweep   ·   Drag beside the model, Alt drag or middle drag: orbit   ·   Wheel: zoom",
+)];
+
+/// Rounded, so that projects stay readable.
+fn saved(point: Vec3) -> [f64; 3] {
+    point.to_array().map(|x| format!("{x:.5e}").parse().unwrap_or_default())
+}
+
+/// The current time, rounded down so that an event made now has happened now.
+fn now(session: &Session) -> f64 {
+    ((session.time * 1e3).floor() / 1e3).min(session.time)
+}
+
+fn setting(ui: &mut Ui, name: &str, field: DragValue) {
+    name_widget(&ui.add(field.prefix(format!("{name} ")).max_decimals(2).update_while_editing(false)), name);
+}
+
+impl Tools {
+    fn active(&self) -> Option<&(Table, Socket)> {
+        let chosen = self.offered.iter().find(|(table, _)| self.chosen == Some(Some(*table)));
+        chosen.or(self.offered.first()).filter(|_| self.chosen != Some(None))
+    }
+
+    pub fn hint(&self) -> Option<&'static str> {
+        TOOLS.iter().find(|tool| Some(tool.0) == self.active().map(|(table, _)| *table)).map(|tool| tool.3)
+    }
+
+    /// Returns whether the tool has the left button, which then does not move the camera.
+    pub fn interact(
+        &mut self,
+        ui: &Ui,
+        session: &mut Session,
+        mut pointing: Pointing,
+        shot: &mut Shot,
+        readouts: &mut Vec<String>,
+    ) -> bool {
+        let effects = &pointing.model.mesh.effects;
+        let applies = |table: Table| match table {
+            Table::Damage => effects.visibility.is_some(),
+            Table::Health => false,
+        };
+        self.offered = TOOLS
+            .iter()
+            .filter(|tool| applies(tool.0))
+            .filter_map(|tool| Some((tool.0, session.table_input(tool.0)?)))
+            .collect();
+        let (is_down, went_down, alt) =
+            ui.input(|input| (input.pointer.primary_down(), input.pointer.primary_pressed(), input.modifiers.alt));
+        pointing.pressed =
+            went_down && !alt && pointing.response.hovered() && pointing.contact.is_some() && self.active().is_some();
+        self.held = pointing.pressed || self.held && is_down;
+        pointing.held = self.held;
+
+        damage::describe(&pointing, session, shot, readouts);
+        if let Some((Table::Damage, socket)) = self.active().cloned() {
+            self.damage.interact(ui, session, &socket, &pointing, shot);
+        }
+        self.held
+    }
+
+    pub fn withdraw(&mut self) {
+        self.offered.clear();
+    }
+
+    pub fn bar(&mut self, ui: &mut Ui, rect: Rect) {
+        if self.offered.is_empty() {
+            return;
+        }
+        let active = self.active().map(|(table, _)| *table);
+        overlay::bar(ui, rect, Corner::Tools, |ui| {
+            for &(table, symbol, name, _) in
+                TOOLS.iter().filter(|tool| self.offered.iter().any(|(table, _)| *table == tool.0))
+            {
+                let button = ui.add(Button::selectable(active == Some(table), format!("{symbol} {name}")));
+                name_widget(&button, &format!("{name} tool"));
+                if button.on_hover_text("With the tool off, the left button orbits.").clicked() {
+                    self.chosen = Some((active != Some(table)).then_some(table));
+                }
+            }
+            if active == Some(Table::Damage) {
+                self.damage.settings(ui);
+            }
+        });
+    }
+}

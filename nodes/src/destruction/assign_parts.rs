@@ -1,0 +1,32 @@
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::{Type, Value};
+
+use super::parts::Parts;
+use crate::effects::flattened;
+
+pub fn node() -> NodeType {
+    let help = "Divides a mesh into named parts, which can be damaged one by one. Health follows the names.";
+    NodeType::new("destruction.assign_parts", "Assign Parts", Category::Destruction, help)
+        .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh."))
+        .input(
+            Input::choice("by", "By", &[("object", "Object"), ("material", "Material"), ("piece", "Connected piece")])
+                .help("What makes a part. Use connected pieces for a model that was exported as one object."),
+        )
+        .output("mesh", "Mesh", Type::Mesh, "The mesh, with its parts.", run)
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let mesh = flattened(cx, "mesh")?;
+    let parts = match cx.text("by")?.as_str() {
+        "material" => Parts::by_material(&mesh),
+        "piece" => Parts::by_piece(&mesh),
+        _ => Parts::by_object(&mesh),
+    };
+    cx.note(match parts.names.len() {
+        1 => "1 part: try pieces, or Fracture".to_owned(),
+        count => format!("{count} parts"),
+    });
+    Ok(parts.given_to(&mesh).into())
+}

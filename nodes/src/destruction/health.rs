@@ -1,0 +1,113 @@
+//! Damage events, and the health that they leave at any time.
+
+use glam::Vec3;
+use kiln_graph::Result;
+use kiln_graph::eval::Progress;
+use kiln_graph::value::mesh::Groups;
+use kiln_graph::value::{Footprint, Mesh, Stored};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::parts::Parts;
+use crate::mesh::bvh::nearest_on_triangle;
+use crate::mesh::rebuild::faces_by_id;
+
+/// The distance to a part with more faces is measured to a sample of this many.
+const MOST_MEASURED: usize = 2048;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Damage {
+    /// The second by which it has had its full effect.
+    pub time: f64,
+    pub point: [f64; 3],
+    /// Parts within half of it take the full amount, and those beyond it none.
+    #[serde(default)]
+    pub radius: f64,
+    pub amount: f64,
+    /// The part that was struck, which takes the full amount. On a mesh with no such part the event does nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
+}
+
+/// What one event does to one part.
+struct Wound {
+    time: f64,
+    part: u32,
+    amount: f32,
+}
+
+/// In order of time.
+pub struct Wounds(Vec<Wound>);
+
+impl Stored for Wounds {
+    fn measure(&self, footprint: &mut Footprint) {
+        footprint.other_bytes += size_of_val(&self.0[..]);
+    }
+}
+
+impl Wounds {
+    /// Also gives how many events struck a part that the mesh does not have.
+    pub fn new(mesh: &Mesh, events: &[Damage], progress: &Progress) -> Result<(Self, usize)> {
+        if events.is_empty() {
+            return Ok((Self(Vec::new()), 0));
+        }
+        let parts = Parts::of(mesh);
+        let (bounds, faces) = (parts.bounds(mesh), faces_by_id(&parts.of_faces, parts.names.len()));
+        let by_name: FxHashMap<&String, usize> = parts.names.iter().zip(0..).collect();
+        let fitting: Vec<&Damage> =
+            events.iter().filter(|event| event.part.as_ref().is_none_or(|name| by_name.contains_key(name))).collect();
+        let wounds_of = |event: &&Damage| {
+            progress.check()?;
+            let (point, radius) = (glam::DVec3::from(event.point).as_vec3(), event.radius as f32);
+            let struck = event.part.as_ref().map(|name| by_name[name]);
+            let wound = |(part, &[min, max]): (usize, &[Vec3; 2])| {
+                let share = match Some(part) == struck {
+                    true => 1.0,
+                    false if point.distance(point.max(min).min(max)) >= radius => return None,
+                    false => (2.0 - 2.0 * distance_to(mesh, &faces, part, point) / radius).min(1.0),
+                };
+                (share > 0.0).then_some(Wound {
+                    time: event.time,
+                    part: part as u32,
+                    amount: share * event.amount as f32,
+                })
+            };
+            Ok(bounds.iter().enumerate().filter_map(wound).collect::<Vec<_>>())
+        };
+        let mut wounds: Vec<Wound> =
+            fitting.par_iter().map(wounds_of).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+        wounds.sort_by(|a, b| a.time.total_cmp(&b.time));
+        Ok((Self(wounds), events.len() - fitting.len()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Each wound grows over the `fade` seconds before its time, so that one made now shows now.
+    pub fn inflict(&self, health: &mut [f64], time: f64, fade: f64) {
+        for wound in self.0.iter().take_while(|wound| wound.time - fade <= time) {
+            let share = if time >= wound.time { 1.0 } else { 1.0 - (wound.time - time) / fade.min(wound.time) };
+            let left = health[wound.part as usize] - share * f64::from(wound.amount);
+            // Three blows of a third must not leave a sliver alive.
+            health[wound.part as usize] = if left < 1e-6 { 0.0 } else { left.min(1.0) };
+        }
+    }
+}
+
+fn distance_to(mesh: &Mesh, faces: &Groups, part: usize, point: Vec3) -> f32 {
+    let own = faces.get(part);
+    let triangles = own.iter().step_by(own.len() / MOST_MEASURED + 1).flat_map(|&face| {
+        let points = mesh.faces.points(face as usize);
+        (2..points.len()).map(move |k| [0, k - 1, k].map(|corner| mesh.positions[points[corner] as usize]))
+    });
+    let distance =
+        |[a, b, c]: [Vec3; 3]| point.distance(glam::Mat3::from_cols(a, b, c) * nearest_on_triangle(point, a, b, c));
+    triangles.map(distance).fold(f32::INFINITY, f32::min)
+}
+
+/// A living part never rounds down to 0.
+pub fn health_byte(health: f64) -> u8 {
+    ((health * 255.0) as u8).max(u8::from(health > 0.0))
+}

@@ -1,0 +1,159 @@
+use std::collections::BTreeMap;
+
+use glam::Vec3Swizzles;
+use kiln_graph::error::suggestion;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType, Table as TableKind};
+use kiln_graph::value::effect::Visibility;
+use kiln_graph::value::mesh::names;
+use kiln_graph::value::{Buffer, Footprint, Image, Mesh, Role, Stored, Type, Value};
+use kiln_graph::{Result, fail};
+use rustc_hash::FxHashMap;
+
+use super::health::{Damage, Wounds, health_byte};
+use super::parts::{Parts, listing};
+use crate::table::Table;
+
+const IDS: &[(&str, &str)] = &[("auto", "Automatic"), ("colors", "Vertex colours"), ("parts", "Parts or objects")];
+const LAYOUTS: &[(&str, &str)] = &[("table", "A texel for each part"), ("top", "Seen from above")];
+
+pub fn node() -> NodeType {
+    let help = "Gives each part its health, which darkens it and then dithers it away. Click parts in the viewport to damage them.";
+    NodeType::new("destruction.visibility_mask", "Visibility Mask", Category::Destruction, help)
+        .input(
+            Input::wire("mesh", "Mesh", Type::Mesh)
+                .help("A merged mesh, from Merge or from a file with ids in its vertex colours."),
+        )
+        .input(
+            Input::wire("image", "Health image", Type::Image).optional().help("Its red multiplies each part's health."),
+        )
+        .input(
+            Input::choice("layout", "Image layout", LAYOUTS)
+                .help("How the image is read: like the visibility texture, or laid over the mesh's bounds."),
+        )
+        .input(Input::choice("ids", "Part ids", IDS).help(
+            "Where to find the parts. Automatic takes the mesh's parts, else ids in its colours, else its objects.",
+        ))
+        .input(
+            Input::number("fade", "Fade", 0.4, 0.0..=1e3)
+                .slider(0.0..=2.0)
+                .unit("s")
+                .help("How long damage takes to build up to its event."),
+        )
+        .input(
+            Input::table("damage", "Damage", TableKind::Damage)
+                .help("Timed events, each with a point, a radius and an amount."),
+        )
+        .input(
+            Input::table("health", "Health", TableKind::Health)
+                .help("Each named part's health before any damage, from 0 to 1. Other parts have 1."),
+        )
+        .output("mesh", "Mesh", Type::Mesh, "The mesh, with its parts darkened and hidden on the GPU.", masked)
+        .output("texture", "Texture", Type::Image, "The visibility texture: a byte of health for each part.", |cx| {
+            Ok(texture(cx)?.into())
+        })
+        .output("parts", "Parts", Type::Data, "Each part's name and bounds, in table order.", |cx| {
+            Ok(listing(&*cx.shared(with_parts)?).into())
+        })
+}
+
+fn with_parts(cx: &mut Context) -> Result<Mesh> {
+    let (mesh, ids) = (cx.mesh("mesh")?, cx.text("ids")?);
+    let from_colors = match ids.as_str() {
+        "colors" => Some(Parts::from_colors(&mesh)?),
+        "auto" if mesh.attribute(names::PART).is_none() => {
+            Parts::from_colors(&mesh).ok().filter(|parts| !parts.names.is_empty())
+        }
+        _ => None,
+    };
+    let Some(parts) = from_colors else {
+        return Ok(if mesh.attribute(names::PART).is_some() {
+            Mesh::clone(&mesh)
+        } else {
+            Parts::of(&mesh).given_to(&mesh)
+        });
+    };
+    // They are ids, and must not tint the mesh.
+    let mut mesh = parts.given_to(&mesh);
+    if mesh.attribute(names::PART_COLOR).is_none() {
+        mesh.attributes.remove(names::COLOR);
+        mesh.set(names::PART_COLOR, parts.colors());
+    }
+    Ok(mesh)
+}
+
+/// Each part's health before any damage.
+struct Unhurt(Buffer<f64>);
+
+impl Stored for Unhurt {
+    fn measure(&self, footprint: &mut Footprint) {
+        footprint.add(&self.0);
+    }
+}
+
+fn unhurt(cx: &mut Context) -> Result<Unhurt> {
+    let (mesh, table) = (cx.shared(with_parts)?, cx.parsed::<BTreeMap<String, f64>>("health")?);
+    let names = mesh.attribute(names::PART).map(|parts| parts.labels()).unwrap_or_default();
+    let by_name: FxHashMap<&String, usize> = names.iter().zip(0..).filter(|_| !table.is_empty()).collect();
+    let blame = cx.overriding_parameter("health").map_or("Health".to_owned(), |name| format!("parameter \"{name}\""));
+    let mut health = vec![1.0; names.len()];
+    for (name, &value) in &table {
+        match by_name.get(name) {
+            _ if !(0.0..=1.0).contains(&value) => fail!("{blame}: the health {value} of \"{name}\" is outside 0 to 1"),
+            Some(&part) => health[part] = value,
+            None if cx.overriding_parameter("health").is_some() => {
+                fail!("{blame}: there is no part \"{name}\"; {}", suggestion(name, names.iter().map(String::as_str)))
+            }
+            None => cx.warn(format!("there is health for \"{name}\", which is no longer a part")),
+        }
+    }
+    if let Some(image) = cx.optional_image("image")? {
+        let texels: Vec<usize> = match (cx.text("layout")?.as_str(), mesh.bounds()) {
+            ("top", Some([min, max])) => {
+                let from_above =
+                    |[low, high]: [glam::Vec3; 2]| image.index_at((((low + high) / 2.0 - min) / (max - min)).xz());
+                Parts::of(&mesh).bounds(&mesh).into_iter().map(from_above).collect()
+            }
+            _ => (0..image.texel_count()).collect(),
+        };
+        if texels.len() < health.len() {
+            cx.warn(format!(
+                "the image has {} texels for {} parts; the others keep their health",
+                texels.len(),
+                health.len()
+            ));
+        }
+        // The nudge brings a byte back as the same byte.
+        let factor = |texel: usize| {
+            Some(f64::from(image.stored(texel).x)).filter(|red| *red > 0.0).map_or(0.0, |red| (red + 1e-6).min(1.0))
+        };
+        health.iter_mut().zip(texels).for_each(|(health, texel)| *health *= factor(texel));
+    }
+    Ok(Unhurt(health.into()))
+}
+
+fn wounds(cx: &mut Context) -> Result<Wounds> {
+    let events: Vec<Damage> = cx.parsed("damage")?;
+    let (wounds, strays) = Wounds::new(&*cx.shared(with_parts)?, &events, cx.progress())?;
+    if strays > 0 {
+        cx.note(format!("{strays} events are for another mesh"));
+    }
+    Ok(wounds)
+}
+
+fn texture(cx: &mut Context) -> Result<Image> {
+    let (mut health, wounds) = (cx.shared(unhurt)?.0.to_vec(), cx.shared(wounds)?);
+    if !wounds.is_empty() {
+        wounds.inflict(&mut health, cx.time(), cx.number("fade")?);
+    }
+    let table = Table::for_entries(health.len());
+    let mut bytes: Vec<u8> = health.into_iter().map(health_byte).collect();
+    bytes.resize(table.texels(), 255);
+    Ok(Image::from_bytes(table.width, table.height, Role::Data, bytes))
+}
+
+fn masked(cx: &mut Context) -> Result<Value> {
+    let mut mesh = Mesh::clone(&*cx.shared(with_parts)?);
+    mesh.effects.visibility = Some(Visibility { table: texture(cx)? });
+    Ok(mesh.into())
+}

@@ -1,0 +1,20 @@
+//! Destructible merged meshes: each vertex knows its part, and a tiny texture holds each part's health.
+
+mod apply_mask;
+mod assign_parts;
+mod fracture;
+mod health;
+mod mask;
+mod merge;
+pub mod parts;
+mod solid;
+mod voronoi;
+
+use kiln_graph::node::NodeType;
+
+pub use apply_mask::without_destroyed;
+pub use health::Damage;
+
+pub(crate) fn nodes() -> Vec<NodeType> {
+    vec![assign_parts::node(), fracture::node(), merge::node(), mask::node(), apply_mask::node()]
+}

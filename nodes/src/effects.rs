@@ -1,0 +1,33 @@
+//! What becomes of a mesh's effect records in a node that is not an effect. It is decided here, once.
+//!
+//! | The node | Takes the mesh with | Motion | Hidden parts | Looks |
+//! |---|---|---|---|---|
+//! | leaves every vertex where it is | `cx.mesh` | carried | carried | carried |
+//! | needs real positions, or exports | [`posed`] | applied | carried | carried |
+//! | makes other parts | [`flattened`] | applied | removed | carried |
+
+use std::sync::Arc;
+
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::value::Mesh;
+
+/// The mesh at an input, as its effects have moved it by now.
+pub fn posed(cx: &mut Context, input: &str) -> Result<Arc<Mesh>> {
+    let mesh = cx.mesh(input)?;
+    Ok(pose(cx, mesh))
+}
+
+pub fn pose(_: &mut Context, mesh: Arc<Mesh>) -> Arc<Mesh> {
+    mesh
+}
+
+/// The same, without the parts that are destroyed by now.
+pub fn flattened(cx: &mut Context, input: &str) -> Result<Mesh> {
+    let mesh = cx.mesh(input)?;
+    Ok(flatten(cx, mesh))
+}
+
+pub fn flatten(cx: &mut Context, mesh: Arc<Mesh>) -> Mesh {
+    crate::destruction::without_destroyed(&pose(cx, mesh))
+}

@@ -1,0 +1,10 @@
+//! glTF and GLB. The `gltf` crate checks the structure; the data is read here, since it may be quantized or compressed.
+
+mod data;
+mod materials;
+mod read;
+mod write;
+mod write_materials;
+
+pub(super) use read::read;
+pub use write::write_glb;

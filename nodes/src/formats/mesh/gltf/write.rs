@@ -1,0 +1,176 @@
+//! Writes a GLB with one mesh, no transforms and no compression: a primitive for each material.
+
+use std::borrow::Cow;
+
+use glam::{Vec3, Vec4};
+use kiln_graph::value::mesh::{Attribute, Vertices, names};
+use kiln_graph::value::{Json, Mesh, unit_to_byte};
+use kiln_graph::{Result, fail};
+use serde_json::json;
+
+use super::write_materials::write_materials;
+
+const FLOAT: u32 = 5126;
+const BYTE: u32 = 5121;
+const SHORT: u32 = 5123;
+const INT: u32 = 5125;
+const FOR_VERTICES: u32 = 34_962;
+const FOR_INDICES: u32 = 34_963;
+
+/// The document's lists, and its binary chunk.
+#[derive(Default)]
+pub struct Glb {
+    pub root: Json,
+    binary: Vec<u8>,
+}
+
+impl Glb {
+    /// Adds an item to one of the document's lists, and gives its index.
+    pub fn push(&mut self, list: &str, item: Json) -> usize {
+        match &mut self.root[list] {
+            Json::Array(items) => {
+                items.push(item);
+                items.len() - 1
+            }
+            missing => {
+                *missing = json!([item]);
+                0
+            }
+        }
+    }
+
+    pub fn view(&mut self, bytes: &[u8], target: Option<u32>) -> usize {
+        let mut view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
+        target.into_iter().for_each(|target| view["target"] = target.into());
+        self.binary.extend_from_slice(bytes);
+        self.binary.resize(self.binary.len().next_multiple_of(4), 0);
+        self.push("bufferViews", view)
+    }
+
+    fn accessor(&mut self, bytes: &[u8], component: u32, width: usize, count: usize) -> usize {
+        let view = self.view(bytes, Some(if width == 1 { FOR_INDICES } else { FOR_VERTICES }));
+        let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
+        let mut accessor = json!({"bufferView": view, "componentType": component, "count": count, "type": kind});
+        if component == BYTE {
+            accessor["normalized"] = true.into();
+        }
+        self.push("accessors", accessor)
+    }
+
+    fn finish(mut self) -> Result<Vec<u8>> {
+        if !self.binary.is_empty() {
+            self.root["buffers"] = json!([{"byteLength": self.binary.len()}]);
+        }
+        let mut text = self.root.to_string().into_bytes();
+        text.resize(text.len().next_multiple_of(4), b' ');
+        let binary_header = if self.binary.is_empty() {
+            Vec::new()
+        } else {
+            [(self.binary.len() as u32).to_le_bytes(), *b"BIN\0"].concat()
+        };
+        let Ok(length) = u32::try_from(20 + text.len() + binary_header.len() + self.binary.len()) else {
+            fail!("a GLB cannot hold more than 4 GiB")
+        };
+        let header =
+            [*b"glTF", 2u32.to_le_bytes(), length.to_le_bytes(), (text.len() as u32).to_le_bytes(), *b"JSON"].concat();
+        self.binary.splice(0..0, [header, text, binary_header].concat());
+        Ok(self.binary)
+    }
+}
+
+/// Each glTF attribute, with its width and the mesh's attribute for it. Sets must have no gaps, so those are zeros.
+fn columns(mesh: &Mesh) -> Vec<(String, usize, Option<&Attribute>)> {
+    let find = |name: &str, width: usize| {
+        mesh.attribute(name).filter(|found| found.width() == width && found.as_ids().is_none())
+    };
+    let textures = mesh.materials.iter().flat_map(|material| material.textures());
+    let present = (0..names::MAX_UV_SETS).filter(|&set| find(&names::uv(set), 2).is_some());
+    let last_set = present.chain(textures.map(|texture| texture.uv_set)).max().unwrap_or(0).min(names::MAX_UV_SETS - 1);
+    let uvs = (0..=last_set).map(|set| (format!("TEXCOORD_{set}"), 2, find(&names::uv(set), 2)));
+    // Part ids come first, where engines read them.
+    let colors = [names::PART_COLOR.to_owned()].into_iter().chain((0..names::MAX_COLOR_SETS).map(names::color));
+    let colors = colors
+        .filter_map(|name| find(&name, 4))
+        .enumerate()
+        .map(|(set, colors)| (format!("COLOR_{set}"), 4, Some(colors)));
+    let frame = [("NORMAL", names::NORMAL, 3), ("TANGENT", names::TANGENT, 4)].into_iter();
+    frame
+        .filter_map(|(semantic, name, width)| Some((semantic.to_owned(), width, Some(find(name, width)?))))
+        .chain(uvs)
+        .chain(colors)
+        .collect()
+}
+
+pub fn write_glb(mesh: &Mesh) -> Result<Vec<u8>> {
+    let mesh = mesh.with_normals();
+    let columns = columns(&mesh);
+    let vertices = Vertices::new(&mesh, &columns.iter().filter_map(|(.., attribute)| *attribute).collect::<Vec<_>>());
+    let root = json!({"asset": {"version": "2.0", "generator": "Kiln"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{}]});
+    let mut glb = Glb { root, binary: Vec::new() };
+    let mut primitives: Vec<Json> = vec![json!({"attributes": {}}); vertices.batches.len()];
+
+    let positions = vertices.positions(&mesh);
+    for (batch, primitive) in vertices.batches.iter().zip(&mut primitives) {
+        let own = &positions[batch.vertices.clone()];
+        let accessor = glb.accessor(bytemuck::cast_slice(own), FLOAT, 3, own.len());
+        let [min, max] = [Vec3::min, Vec3::max].map(|pick| json!(own.iter().copied().fold(own[0], pick).to_array()));
+        (glb.root["accessors"][accessor]["min"], glb.root["accessors"][accessor]["max"]) = (min, max);
+        primitive["attributes"]["POSITION"] = accessor.into();
+
+        let indices = vertices.triangles[batch.triangles.clone()]
+            .as_flattened()
+            .iter()
+            .map(|index| index - batch.vertices.start as u32);
+        let (component, bytes): (_, Vec<u8>) = match own.len() < usize::from(u16::MAX) {
+            true => (SHORT, indices.flat_map(|index| (index as u16).to_le_bytes()).collect()),
+            false => (INT, indices.flat_map(u32::to_le_bytes).collect()),
+        };
+        primitive["indices"] = glb.accessor(&bytes, component, 1, 3 * batch.triangles.len()).into();
+    }
+    for (semantic, width, attribute) in columns {
+        let values = attribute.and_then(|attribute| vertices.gather(attribute));
+        let words = values
+            .as_ref()
+            .map_or_else(|| Cow::Owned(vec![0; width * positions.len()]), |values| values.words().into());
+        let (component, bytes) = encode(&semantic, bytemuck::cast_slice(&words));
+        let size = bytes.len() / positions.len().max(1);
+        for (batch, primitive) in vertices.batches.iter().zip(&mut primitives) {
+            let own = &bytes[batch.vertices.start * size..batch.vertices.end * size];
+            primitive["attributes"][&semantic] = glb.accessor(own, component, width, batch.vertices.len()).into();
+        }
+    }
+
+    let used: Vec<_> = vertices.batches.iter().filter_map(|batch| mesh.materials.get(batch.material)).collect();
+    write_materials(&mut glb, &used)?;
+    primitives
+        .iter_mut()
+        .take(used.len())
+        .enumerate()
+        .for_each(|(index, primitive)| primitive["material"] = index.into());
+    if !primitives.is_empty() {
+        glb.root["nodes"][0]["mesh"] = glb.push("meshes", json!({"primitives": primitives})).into();
+    }
+    glb.finish()
+}
+
+/// Brings values within what glTF allows. Colours that are whole bytes, as ids are, are stored as bytes.
+fn encode<'a>(semantic: &str, floats: &'a [f32]) -> (u32, Cow<'a, [u8]>) {
+    let owned = |floats: Vec<f32>| (FLOAT, bytemuck::cast_slice(&floats).to_vec().into());
+    match semantic {
+        "TANGENT" => {
+            let unit = |t: &[f32]| {
+                Vec4::from_slice(t)
+                    .truncate()
+                    .normalize_or(Vec3::X)
+                    .extend(if t[3] < 0.0 { -1.0 } else { 1.0 })
+                    .to_array()
+            };
+            owned(floats.chunks(4).flat_map(unit).collect())
+        }
+        _ if !semantic.starts_with("COLOR") => (FLOAT, bytemuck::cast_slice(floats).into()),
+        _ if floats.iter().all(|&value| f32::from(unit_to_byte(value)) / 255.0 == value) => {
+            (BYTE, floats.iter().map(|&v| unit_to_byte(v)).collect())
+        }
+        _ => owned(floats.iter().map(|value| value.clamp(0.0, 1.0)).collect()),
+    }
+}

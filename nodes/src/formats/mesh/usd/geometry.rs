@@ -1,0 +1,180 @@
+//! A prim's shape.
+
+use glam::{Affine3A, Vec2, Vec3};
+use kiln_graph::value::Mesh;
+use kiln_graph::value::mesh::{Attribute, Boundary, Domain, Faces, SubdivisionRules, Values, names};
+use kiln_graph::{Result, fail};
+use openusd::sdf::Value;
+use openusd::usd::Prim;
+
+use super::materials::Materials;
+use super::values::{numbers, strings, texts};
+use crate::formats::mesh::{flip_v, set_sharpness};
+use crate::mesh::placing::{map_attribute, rotation_from_degrees, transformed};
+use crate::mesh::rebuild::flipped;
+use crate::mesh::shapes;
+
+/// `None` for a kind of prim that has no surface.
+pub fn read(prim: &Prim, kind: &str, materials: &mut Materials) -> Result<Option<Mesh>> {
+    let size = |name: &str, default: f32| numbers(prim, name).first().map_or(default, |&value| value as f32);
+    let mut mesh = match kind {
+        "Mesh" => return polygons(prim, materials).map(Some),
+        "Cube" => shapes::cuboid(Vec3::splat(size("size", 2.0))),
+        "Sphere" => shapes::sphere(size("radius", 1.0), 32, 16),
+        "Cylinder" => {
+            let degrees = match texts(prim, "axis").first().map(String::as_str) {
+                Some("X") => Vec3::Z,
+                Some("Y") => Vec3::ZERO,
+                _ => Vec3::X,
+            };
+            let centred = Affine3A::from_quat(rotation_from_degrees(90.0 * degrees))
+                * Affine3A::from_translation(-0.5 * size("height", 2.0) * Vec3::Y);
+            transformed(&shapes::cylinder(size("radius", 1.0), size("height", 2.0), 32, 1), centred)
+        }
+        "Cone" | "Capsule" | "Plane" | "NurbsPatch" | "BasisCurves" | "Points" => {
+            materials.warn(format!("{kind} prims are left out"));
+            return Ok(None);
+        }
+        _ => return Ok(None),
+    };
+    mesh.materials.extend(materials.bound_to(prim, &[]));
+    Ok(Some(mesh))
+}
+
+/// A list of indices that must each be below `count`.
+fn indices(prim: &Prim, name: &str, count: usize) -> Result<Vec<u32>> {
+    let all = numbers(prim, name);
+    match all.iter().find(|index| !(0.0..count as f64).contains(index)) {
+        Some(index) => fail!("{name} holds {index}, but there are only {count}"),
+        None => Ok(all.into_iter().map(|index| index as u32).collect()),
+    }
+}
+
+fn polygons(prim: &Prim, materials: &mut Materials) -> Result<Mesh> {
+    let positions: Vec<Vec3> =
+        numbers(prim, "points").as_chunks().0.iter().map(|&at| glam::DVec3::from_array(at).as_vec3()).collect();
+    let corners = indices(prim, "faceVertexIndices", positions.len())?;
+    let sizes = indices(prim, "faceVertexCounts", corners.len() + 1)?;
+    if sizes.iter().map(|&size| size as usize).sum::<usize>() != corners.len() {
+        fail!("faceVertexCounts do not add up to the {} faceVertexIndices", corners.len());
+    }
+    // Faces with too few corners stay until the attributes, which count them, have been read.
+    let mut mesh = Mesh::new(positions, Faces::from_sizes(&sizes, corners));
+    let uv_names = primvars(prim, &mut mesh);
+    subdivision_tags(prim, &mut mesh)?;
+
+    mesh.materials.extend(materials.bound_to(prim, &uv_names));
+    let mut ids = vec![0; mesh.faces.len()];
+    for subset in prim.children().unwrap_or_default() {
+        if let Some(material) = materials.of_subset(&subset, &uv_names) {
+            mesh.materials.resize_with(mesh.materials.len().max(1), Default::default);
+            indices(&subset, "indices", ids.len())?
+                .into_iter()
+                .for_each(|face| ids[face as usize] = mesh.materials.len() as u32);
+            mesh.materials.push(material);
+        }
+    }
+    if mesh.materials.len() > 1 {
+        mesh.set(names::MATERIAL, Attribute::ids(Domain::Face, ids));
+    }
+    if !mesh.materials.is_empty() {
+        // A display colour only stands in for a material.
+        mesh.attributes.remove(names::COLOR);
+    }
+    let mesh = crate::mesh::rebuild::keep_faces(&mesh, |face| sizes[face] >= 3);
+    Ok(if texts(prim, "orientation") == ["leftHanded"] { flipped(&mesh) } else { mesh })
+}
+
+/// Reads normals, colours and UV sets. Gives the names of the UV sets, in order.
+fn primvars(prim: &Prim, mesh: &mut Mesh) -> Vec<String> {
+    let normals = primvar(prim, "primvars:normals", 3, mesh).or_else(|| primvar(prim, "normals", 3, mesh));
+    mesh.attributes.extend(normals.map(|normals| (names::NORMAL.to_owned(), normals)));
+    if let Some(colors) = primvar(prim, "primvars:displayColor", 3, mesh) {
+        let opaque = (0..mesh.count(colors.domain)).map(|element| colors.get(element).with_w(1.0).to_array());
+        mesh.set(names::COLOR, Attribute::floats(colors.domain, opaque.collect()));
+    }
+    let is_uv = |name: &String| {
+        let kind = prim.attribute(name.as_str()).type_name().ok().flatten();
+        name.starts_with("primvars:")
+            && kind.is_some_and(|kind| kind.as_str().starts_with("texCoord2") || kind.as_str() == "float2[]")
+    };
+    let mut uv_names: Vec<String> =
+        prim.property_names().unwrap_or_default().iter().map(|name| name.as_str().to_owned()).filter(is_uv).collect();
+    uv_names.sort_by_key(|name| (name != "primvars:st", name.clone()));
+    let sets: Vec<_> = uv_names
+        .into_iter()
+        .filter_map(|name| Some((primvar(prim, &name, 2, mesh)?, name)))
+        .take(names::MAX_UV_SETS)
+        .collect();
+    let named = sets.into_iter().enumerate().map(|(set, (uvs, name))| {
+        mesh.set(names::uv(set), uvs);
+        map_attribute(mesh, &names::uv(set), |_, uv: Vec2| flip_v(uv));
+        name["primvars:".len()..].to_owned()
+    });
+    named.collect()
+}
+
+/// `None` if it is absent, or does not fit the mesh.
+fn primvar(prim: &Prim, name: &str, width: usize, mesh: &Mesh) -> Option<Attribute> {
+    let (values, order) = (numbers(prim, name), numbers(prim, &format!("{name}:indices")));
+    let count = if order.is_empty() { values.len() / width } else { order.len() };
+    let declared =
+        prim.attribute(name).get_metadata::<Value>("interpolation").ok().flatten().map(strings).unwrap_or_default();
+    let domain = match declared.first().map(String::as_str) {
+        _ if count == 1 => Domain::Face,
+        Some("faceVarying") => Domain::Corner,
+        Some("uniform") => Domain::Face,
+        Some(_) => Domain::Point,
+        None => {
+            [Domain::Point, Domain::Corner, Domain::Face].into_iter().find(|&domain| mesh.count(domain) == count)?
+        }
+    };
+    if count != 1 && count != mesh.count(domain) {
+        return None;
+    }
+    let mut data = Vec::with_capacity(mesh.count(domain) * width);
+    for element in (0..mesh.count(domain)).map(|element| element.min(count - 1)) {
+        let first = order.get(element).map_or(element, |&index| index as usize) * width;
+        data.extend(values.get(first..first + width)?.iter().map(|&value| value as f32));
+    }
+    Some(Attribute { domain, values: Values::Floats { width, data: data.into() } })
+}
+
+fn subdivision_tags(prim: &Prim, mesh: &mut Mesh) -> Result<()> {
+    let count = mesh.positions.len();
+    let (points, sharpness) = (indices(prim, "creaseIndices", count)?, numbers(prim, "creaseSharpnesses"));
+    let lengths = indices(prim, "creaseLengths", points.len() + 1)?;
+    // A crease is a chain of points, with one sharpness for the chain or one for each of its edges.
+    let (mut rest, mut creases) = (&points[..], Vec::new());
+    for (chain, &length) in lengths.iter().enumerate() {
+        let Some(own) = rest.split_off(..length as usize) else {
+            fail!("creaseLengths add up to more than the creaseIndices")
+        };
+        for edge in own.windows(2) {
+            let slot = if sharpness.len() == lengths.len() { chain } else { creases.len() };
+            creases.push(([edge[0], edge[1]], sharpness.get(slot).map_or(0.0, |&value| value as f32)));
+        }
+    }
+    let corners = indices(prim, "cornerIndices", count)?
+        .into_iter()
+        .zip(numbers(prim, "cornerSharpnesses").into_iter().map(|value| value as f32));
+    set_sharpness(mesh, creases, corners);
+
+    let holes = indices(prim, "holeIndices", mesh.faces.len())?;
+    if !holes.is_empty() {
+        let mut is_hole = vec![0; mesh.faces.len()];
+        holes.into_iter().for_each(|face| is_hole[face as usize] = 1);
+        mesh.set(names::HOLE, Attribute::ids(Domain::Face, is_hole));
+    }
+    let boundary = match texts(prim, "interpolateBoundary").first().map(String::as_str) {
+        Some("none") => Boundary::None,
+        Some("edgeOnly") => Boundary::Edges,
+        _ => Boundary::EdgesAndCorners,
+    };
+    mesh.rules = SubdivisionRules {
+        boundary,
+        chaikin: false,
+        smooth_triangles: texts(prim, "triangleSubdivisionRule") == ["smooth"],
+    };
+    Ok(())
+}

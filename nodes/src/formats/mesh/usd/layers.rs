@@ -1,0 +1,112 @@
+//! Opens a stage on files that come through Kiln's file service, so that each layer reloads when it changes.
+//!
+//! The stage's resolver cannot borrow that service. It serves what has been read so far and notes what else it is asked
+//! for; that is read, and the stage is opened again.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+use std::rc::Rc;
+
+use kiln_graph::document::project::tidy;
+use kiln_graph::eval::files::{MAX_SOURCE_BYTES, Sources};
+use kiln_graph::{Result, fail};
+use openusd::ar::{self, Asset, ResolvedPath, Resolver};
+use openusd::usd::{PrimPredicate, Stage};
+
+use super::explain;
+use crate::formats::extension;
+use crate::formats::mesh::textures::find;
+
+const MAX_ROUNDS: usize = 64;
+const LAYER_ENDINGS: [&str; 4] = ["usd", "usda", "usdc", "usdz"];
+
+#[derive(Clone, Default)]
+pub struct Layers {
+    /// `None` for a file that is missing.
+    files: Rc<RefCell<BTreeMap<String, Option<Vec<u8>>>>>,
+    wanted: Rc<RefCell<BTreeSet<String>>>,
+}
+
+pub fn open(sources: &mut dyn Sources, path: &Path, bytes: Vec<u8>) -> Result<(Stage, Layers)> {
+    let root = tidy(&std::path::absolute(path).map_err(explain)?).to_string_lossy().into_owned();
+    let layers = Layers::default();
+    layers.files.borrow_mut().insert(root.clone(), Some(without_mark(bytes)));
+    for _ in 0..MAX_ROUNDS {
+        let stage = Stage::builder().resolver(layers.clone()).open(&root);
+        let stage = stage.and_then(|stage| {
+            stage.traverse(PrimPredicate::default().with_instance_proxies(true), |_| ()).map(|()| stage)
+        });
+        let wanted = layers.wanted.take();
+        if wanted.is_empty() {
+            let stage = stage.map_err(explain)?;
+            stage.composition_errors().into_iter().for_each(|error| sources.warn(error.to_string()));
+            return Ok((stage, layers));
+        }
+        for name in wanted {
+            let found = find(sources, path.parent().unwrap_or(path), &name, &[]);
+            layers.files.borrow_mut().insert(name, found.map(|(_, bytes)| without_mark(bytes)));
+        }
+    }
+    fail!("its references are nested more than {MAX_ROUNDS} files deep")
+}
+
+fn without_mark(bytes: Vec<u8>) -> Vec<u8> {
+    bytes.strip_prefix(b"\xEF\xBB\xBF").map(<[u8]>::to_vec).unwrap_or(bytes)
+}
+
+impl Layers {
+    /// A file that has been read, or one inside it, named as `package.usdz[inner]`.
+    pub fn bytes(&self, name: &str) -> Option<Vec<u8>> {
+        let Some((package, inner)) = ar::split_package_relative_path_outer(name) else {
+            return self.files.borrow().get(name)?.clone();
+        };
+        let files = self.files.borrow();
+        let mut archive = zip::ZipArchive::new(Cursor::new(files.get(&package)?.as_ref()?)).ok()?;
+        let mut bytes = Vec::new();
+        archive.by_name(&inner).ok()?.take(MAX_SOURCE_BYTES).read_to_end(&mut bytes).ok()?;
+        Some(bytes)
+    }
+}
+
+impl Resolver for Layers {
+    fn create_identifier(&self, asset_path: &str, anchor: Option<&ResolvedPath>) -> String {
+        let asset_path = asset_path.replace('\\', "/");
+        let is_packaged = |name: &str| ar::is_package_relative_path(name) || extension(name) == "usdz";
+        match anchor {
+            Some(anchor) if !asset_path.is_empty() && !is_packaged(&anchor.to_string_lossy()) => {
+                tidy(&anchor.with_file_name("").join(asset_path)).to_string_lossy().into_owned()
+            }
+            Some(_) => ar::DefaultResolver::new().create_identifier(&asset_path, anchor),
+            None => tidy(Path::new(&asset_path)).to_string_lossy().into_owned(),
+        }
+    }
+
+    fn resolve(&self, asset_path: &str) -> Option<ResolvedPath> {
+        let outer =
+            ar::split_package_relative_path_outer(asset_path).map_or(asset_path.to_owned(), |(package, _)| package);
+        let is_there = match self.files.borrow().get(&outer) {
+            Some(bytes) => bytes.is_some(),
+            // A texture is looked for later, with more patience.
+            None if !LAYER_ENDINGS.contains(&&*extension(&outer)) => !outer.is_empty(),
+            None => {
+                self.wanted.borrow_mut().insert(outer);
+                false
+            }
+        };
+        is_there.then(|| ResolvedPath::new(asset_path))
+    }
+
+    fn resolve_for_new_asset(&self, _: &str) -> Option<ResolvedPath> {
+        None
+    }
+
+    fn open_asset(&self, resolved_path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
+        Ok(Box::new(Cursor::new(self.bytes(&resolved_path.to_string_lossy()).ok_or(io::ErrorKind::NotFound)?)))
+    }
+
+    fn get_modification_timestamp(&self, _: &str, _: &ResolvedPath) -> Option<std::time::SystemTime> {
+        None
+    }
+}

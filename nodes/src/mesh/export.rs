@@ -1,0 +1,49 @@
+use std::path::Path;
+
+use kiln_graph::bake::FileList;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::Type;
+use kiln_graph::{Result, fail};
+
+use crate::effects::posed;
+use crate::formats::extension;
+use crate::formats::mesh::{gltf, obj};
+
+pub fn node() -> NodeType {
+    let help =
+        "Writes a mesh as GLB, with all of its attributes and textures, or as OBJ, which keeps polygons and creases.";
+    NodeType::new("export.mesh", "Export Mesh", Category::Export, help)
+        .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh, posed as it is at the time of the export. Destroyed parts stay in, unless Apply Mask removes them."))
+        .input(Input::text("file", "File", "mesh.glb").help("Its name in the export folder, ending in .glb or .obj."))
+        .exports(export)
+}
+
+fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
+    let name = cx.text("file")?.trim().to_owned();
+    cx.note(name.clone());
+    match extension(&name).as_str() {
+        "glb" => files.add(&name, || {
+            let mesh = posed(cx, "mesh")?;
+            Ok(move || gltf::write_glb(&mesh))
+        }),
+        "obj" => export_obj(cx, files, &name),
+        _ => fail!("the file name \"{name}\" must end in .glb or .obj"),
+    }
+}
+
+/// Its materials and textures go into files beside it, whose names start like its own.
+fn export_obj(cx: &mut Context, files: &mut FileList, name: &str) -> Result<()> {
+    let stem = &name[..name.len() - ".obj".len()];
+    let local_stem = Path::new(stem).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    files.add(name, || {
+        let (mesh, stem) = (posed(cx, "mesh")?, local_stem.clone());
+        Ok(move || Ok(obj::write(&mesh, &stem)))
+    })?;
+    if files.may_want(stem) {
+        for (ending, encode) in obj::side_files(&*posed(cx, "mesh")?, &local_stem) {
+            files.add(&format!("{stem}{ending}"), || Ok(encode))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,97 @@
+//! Joins meshes into one, welding nothing.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use kiln_graph::value::mesh::{Attribute, Domain, Faces, Values, names};
+use kiln_graph::value::{Material, Mesh};
+use kiln_graph::{Result, fail};
+
+/// An attribute that only some of the meshes have is filled in for the others, and one that lies on different domains
+/// moves to the corners. Named ids stay apart. Effects are dropped.
+pub fn join(meshes: &[&Mesh]) -> Result<Mesh> {
+    Mesh::check_face_count(meshes.iter().map(|mesh| mesh.faces.len() as u128).sum())?;
+    if meshes.iter().map(|mesh| mesh.positions.len().max(mesh.faces.corners.len())).sum::<usize>() >= u32::MAX as usize
+    {
+        fail!("the mesh has more points or corners than 32 bits can count");
+    }
+    if let [only] = meshes {
+        return Ok(Mesh { effects: Default::default(), ..Mesh::clone(only) });
+    }
+    let (mut positions, mut sizes, mut corners, mut edges) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for mesh in meshes {
+        let first = positions.len() as u32;
+        positions.extend_from_slice(&mesh.positions);
+        sizes.extend(mesh.faces.iter().map(|points| points.len() as u32));
+        corners.extend(mesh.faces.corners.iter().map(|point| first + point));
+        edges.extend(mesh.edges.iter().map(|edge| edge.map(|point| first + point)));
+    }
+    let mut joined = Mesh::new(positions, Faces::from_sizes(&sizes, corners));
+    joined.edges = edges.into();
+    joined.rules = meshes.first().map(|mesh| mesh.rules).unwrap_or_default();
+
+    let examples: BTreeMap<&String, &Attribute> = meshes.iter().rev().flat_map(|mesh| &mesh.attributes).collect();
+    for (name, example) in examples.into_iter().filter(|(name, _)| *name != names::MATERIAL) {
+        // Tangents cannot be made up for some faces; without any, engines compute their own.
+        if name != names::TANGENT || meshes.iter().all(|mesh| mesh.attribute(name).is_some()) {
+            joined.set(name, join_attribute(meshes, name, example));
+        }
+    }
+    join_materials(meshes, &mut joined);
+    Ok(joined)
+}
+
+fn join_attribute(meshes: &[&Mesh], name: &str, example: &Attribute) -> Attribute {
+    let is_alike = |other: &Attribute| {
+        let on_edges = |attribute: &Attribute| attribute.domain == Domain::Edge;
+        (other.width(), other.as_ids().is_some(), on_edges(other))
+            == (example.width(), example.as_ids().is_some(), on_edges(example))
+    };
+    let own = |mesh: &Mesh| match mesh.attribute(name).filter(|attribute| is_alike(attribute)) {
+        None if name == names::NORMAL => mesh.with_normals().attributes.remove(name).filter(is_alike),
+        own => own.cloned(),
+    };
+    let owned: Vec<Option<Attribute>> = meshes.iter().map(|mesh| own(mesh)).collect();
+    let domain =
+        if owned.iter().flatten().all(|own| own.domain == example.domain) { example.domain } else { Domain::Corner };
+    let filler = match &example.values {
+        Values::Ids { labels, .. } if !labels.is_empty() => Attribute::NO_ID,
+        _ if name == names::COLOR => 1f32.to_bits(),
+        _ => 0,
+    };
+
+    let (mut words, mut labels) = (Vec::new(), Vec::new());
+    for (mesh, own) in meshes.iter().zip(owned) {
+        let Some(own) = own else {
+            words.resize(words.len() + mesh.count(domain) * example.width(), filler);
+            continue;
+        };
+        let (own, first) = (if own.domain == domain { own } else { mesh.on_corners(&own) }, labels.len() as u32);
+        words.extend(own.words().iter().map(|word| word.saturating_add(first)));
+        labels.extend_from_slice(&own.labels());
+    }
+    if example.as_ids().is_some() {
+        Attribute::labelled(domain, words, labels.into())
+    } else {
+        example.with_words(domain, words)
+    }
+}
+
+fn join_materials(meshes: &[&Mesh], joined: &mut Mesh) {
+    if meshes.iter().all(|mesh| mesh.materials.is_empty()) {
+        return;
+    }
+    let (plain, mut slots, mut ids) = ([Arc::new(Material::default())], HashMap::new(), Vec::new());
+    for mesh in meshes {
+        let materials = if mesh.materials.is_empty() { &plain[..] } else { &mesh.materials };
+        let own = mesh.ids(names::MATERIAL, Domain::Face);
+        ids.extend((0..mesh.faces.len()).map(|face| {
+            let material = &materials[own.map_or(0, |own| own[face] as usize).min(materials.len() - 1)];
+            *slots.entry(Arc::as_ptr(material)).or_insert_with(|| {
+                joined.materials.push(material.clone());
+                joined.materials.len() as u32 - 1
+            })
+        }));
+    }
+    joined.set(names::MATERIAL, Attribute::ids(Domain::Face, ids));
+}

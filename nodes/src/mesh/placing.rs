@@ -1,0 +1,47 @@
+//! Moves, turns, scales and mirrors a mesh.
+
+use glam::{Affine3A, Mat3, Vec3, Vec4};
+use kiln_graph::value::Mesh;
+use kiln_graph::value::mesh::{Attribute, names};
+
+/// A mirrored mesh has its faces turned over, so that they still face outward.
+pub fn transformed(mesh: &Mesh, transform: Affine3A) -> Mesh {
+    if transform == Affine3A::IDENTITY {
+        return mesh.clone();
+    }
+    let linear = Mat3::from(transform.matrix3);
+    // Scaled to about 1, so that the products below neither vanish nor overflow.
+    let [x, y, z] = (linear / linear.to_cols_array().into_iter().fold(1e-30, |most, x| x.abs().max(most)))
+        .to_cols_array_2d()
+        .map(Vec3::from);
+    let side = if x.dot(y.cross(z)) < 0.0 { -1.0 } else { 1.0 };
+    // The cofactors turn normals as the inverse transpose does, and exist for a flattening scale too.
+    let cofactors = Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * side;
+
+    let mut moved = if side < 0.0 { super::rebuild::flipped(mesh) } else { mesh.clone() };
+    moved.positions = mesh.positions.iter().map(|&point| transform.transform_point3(point)).collect();
+    map_attribute(&mut moved, names::NORMAL, |_, normal: Vec3| (cofactors * normal).normalize_or(Vec3::Y));
+    map_attribute(&mut moved, names::TANGENT, |_, tangent: [f32; 4]| {
+        let tangent = Vec4::from(tangent);
+        (linear * tangent.truncate()).normalize_or(Vec3::X).extend(tangent.w * side).to_array()
+    });
+    moved
+}
+
+/// Replaces each element of an attribute, if the mesh has it and it holds `T`.
+pub fn map_attribute<T: bytemuck::Pod>(mesh: &mut Mesh, name: &str, change: impl Fn(usize, T) -> T) {
+    let changed = mesh.attribute(name).and_then(|attribute| {
+        let items = attribute.as_floats::<T>()?.iter().enumerate().map(|(element, &item)| change(element, item));
+        Some(Attribute::floats(attribute.domain, items.collect()))
+    });
+    mesh.attributes.extend(changed.map(|attribute| (name.to_owned(), attribute)));
+}
+
+/// Degrees about X, then Y, then Z.
+pub fn rotation_from_degrees(degrees: Vec3) -> glam::Quat {
+    let about = |axis: Vec3| {
+        let (sin, cos) = libm::sincosf(degrees.dot(axis).to_radians() / 2.0);
+        glam::Quat::from_vec4((axis * sin).extend(cos))
+    };
+    about(Vec3::Z) * about(Vec3::Y) * about(Vec3::X)
+}

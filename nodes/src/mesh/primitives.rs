@@ -1,0 +1,47 @@
+//! The nodes for the simple solids.
+
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::Type;
+
+use super::shapes;
+
+fn length(id: &'static str, label: &'static str, default: f64) -> Input {
+    Input::number(id, label, default, 1e-4..=1e6).slider(0.05..=10.0).unit("m")
+}
+
+fn segments() -> Input {
+    Input::whole("segments", "Segments", 32, 3..=4096).slider(3.0..=128.0).help("Faces around it.")
+}
+
+pub fn nodes() -> [NodeType; 3] {
+    [
+        NodeType::new(
+            "mesh.box",
+            "Box",
+            Category::Mesh,
+            "A closed box around the origin, with a UV island for each side.",
+        )
+        .input(Input::vector("size", "Size", [2.0; 3]).unit("m").help("Its size along X, Y and Z."))
+        .output("mesh", "Mesh", Type::Mesh, "Six quads.", |cx| Ok(shapes::cuboid(cx.vector("size")?.abs()).into())),
+        NodeType::new("mesh.sphere", "Sphere", Category::Mesh, "A closed sphere around the origin.")
+            .input(length("radius", "Radius", 1.0).help("From the centre to the surface."))
+            .input(segments())
+            .input(Input::whole("rings", "Rings", 16, 2..=4096).slider(2.0..=64.0).help("Faces from pole to pole."))
+            .output("mesh", "Mesh", Type::Mesh, "Quads, with triangles at the poles.", |cx| {
+                Ok(shapes::sphere(cx.float("radius")?, cx.count("segments")?, cx.count("rings")?).into())
+            }),
+        NodeType::new("mesh.cylinder", "Cylinder", Category::Mesh, "A closed cylinder that stands on the ground.")
+            .input(length("radius", "Radius", 0.5).help("From the axis to the side."))
+            .input(length("height", "Height", 2.0).help("Along Y."))
+            .input(segments())
+            .input(
+                Input::whole("rings", "Rings", 1, 1..=4096)
+                    .slider(1.0..=64.0)
+                    .help("Faces up its side. It needs several to bend."),
+            )
+            .output("mesh", "Mesh", Type::Mesh, "Quads, with triangle fans at the ends.", |cx| {
+                let (radius, height) = (cx.float("radius")?, cx.float("height")?);
+                Ok(shapes::cylinder(radius, height, cx.count("segments")?, cx.count("rings")?).into())
+            }),
+    ]
+}
