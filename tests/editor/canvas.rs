@@ -15,10 +15,10 @@ fn moving_a_node_is_one_step_and_evaluates_nothing() {
 #[test]
 fn box_select_duplicate_and_delete() {
     let mut artist = Artist::new();
-    artist.drag(artist.on_canvas(0.0, 0.95), artist.grip("Lava Sim"));
+    artist.drag(artist.on_canvas(0.0, 0.99), artist.grip("Lava Sim"));
     assert_eq!(artist.session().selection.len(), 2);
     artist.in_one_step(|artist| artist.command(Key::D));
-    assert_eq!((artist.document().nodes.len(), artist.document().wires().count()), (8, 6));
+    assert_eq!((artist.document().nodes.len(), artist.document().wires().count()), (8, 7));
     artist.click_at(artist.grip("Plane"));
     artist.in_one_step(|artist| artist.press(Key::Delete));
     assert!(!artist.node("Lava Material").wires.contains_key("mesh"));

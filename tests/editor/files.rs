@@ -78,3 +78,16 @@ fn a_damaged_project_is_reported_and_the_open_one_stays() {
     assert!(artist.shows("broken.kiln: not a readable Kiln project"));
     assert_eq!(artist.document().nodes.len(), 6);
 }
+
+#[test]
+fn saving_over_a_project_that_another_program_changed_is_asked_about() {
+    let mut artist = Artist::new();
+    artist.command(Key::S);
+    artist.enter(artist.path("mine"));
+    assert_eq!(artist.session().history.undo_label(), None, "copying the example's files is no step");
+    std::fs::write(artist.path("mine.kiln"), "theirs").unwrap();
+    artist.command(Key::S);
+    assert_eq!(std::fs::read(artist.path("mine.kiln")).unwrap(), b"theirs");
+    artist.click("Replace");
+    assert!(std::fs::read(artist.path("mine.kiln")).unwrap().starts_with(b"{"));
+}

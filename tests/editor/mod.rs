@@ -3,6 +3,7 @@
 mod canvas;
 mod files;
 mod panels;
+mod tools;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -52,6 +53,19 @@ impl Artist {
     pub fn with_empty_graph() -> Self {
         let mut artist = Self::new();
         artist.command(Key::N);
+        artist
+    }
+
+    /// With another example open, paused at its start.
+    pub fn with_example(title: &str) -> Self {
+        let mut artist = Self::new();
+        artist.click_at(artist.place("Edit") - vec2(30.0, 0.0));
+        artist.click_at(artist.harness.get_by_label_contains("Examples").rect().center());
+        artist.harness.get_by_label(title).click();
+        artist.harness.step();
+        let session = &mut artist.harness.state_mut().session;
+        (session.playing, session.time) = (false, 0.0);
+        artist.settle();
         artist
     }
 

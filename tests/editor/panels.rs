@@ -1,4 +1,4 @@
-use egui::{Key, vec2};
+use egui::{Key, Modifiers, vec2};
 
 use super::Artist;
 
@@ -53,4 +53,16 @@ fn hovering_tells_the_ground_value_in_3d_and_the_texel_in_2d() {
     artist.click("Lava Sim output Arrival");
     artist.hover(artist.place("Picture"));
     assert!(artist.shows("Value -1"));
+}
+
+#[test]
+fn escape_takes_back_typing_and_ctrl_s_keeps_it() {
+    let mut artist = Artist::new();
+    for (finish, wanted) in [((Modifiers::NONE, Key::Escape), 2.0), ((Modifiers::COMMAND, Key::S), 7.0)] {
+        artist.click("Melt value");
+        artist.harness.event(egui::Event::Text("7".into()));
+        artist.press_with(finish.0, finish.1);
+        assert_eq!(artist.document().parameter("melt_value").unwrap().value, wanted);
+    }
+    assert!(artist.shows("Save the Project"));
 }

@@ -1,5 +1,6 @@
 //! The renderer, and each effect's WGSL against its Rust twin.
 
+mod destruction;
 mod lava;
 mod materials;
 

@@ -76,7 +76,12 @@ fn print_warnings(warnings: &[String]) {
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
-        None => crate::editor::run(cli.project),
+        None => match cli.project {
+            Some(path) if !path.exists() => {
+                Err(anyhow::anyhow!("{} is neither a file nor a command; see kiln --help", path.display()))
+            }
+            project => crate::editor::run(project),
+        },
         Some(Command::Bake(arguments)) => bake::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments),

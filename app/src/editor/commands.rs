@@ -63,11 +63,14 @@ impl Command {
         format!("{} ({})", self.label(), self.shortcut_text(ctx))
     }
 
-    /// Takes this frame's shortcuts out of the input. While the user types, keys belong to the text.
+    /// Takes this frame's shortcuts out of the input. While the user types, only those of the File menu count.
     pub fn take_pressed(ctx: &egui::Context) -> Vec<Self> {
-        if ctx.text_edit_focused() || ctx.memory(|memory| memory.top_modal_layer().is_some()) {
+        if ctx.memory(|memory| memory.top_modal_layer().is_some()) {
             return Vec::new();
         }
+        let is_typing = ctx.text_edit_focused();
+        let for_files = [Self::New, Self::Open, Self::Save, Self::SaveAs, Self::Export, Self::ExportAgain, Self::Quit];
+        let available = if is_typing { &for_files } else { Self::ALL };
         let mut pressed = Vec::new();
         ctx.input_mut(|input| {
             input.events.retain(|event| {
@@ -75,7 +78,7 @@ impl Command {
                 let fits = |shortcut: &KeyboardShortcut| {
                     shortcut.logical_key == *key && modifiers.matches_exact(shortcut.modifiers)
                 };
-                let command = Self::ALL.iter().find(|command| command.shortcuts().iter().any(fits));
+                let command = available.iter().find(|command| command.shortcuts().iter().any(fits));
                 pressed.extend(command);
                 command.is_none()
             });
@@ -83,6 +86,10 @@ impl Command {
                 input.events.retain(|event| !matches!(event, egui::Event::Text(_)));
             }
         });
+        // A field commits as it loses the focus, which is before the command runs or the window closes.
+        if is_typing && (!pressed.is_empty() || ctx.input(|input| input.viewport().close_requested())) {
+            ctx.memory_mut(egui::Memory::stop_text_input);
+        }
         if !pressed.is_empty() {
             // Tab and the arrows would also walk the keyboard focus.
             ctx.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));

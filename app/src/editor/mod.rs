@@ -52,6 +52,8 @@ pub struct Editor {
     window_title: String,
     last_frame: Option<f64>,
     held_events: Vec<egui::Event>,
+    /// The widget that had the keyboard at the end of the last frame.
+    focused: Option<egui::Id>,
 }
 
 /// Opens the window, and returns when it is closed.
@@ -71,6 +73,9 @@ pub fn run(open: Option<PathBuf>) -> Result<()> {
     eframe::run_native("Kiln", native, Box::new(|creation| Ok(Box::new(Editor::new(creation, options)?)))).map_err(
         |error| match error {
             eframe::Error::Wgpu(_) => anyhow!(NO_GPU),
+            eframe::Error::WinitEventLoop(_) => {
+                anyhow!("there is no display to open a window on. `kiln bake` and `kiln render` need none.")
+            }
             other => anyhow!("cannot open a window ({other}). `kiln bake` and `kiln render` need none."),
         },
     )
@@ -98,6 +103,7 @@ impl Editor {
             window_title: String::new(),
             last_frame: None,
             held_events: Vec::new(),
+            focused: None,
         })
     }
 
@@ -172,6 +178,15 @@ impl Editor {
         }
     }
 
+    /// Escape takes back the drag or the typing that is under way.
+    fn take_escape(&mut self, ctx: &egui::Context) {
+        let typed_in = self.focused;
+        if ctx.input(|input| input.key_pressed(egui::Key::Escape)) {
+            typed_in.inspect(|&field| ctx.data_mut(|data| data.remove::<String>(field)));
+            self.session.cancel_drag();
+        }
+    }
+
     fn panels(&mut self, ui: &mut Ui) -> Vec<Command> {
         let mut commands = Vec::new();
         let bar = |fill, height: i8| Frame::new().fill(fill).inner_margin(Margin::symmetric(8, height));
@@ -234,6 +249,7 @@ impl eframe::App for Editor {
         let now = ctx.input(|input| input.time);
         self.session.advance(self.last_frame.map_or(0.0, |then| (now - then).min(0.5)));
 
+        self.take_escape(ctx);
         let mut commands = Command::take_pressed(ctx);
         commands.extend(self.panels(ui));
         for command in commands {
@@ -250,6 +266,7 @@ impl eframe::App for Editor {
         self.canvas.thumbnails.refresh(ctx, &mut self.screen, &self.session);
         self.session.settle(ctx.input(|input| input.pointer.any_down()));
 
+        self.focused = ctx.memory(egui::Memory::focused);
         let title = format!("{} – Kiln", self.title());
         if title != self.window_title {
             ctx.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));

@@ -23,6 +23,7 @@ pub enum Tone {
 pub struct Notice {
     pub tone: Tone,
     pub text: String,
+    pub told: std::time::Instant,
 }
 
 pub struct Session {
@@ -39,6 +40,8 @@ pub struct Session {
     pub notice: Option<Notice>,
     /// Counts the projects opened, so that each panel can tell when to start afresh.
     pub opened: u64,
+    /// The drag under way has been taken back, and does nothing more until the button is let go.
+    pub drag_is_cancelled: bool,
     saved: Arc<Document>,
 }
 
@@ -57,6 +60,7 @@ impl Session {
             pointed_part: None,
             notice: None,
             opened: 0,
+            drag_is_cancelled: false,
             saved,
         }
     }
@@ -102,13 +106,21 @@ impl Session {
     }
 
     pub fn drag_all(&mut self, label: &'static str, edits: Vec<Edit>) -> bool {
+        if self.drag_is_cancelled {
+            return false;
+        }
         let outcome = self.history.apply(label, edits, registry());
-        self.notice = outcome.as_ref().err().map(|error| Notice { tone: Tone::Warning, text: error.to_string() });
-        outcome.is_ok()
+        self.notice = None;
+        outcome.inspect_err(|error| self.tell(Tone::Warning, error.to_string())).is_ok()
+    }
+
+    pub fn cancel_drag(&mut self) {
+        self.history.cancel_step();
+        self.drag_is_cancelled = true;
     }
 
     pub fn tell(&mut self, tone: Tone, text: impl Into<String>) {
-        self.notice = Some(Notice { tone, text: text.into() });
+        self.notice = Some(Notice { tone, text: text.into(), told: std::time::Instant::now() });
     }
 
     /// The selected node, if there is just one.
@@ -186,6 +198,7 @@ impl Session {
     /// Call it at the end of each frame.
     pub fn settle(&mut self, is_dragging: bool) {
         if !is_dragging {
+            self.drag_is_cancelled = false;
             self.history.close_step();
         }
         let document = self.history.document();

@@ -13,7 +13,14 @@ use super::widgets::{capitalized, icon_button};
 /// Work that ends sooner shows no progress, which would only flicker.
 pub const PROGRESS_DELAY: Duration = Duration::from_millis(250);
 
+const NOTICE_TIME: Duration = Duration::from_secs(10);
+
 pub fn show(ui: &mut Ui, session: &mut Session, export: Option<&Progress>, hint: &str) {
+    session.notice.take_if(|notice| notice.told.elapsed() > NOTICE_TIME);
+    session
+        .notice
+        .iter()
+        .for_each(|notice| ui.ctx().request_repaint_after(NOTICE_TIME.saturating_sub(notice.told.elapsed())));
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         if let Some(progress) = export {
             if progress_row(ui, "Exporting", progress, "Cancel the export") {

@@ -66,13 +66,15 @@ impl Thumbnails {
         for (_, id, preview) in stale.into_iter().take(MOST_A_FRAME) {
             let reused =
                 self.drawn.remove(&id).map(|old| old.picture).filter(|old| old.texture.width() == size.x as u32);
-            let picture = reused.unwrap_or_else(|| screen.picture(size.as_uvec2().into()));
+            let mut picture = reused.unwrap_or_else(|| screen.picture(size.as_uvec2().into()));
             match &preview.shown {
                 Shown::Model(model) => {
                     let camera = Camera::facing(model.geometry.bounds, size.x / size.y);
                     let shot = Shot { grid: false, ..Shot::new(camera, session.time) };
                     // What this GPU cannot draw stays blank here; the viewport says why.
-                    screen.renderer.draw_model(Some(model), &shot, &picture.texture).ok();
+                    if screen.renderer.draw_model(Some(model), &shot, &picture.texture).is_err() {
+                        picture = screen.picture(size.as_uvec2().into());
+                    }
                 }
                 Shown::Image(image, range) => {
                     let view = FlatView::fitted(Vec2::new(image.width as f32, image.height as f32), size, *range);

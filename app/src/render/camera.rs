@@ -31,7 +31,7 @@ impl Camera {
         let size = bounds[1] - bounds[0];
         let upright = (size.y / size.x.max(size.z).max(1e-9)).min(1.0);
         let mut camera =
-            Self { yaw: 0.6 * (upright * 8.0).min(1.0), pitch: 0.72 - 0.5 * upright.sqrt(), ..Self::default() };
+            Self { yaw: 0.6 * (upright * 8.0).min(1.0), pitch: 0.72 - 0.46 * upright.sqrt(), ..Self::default() };
         camera.frame(bounds, aspect);
         camera
     }

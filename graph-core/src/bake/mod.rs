@@ -92,6 +92,17 @@ pub fn bake(
     }
     warnings.extend(self::warnings(&evaluation, document, registry));
     let files: Vec<String> = list.files.iter().map(|(name, _)| name.clone()).collect();
+    let sources: Vec<_> = evaluation.sources.iter().filter_map(|source| source.canonicalize().ok()).collect();
+    if let Some(file) = files
+        .iter()
+        .map(|name| out.join(name))
+        .find(|file| file.canonicalize().is_ok_and(|file| sources.contains(&file)))
+    {
+        fail!("{} is a source of this project, and would be overwritten; export to another folder", file.display());
+    }
+    if let Some(file) = out.ancestors().find(|place| place.is_file()) {
+        fail!("{} is a file, not a folder to export into", file.display());
+    }
     if !options.dry_run {
         progress.begin_task(None, "Writing files", 0.0);
         let done = AtomicUsize::new(0);

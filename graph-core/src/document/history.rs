@@ -60,6 +60,19 @@ impl History {
         }
     }
 
+    /// Takes back the gesture under way, if there is one.
+    pub fn cancel_step(&mut self) {
+        if let Some(step) = self.undo.pop_if(|_| std::mem::take(&mut self.step_is_open)) {
+            self.current = step.document;
+        }
+    }
+
+    /// Changes every version of the document alike, with no step to undo.
+    pub fn rewrite(&mut self, change: impl Fn(&mut Document)) {
+        let steps = self.undo.iter_mut().chain(&mut self.redo).map(|step| &mut step.document);
+        steps.chain([&mut self.current]).for_each(|document| change(Arc::make_mut(document)));
+    }
+
     pub fn undo_label(&self) -> Option<&'static str> {
         self.undo.last().map(|step| step.label)
     }

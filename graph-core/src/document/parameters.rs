@@ -40,6 +40,9 @@ impl Document {
             let known = self.parameters.iter().map(|parameter| parameter.name.as_str());
             fail!("the project has no parameter \"{name}\"; {}", suggestion(name, known));
         };
+        if self.parameter_users(name).all(|user| !self.nodes[&user.node].wires_into(&user.name).is_empty()) {
+            fail!("parameter \"{name}\" has no effect: a wire feeds its input");
+        }
         for input in inputs {
             let value = input.parse(text).map_err(|error| error.at(format_args!("parameter \"{name}\"")))?;
             self.parameters[index] = Parameter { name: name.to_owned(), value, overridden: true };

@@ -199,6 +199,7 @@ impl<'e, 'a> Context<'e, 'a> {
 impl Sources for Context<'_, '_> {
     fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
         let (key, bytes) = self.evaluation.evaluator.files.read(path);
+        self.evaluation.sources.insert(path.to_owned());
         self.note_answer(Question::Source(Place::File(path.to_owned())), Answer::constant(key));
         bytes
     }

@@ -1,7 +1,8 @@
 //! The evaluation of one snapshot of a document.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -98,6 +99,8 @@ pub struct Evaluation<'a> {
     visits: FxHashMap<(NodeId, &'static str, Option<u64>), Visit>,
     reports: BTreeMap<(NodeId, &'static str), Option<Arc<Report>>>,
     used_time: bool,
+    /// Each file that the results so far depend on.
+    pub(crate) sources: BTreeSet<PathBuf>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -109,7 +112,17 @@ impl<'a> Evaluation<'a> {
         progress: &'a Progress,
     ) -> Self {
         let (visits, reports) = Default::default();
-        Self { evaluator, document, registry, progress, time, visits, reports, used_time: false }
+        Self {
+            evaluator,
+            document,
+            registry,
+            progress,
+            time,
+            visits,
+            reports,
+            used_time: false,
+            sources: BTreeSet::new(),
+        }
     }
 
     /// The value of an output. After an error, [`Evaluation::statuses`] says where it lies.
@@ -260,7 +273,12 @@ impl<'a> Evaluation<'a> {
         match question {
             Question::Input(index, at) => Ok(self.input(site, &site.declared.inputs[*index], *at, false)?.0),
             Question::Time => Ok(Answer { key: Key::of(site.time.to_bits()), timed: true }),
-            Question::Source(place) => Ok(Answer::constant(self.evaluator.files.key(place))),
+            Question::Source(place) => {
+                if let Place::File(path) = place {
+                    self.sources.insert(path.clone());
+                }
+                Ok(Answer::constant(self.evaluator.files.key(place)))
+            }
             Question::Stage(stage) => Ok(self.reach(site, stage, false)?.0),
         }
     }

@@ -75,3 +75,22 @@ fn a_cancelled_bake_writes_nothing() {
     let outcome = bake(&mut graph.evaluator, &graph.document, registry(), out.path(), &Options::default(), &progress);
     assert_eq!((outcome, contents(out.path()).len()), (Err(Error::Cancelled), 0));
 }
+
+#[test]
+fn an_export_never_overwrites_a_source() {
+    let (out, mut graph) = (tempfile::tempdir().unwrap(), Graph::default());
+    std::fs::write(out.path().join("a.txt"), "mine").unwrap();
+    let source = graph.add("length", &[]);
+    graph.set(source, "file", out.path().join("a.txt").to_str().unwrap());
+    let export = graph.add("write", &[source]);
+    graph.set(export, "file", "a.txt");
+    for _ in ["computed", "cached"] {
+        assert!(
+            run(&mut graph, &out.path().join("."), &Options::default())
+                .unwrap_err()
+                .to_string()
+                .contains("is a source")
+        );
+    }
+    assert_eq!(contents(out.path())["a.txt"], "mine");
+}

@@ -7,6 +7,11 @@ use kiln_graph::value::{Type, Value};
 pub fn node() -> NodeType {
     let side = |id, label| Input::number(id, label, 2.0, 1e-4..=1e6).slider(0.1..=50.0).unit("m");
     NodeType::new("mesh.plane", "Plane", Category::Mesh, "A flat grid on the ground, with UVs from 0 to 1.")
+        .input(
+            Input::wire("shape", "Shape of", Type::Image)
+                .optional()
+                .help("Shrinks the plane to this image's proportions, so that the image is not stretched."),
+        )
         .input(side("width", "Width").help("Its size along X."))
         .input(side("length", "Length").help("Its size along Z."))
         .input(
@@ -18,6 +23,10 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (size, segments) = (Vec2::new(cx.float("width")?, cx.float("length")?), cx.count("segments")? as u32);
+    let (mut size, segments) = (Vec2::new(cx.float("width")?, cx.float("length")?), cx.count("segments")? as u32);
+    if let Some(image) = cx.optional_image("shape")? {
+        let texels = Vec2::new(image.width as f32, image.height as f32);
+        size = texels * (size / texels).min_element();
+    }
     Ok(super::shapes::plane(size, segments, segments).into())
 }

@@ -35,7 +35,7 @@ pub fn cuboid(size: Vec3) -> Mesh {
 pub fn sphere(radius: f32, segments: usize, rings: usize) -> Mesh {
     let latitude = |ring: usize| {
         let (sin, cos) = libm::sincosf(std::f32::consts::PI * ring as f32 / rings as f32);
-        Vec2::new(if ring % rings == 0 { 0.0 } else { sin }, -cos) * radius
+        Vec2::new(if ring.is_multiple_of(rings) { 0.0 } else { sin }, -cos) * radius
     };
     let mut mesh = lathe(&(0..=rings).map(latitude).collect::<Vec<_>>(), segments);
     mesh.set(

@@ -25,13 +25,16 @@ pub fn node() -> NodeType {
                 .unit("px")
                 .help("The width of one frame; its height follows. 0 keeps the image's size."),
         )
+        .output("sheet", "Sheet", Type::Image, "The sheet, as it will be written.", |cx| {
+            Ok(Image::clone(&*cx.shared(sheet)?).into())
+        })
         .exports(export)
 }
 
 fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     let (name, format) = name_and_format(cx)?;
     files.add(&name, || {
-        let sheet = sheet(cx)?;
+        let sheet = cx.shared(sheet)?;
         cx.note(format!("{} × {}", sheet.width, sheet.height));
         warn_of_clipping(cx, &sheet, format);
         Ok(move || encode(&sheet, format))

@@ -6,7 +6,7 @@ use kiln_graph::Result;
 use kiln_graph::bake::{Baked, Options, bake, explain, warnings};
 use kiln_graph::document::{Document, Edit, Node, NodeId, Socket};
 use kiln_graph::eval::{Evaluator, Progress};
-use kiln_graph::value::{Image, Json, Value};
+use kiln_graph::value::{Image, Json, Mesh, Value};
 use kiln_nodes::registry;
 
 pub struct Rig {
@@ -66,6 +66,29 @@ impl Rig {
         image
     }
 
+    pub fn mesh(&mut self, node: Added) -> Mesh {
+        let Value::Mesh(mesh) = self.get(node, "mesh").unwrap() else { panic!("not a mesh") };
+        Mesh::clone(&mesh)
+    }
+
+    /// Adds a node that takes `source`'s mesh.
+    pub fn then(&mut self, source: Added, type_id: &str, inputs: Json) -> Added {
+        let node = self.add(type_id, inputs);
+        let input = registry().get(type_id).unwrap().inputs[0].id;
+        self.set(node, serde_json::json!({input: source.wire("mesh")}));
+        node
+    }
+
+    pub fn source(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> Added {
+        let file = self.write(name, bytes);
+        self.add("mesh.source", serde_json::json!({"file": file}))
+    }
+
+    pub fn read(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh> {
+        let source = self.source(name, bytes);
+        self.get(source, "mesh").map(|_| self.mesh(source))
+    }
+
     /// Writes into the folder `out`.
     pub fn bake(&mut self) -> Result<Baked> {
         let (out, options) = (self.path("out"), Options { time: self.time, ..Options::default() });
@@ -85,4 +108,24 @@ impl Added {
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(11);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+/// Positive for a closed mesh that faces outward.
+pub fn volume(mesh: &Mesh) -> f64 {
+    let triangles = mesh.triangle_points(&mesh.triangles());
+    triangles
+        .iter()
+        .map(|points| points.map(|point| mesh.positions[point as usize].as_dvec3()))
+        .map(|[a, b, c]| a.dot(b.cross(c)) / 6.0)
+        .sum()
+}
+
+pub fn labels(mesh: &Mesh, name: &str) -> Vec<String> {
+    mesh.attribute(name).unwrap().labels().to_vec()
+}
+
+pub fn png(color: [u8; 3]) -> Vec<u8> {
+    let mut file = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_pixel(4, 4, image::Rgb(color)).write_to(&mut file, image::ImageFormat::Png).unwrap();
+    file.into_inner()
 }

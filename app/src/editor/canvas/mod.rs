@@ -198,6 +198,7 @@ impl Canvas {
             layout: shown.iter().map(|(id, layout)| (graph_id(*id), layout.origin())).collect(),
         };
         let graph = egui_graph::Graph::new("canvas")
+            .immutable(session.drag_is_cancelled)
             .background(false)
             .auto_pan(Some(egui_graph::AutoPan { margin: 6.0, max_speed: 500.0 }))
             .dot_grid_step(24.0 * (0.8 / self.zoom).log2().floor().max(0.0).exp2())

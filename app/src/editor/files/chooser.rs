@@ -62,7 +62,14 @@ impl Chooser {
         match self.native.as_ref().map(Receiver::try_recv) {
             Some(Ok((Some(path), _))) => Answer::Chosen(path),
             Some(Ok((None, waited))) if waited > TOO_QUICK => Answer::Dismissed,
-            Some(Err(TryRecvError::Empty)) => Answer::Waiting,
+            Some(Err(TryRecvError::Empty)) => {
+                // It holds the editor still, so that no other command can take this question's place.
+                let modal = dialog(ctx, "waiting").show(ctx, |ui| {
+                    ui.label(format!("{} in the system's dialog.", self.question.title));
+                    ui.button("Cancel").clicked()
+                });
+                if modal.inner { Answer::Dismissed } else { Answer::Waiting }
+            }
             _ => {
                 self.native = None;
                 let modal = dialog(ctx, "chooser").show(ctx, |ui| self.browser(ui));

@@ -1,8 +1,9 @@
 //! The presets, built into the program so that it finds them wherever it is installed.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use kiln_graph::document::{Document, Edit, Socket, project};
+use kiln_graph::document::{Document, Socket, project};
 use kiln_graph::node::Kind;
 use kiln_graph::{Error, Result};
 use kiln_nodes::registry;
@@ -85,10 +86,14 @@ pub fn source_inputs(document: &Document) -> Vec<(Socket, &'static [&'static str
 }
 
 /// Copies the examples' assets that `document` uses into its own folder, so that the folder can be moved or shared.
-/// Returns the edits that point it at the copies.
-pub fn adopt_assets(document: &Document, examples_folder: &Path, project_folder: &Path) -> Result<Vec<Edit>> {
-    let mut edits = Vec::new();
-    for (socket, _, path) in source_inputs(document) {
+/// Returns where each went.
+pub fn adopt_assets(
+    document: &Document,
+    examples_folder: &Path,
+    project_folder: &Path,
+) -> Result<HashMap<PathBuf, PathBuf>> {
+    let mut copies = HashMap::new();
+    for (.., path) in source_inputs(document) {
         let Ok(inner) = path.strip_prefix(examples_folder) else { continue };
         // An asset's materials and textures have names that start like its own.
         let stem = inner.with_extension("").to_string_lossy().replace('\\', "/");
@@ -100,8 +105,7 @@ pub fn adopt_assets(document: &Document, examples_folder: &Path, project_folder:
         let others = (2..).map(|number| project_folder.join(format!("example {number}")));
         let folder = std::iter::once(project_folder.to_owned()).chain(others).find(is_free).unwrap_or_default();
         family.clone().try_for_each(|(name, bytes)| write_new(&folder.join(name), bytes))?;
-        let copy = folder.join(inner);
-        edits.push(Edit::Set(socket, copy.to_string_lossy().into()));
+        copies.insert(path.clone(), folder.join(inner));
     }
-    Ok(edits)
+    Ok(copies)
 }

@@ -7,6 +7,7 @@ mod export;
 mod settings;
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use egui::{Align, Button, Context, Layout, ViewportCommand};
 use kiln_graph::document::{Document, Edit, Socket, project};
@@ -58,6 +59,10 @@ enum Purpose {
 enum Dialog {
     Choose(Box<Chooser>, Purpose),
     Unsaved(Leave),
+    /// A save would replace a file that the user may not know of, for the reason given.
+    Replace(PathBuf, &'static str, Option<Leave>),
+    /// The editor is to close once the export has ended.
+    Closing,
     Failure(&'static str, Error),
 }
 
@@ -70,13 +75,24 @@ pub struct Files {
     /// The last export's folder, and which opened project it was for.
     exported: Option<(u64, PathBuf)>,
     may_close: bool,
+    /// When the project's file was last changed, as of opening or saving it.
+    file_date: Option<SystemTime>,
 }
 
 impl Files {
     pub fn new(data_folder: PathBuf, native_dialogs: bool) -> Self {
         let (settings, examples_folder) =
             (Settings::load(data_folder.join("settings.json")), data_folder.join("examples"));
-        Self { settings, examples_folder, native_dialogs, dialog: None, export: None, exported: None, may_close: false }
+        Self {
+            settings,
+            examples_folder,
+            native_dialogs,
+            dialog: None,
+            export: None,
+            exported: None,
+            may_close: false,
+            file_date: None,
+        }
     }
 
     pub fn recent(&self) -> &[PathBuf] {
@@ -107,6 +123,7 @@ impl Files {
             Leave::Empty => return session.open(Document::default(), "Untitled", None),
             Leave::Project(path) => project::load(&path, registry()).map(|document| {
                 self.settings.remember(&path);
+                self.file_date = date_of(&path);
                 session.open(document, &stem(&path), Some(path));
             }),
             Leave::Example(example, source) => example.open(&self.examples_folder).map(|document| {
@@ -114,6 +131,7 @@ impl Files {
                 source.inspect(|source| dropped::use_source(session, source, None, [0, 0]));
                 session.playing = true;
             }),
+            Leave::Quit if self.export.is_some() => return self.dialog = Some(Dialog::Closing),
             Leave::Quit => {
                 self.may_close = true;
                 return ctx.send_viewport_cmd(ViewportCommand::Close);
@@ -180,6 +198,9 @@ impl Files {
     /// `then` follows once the project is safely on disk.
     pub fn save(&mut self, ctx: &Context, session: &mut Session, then: Option<Leave>) {
         match session.path.clone() {
+            Some(path) if path.exists() && date_of(&path) != self.file_date => {
+                self.dialog = Some(Dialog::Replace(path, "Another program has changed it since it was opened.", then));
+            }
             Some(path) => self.write(ctx, session, path, then),
             None => self.save_as(ctx, session, then),
         }
@@ -199,14 +220,18 @@ impl Files {
         let created = std::fs::create_dir_all(folder).map_err(|error| Error::from_cause(error).at(folder.display()));
         let saved = created
             .and_then(|()| examples::adopt_assets(session.document(), &self.examples_folder, folder))
-            .and_then(|edits| {
-                session.edit_all("Copy Example Files", edits);
+            .and_then(|copies| {
+                if !copies.is_empty() {
+                    let moved = |path: &str| copies.get(Path::new(path)).cloned().unwrap_or_else(|| path.into());
+                    session.history.rewrite(|document| document.map_paths(registry(), moved));
+                }
                 project::save(session.document(), &path, registry())
             });
         if saved.is_err() {
             return self.report("The project was not saved", saved);
         }
         session.mark_saved();
+        self.file_date = date_of(&path);
         session.tell(Tone::Done, format!("Saved {}", path.display()));
         let export_folder = self.export_folder(session).cloned();
         (session.name, session.path) = (stem(&path), Some(path));
@@ -240,9 +265,12 @@ impl Files {
 
     /// Shows the open dialog, and follows up on it and on the export.
     pub fn show(&mut self, ctx: &Context, session: &mut Session) {
-        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close && session.has_unsaved_changes() {
+        if ctx.input(|input| input.viewport().close_requested())
+            && !self.may_close
+            && (session.has_unsaved_changes() || self.export.is_some())
+        {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.dialog = Some(Dialog::Unsaved(Leave::Quit));
+            self.leave(ctx, session, Leave::Quit);
         }
         if let Some(outcome) = self.export.as_ref().and_then(|export| export.finish(session)) {
             self.export = None;
@@ -265,6 +293,19 @@ impl Files {
                     Some(_) => {}
                 }
             }
+            Dialog::Replace(path, reason, then) => {
+                match message(ctx, &format!("Replace {}?", path.display()), reason, &["Replace", "Cancel"]) {
+                    None => return self.dialog = Some(Dialog::Replace(path, reason, then)),
+                    Some(0) => self.write(ctx, session, path, then),
+                    Some(_) => {}
+                }
+            }
+            Dialog::Closing if self.export.is_none() => self.leave_now(ctx, session, Leave::Quit),
+            Dialog::Closing => {
+                if message(ctx, "Finishing the export", "Kiln closes when it is done.", &["Stay Open"]).is_none() {
+                    return self.dialog = Some(Dialog::Closing);
+                }
+            }
             Dialog::Failure(title, error) => {
                 if message(ctx, title, &capitalized(&error.to_string()), &["Close"]).is_none() {
                     return self.dialog = Some(Dialog::Failure(title, error));
@@ -277,7 +318,13 @@ impl Files {
     fn use_path(&mut self, ctx: &Context, session: &mut Session, path: PathBuf, purpose: Purpose) {
         match purpose {
             Purpose::Open => self.leave(ctx, session, Leave::Project(path)),
-            Purpose::Save(then) => self.write(ctx, session, chooser::with_extension(path, PROJECT[0]), then),
+            Purpose::Save(then) => match chooser::with_extension(path.clone(), PROJECT[0]) {
+                // The system's dialog asked only about the name as it was typed.
+                full if full != path && full.exists() => {
+                    self.dialog = Some(Dialog::Replace(full, "That file exists.", then))
+                }
+                full => self.write(ctx, session, full, then),
+            },
             Purpose::Source(socket) => drop(session.edit(Edit::Set(socket, path.to_string_lossy().into()))),
             Purpose::Export => {
                 self.remember(session, Some(path));
@@ -285,6 +332,10 @@ impl Files {
             }
         }
     }
+}
+
+fn date_of(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
 }
 
 fn stem(path: &Path) -> String {

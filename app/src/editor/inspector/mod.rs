@@ -180,6 +180,19 @@ fn input_row(
     });
 
     let wires = node.wires_into(input.id);
+    let (reset, pin) = buttons.split_left_right_at_fraction(0.5);
+    let is_exposed = node.parameters.contains_key(input.id);
+    let name = if is_exposed { format!("Stop exposing {label}") } else { format!("Expose {label} as a parameter") };
+    if (is_exposed || input.has_value() && wires.is_empty())
+        && cell(ui, pin, |ui| icon_button(ui, icon::PUSH_PIN, &name, is_exposed)).clicked()
+    {
+        let socket = socket.clone();
+        session.edit(if is_exposed {
+            Edit::Unexpose(socket)
+        } else {
+            Edit::Expose(socket, document.free_parameter_name(input.id))
+        });
+    }
     if !wires.is_empty() || !input.has_value() {
         let titles: Vec<&str> = wires.iter().map(|from| document.nodes[&from.node].title(registry())).collect();
         let text = match wires {
@@ -189,7 +202,7 @@ fn input_row(
         };
         cell(ui, field_cell, |ui| ui.add(Label::new(text).truncate()));
         if !wires.is_empty()
-            && cell(ui, buttons, |ui| icon_button(ui, icon::X, &format!("Disconnect {label}"), false)).clicked()
+            && cell(ui, reset, |ui| icon_button(ui, icon::X, &format!("Disconnect {label}"), false)).clicked()
         {
             session.edit_all(
                 "Disconnect",
@@ -200,7 +213,6 @@ fn input_row(
     }
 
     cell(ui, field_cell, |ui| field::show(ui, session, socket, input, browse));
-    let (reset, pin) = buttons.split_left_right_at_fraction(0.5);
     let value = document.value(node, input);
     let is_default = *value == input.default
         || !matches!(input.kind, Kind::Table(_)) && input.read(value) == input.read(&input.default);
@@ -208,16 +220,6 @@ fn input_row(
         !is_default && icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, &format!("Reset {label}"), false).clicked()
     }) {
         session.edit_all("Reset", vec![Edit::Set(socket.clone(), input.default.clone())]);
-    }
-    let is_exposed = node.parameters.contains_key(input.id);
-    let name = if is_exposed { format!("Stop exposing {label}") } else { format!("Expose {label} as a parameter") };
-    if cell(ui, pin, |ui| icon_button(ui, icon::PUSH_PIN, &name, is_exposed)).clicked() {
-        let socket = socket.clone();
-        session.edit(if is_exposed {
-            Edit::Unexpose(socket)
-        } else {
-            Edit::Expose(socket, document.free_parameter_name(input.id))
-        });
     }
     if let Kind::Table(table) = input.kind {
         ui.push_id(socket, |ui| tables::show(ui, session, socket, table));

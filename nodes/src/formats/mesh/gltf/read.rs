@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -52,13 +52,14 @@ pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8]) -> Result<Mesh
                     DMat4::IDENTITY,
                 );
             }
-            if !shared.contains_key(&source.index()) {
-                shared.insert(source.index(), reader.mesh(&source, None)?);
-            }
+            let mesh = match shared.entry(source.index()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(slot) => slot.insert(reader.mesh(&source, None)?),
+            };
             reader
                 .instances(&node)?
                 .into_iter()
-                .try_for_each(|instance| scene.place(&name, &shared[&source.index()], transform * instance.as_dmat4()))
+                .try_for_each(|instance| scene.place(&name, mesh, transform * instance.as_dmat4()))
         };
         place().map_err(|error| error.at(format_args!("object \"{name}\"")))?;
     }
@@ -258,15 +259,16 @@ impl Reader<'_> {
 }
 
 fn triangles(mut indices: Vec<u32>, mode: Mode) -> Vec<u32> {
-    let runs = indices.windows(3).enumerate();
+    let runs = indices.windows(3);
     match mode {
         // A strip joins its runs with triangles that repeat a point.
         Mode::TriangleStrip => runs
+            .enumerate()
             .map(|(k, run)| if k % 2 == 0 { [run[0], run[1], run[2]] } else { [run[0], run[2], run[1]] })
             .filter(|[a, b, c]| a != b && b != c && a != c)
             .flatten()
             .collect(),
-        Mode::TriangleFan => runs.flat_map(|(_, run)| [indices[0], run[1], run[2]]).collect(),
+        Mode::TriangleFan => runs.flat_map(|run| [indices[0], run[1], run[2]]).collect(),
         _ => {
             indices.truncate(indices.len() / 3 * 3);
             indices

@@ -1,0 +1,35 @@
+use egui::vec2;
+
+use super::Artist;
+
+fn rows(artist: &Artist, title: &str, input: &str) -> usize {
+    artist.node(title).values.get(input).map_or(0, |list| list.as_array().unwrap().len())
+}
+
+#[test]
+fn hover_names_a_part_a_click_damages_it_and_a_sweep_is_one_step() {
+    let mut artist = Artist::with_example("Destructible Building");
+    let (wall, before) = (artist.place("Picture") + vec2(0.0, 40.0), rows(&artist, "Visibility Mask", "damage"));
+    artist.hover(wall);
+    assert!(artist.shows("health 100%"));
+    let geometry = artist.harness.state().uploads().buffer_bytes;
+    artist.in_one_step(|artist| artist.click_at(wall));
+    assert!(artist.shows("health 50%"));
+    artist.click_at(wall);
+    assert!(artist.shows("1 destroyed"));
+    artist.in_one_step(|artist| artist.drag(wall - vec2(60.0, 30.0), wall + vec2(60.0, 30.0)));
+    assert!(rows(&artist, "Visibility Mask", "damage") >= before + 5);
+    assert_eq!(artist.harness.state().uploads().buffer_bytes, geometry);
+}
+
+#[test]
+fn the_part_list_searches_and_sets_health_and_the_atlas_leaves_one_draw_call() {
+    let mut artist = Artist::with_example("Destructible Building");
+    artist.click("Search parts");
+    artist.enter("door");
+    let slider = egui_kittest::kittest::Queryable::get_by_label_contains(&artist.harness, "Health of ").rect().center();
+    artist.in_one_step(|artist| artist.drag(slider, slider - vec2(200.0, 0.0)));
+    assert!(artist.shows("4 draw calls") && artist.shows("1 destroyed"));
+    artist.click("Enabled");
+    assert!(artist.shows("1 draw call "));
+}
