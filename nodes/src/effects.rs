@@ -11,6 +11,9 @@ use std::sync::Arc;
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::value::Mesh;
+use kiln_graph::value::effect::Bend;
+
+use crate::tree::Pose;
 
 /// The mesh at an input, as its effects have moved it by now.
 pub fn posed(cx: &mut Context, input: &str) -> Result<Arc<Mesh>> {
@@ -18,8 +21,9 @@ pub fn posed(cx: &mut Context, input: &str) -> Result<Arc<Mesh>> {
     Ok(pose(cx, mesh))
 }
 
-pub fn pose(_: &mut Context, mesh: Arc<Mesh>) -> Arc<Mesh> {
-    mesh
+pub fn pose(cx: &mut Context, mesh: Arc<Mesh>) -> Arc<Mesh> {
+    let time = if mesh.effects.bend.as_ref().is_some_and(Bend::moves) { cx.time() } else { 0.0 };
+    Pose::of(&mesh, time).map(|pose| Arc::new(pose.apply(&mesh))).unwrap_or(mesh)
 }
 
 /// The same, without the parts that are destroyed by now.

@@ -8,6 +8,7 @@ pub mod mesh;
 pub mod random;
 pub mod table;
 pub mod texture;
+pub mod tree;
 pub mod values;
 
 use std::sync::LazyLock;
@@ -18,7 +19,8 @@ use kiln_graph::node::Registry;
 pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         let mut types =
-            [values::nodes(), texture::nodes(), mesh::nodes(), lava::nodes(), destruction::nodes()].concat();
+            [values::nodes(), texture::nodes(), mesh::nodes(), lava::nodes(), destruction::nodes(), tree::nodes()]
+                .concat();
         types.sort_by_key(|node_type| node_type.category);
         Registry::new(types)
     });

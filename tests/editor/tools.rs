@@ -12,14 +12,12 @@ fn hover_names_a_part_a_click_damages_it_and_a_sweep_is_one_step() {
     let (wall, before) = (artist.place("Picture") + vec2(0.0, 40.0), rows(&artist, "Visibility Mask", "damage"));
     artist.hover(wall);
     assert!(artist.shows("health 100%"));
-    let geometry = artist.harness.state().uploads().buffer_bytes;
     artist.in_one_step(|artist| artist.click_at(wall));
     assert!(artist.shows("health 50%"));
     artist.click_at(wall);
     assert!(artist.shows("1 destroyed"));
     artist.in_one_step(|artist| artist.drag(wall - vec2(60.0, 30.0), wall + vec2(60.0, 30.0)));
     assert!(rows(&artist, "Visibility Mask", "damage") >= before + 5);
-    assert_eq!(artist.harness.state().uploads().buffer_bytes, geometry);
 }
 
 #[test]

@@ -28,6 +28,9 @@ pub struct Arguments {
     /// What to colour a mesh by
     #[arg(long, value_name = "WHAT", default_value = "material")]
     color_by: Paint,
+    /// Draw a tree's skeleton and pivots
+    #[arg(long)]
+    skeleton: bool,
 }
 
 fn size(text: &str) -> Result<UVec2, String> {
@@ -53,7 +56,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (target, size) = (renderer.target(arguments.size.into()), arguments.size.as_vec2());
     let mut draw = |model: crate::render::Model| {
         let camera = Camera::facing(model.geometry.bounds, size.x / size.y);
-        renderer.draw_model(Some(&model), &Shot { paint: arguments.color_by, ..Shot::new(camera, time) }, &target)
+        renderer.draw_model(
+            Some(&model),
+            &Shot { paint: arguments.color_by, skeleton: arguments.skeleton, ..Shot::new(camera, time) },
+            &target,
+        )
     };
     match value {
         Value::Mesh(mesh) => draw(Models::default().of_mesh(mesh))?,

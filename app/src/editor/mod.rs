@@ -52,8 +52,8 @@ pub struct Editor {
     window_title: String,
     last_frame: Option<f64>,
     held_events: Vec<egui::Event>,
-    /// The widget that had the keyboard at the end of the last frame.
-    focused: Option<egui::Id>,
+    /// Escape was pressed in the last frame.
+    escaped: bool,
 }
 
 /// Opens the window, and returns when it is closed.
@@ -103,7 +103,7 @@ impl Editor {
             window_title: String::new(),
             last_frame: None,
             held_events: Vec::new(),
-            focused: None,
+            escaped: false,
         })
     }
 
@@ -180,10 +180,11 @@ impl Editor {
 
     /// Escape takes back the drag or the typing that is under way.
     fn take_escape(&mut self, ctx: &egui::Context) {
-        let typed_in = self.focused;
-        if ctx.input(|input| input.key_pressed(egui::Key::Escape)) {
-            typed_in.inspect(|&field| ctx.data_mut(|data| data.remove::<String>(field)));
+        let is_pressed = ctx.input(|input| input.key_pressed(egui::Key::Escape));
+        // A number field hands in its text a frame after it has lost the focus.
+        if std::mem::replace(&mut self.escaped, is_pressed) || is_pressed {
             self.session.cancel_drag();
+            ctx.request_repaint();
         }
     }
 
@@ -193,8 +194,8 @@ impl Editor {
         Panel::top("menu").frame(bar(theme::GAP, 4)).show_separator_line(false).show(ui, |ui| self.menu_bar(ui));
         let hint = match self.hovered {
             Some(Pane::Viewport) => self.viewport.hint(),
-            Some(Pane::Canvas) => canvas::HINT,
-            _ => "Drop an image, a mesh or a project on the window to use it",
+            Some(Pane::Canvas) => canvas::HINT.to_owned(),
+            _ => "Drop an image, a mesh or a project on the window to use it".to_owned(),
         };
         Panel::bottom("status")
             .frame(bar(theme::GAP, 0))
@@ -202,7 +203,7 @@ impl Editor {
             .resizable(false)
             .show_separator_line(false)
             .show(ui, |ui| {
-                status_bar::show(ui, &mut self.session, self.files.export_progress(), hint);
+                status_bar::show(ui, &mut self.session, self.files.export_progress(), &hint);
             });
         Panel::bottom("timeline").frame(bar(theme::PANEL, 0)).exact_size(40.0).resizable(false).show(ui, |ui| {
             commands.extend(timeline::show(ui, &mut self.session));
@@ -266,7 +267,6 @@ impl eframe::App for Editor {
         self.canvas.thumbnails.refresh(ctx, &mut self.screen, &self.session);
         self.session.settle(ctx.input(|input| input.pointer.any_down()));
 
-        self.focused = ctx.memory(egui::Memory::focused);
         let title = format!("{} – Kiln", self.title());
         if title != self.window_title {
             ctx.send_viewport_cmd(egui::ViewportCommand::Title(title.clone()));

@@ -124,6 +124,8 @@ fn ruler(ui: &mut Ui, session: &mut Session, timeline: &mut Timeline) {
 
 /// When each timed event that feeds the view happens.
 fn event_times(session: &Session) -> impl Iterator<Item = f64> {
-    let lists = [Table::Damage].into_iter().filter_map(|table| session.value(&session.table_input(table)?).as_array());
+    let lists = [Table::Damage, Table::Hits]
+        .into_iter()
+        .filter_map(|table| session.value(&session.table_input(table)?).as_array());
     lists.flatten().filter_map(|event| event["time"].as_f64())
 }

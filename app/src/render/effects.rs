@@ -1,7 +1,9 @@
 //! Turns a mesh's effect records into what the surface shader reads.
 
 use anyhow::Result;
+use kiln_graph::value::BufferId;
 use kiln_graph::value::effect::Lava;
+use kiln_nodes::tree::{Pose, branch_table};
 use wgpu::BindingResource::TextureView;
 
 use super::Shot;
@@ -10,17 +12,19 @@ use super::images::{Access, Images};
 use super::melts::{Melts, Pass};
 use super::model::Model;
 use super::post::Post;
+use super::resident::Resident;
 
 /// Which effects a pipeline is compiled with.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct EffectSet {
     pub lava: bool,
     pub visibility: bool,
+    pub bend: bool,
 }
 
 impl EffectSet {
     pub fn switches(self) -> impl Iterator<Item = (&'static str, bool)> {
-        [("LAVA", self.lava), ("VISIBILITY", self.visibility)].into_iter()
+        [("LAVA", self.lava), ("VISIBILITY", self.visibility), ("BEND", self.bend)].into_iter()
     }
 }
 
@@ -28,8 +32,9 @@ impl EffectSet {
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 struct Marks {
     lit_parts: [u32; 2],
+    lit_branches: [u32; 2],
     paint: u32,
-    padding: u32,
+    padding: [u32; 3],
 }
 
 pub struct BoundEffects {
@@ -40,14 +45,32 @@ pub struct BoundEffects {
 pub struct Effects {
     pub layout: wgpu::BindGroupLayout,
     pub melts: Melts,
+    branch_tables: Resident<Option<BufferId>, wgpu::Buffer>,
     /// Bound where an effect is absent.
     blank: wgpu::TextureView,
 }
 
 impl Effects {
     pub fn new(gpu: &Gpu) -> Self {
-        let layout = gpu.layout(&[binding::UNIFORM, binding::FILTERED, binding::UNIFORM, binding::LOADED]);
-        Self { layout, melts: Melts::new(gpu), blank: view_of(&gpu.texture([1, 1], gpu::DISPLAY, 1, 1)) }
+        let layout = gpu.layout(&[
+            binding::UNIFORM,
+            binding::FILTERED,
+            binding::UNIFORM,
+            binding::LOADED,
+            binding::UNIFORM,
+            binding::STORAGE,
+        ]);
+        Self {
+            layout,
+            melts: Melts::new(gpu),
+            branch_tables: Resident::default(),
+            blank: view_of(&gpu.texture([1, 1], gpu::DISPLAY, 1, 1)),
+        }
+    }
+
+    pub fn trim(&mut self) {
+        self.melts.trim();
+        self.branch_tables.trim();
     }
 
     pub fn bind(
@@ -70,17 +93,39 @@ impl Effects {
             )?),
             None => self.blank.clone(),
         };
-        let marks = gpu.uniform(&Marks { lit_parts: shot.lit_parts, paint: shot.paint as u32, padding: 0 });
+        let marks = gpu.uniform(&Marks {
+            lit_parts: shot.lit_parts,
+            lit_branches: shot.lit_branches,
+            paint: shot.paint as u32,
+            padding: [0; 3],
+        });
         let table = effects
             .visibility
             .as_ref()
             .map_or_else(|| self.blank.clone(), |mask| images.view(gpu, post, &mask.table, Access::Exact));
+        let hierarchy = model.mesh.hierarchy.as_ref().filter(|_| model.geometry.branches.is_some());
+        let bend = effects.bend.as_ref().filter(|_| hierarchy.is_some() && !shot.still);
+        let motion = gpu.uniform(&bend.map(|bend| Pose::uniform(bend, time)).unwrap_or_default());
+        let branches = self.branch_tables.get_or(hierarchy.map(|hierarchy| hierarchy.branches.id()), || {
+            gpu.buffer(&hierarchy.map_or_else(|| vec![Default::default()], branch_table), wgpu::BufferUsages::STORAGE)
+        });
         let group = gpu.bind(
             &self.layout,
-            &[lava_look.as_entire_binding(), TextureView(&lava_field), marks.as_entire_binding(), TextureView(&table)],
+            &[
+                lava_look.as_entire_binding(),
+                TextureView(&lava_field),
+                marks.as_entire_binding(),
+                TextureView(&table),
+                motion.as_entire_binding(),
+                branches.as_entire_binding(),
+            ],
         );
         Ok(BoundEffects {
-            set: EffectSet { lava: effects.lava.is_some(), visibility: effects.visibility.is_some() },
+            set: EffectSet {
+                lava: effects.lava.is_some(),
+                visibility: effects.visibility.is_some(),
+                bend: bend.is_some(),
+            },
             group,
         })
     }

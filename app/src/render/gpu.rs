@@ -243,6 +243,11 @@ pub mod binding {
 
     pub const UNIFORM: BindingType =
         BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
+    pub const STORAGE: BindingType = BindingType::Buffer {
+        ty: BufferBindingType::Storage { read_only: true },
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
     pub const FILTERED: BindingType = texture(TextureSampleType::Float { filterable: true });
     pub const LOADED: BindingType = texture(TextureSampleType::Float { filterable: false });
     pub const WHOLE: BindingType = texture(TextureSampleType::Uint);

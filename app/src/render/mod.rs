@@ -10,6 +10,7 @@ pub mod model;
 mod post;
 mod resident;
 mod stage;
+mod strokes;
 mod surfaces;
 
 use anyhow::Result;
@@ -33,6 +34,12 @@ pub const NO_GPU: &str = "no graphics device was found. Install a Vulkan driver 
 pub enum Paint {
     Material,
     Part,
+    Branch,
+    Depth,
+    CurveU,
+    AttachU,
+    Radius,
+    BendWeight,
 }
 
 /// How a model is shown.
@@ -46,11 +53,26 @@ pub struct Shot {
     pub paint: Paint,
     /// The ids from the first up to the second are lit.
     pub lit_parts: [u32; 2],
+    pub lit_branches: [u32; 2],
+    pub skeleton: bool,
+    /// A tree is shown at rest.
+    pub still: bool,
 }
 
 impl Shot {
     pub fn new(camera: Camera, time: f64) -> Self {
-        Self { camera, time, grid: true, wireframe: false, ghosts: false, paint: Paint::Material, lit_parts: [0; 2] }
+        Self {
+            camera,
+            time,
+            grid: true,
+            wireframe: false,
+            ghosts: false,
+            paint: Paint::Material,
+            lit_parts: [0; 2],
+            lit_branches: [0; 2],
+            skeleton: false,
+            still: false,
+        }
     }
 }
 
@@ -82,6 +104,7 @@ pub struct Renderer {
     stage: stage::Stage,
     effects: effects::Effects,
     surfaces: surfaces::Surfaces,
+    strokes: strokes::Strokes,
     flat: flat::Flat,
     images: images::Images,
     /// For the two sizes used last, the older first: the viewport's and the thumbnails'.
@@ -94,6 +117,7 @@ impl Renderer {
         Self {
             post: post::Post::new(&gpu),
             surfaces: surfaces::Surfaces::new(&gpu, &stage, &effects.layout),
+            strokes: strokes::Strokes::new(&gpu, &stage),
             flat: flat::Flat::new(&gpu),
             images: images::Images::default(),
             scratch: Vec::new(),
@@ -137,6 +161,7 @@ impl Renderer {
         if shot.ghosts && model.is_some_and(|model| model.mesh.effects.visibility.is_some()) {
             self.surfaces.draw(gpu, &mut pass, &draws, Pass::Ghosts);
         }
+        model.into_iter().for_each(|model| self.strokes.draw(gpu, &mut pass, model, shot));
         drop(pass);
 
         self.post.develop(gpu, &mut encoder, &scratch.light, &scratch.bloom, target);
@@ -168,7 +193,7 @@ impl Renderer {
 
     fn trim(&mut self) {
         self.images.trim();
-        self.effects.melts.trim();
+        self.effects.trim();
         self.surfaces.trim();
     }
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use glam::{Vec2, Vec3, Vec4};
 use kiln_graph::value::effect::{Lava, LavaLook};
-use kiln_graph::value::mesh::{Attribute, Vertices, names};
+use kiln_graph::value::mesh::{Attribute, Domain, Vertices, names};
 use kiln_graph::value::{Alpha, Buffer, BufferId, Melt, Mesh};
 use kiln_nodes::mesh::bvh::{Bvh, Contact};
 use kiln_nodes::mesh::rebuild::{sides, undirected};
@@ -20,6 +20,10 @@ pub struct Geometry {
     pub colors: Option<Vec<[u16; 4]>>,
     pub tangents: Option<Vec<[i16; 4]>>,
     pub parts: Option<Vec<u32>>,
+    pub branches: Option<Vec<u32>>,
+    /// `Vertex::along` of the shader.
+    pub along: Option<Vec<Vec3>>,
+    pub has_leaves: bool,
     pub bounds: [Vec3; 2],
     bvh: OnceLock<Bvh>,
 }
@@ -65,7 +69,14 @@ fn uv_sets(mesh: &Mesh) -> impl Iterator<Item = usize> {
 
 fn drawn_attributes(mesh: &Mesh) -> Vec<String> {
     let fixed = [names::NORMAL, names::COLOR, names::TANGENT, names::MATERIAL, names::PART];
-    fixed.into_iter().map(String::from).chain(uv_sets(mesh).map(names::uv)).collect()
+    let of_trees =
+        [names::BRANCH, names::CURVE_U, names::LEAF, names::BEND_WEIGHT, names::THIS_BRANCH, names::DESCENDANTS];
+    fixed
+        .into_iter()
+        .chain(of_trees.into_iter().filter(|_| mesh.hierarchy.is_some()))
+        .map(String::from)
+        .chain(uv_sets(mesh).map(names::uv))
+        .collect()
 }
 
 impl Geometry {
@@ -78,6 +89,15 @@ impl Geometry {
             Some((0..vertices.points.len()).map(|vertex| convert(values.get(vertex))).collect())
         }
         let ids = |name| Some(vertices.gather(mesh.attribute(name)?)?.as_ids()?.to_vec());
+        let branches = ids(names::BRANCH).filter(|_| mesh.hierarchy.is_some());
+        let columns = [names::CURVE_U, names::LEAF, names::BEND_WEIGHT, names::THIS_BRANCH, names::DESCENDANTS]
+            .map(|name| mesh.attribute(name).filter(|column| column.domain == Domain::Point));
+        let along = |&point: &u32| {
+            let [u, leaf, weight, this, descendant] =
+                columns.map(|column| column.map_or(0.0, |column| column.get(point as usize).x));
+            Vec3::new(u, leaf, if this + descendant > 0.0 { weight } else { -1.0 })
+        };
+        let along: Option<Vec<Vec3>> = branches.as_ref().map(|_| vertices.points.iter().map(along).collect());
         let uvs = |set| Some((set, stream(&mesh, &vertices, &names::uv(set), |uv| Vec2::new(uv.x, uv.y))?));
         Self {
             positions: vertices.positions(&mesh).into(),
@@ -88,6 +108,9 @@ impl Geometry {
                 tangent.to_array().map(|x| (x * 32_767.0) as i16)
             }),
             parts: ids(names::PART),
+            branches,
+            has_leaves: along.iter().flatten().any(|along| along.y > 0.0),
+            along,
             bounds: mesh.bounds().unwrap_or([Vec3::NEG_ONE, Vec3::ONE]),
             vertices,
             bvh: OnceLock::new(),
@@ -150,7 +173,7 @@ impl Model {
             .cast(origin, direction, |contact| !is_destroyed(contact) && alpha(contact).is_none_or(|alpha| alpha > 0.3))
     }
 
-    /// The bounds of all that is drawn, with room for what the effects move.
+    /// The bounds of all that is drawn, with room for the lava's relief.
     pub fn bounds(&self) -> [Vec3; 2] {
         let [min, max] = self.geometry.bounds;
         let margin = self.mesh.effects.lava.as_ref().map_or(0.0, |lava| lava.look.depth);

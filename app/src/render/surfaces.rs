@@ -19,13 +19,15 @@ use super::resident::Resident;
 use super::stage::{self, Stage};
 
 /// In the order of `Vertex` in the shader. None is wider than a position, so positions can stand in for a missing one.
-const STREAMS: [VertexFormat; 6] = [
+const STREAMS: [VertexFormat; 8] = [
     VertexFormat::Float32x3,
     VertexFormat::Float32x3,
     VertexFormat::Float32x2,
     VertexFormat::Unorm16x4,
     VertexFormat::Snorm16x4,
     VertexFormat::Uint32,
+    VertexFormat::Uint32,
+    VertexFormat::Float32x3,
 ];
 const UV_STREAM: usize = 2;
 
@@ -98,6 +100,7 @@ impl Surfaces {
             kiln_shaders::NOISE,
             kiln_shaders::lava::LOOK,
             kiln_shaders::VISIBILITY,
+            kiln_shaders::bend::WGSL,
             include_str!("wgsl/surface.wgsl"),
         ];
         let material_layout =
@@ -212,6 +215,8 @@ fn upload(gpu: &Gpu, geometry: &Geometry) -> Buffers {
             stream(gpu, geometry.colors.as_deref()),
             stream(gpu, geometry.tangents.as_deref()),
             stream(gpu, geometry.parts.as_deref()),
+            stream(gpu, geometry.branches.as_deref()),
+            stream(gpu, geometry.along.as_deref()),
         ],
         uvs: geometry.uvs.iter().map(|(&set, uvs)| (set, gpu.buffer(uvs, BufferUsages::VERTEX))).collect(),
         indices: gpu.buffer(&geometry.vertices.triangles, BufferUsages::INDEX),

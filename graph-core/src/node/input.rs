@@ -24,6 +24,8 @@ pub enum Table {
     /// From part names to numbers from 0 to 1. The other kinds are lists.
     Health,
     Damage,
+    Hits,
+    HierarchyEdits,
 }
 
 #[derive(Clone, Debug)]

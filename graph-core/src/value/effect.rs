@@ -2,19 +2,20 @@
 
 use glam::Vec3;
 
-use super::{Footprint, Image, Melt, Stored};
+use super::{Buffer, Footprint, Image, Melt, Stored};
 
 /// A mesh carries at most one effect of each kind.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effects {
     pub lava: Option<Lava>,
     pub visibility: Option<Visibility>,
+    pub bend: Option<Bend>,
 }
 
 impl Effects {
     /// Whether the picture changes as the timeline runs, even though the value does not.
     pub fn follow_timeline(&self) -> bool {
-        self.lava.as_ref().is_some_and(|lava| lava.melt.clock.is_none())
+        self.lava.as_ref().is_some_and(|lava| lava.melt.clock.is_none()) || self.bend.as_ref().is_some_and(Bend::moves)
     }
 }
 
@@ -22,6 +23,7 @@ impl Stored for Effects {
     fn measure(&self, footprint: &mut Footprint) {
         self.lava.iter().for_each(|lava| lava.melt.measure(footprint));
         self.visibility.iter().for_each(|mask| mask.table.measure(footprint));
+        self.bend.iter().for_each(|bend| footprint.add(&bend.hits));
     }
 }
 
@@ -76,4 +78,42 @@ impl Visibility {
     pub fn health(&self, part: u32) -> f32 {
         if (part as usize) < self.table.texel_count() { self.table.stored(part as usize).x } else { 1.0 }
     }
+}
+
+/// Hits and wind on the mesh's hierarchy.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bend {
+    /// In order of time.
+    pub hits: Buffer<Hit>,
+    /// How fast a swing decays, for each radian of it.
+    pub damping: f32,
+    pub wind: Option<Wind>,
+}
+
+impl Bend {
+    pub fn moves(&self) -> bool {
+        !self.hits.is_empty() || self.wind.is_some_and(|wind| wind.push != Vec3::ZERO)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub time: f64,
+    pub branch: u32,
+    /// The axis, times the angle of the branch's tip at the first peak.
+    pub turn: Vec3,
+    /// Radians a second.
+    pub pace: f32,
+    /// Where it landed and which way it went, for what it throws off.
+    pub point: Vec3,
+    pub direction: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wind {
+    /// The direction, times the strength.
+    pub push: Vec3,
+    pub gusts: f32,
+    pub flutter: f32,
+    pub speed: f32,
 }

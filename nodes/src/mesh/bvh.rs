@@ -55,6 +55,19 @@ impl Bvh {
         self.search(reach, |[min, max]| point.distance(point.max(min).min(max)), touch, accept)
     }
 
+    /// Visits each triangle whose box may lie within `reach` of a point.
+    pub fn near(&self, point: Vec3, reach: f32, mut visit: impl FnMut(usize)) {
+        let mut waiting = vec![(1, &self.triangles[..])];
+        while let Some((node, triangles)) = waiting.pop() {
+            let ([min, max], (left, right)) = (self.bounds[node], triangles.split_at(triangles.len() / 2));
+            match triangles.len() {
+                _ if point.distance(point.max(min).min(max)) > reach => {}
+                ..=LEAF_SIZE => triangles.iter().for_each(|&(_, triangle)| visit(triangle as usize)),
+                _ => waiting.extend([(2 * node, left), (2 * node + 1, right)]),
+            }
+        }
+    }
+
     fn search(
         &self,
         mut limit: f32,

@@ -20,6 +20,9 @@ pub fn transformed(mesh: &Mesh, transform: Affine3A) -> Mesh {
 
     let mut moved = if side < 0.0 { super::rebuild::flipped(mesh) } else { mesh.clone() };
     moved.positions = mesh.positions.iter().map(|&point| transform.transform_point3(point)).collect();
+    moved.hierarchy = mesh.hierarchy.as_ref().map(|hierarchy| crate::tree::moved_hierarchy(hierarchy, transform));
+    let scale = libm::cbrtf(linear.determinant().abs());
+    map_attribute(&mut moved, names::LEAF, |_, distance: f32| distance * scale);
     map_attribute(&mut moved, names::NORMAL, |_, normal: Vec3| (cofactors * normal).normalize_or(Vec3::Y));
     map_attribute(&mut moved, names::TANGENT, |_, tangent: [f32; 4]| {
         let tangent = Vec4::from(tangent);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use kiln_graph::value::Mesh;
-use kiln_graph::value::mesh::{Attribute, Domain, Faces, Groups};
+use kiln_graph::value::mesh::{Attribute, Domain, Faces, Groups, Vertices};
 use rustc_hash::FxHashMap;
 
 const NONE: u32 = u32::MAX;
@@ -93,6 +93,30 @@ pub fn triangulated(mesh: &Mesh) -> Mesh {
         faces,
         &Origins { points: None, faces: Some(&triangles.faces), corners: Some(triangles.corners.as_flattened()) },
     )
+}
+
+/// A triangle mesh with its points split until every attribute of corners can lie on them.
+pub fn as_vertices(mesh: &Mesh) -> Mesh {
+    let on_corners = |attribute: &&Attribute| {
+        attribute.domain == Domain::Corner || attribute.domain == Domain::Face && attribute.as_ids().is_none()
+    };
+    let vertices = Vertices::new(mesh, &mesh.attributes.values().filter(on_corners).collect::<Vec<_>>());
+    // The vertices are sorted by material, but the faces keep their order.
+    let mut corners = vec![[0; 3]; mesh.faces.len()];
+    vertices
+        .triangle_faces
+        .iter()
+        .zip(&vertices.triangles)
+        .for_each(|(&face, &triangle)| corners[face as usize] = triangle);
+    let mut split = rebuild(
+        mesh,
+        Faces::uniform(3, corners.into_flattened()),
+        &Origins { points: Some(&vertices.points), ..Origins::default() },
+    );
+    for attribute in split.attributes.values_mut().filter(|attribute| on_corners(&&**attribute)) {
+        *attribute = vertices.gather(attribute).unwrap_or_else(|| attribute.clone());
+    }
+    split
 }
 
 /// Turns the faces over. Each keeps its first corner.

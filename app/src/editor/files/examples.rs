@@ -31,6 +31,16 @@ pub const EXAMPLES: &[Example] = &[
         summary: "Many objects in one mesh. Click its parts to destroy them.",
         json: project_file!(include_str, "destruction.kiln"),
     },
+    Example {
+        title: "Tree",
+        summary: "Drop in any tree, and click its branches to hit them.",
+        json: project_file!(include_str, "tree.kiln"),
+    },
+    Example {
+        title: "Packed Tree",
+        summary: "A hierarchy read back from eight UV sets.",
+        json: project_file!(include_str, "packed_tree.kiln"),
+    },
 ];
 
 macro_rules! assets {

@@ -15,8 +15,12 @@ use crate::editor::theme;
 use crate::editor::widgets::{icon_button, name_widget};
 
 /// The numbers of a row that can be dragged: the key, what goes before and after the value, and its limits.
-const NUMBERS: [(&str, &str, &str, [f64; 2]); 3] =
-    [("time", "", " s", [0.0, 1e6]), ("amount", "−", "", [-1.0, 1.0]), ("radius", "r ", " m", [0.0, 1e6])];
+const NUMBERS: [(&str, &str, &str, [f64; 2]); 4] = [
+    ("time", "", " s", [0.0, 1e6]),
+    ("strength", "×", "", [-100.0, 100.0]),
+    ("amount", "−", "", [-1.0, 1.0]),
+    ("radius", "r ", " m", [0.0, 1e6]),
+];
 
 pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, table: Table) {
     match table {

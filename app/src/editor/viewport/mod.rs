@@ -51,8 +51,8 @@ impl Viewport {
         self.flat.frame();
     }
 
-    pub fn hint(&self) -> &'static str {
-        if self.is_flat { flat::HINT } else { self.scene.hint() }
+    pub fn hint(&self) -> String {
+        if self.is_flat { flat::HINT.to_owned() } else { self.scene.hint() }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, screen: &mut Screen) {

@@ -3,6 +3,7 @@
 use egui::{PointerButton, Response, Ui};
 use egui_phosphor::regular as icon;
 use glam::{Vec2, Vec3};
+use kiln_graph::value::mesh::names;
 
 use super::flat::Subject;
 use super::tools::{Pointing, Tools};
@@ -33,8 +34,10 @@ impl SceneState {
         self.wants_frame = true;
     }
 
-    pub fn hint(&self) -> &'static str {
-        self.tools.hint().unwrap_or(HINT)
+    pub fn hint(&self) -> String {
+        let with_tool =
+            |tool| format!("{tool}   ·   Drag beside the model, Alt drag or middle drag: orbit   ·   Wheel: zoom");
+        self.tools.hint().map_or(HINT.to_owned(), with_tool)
     }
 
     pub fn buttons(&mut self, ui: &mut Ui, model: Option<&Model>) {
@@ -45,7 +48,20 @@ impl SceneState {
         if model.mesh.effects.visibility.is_some() {
             shot.ghosts ^= icon_button(ui, icon::GHOST, "Ghosts of destroyed parts", shot.ghosts).clicked();
         }
-        let paints = [(Paint::Material, "Material", true), (Paint::Part, "Part", model.geometry.parts.is_some())];
+        let is_tree = model.geometry.branches.is_some();
+        if is_tree {
+            shot.skeleton ^= icon_button(ui, icon::TREE_STRUCTURE, "Skeleton and pivots", shot.skeleton).clicked();
+        }
+        let paints = [
+            (Paint::Material, "Material", true),
+            (Paint::Part, "Part", model.geometry.parts.is_some()),
+            (Paint::Branch, "Branch", is_tree),
+            (Paint::Depth, "Depth", is_tree),
+            (Paint::CurveU, "curve_u", is_tree),
+            (Paint::AttachU, "attach_u", is_tree),
+            (Paint::Radius, "Radius", is_tree),
+            (Paint::BendWeight, "Bend weight", is_tree && model.mesh.attribute(names::BEND_WEIGHT).is_some()),
+        ];
         let paints: Vec<_> = paints.into_iter().filter(|&(.., applies)| applies).collect();
         if paints.len() > 1 {
             let current = paints.iter().find(|(paint, ..)| *paint == shot.paint).unwrap_or(&paints[0]).1;
@@ -135,7 +151,7 @@ fn counts(model: &Model) -> String {
     let plural = |count: usize, noun: &str| format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" });
     let vertices = &model.geometry.vertices;
     let mut counts = vec![plural(vertices.triangles.len(), "triangle"), plural(vertices.batches.len(), "draw call")];
-    if let Some(parts) = model.mesh.attribute(kiln_graph::value::mesh::names::PART).map(|parts| parts.labels().len()) {
+    if let Some(parts) = model.mesh.attribute(names::PART).map(|parts| parts.labels().len()) {
         counts.push(plural(parts, "part"));
         let destroyed = model
             .mesh
@@ -145,5 +161,8 @@ fn counts(model: &Model) -> String {
             .map(|mask| (0..parts as u32).filter(|&part| mask.health(part) == 0.0).count());
         counts.extend(destroyed.map(|destroyed| format!("{} destroyed", grouped(destroyed))));
     }
+    counts.extend(
+        model.mesh.hierarchy.as_ref().map(|hierarchy| format!("{} branches", grouped(hierarchy.branches.len()))),
+    );
     counts.join("   ·   ")
 }

@@ -47,7 +47,7 @@ fn shade(position: vec3f, normal: vec3f, flat_normal: vec3f, albedo: vec3f, roug
     let to_eye = normalize(frame.eye - position);
     let halfway = normalize(to_eye + frame.to_sun);
     let facing_sun = saturate(dot(normal, frame.to_sun));
-    let facing_eye = max(dot(normal, to_eye), 1e-3);
+    let facing_eye = max(abs(dot(normal, to_eye)), 1e-3);
     let alpha = max(roughness * roughness, 0.01);
     let along = saturate(dot(normal, halfway));
     let peak = alpha / (along * along * (alpha * alpha - 1.0) + 1.0);

@@ -2,6 +2,7 @@
 
 override LAVA: bool = false;
 override VISIBILITY: bool = false;
+override BEND: bool = false;
 override MAPS: bool = false;
 
 // Bits of `material.present`. A vertex stream that the mesh lacks is bound to a stand-in, and must not be read.
@@ -9,15 +10,18 @@ const HAS_UV: u32 = 1u;
 const HAS_COLOR: u32 = 2u;
 const HAS_TANGENT: u32 = 4u;
 const HAS_PART: u32 = 8u;
+const HAS_BRANCH: u32 = 16u;
 
 // The values of `marks.paint`, in the order of `Paint`.
 const PAINT_MATERIAL: u32 = 0u;
 const PAINT_PART: u32 = 1u;
+const PAINT_BRANCH: u32 = 2u;
 
 // What the editor paints over the model.
 struct Marks {
     // The ids from x up to y are lit.
     lit_parts: vec2u,
+    lit_branches: vec2u,
     paint: u32,
 }
 
@@ -44,6 +48,8 @@ struct Material {
 @group(2) @binding(1) var lava_field: texture_2d<f32>;
 @group(2) @binding(2) var<uniform> marks: Marks;
 @group(2) @binding(3) var visibility_table: texture_2d<f32>;
+@group(2) @binding(4) var<uniform> bend: Bend;
+@group(2) @binding(5) var<storage, read> bend_branches: array<BendBranch>;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -52,6 +58,9 @@ struct Vertex {
     @location(3) color: vec4f,
     @location(4) tangent: vec4f,
     @location(5) part: u32,
+    @location(6) branch: u32,
+    // `curve_u`, the distance along a leaf, and the bend weight of Hierarchy Decode or else -1.
+    @location(7) along: vec3f,
 }
 
 struct Point {
@@ -80,6 +89,24 @@ fn id_color(id: u32) -> vec3f {
     return color * color * (0.55 + 0.15 * f32(id % 3u)) + 0.03;
 }
 
+// From deep blue through green to yellow.
+fn ramp(value: f32) -> vec3f {
+    let t = saturate(value);
+    return mix(mix(vec3f(0.04, 0.01, 0.22), vec3f(0.01, 0.33, 0.26), saturate(2.0 * t)), vec3f(0.95, 0.78, 0.02), saturate(2.0 * t - 1.0));
+}
+
+fn branch_paint(in: Vertex) -> vec3f {
+    let branch = bend_branches[in.branch];
+    switch marks.paint - PAINT_BRANCH {
+        case 0u: { return id_color(in.branch + 1u); }
+        case 1u: { return ramp(branch.level / 4.0); }
+        case 2u: { return ramp(in.along.x); }
+        case 3u: { return ramp(branch.attach_u); }
+        case 4u: { return ramp(sqrt(branch.thickness)); }
+        default: { return select(vec3f(0.12), ramp(in.along.z), in.along.z >= 0.0); }
+    }
+}
+
 fn place(in: Vertex) -> Point {
     var out: Point;
     out.position = in.position;
@@ -95,6 +122,20 @@ fn place(in: Vertex) -> Point {
     out.state = vec2f(1.0, f32(part >= marks.lit_parts.x && part < marks.lit_parts.y));
     if VISIBILITY {
         out.state.x = part_health(part);
+    }
+    if has(HAS_BRANCH) {
+        if in.branch >= marks.lit_branches.x && in.branch < marks.lit_branches.y {
+            out.state.y = select(0.3, 1.0, in.branch == marks.lit_branches.x);
+        }
+        if marks.paint >= PAINT_BRANCH {
+            out.paint = vec4f(branch_paint(in), 1.0);
+        }
+    }
+    if BEND {
+        let bent = bend_vertex(out.position, in.branch, in.along.x, in.along.y);
+        out.position = bent.position;
+        out.normal = bend_rotate(bent.rotation, out.normal);
+        out.tangent = vec4f(bend_rotate(bent.rotation, out.tangent.xyz), out.tangent.w);
     }
     if marks.paint == PAINT_PART && has(HAS_PART) {
         out.paint = vec4f(id_color(part), 1.0);
@@ -183,7 +224,7 @@ fn unit(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-fn surface_light(in: Point, base: vec4f, is_front: bool) -> vec4f {
+fn surface_light(in: Point, base: vec4f, is_front: bool, is_thin: bool) -> vec4f {
     let smooth_normal = unit(in.normal);
     var normal = smooth_normal;
     var albedo = base.rgb;
@@ -221,13 +262,19 @@ fn surface_light(in: Point, base: vec4f, is_front: bool) -> vec4f {
     roughness = mix(roughness, 0.7, in.paint.a);
     emission = emission * in.state.x * (1.0 - in.paint.a) + vec3f(0.75, 0.24, 0.03) * in.state.y;
     dither(in);
-    let side = select(-1.0, 1.0, is_front);
+    var side = select(-1.0, 1.0, is_front);
+    if is_thin {
+        // Light comes through a leaf, so both its sides are shaded as the one toward the sun is.
+        side = select(-1.0, 1.0, dot(smooth_normal, frame.to_sun) > 0.0);
+        emission += albedo * 0.16;
+        roughness = max(roughness, 0.8);
+    }
     return vec4f(shade(in.position, normal * side, smooth_normal * side, albedo, roughness, metallic) + emission, 1.0);
 }
 
 @fragment
 fn opaque_fragment(in: Point, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return surface_light(in, base_color_at(in), is_front);
+    return surface_light(in, base_color_at(in), is_front, false);
 }
 
 struct Covered {
@@ -242,5 +289,5 @@ fn cutout_fragment(in: Point, @builtin(front_facing) is_front: bool) -> Covered 
     // A cutoff of 0 means blending. Otherwise the edge is sharpened to a pixel.
     let sharpened = (base.a - material.cutoff) / max(fwidth(base.a), 1e-4) + 0.5;
     let cover = saturate(select(sharpened, base.a, material.cutoff == 0.0));
-    return Covered(surface_light(in, base, is_front), (1u << u32(cover * 4.0 + 0.5)) - 1u);
+    return Covered(surface_light(in, base, is_front, material.cutoff > 0.0), (1u << u32(cover * 4.0 + 0.5)) - 1u);
 }

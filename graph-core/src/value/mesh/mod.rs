@@ -4,6 +4,7 @@ mod attribute;
 mod creases;
 mod faces;
 mod groups;
+mod hierarchy;
 mod normals;
 mod triangulate;
 mod vertices;
@@ -17,6 +18,7 @@ pub use attribute::{Attribute, Domain, Values};
 pub use creases::{Boundary, SubdivisionRules};
 pub use faces::Faces;
 pub use groups::Groups;
+pub use hierarchy::{Bead, Branch, Hierarchy};
 pub use triangulate::Triangles;
 pub use vertices::{Batch, Vertices};
 
@@ -41,6 +43,17 @@ pub mod names {
     pub const PART: &str = "part";
     /// The part's id as a colour. It is exported as the first colour set, and does not tint the mesh.
     pub const PART_COLOR: &str = "part_color";
+    /// An id on points, into the hierarchy's branches.
+    pub const BRANCH: &str = "branch";
+    /// A float on points, from 0 at its branch's base to 1 at its tip.
+    pub const CURVE_U: &str = "curve_u";
+    /// A float on points: 0 on bark, and on a leaf the distance from where it hangs.
+    pub const LEAF: &str = "leaf";
+    /// Floats on points that Hierarchy Decode gives for its chosen branch.
+    pub const THIS_BRANCH: &str = "this_branch";
+    pub const DESCENDANTS: &str = "descendants";
+    pub const LEVEL: &str = "level";
+    pub const BEND_WEIGHT: &str = "bend_weight";
     /// A float on edges, from 0 to 10.
     pub const CREASE: &str = "crease";
     /// A float on points, from 0 to 10.
@@ -72,6 +85,7 @@ pub struct Mesh {
     pub attributes: BTreeMap<String, Attribute>,
     pub materials: Vec<Arc<Material>>,
     pub rules: SubdivisionRules,
+    pub hierarchy: Option<Hierarchy>,
     pub effects: Effects,
 }
 
@@ -154,6 +168,7 @@ impl Stored for Mesh {
         self.attributes.values().for_each(|attribute| attribute.measure(footprint));
         self.materials.iter().for_each(|material| material.measure(footprint));
         self.effects.measure(footprint);
+        self.hierarchy.iter().for_each(|hierarchy| hierarchy.measure(footprint));
         footprint.other_bytes += size_of::<Self>() + self.attributes.len() * size_of::<(String, Attribute)>();
     }
 }

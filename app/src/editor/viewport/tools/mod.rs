@@ -1,6 +1,7 @@
 //! What the left button does on the model. Each tool writes rows into a table input that feeds the view.
 
 mod damage;
+mod tree;
 
 use egui::{Button, DragValue, Rect, Response, Ui};
 use egui_phosphor::regular as icon;
@@ -37,16 +38,17 @@ pub struct Tools {
     /// `None` takes the first on offer; `Some(None)` is no tool, so that the left button orbits.
     chosen: Option<Option<Table>>,
     damage: damage::Tool,
+    hit: tree::HitTool,
+    edit: tree::EditTool,
     held: bool,
 }
 
 /// Each tool's table, icon, name and hint.
-const TOOLS: [(Table, &str, &str, &str); 1] = [(
-    Table::Damage,
-    icon::HAMMER,
-    "Damage",
-    "Click a part: damage it   ·   Drag over parts: sweep   ·   Drag beside the model, Alt drag or middle drag: orbit   ·   Wheel: zoom",
-)];
+const TOOLS: [(Table, &str, &str, &str); 3] = [
+    (Table::Hits, icon::CROSSHAIR, "Hit", "Click the tree: hit it"),
+    (Table::Damage, icon::HAMMER, "Damage", "Click a part: damage it   ·   Drag over parts: sweep"),
+    (Table::HierarchyEdits, icon::PENCIL_SIMPLE, "Edit", "Click a branch: correct it"),
+];
 
 /// Rounded, so that projects stay readable.
 fn saved(point: Vec3) -> [f64; 3] {
@@ -84,6 +86,8 @@ impl Tools {
         let effects = &pointing.model.mesh.effects;
         let applies = |table: Table| match table {
             Table::Damage => effects.visibility.is_some(),
+            Table::Hits => effects.bend.is_some(),
+            Table::HierarchyEdits => pointing.model.mesh.hierarchy.is_some(),
             Table::Health => false,
         };
         self.offered = TOOLS
@@ -99,8 +103,14 @@ impl Tools {
         pointing.held = self.held;
 
         damage::describe(&pointing, session, shot, readouts);
-        if let Some((Table::Damage, socket)) = self.active().cloned() {
-            self.damage.interact(ui, session, &socket, &pointing, shot);
+        tree::describe(&pointing, shot, readouts);
+        match self.active().cloned() {
+            Some((Table::Damage, socket)) => self.damage.interact(ui, session, &socket, &pointing, shot),
+            Some((Table::Hits, socket)) => self.hit.interact(session, &socket, &pointing, shot),
+            Some((Table::HierarchyEdits, socket)) => {
+                self.edit.interact(ui, session, &socket, &pointing, shot, readouts)
+            }
+            Some((Table::Health, _)) | None => {}
         }
         self.held
     }
@@ -124,8 +134,11 @@ impl Tools {
                     self.chosen = Some((active != Some(table)).then_some(table));
                 }
             }
-            if active == Some(Table::Damage) {
-                self.damage.settings(ui);
+            match active {
+                Some(Table::Damage) => self.damage.settings(ui),
+                Some(Table::Hits) => self.hit.settings(ui),
+                Some(Table::HierarchyEdits) => self.edit.settings(ui),
+                Some(Table::Health) | None => {}
             }
         });
     }

@@ -1,0 +1,129 @@
+//! What is drawn over a model with lines and specks: its skeleton, and what a hit throws off.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3, Vec4, vec3};
+use kiln_graph::value::Mesh;
+use kiln_nodes::random::Random;
+use kiln_nodes::tree::Pose;
+
+use super::gpu::Gpu;
+use super::stage::{self, Stage};
+use super::{Model, Shot};
+
+const DEBRIS_SECONDS: f64 = 2.2;
+const LEAVES: u32 = 9;
+const SPLINTERS: u32 = 9;
+
+#[derive(Clone, Copy)]
+enum Shape {
+    LineInFront = 1,
+    Diamond = 2,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Stroke {
+    start: Vec4,
+    end: Vec4,
+    color: Vec4,
+}
+
+impl Stroke {
+    fn new(shape: Shape, [start, end]: [Vec3; 2], width: f32, color: Vec4) -> Self {
+        Self { start: start.extend(width), end: end.extend(shape as u8 as f32), color }
+    }
+}
+
+pub struct Strokes {
+    pipeline: wgpu::RenderPipeline,
+}
+
+impl Strokes {
+    pub fn new(gpu: &Gpu, stage: &Stage) -> Self {
+        let module = gpu.shader("strokes", &[stage::FRAME, include_str!("wgsl/strokes.wgsl")]);
+        let attributes = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4];
+        let buffer = wgpu::VertexBufferLayout {
+            array_stride: size_of::<Stroke>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &attributes,
+        };
+        let layout = gpu.pipeline_layout(&[&stage.layout]);
+        Self {
+            pipeline: stage::overlay_pipeline(
+                gpu,
+                &module,
+                ["stroke_vertex", "stroke_fragment"],
+                &layout,
+                &[Some(buffer)],
+            ),
+        }
+    }
+
+    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, model: &Model, shot: &Shot) {
+        let mut strokes = if shot.still { Vec::new() } else { debris(model, shot.time) };
+        strokes.extend(shot.skeleton.then(|| skeleton(&model.mesh, shot)).into_iter().flatten());
+        if !strokes.is_empty() {
+            pass.set_pipeline(&self.pipeline);
+            pass.set_vertex_buffer(0, gpu.buffer(&strokes, wgpu::BufferUsages::VERTEX).slice(..));
+            pass.draw(0..6, 0..strokes.len() as u32);
+        }
+    }
+}
+
+/// Each branch's axis in the colour of its level, with a dot on its pivot. The trunk is drawn last, on top.
+fn skeleton(mesh: &Mesh, shot: &Shot) -> Vec<Stroke> {
+    const COLORS: [Vec3; 4] = [vec3(1.6, 1.6, 1.6), vec3(1.6, 0.6, 0.05), vec3(0.1, 0.7, 1.6), vec3(1.2, 0.2, 1.0)];
+    let (Some(hierarchy), pose, mut strokes) =
+        (&mesh.hierarchy, Pose::of(mesh, shot.time).filter(|_| !shot.still), Vec::new())
+    else {
+        return Vec::new();
+    };
+    for (index, branch) in hierarchy.branches.iter().enumerate().rev() {
+        let place = |bead: &kiln_graph::value::mesh::Bead| {
+            pose.as_ref().map_or(bead.at, |pose| pose.place(bead.at, index as u32, bead.u, 0.0).0)
+        };
+        let points: Vec<Vec3> = hierarchy.spine(index).iter().map(place).collect();
+        let (color, width) =
+            (COLORS[(branch.level as usize).min(3)].extend(1.0), (3.0 - 0.8 * branch.level as f32).max(0.9));
+        strokes.extend(points.windows(2).map(|pair| Stroke::new(Shape::LineInFront, [pair[0], pair[1]], width, color)));
+        strokes.push(Stroke::new(Shape::LineInFront, [points[0]; 2], 2.6 * width, color));
+    }
+    strokes
+}
+
+/// Leaves that drift down and splinters that fly. Each is a plain function of time, so they scrub too.
+fn debris(model: &Model, time: f64) -> Vec<Stroke> {
+    let (Some(bend), Some(hierarchy), mut strokes) = (&model.mesh.effects.bend, &model.mesh.hierarchy, Vec::new())
+    else {
+        return Vec::new();
+    };
+    let [min, max] = model.geometry.bounds;
+    // As if the tree were 8 m, whatever its units.
+    let metre = min.distance(max) / 12.0;
+    for hit in bend.hits.iter().filter(|hit| (hit.time..hit.time + DEBRIS_SECONDS).contains(&time) && time > hit.time) {
+        let (age, mut random) = ((time - hit.time) as f32, Random::new(hit.time.to_bits() ^ u64::from(hit.branch)));
+        let fade = ((DEBRIS_SECONDS as f32 - age) * 2.5).min(1.0);
+        for speck in 0..if model.geometry.has_leaves { SPLINTERS + LEAVES } else { SPLINTERS } {
+            let (scatter, spin, size) = (random.in_cube(), random.in_cube(), random.between(0.7, 1.3) * metre);
+            let turned = glam::Quat::from_scaled_axis(spin * 7.0 * age) * scatter.normalize_or(Vec3::X);
+            let (at, length, width, color) = if speck < SPLINTERS {
+                let thrown = (1.6 * scatter - 1.5 * hit.direction + Vec3::Y) * age - 4.9 * age * age * Vec3::Y;
+                (hit.point + thrown * metre, 0.12 * size, 0.025 * size, vec3(0.62, 0.42, 0.2))
+            } else {
+                let drift = (0.8 * scatter + 0.9 * hit.direction) * (1.0 - (-3.0 * age).exp())
+                    + vec3((4.0 * age + 3.0 * spin.x).sin() * 0.15, -0.9, 0.0) * age;
+                let from = hit.point.lerp(hierarchy.branches[hit.branch as usize].tip, 0.5 * random.unit());
+                (
+                    from + drift * metre,
+                    0.2 * size,
+                    0.11 * size * (5.0 * age + spin.y * 3.0).cos().abs().max(0.25),
+                    vec3(0.22, 0.42, 0.06),
+                )
+            };
+            strokes.extend((at.y > min.y).then(|| {
+                Stroke::new(Shape::Diamond, [at, at + turned * length], width, (color * size / metre).extend(fade))
+            }));
+        }
+    }
+    strokes
+}

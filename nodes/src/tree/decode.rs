@@ -1,0 +1,81 @@
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::value::{Image, Mesh, Role, Type, Value};
+use kiln_graph::{Result, fail};
+
+use super::encode::{FORMS, summary};
+use super::forms::{eight_uv, pivot_painter, tables};
+use super::rig::{Seat, seats_of};
+
+const READ_FORMS: [(&str, &str); 4] = [("auto", "Automatic"), FORMS[0], FORMS[1], FORMS[2]];
+
+pub fn node() -> NodeType {
+    let help = "Reads a packed hierarchy back, and marks one branch in the attributes this_branch, descendants, level and bend_weight.";
+    NodeType::new("tree.decode", "Hierarchy Decode", Category::Tree, help)
+        .input(
+            Input::wire("mesh", "Mesh", Type::Mesh)
+                .help("A mesh in any of Hierarchy Encode's forms, or one that has a hierarchy already."),
+        )
+        .input(
+            Input::wire("pivots", "Pivots", Type::Image)
+                .optional()
+                .help("The pivot texture, for the two forms that have one."),
+        )
+        .input(Input::wire("axes", "Axes", Type::Image).optional().help("The axis texture."))
+        .input(
+            Input::choice("form", "Form", &READ_FORMS)
+                .help("Automatic goes by the textures: none for eight UVs, and 8-bit axes for Pivot Painter."),
+        )
+        .input(
+            Input::whole("branch", "Branch", 0, 0..=100_000_000)
+                .slider(0.0..=200.0)
+                .help("The branch to mark. Hover the tree to see a branch's number."),
+        )
+        .output("mesh", "Mesh", Type::Mesh, "The mesh, with its hierarchy and the four attributes.", run)
+}
+
+fn decoded(cx: &mut Context) -> Result<Mesh> {
+    let (mesh, form) = (cx.mesh("mesh")?, cx.text("form")?);
+    let textures = match (cx.optional_image("pivots")?, cx.optional_image("axes")?) {
+        (Some(pivots), Some(axes)) => Some([pivots, axes].map(|image| Image { role: Role::Data, ..image })),
+        (None, None) => None,
+        _ => fail!("wire both Pivots and Axes, or neither"),
+    };
+    let has_eight_uvs = mesh.attribute(&names::uv(7)).is_some();
+    let rig = match (form.as_str(), &textures) {
+        ("auto", None) if mesh.hierarchy.is_some() && !has_eight_uvs => return Ok(Mesh::clone(&mesh)),
+        ("auto", None) | ("eight_uv", _) => eight_uv::unpack(&mesh)?,
+        (_, None) => fail!("this form needs the Pivots and Axes textures"),
+        ("auto", Some(textures)) if !textures[1].is_float() => pivot_painter::unpack(&mesh, textures)?,
+        ("pivot_painter", Some(textures)) => pivot_painter::unpack(&mesh, textures)?,
+        (_, Some(textures)) => tables::unpack(&mesh, textures)?,
+    };
+    Ok(rig.finish())
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let (mut mesh, chosen) = (Mesh::clone(&*cx.shared(decoded)?), cx.count("branch")? as u32);
+    let Some((hierarchy, seats)) = mesh.hierarchy.clone().zip(seats_of(&mesh)) else {
+        fail!("the mesh has no hierarchy")
+    };
+    cx.note(summary(&mesh));
+    if chosen as usize >= hierarchy.branches.len() {
+        cx.warn(format!(
+            "there is no branch {chosen}; they count from 0 to {}",
+            hierarchy.branches.len().saturating_sub(1)
+        ));
+    }
+    let weight =
+        |seat: &Seat| hierarchy.lineage(seat.limb, seat.u).find(|&(branch, _)| branch == chosen).map(|(_, u)| u);
+    let columns: [(&str, &dyn Fn(&Seat) -> f32); 4] = [
+        (names::THIS_BRANCH, &|seat| f32::from(seat.limb == chosen)),
+        (names::DESCENDANTS, &|seat| f32::from(seat.limb != chosen && weight(seat).is_some())),
+        (names::LEVEL, &|seat| hierarchy.branches[seat.limb as usize].level as f32),
+        (names::BEND_WEIGHT, &|seat| weight(seat).unwrap_or(0.0)),
+    ];
+    for (name, value) in columns {
+        mesh.set(name, Attribute::floats(Domain::Point, seats.iter().map(value).collect()));
+    }
+    Ok(mesh.into())
+}

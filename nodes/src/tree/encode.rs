@@ -1,0 +1,133 @@
+use std::sync::Arc;
+
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::mesh::{Attribute, Branch, Domain, names};
+use kiln_graph::value::{Footprint, Image, Mesh, Stored, Type, Value};
+use kiln_graph::{Result, fail};
+use serde_json::json;
+
+use super::forms::{eight_uv, pivot_painter, tables};
+use super::rig::Rig;
+use crate::mesh::rebuild::keep_faces;
+use crate::table::Table;
+
+pub(super) const FORMS: [(&str, &str); 3] =
+    [("tables", "Kiln tables"), ("eight_uv", "Eight UVs"), ("pivot_painter", "Pivot Painter 2")];
+
+pub fn node() -> NodeType {
+    let help = "Packs a hierarchy into UV sets and textures for an engine. The first UV set, colours and materials stay as they are.";
+    NodeType::new("tree.encode", "Hierarchy Encode", Category::Tree, help)
+        .input(Input::wire("mesh", "Mesh", Type::Mesh).help("A mesh with a hierarchy. It is packed at rest."))
+        .input(
+            Input::choice("form", "Form", &FORMS)
+                .help("Kiln's tables have no limits. Eight UVs need no texture. Pivot Painter 2 is Unreal's."),
+        )
+        .input(
+            Input::choice("keep", "Keep", &[("all", "Everything"), ("bark", "Bark"), ("leaves", "Leaves")])
+                .help("For exporting bark and leaves apart. Both keep the same table."),
+        )
+        .output("mesh", "Mesh", Type::Mesh, "The mesh, with the hierarchy in its UV sets from 1 on.", mesh)
+        .output(
+            "pivots",
+            "Pivots",
+            Type::Image,
+            "Each branch's pivot and parent. Export it as EXR: 16-bit for Pivot Painter.",
+            |cx| texture(cx, 0),
+        )
+        .output(
+            "axes",
+            "Axes",
+            Type::Image,
+            "Each branch's direction. Export it as EXR, or as PNG for Pivot Painter.",
+            |cx| texture(cx, 1),
+        )
+        .output(
+            "branches",
+            "Branches",
+            Type::Data,
+            "The branch table, with a capsule for each branch for hit tests.",
+            branches,
+        )
+}
+
+pub(super) fn summary(mesh: &Mesh) -> String {
+    let branches = mesh.hierarchy.as_ref().map_or(&[][..], |hierarchy| &hierarchy.branches);
+    format!("{} branches, {} levels", branches.len(), branches.iter().map(|branch| branch.level + 1).max().unwrap_or(0))
+}
+
+struct Encoded {
+    mesh: Mesh,
+    textures: Option<[Image; 2]>,
+}
+
+impl Stored for Encoded {
+    fn measure(&self, footprint: &mut Footprint) {
+        self.mesh.measure(footprint);
+        self.textures.iter().flatten().for_each(|texture| texture.measure(footprint));
+    }
+}
+
+fn encoded(cx: &mut Context) -> Result<Encoded> {
+    let rig = Rig::of(&*cx.mesh("mesh")?)?;
+    let packed = match (cx.text("form")?.as_str(), &rig.mesh.hierarchy) {
+        ("pivot_painter", Some(hierarchy)) => pivot_painter::pack(hierarchy, &rig.seats)?,
+        ("tables", Some(hierarchy)) => tables::pack(hierarchy, &rig.seats),
+        _ => eight_uv::pack(&rig),
+    };
+    packed.warning.into_iter().for_each(|warning| cx.warn(warning));
+    let mut mesh = rig.mesh;
+    mesh.effects.bend = None;
+    crate::mesh::uv_sets::vacate(cx, &mut mesh, 1..1 + packed.uvs.len());
+    (1..).zip(packed.uvs).for_each(|(set, uvs)| mesh.set(names::uv(set), Attribute::floats(Domain::Point, uvs)));
+    Ok(Encoded { mesh, textures: packed.textures })
+}
+
+fn mesh(cx: &mut Context) -> Result<Value> {
+    let (mesh, keep) = (cx.shared(encoded)?.mesh.clone(), cx.text("keep")?);
+    let is_leaf = |face: usize| {
+        mesh.attribute(names::LEAF).is_some_and(|leaf| leaf.get(mesh.faces.points(face)[0] as usize).x > 0.0)
+    };
+    Ok(Value::Mesh(Arc::new(keep_faces(&mesh, |face| keep == "all" || is_leaf(face) == (keep == "leaves")))))
+}
+
+fn texture(cx: &mut Context, which: usize) -> Result<Value> {
+    match &cx.shared(encoded)?.textures {
+        Some(textures) => Ok(textures[which].clone().into()),
+        None => fail!("the eight-UV layout has no textures"),
+    }
+}
+
+fn branches(cx: &mut Context) -> Result<Value> {
+    let rig = Rig::of(&*cx.mesh("mesh")?)?;
+    // The shortest decimal that is the same 32-bit float.
+    let number = |value: f32| value.to_string().parse::<f64>().unwrap_or_default();
+    let vector = |vector: glam::Vec3| vector.to_array().map(number);
+    let describe = |(branch, limb): (&Branch, &super::rig::Limb)| {
+        // One capsule around the whole spine, however that curves.
+        let off_chord = |at: glam::Vec3| {
+            at.distance(branch.pivot.lerp(branch.tip, crate::mesh::bvh::along_segment(at, branch.pivot, branch.tip)))
+        };
+        let reach = limb.spine.iter().map(|bead| off_chord(bead.at) + bead.radius).fold(0.0, f32::max);
+        json!({
+            "parent": branch.parent,
+            "pivot": vector(branch.pivot),
+            "direction": vector(branch.direction),
+            "attach_u": number(branch.attach_u),
+            "length": number(branch.length),
+            "radius": number(branch.radius),
+            "level": branch.level,
+            "capsule": {"start": vector(branch.pivot), "end": vector(branch.tip), "radius": number(reach)},
+        })
+    };
+    let table = Table::for_entries(rig.limbs.len());
+    let all: Vec<_> = rig
+        .mesh
+        .hierarchy
+        .iter()
+        .flat_map(|hierarchy| hierarchy.branches.iter())
+        .zip(&rig.limbs)
+        .map(describe)
+        .collect();
+    Ok(json!({"table_size": [table.width, table.height], "branches": all}).into())
+}

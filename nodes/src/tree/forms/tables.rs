@@ -1,0 +1,43 @@
+//! Kiln's own form: a table entry and `curve_u` on each vertex, and two float textures. It has no limits.
+
+use glam::{Vec2, Vec3};
+use kiln_graph::Result;
+use kiln_graph::value::mesh::Hierarchy;
+use kiln_graph::value::{Image, Mesh};
+
+use super::{Entry, Packed, Unpacking, table_image, table_of};
+use crate::table::Table;
+use crate::tree::rig::{Rig, Seat};
+
+pub(in crate::tree) fn pack(hierarchy: &Hierarchy, seats: &[Seat]) -> Packed {
+    let (table, branches) = (Table::for_entries(hierarchy.branches.len()), hierarchy.branches.iter());
+    let entries = seats.iter().map(|seat| table.uv(seat.limb as usize)).collect();
+    let along = seats.iter().map(|seat| Vec2::new(seat.u, seat.leaf.unwrap_or(0.0))).collect();
+    let pivots = table_image(
+        table,
+        branches.clone().map(|branch| branch.pivot.extend(branch.parent.map_or(-1.0, |parent| parent as f32))),
+    );
+    let axes = table_image(table, branches.map(|branch| branch.direction.extend(branch.attach_u)));
+    Packed { uvs: vec![entries, along], textures: Some([pivots, axes]), warning: None }
+}
+
+pub(in crate::tree) fn unpack(mesh: &Mesh, textures: &[Image; 2]) -> Result<Rig> {
+    let (unpacking, table) = (Unpacking::new(mesh, 2, "Kiln's form")?, table_of(textures)?);
+    let entry = |texel: usize| {
+        let (pivot, axis) = (textures[0].stored(texel), textures[1].stored(texel));
+        let parent = (pivot.w >= 0.0).then_some(pivot.w.round() as usize).filter(|&parent| parent < table.texels());
+        Entry {
+            parent,
+            attach_u: axis.w.clamp(0.0, 1.0),
+            pivot: pivot.truncate(),
+            direction: axis.truncate().normalize_or(Vec3::Y),
+        }
+    };
+    let seat = |(&entry, along): (&Vec2, &Vec2)| Seat {
+        limb: table.entry(entry) as u32,
+        u: along.x,
+        leaf: (along.y > 0.0).then_some(along.y),
+    };
+    let seats = unpacking.uvs[0].iter().zip(&unpacking.uvs[1]).map(seat).collect();
+    unpacking.into_rig(&(0..table.texels()).map(entry).collect::<Vec<_>>(), seats)
+}

@@ -1,0 +1,27 @@
+//! Trees that react to hits: finding a hierarchy in a plain mesh, packing it for engines, and bending it.
+
+mod bend;
+mod contours;
+mod decode;
+mod edit;
+mod edits;
+mod encode;
+mod extract;
+pub mod forms;
+mod grow;
+mod growth;
+mod pose;
+mod rig;
+mod seams;
+mod wind;
+
+use kiln_graph::node::NodeType;
+
+pub use bend::HitEvent;
+pub use edits::{Action, HierarchyEdit};
+pub use pose::{Pose, branch_table};
+pub use rig::moved_hierarchy;
+
+pub(crate) fn nodes() -> Vec<NodeType> {
+    vec![grow::node(), extract::node(), edit::node(), encode::node(), decode::node(), bend::node(), wind::node()]
+}

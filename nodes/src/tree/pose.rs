@@ -1,0 +1,159 @@
+//! The Rust twin of `bend.wgsl`, and the uniforms that both read.
+
+use glam::{Quat, Vec3, Vec4};
+use kiln_graph::value::Mesh;
+use kiln_graph::value::effect::Bend;
+use kiln_graph::value::mesh::{Hierarchy, names};
+use kiln_shaders::bend as shader;
+use libm::{atan2f, expf, sinf};
+use rayon::prelude::*;
+
+use super::rig::seats_of;
+use crate::mesh::placing::map_attribute;
+
+/// A swing that has died down to this share of its first peak is over.
+const DIED_DOWN: f32 = 0.002;
+
+/// Thin branches give more and swing faster. Thickness is measured against the trunk's, so scale does not matter.
+pub fn branch_table(hierarchy: &Hierarchy) -> Vec<shader::Branch> {
+    let mut trunk_radius = 0.0;
+    let entries = hierarchy.branches.iter().map(|branch| {
+        if branch.parent.is_none() {
+            trunk_radius = branch.radius;
+        }
+        let thickness = if trunk_radius > 0.0 { (branch.radius / trunk_radius).clamp(0.02, 1.0) } else { 1.0 };
+        shader::Branch {
+            pivot: branch.pivot.into(),
+            parent: branch.parent.map_or(-1, |parent| parent as i32),
+            chord: (branch.tip - branch.pivot).normalize_or(branch.direction).into(),
+            attach_u: branch.attach_u,
+            give: 0.08 + 0.5 * (1.0 - thickness.sqrt()),
+            pace: 5.0 / thickness.sqrt().sqrt() * (2.0 - thickness),
+            level: branch.level as f32,
+            thickness,
+        }
+    });
+    entries.collect()
+}
+
+/// The phase of a swing's first peak.
+pub fn first_peak(damping: f32) -> f32 {
+    atan2f(1.0, damping)
+}
+
+/// A tree at one moment.
+pub struct Pose<'a> {
+    hierarchy: &'a Hierarchy,
+    uniform: shader::Bend,
+    /// For each branch, the axis times the angle by which its tip has turned.
+    turns: Vec<Vec3>,
+}
+
+impl<'a> Pose<'a> {
+    /// The shader's uniform at `time`. If more hits swing than it holds, the newest are kept.
+    pub fn uniform(bend: &Bend, time: f64) -> shader::Bend {
+        let mut uniform = shader::Bend { damping: bend.damping, ..Default::default() };
+        if let Some(wind) = bend.wind {
+            (uniform.wind, uniform.gusts, uniform.flutter) = (wind.push.into(), wind.gusts, wind.flutter);
+            // Wrapped, since sines of large floats are coarse.
+            uniform.wind_time = (time * f64::from(wind.speed) % 3600.0) as f32;
+        }
+        let begun = bend.hits[..bend.hits.partition_point(|hit| hit.time < time)].iter().rev();
+        let swings = begun.map(|hit| shader::Hit {
+            turn: hit.turn.into(),
+            branch: hit.branch,
+            phase: (time - hit.time) as f32 * hit.pace,
+            padding: [0.0; 3],
+        });
+        for (slot, hit) in uniform.hits.iter_mut().zip(swings.filter(|hit| expf(-bend.damping * hit.phase) > DIED_DOWN))
+        {
+            *slot = hit;
+            uniform.hit_count += 1;
+        }
+        uniform
+    }
+
+    pub fn new(hierarchy: &'a Hierarchy, uniform: shader::Bend) -> Self {
+        let (wind, time) = (Vec3::from(uniform.wind), uniform.wind_time);
+        let gust = 1.0 + uniform.gusts * sinf(0.7 * time) * sinf(0.23 * time + 1.0);
+        let sway = |(index, branch): (u32, shader::Branch)| {
+            let own = (index.wrapping_mul(2_654_435_769) >> 22) as f32 * (std::f32::consts::TAU / 1024.0);
+            let (phase, chord) = (0.3 * branch.pace * time + own, Vec3::from(branch.chord));
+            let lean = chord.cross(wind);
+            (lean * (0.6 + 0.5 * sinf(phase)) + chord.cross(lean) * 0.3 * sinf(1.31 * phase)) * 0.3 * branch.give * gust
+        };
+        let mut turns: Vec<Vec3> = (0..).zip(branch_table(hierarchy)).map(sway).collect();
+        let peak = first_peak(uniform.damping);
+        for hit in &uniform.hits[..uniform.hit_count as usize] {
+            let swing = expf(-uniform.damping * (hit.phase - peak)) * sinf(hit.phase) / sinf(peak);
+            turns.get_mut(hit.branch as usize).into_iter().for_each(|turn| *turn += Vec3::from(hit.turn) * swing);
+        }
+        Self { hierarchy, uniform, turns }
+    }
+
+    /// `None` for a mesh that does not bend.
+    pub fn of(mesh: &'a Mesh, time: f64) -> Option<Self> {
+        Some(Self::new(mesh.hierarchy.as_ref()?, Self::uniform(mesh.effects.bend.as_ref()?, time)))
+    }
+
+    /// Where a point goes, and how it turns.
+    pub fn place(&self, rest: Vec3, branch: u32, curve_u: f32, leaf: f32) -> (Vec3, Quat) {
+        let (mut position, mut rotation) = (rest, Quat::IDENTITY);
+        let flutter = 0.12 * leaf * self.uniform.flutter * Vec3::from(self.uniform.wind).length();
+        if flutter != 0.0 {
+            let beat = 9.0 * self.uniform.wind_time + (branch % 61) as f32 + 40.0 * curve_u;
+            position += Vec3::new(sinf(beat), sinf(1.3 * beat + 2.0), sinf(0.8 * beat + 4.0)) * flutter;
+        }
+        for (branch, u) in self.hierarchy.lineage(branch, curve_u) {
+            let (turn, pivot) = (self.turns[branch as usize] * u, self.hierarchy.branches[branch as usize].pivot);
+            let angle = turn.length();
+            if angle > 0.0 {
+                let (sin, cos) = libm::sincosf(0.5 * angle);
+                let own = Quat::from_vec4((turn * sin / angle).extend(cos));
+                (position, rotation) = (pivot + own * (position - pivot), own * rotation);
+            }
+        }
+        (position, rotation)
+    }
+
+    /// The mesh in this pose, as plain geometry.
+    pub fn apply(&self, mesh: &Mesh) -> Mesh {
+        let seats = seats_of(mesh).unwrap_or_default();
+        let places = mesh
+            .positions
+            .par_iter()
+            .zip(&seats)
+            .map(|(&rest, seat)| self.place(rest, seat.limb, seat.u, seat.leaf.unwrap_or(0.0)));
+        let (positions, rotations): (Vec<Vec3>, Vec<Quat>) = places.unzip();
+        let mut posed = mesh.clone();
+        posed.effects.bend = None;
+        if positions.len() != mesh.positions.len() {
+            return posed;
+        }
+        posed.positions = positions.into();
+        for name in [names::NORMAL, names::TANGENT] {
+            let Some(attribute) = mesh.attribute(name) else { continue };
+            let on_points = attribute.domain == kiln_graph::value::mesh::Domain::Point;
+            posed.set(name, if on_points { attribute.clone() } else { mesh.on_corners(attribute) });
+            let turn = |element: usize, vector: Vec3| {
+                (rotations[if on_points { element } else { mesh.faces.corners[element] as usize }] * vector)
+                    .normalize_or(vector)
+            };
+            map_attribute(&mut posed, name, turn);
+            map_attribute(&mut posed, name, |element, tangent: [f32; 4]| {
+                turn(element, Vec4::from(tangent).truncate()).extend(tangent[3]).to_array()
+            });
+        }
+        // The skeleton follows, so that the posed tree can be encoded or bent again.
+        let mut beads = self.hierarchy.beads.to_vec();
+        let mut branches = self.hierarchy.branches.to_vec();
+        for (index, branch) in (0..).zip(&mut branches) {
+            beads[branch.beads.clone()].iter_mut().for_each(|bead| bead.at = self.place(bead.at, index, bead.u, 0.0).0);
+            let (pivot, rotation) = self.place(branch.pivot, index, 0.0, 0.0);
+            (branch.pivot, branch.direction, branch.tip) =
+                (pivot, rotation * branch.direction, self.place(branch.tip, index, 1.0, 0.0).0);
+        }
+        posed.hierarchy = Some(Hierarchy { branches: branches.into(), beads: beads.into() });
+        posed
+    }
+}
