@@ -6,6 +6,7 @@ pub mod formats;
 pub mod lava;
 pub mod mesh;
 pub mod random;
+pub mod subdivision;
 pub mod table;
 pub mod texture;
 pub mod tree;
@@ -18,9 +19,16 @@ use kiln_graph::node::Registry;
 /// Every node type, in the order of the Add menu.
 pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-        let mut types =
-            [values::nodes(), texture::nodes(), mesh::nodes(), lava::nodes(), destruction::nodes(), tree::nodes()]
-                .concat();
+        let mut types = [
+            values::nodes(),
+            texture::nodes(),
+            mesh::nodes(),
+            lava::nodes(),
+            destruction::nodes(),
+            tree::nodes(),
+            subdivision::nodes(),
+        ]
+        .concat();
         types.sort_by_key(|node_type| node_type.category);
         Registry::new(types)
     });

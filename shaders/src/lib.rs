@@ -1,6 +1,7 @@
 //! Each effect's shader code and the uniforms that it reads. The viewport joins these pieces into its pipelines.
 
 pub mod bend;
+pub mod displace;
 pub mod lava;
 
 pub const VISIBILITY: &str = include_str!("visibility.wgsl");

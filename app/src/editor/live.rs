@@ -31,6 +31,12 @@ pub enum Shown {
     Words(String),
 }
 
+impl Shown {
+    pub fn model(&self) -> Option<&Model> {
+        if let Self::Model(model) = self { Some(model) } else { None }
+    }
+}
+
 #[derive(Clone)]
 pub struct Preview {
     pub key: Key,
@@ -230,7 +236,9 @@ impl Job {
 
         progress.spare_for(Duration::ZERO);
         if let Some(known) = &self.thumbnails {
-            if let Some(Ok(Preview { shown: Shown::Model(model), .. })) = &result {
+            if let Some(Ok(Preview { shown: Shown::Model(model), .. })) = &result
+                && model.is_worth_picking()
+            {
                 progress.check()?;
                 model.geometry.make_pickable();
             }

@@ -1,8 +1,9 @@
 //! Turns a mesh's effect records into what the surface shader reads.
 
 use anyhow::Result;
-use kiln_graph::value::BufferId;
-use kiln_graph::value::effect::Lava;
+use kiln_graph::value::effect::{Displace, Lava};
+use kiln_graph::value::mesh::Placement;
+use kiln_graph::value::{BufferId, Image};
 use kiln_nodes::tree::{Pose, branch_table};
 use wgpu::BindingResource::TextureView;
 
@@ -20,11 +21,13 @@ pub struct EffectSet {
     pub lava: bool,
     pub visibility: bool,
     pub bend: bool,
+    pub displace: bool,
 }
 
 impl EffectSet {
     pub fn switches(self) -> impl Iterator<Item = (&'static str, bool)> {
-        [("LAVA", self.lava), ("VISIBILITY", self.visibility), ("BEND", self.bend)].into_iter()
+        [("LAVA", self.lava), ("VISIBILITY", self.visibility), ("BEND", self.bend), ("DISPLACE", self.displace)]
+            .into_iter()
     }
 }
 
@@ -59,6 +62,9 @@ impl Effects {
             binding::LOADED,
             binding::UNIFORM,
             binding::STORAGE,
+            binding::UNIFORM,
+            binding::LOADED,
+            binding::FILTERED,
         ]);
         Self {
             layout,
@@ -109,6 +115,15 @@ impl Effects {
         let branches = self.branch_tables.get_or(hierarchy.map(|hierarchy| hierarchy.branches.id()), || {
             gpu.buffer(&hierarchy.map_or_else(|| vec![Default::default()], branch_table), wgpu::BufferUsages::STORAGE)
         });
+        let displace = effects.displace.as_ref();
+        let displacement =
+            gpu.uniform(&displace.map(|displace| displace_uniform(displace, model.mesh.placement)).unwrap_or_default());
+        let maps = [
+            (displace.map(|own| &own.map), Access::Exact),
+            (displace.and_then(|own| own.normal_map.as_ref()), Access::Filtered),
+        ];
+        let [offsets, normals] =
+            maps.map(|(map, access)| map.map_or_else(|| self.blank.clone(), |map| images.view(gpu, post, map, access)));
         let group = gpu.bind(
             &self.layout,
             &[
@@ -118,6 +133,9 @@ impl Effects {
                 TextureView(&table),
                 motion.as_entire_binding(),
                 branches.as_entire_binding(),
+                displacement.as_entire_binding(),
+                TextureView(&offsets),
+                TextureView(&normals),
             ],
         );
         Ok(BoundEffects {
@@ -125,6 +143,7 @@ impl Effects {
                 lava: effects.lava.is_some(),
                 visibility: effects.visibility.is_some(),
                 bend: bend.is_some(),
+                displace: displace.is_some(),
             },
             group,
         })
@@ -143,5 +162,20 @@ fn lava_look(Lava { melt, look }: &Lava, time: f64) -> kiln_shaders::lava::Look 
         crust: look.crust,
         depth: look.depth,
         padding: [0.0; 2],
+    }
+}
+
+fn displace_uniform(displace: &Displace, placement: Placement) -> kiln_shaders::displace::Displace {
+    let padded = |matrix: glam::Mat3| matrix.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]);
+    let tiles = |map: &Image| [map.udim.columns() as f32, map.udim.rows() as f32];
+    kiln_shaders::displace::Displace {
+        placement: padded(placement.linear),
+        undo: padded(placement.inverse()),
+        tiles: tiles(&displace.map),
+        normal_tiles: displace.normal_map.as_ref().map_or([0.0; 2], tiles),
+        scale: displace.scale,
+        bias: displace.bias,
+        blend: displace.blend,
+        space: displace.space as u32,
     }
 }

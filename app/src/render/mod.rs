@@ -134,6 +134,17 @@ impl Renderer {
 
     /// With no model, just the ground is drawn.
     pub fn draw_model(&mut self, model: Option<&Model>, shot: &Shot, target: &wgpu::Texture) -> Result<()> {
+        self.draw_in_cage(model, None, shot, target)
+    }
+
+    /// The same, with the edges of a cage over it.
+    pub fn draw_in_cage(
+        &mut self,
+        model: Option<&Model>,
+        cage: Option<&Model>,
+        shot: &Shot,
+        target: &wgpu::Texture,
+    ) -> Result<()> {
         let (gpu, size) = (&self.gpu, [target.width(), target.height()]);
         let draws = match model {
             Some(model) => {
@@ -161,7 +172,7 @@ impl Renderer {
         if shot.ghosts && model.is_some_and(|model| model.mesh.effects.visibility.is_some()) {
             self.surfaces.draw(gpu, &mut pass, &draws, Pass::Ghosts);
         }
-        model.into_iter().for_each(|model| self.strokes.draw(gpu, &mut pass, model, shot));
+        model.into_iter().for_each(|model| self.strokes.draw(gpu, &mut pass, model, cage, shot));
         drop(pass);
 
         self.post.develop(gpu, &mut encoder, &scratch.light, &scratch.bloom, target);

@@ -9,6 +9,7 @@ use kiln_graph::value::mesh::{Attribute, Domain, Vertices, names};
 use kiln_graph::value::{Alpha, Buffer, BufferId, Melt, Mesh};
 use kiln_nodes::mesh::bvh::{Bvh, Contact};
 use kiln_nodes::mesh::rebuild::{sides, undirected};
+use rayon::prelude::*;
 
 /// Vertex streams in the formats that the GPU reads.
 pub struct Geometry {
@@ -64,7 +65,10 @@ impl Models {
 
 fn uv_sets(mesh: &Mesh) -> impl Iterator<Item = usize> {
     let used = mesh.materials.iter().flat_map(|material| material.textures()).map(|texture| texture.uv_set);
-    used.chain([0]).collect::<std::collections::BTreeSet<_>>().into_iter()
+    used.chain(mesh.effects.displace.iter().flat_map(|displace| [displace.uv_set, displace.normal_uv_set]))
+        .chain([0])
+        .collect::<std::collections::BTreeSet<_>>()
+        .into_iter()
 }
 
 fn drawn_attributes(mesh: &Mesh) -> Vec<String> {
@@ -82,11 +86,23 @@ fn drawn_attributes(mesh: &Mesh) -> Vec<String> {
 impl Geometry {
     fn new(mesh: &Mesh, drawn: &[String]) -> Self {
         let mesh = mesh.with_normals();
-        let attributes: Vec<&Attribute> = drawn.iter().filter_map(|name| mesh.attribute(name)).collect();
+        let attributes: Vec<&Attribute> =
+            drawn.iter().filter(|name| *name != names::MATERIAL).filter_map(|name| mesh.attribute(name)).collect();
         let vertices = Vertices::new(&mesh, &attributes);
-        fn stream<T>(mesh: &Mesh, vertices: &Vertices, name: &str, convert: impl Fn(Vec4) -> T) -> Option<Vec<T>> {
+        fn stream<T: Send>(
+            mesh: &Mesh,
+            vertices: &Vertices,
+            name: &str,
+            convert: impl Fn(Vec4) -> T + Sync,
+        ) -> Option<Vec<T>> {
             let values = vertices.gather(mesh.attribute(name)?)?;
-            Some((0..vertices.points.len()).map(|vertex| convert(values.get(vertex))).collect())
+            Some(
+                (0..vertices.points.len())
+                    .into_par_iter()
+                    .with_min_len(1 << 14)
+                    .map(|vertex| convert(values.get(vertex)))
+                    .collect(),
+            )
         }
         let ids = |name| Some(vertices.gather(mesh.attribute(name)?)?.as_ids()?.to_vec());
         let branches = ids(names::BRANCH).filter(|_| mesh.hierarchy.is_some());
@@ -149,6 +165,11 @@ impl Geometry {
 }
 
 impl Model {
+    /// Whether pointing at it tells or does anything.
+    pub fn is_worth_picking(&self) -> bool {
+        self.mesh.effects.lava.is_some() || self.geometry.parts.is_some() || self.geometry.branches.is_some()
+    }
+
     /// The first thing that shows along a ray, in the rest pose. Destroyed parts and cut-out texels let it through.
     pub fn pick(&self, origin: Vec3, direction: Vec3) -> Option<Contact> {
         let geometry = &*self.geometry;

@@ -1,4 +1,4 @@
-//! What is drawn over a model with lines and specks: its skeleton, and what a hit throws off.
+//! What is drawn over a model with lines and specks: its skeleton, a cage with its creases, and what a hit throws off.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4, vec3};
@@ -16,6 +16,7 @@ const SPLINTERS: u32 = 9;
 
 #[derive(Clone, Copy)]
 enum Shape {
+    Line = 0,
     LineInFront = 1,
     Diamond = 2,
 }
@@ -59,9 +60,10 @@ impl Strokes {
         }
     }
 
-    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, model: &Model, shot: &Shot) {
+    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, model: &Model, cage: Option<&Model>, shot: &Shot) {
         let mut strokes = if shot.still { Vec::new() } else { debris(model, shot.time) };
         strokes.extend(shot.skeleton.then(|| skeleton(&model.mesh, shot)).into_iter().flatten());
+        strokes.extend(cage.map(|cage| cage_edges(&cage.mesh)).into_iter().flatten());
         if !strokes.is_empty() {
             pass.set_pipeline(&self.pipeline);
             pass.set_vertex_buffer(0, gpu.buffer(&strokes, wgpu::BufferUsages::VERTEX).slice(..));
@@ -125,5 +127,24 @@ fn debris(model: &Model, time: f64) -> Vec<Stroke> {
             }));
         }
     }
+    strokes
+}
+
+/// A cage's edges, with creases from yellow for soft to magenta for infinitely sharp.
+fn cage_edges(mesh: &Mesh) -> Vec<Stroke> {
+    const MOST_FACES: usize = 100_000;
+    let ends = |edge: [u32; 2]| edge.map(|point| mesh.positions[point as usize]);
+    let plain = mesh.faces.iter().filter(|_| mesh.faces.len() <= MOST_FACES).flat_map(kiln_nodes::mesh::rebuild::sides);
+    let mut strokes: Vec<Stroke> =
+        plain.map(|edge| Stroke::new(Shape::Line, ends(edge), 0.8, Vec4::new(0.3, 0.34, 0.4, 0.3))).collect();
+    strokes.extend(mesh.creases().map(|(edge, sharpness)| {
+        let warm = vec3(1.0, 0.75, 0.05).lerp(vec3(1.0, 0.1, 0.02), (sharpness / 4.0).min(1.0));
+        Stroke::new(
+            Shape::Line,
+            ends(edge),
+            1.5,
+            warm.lerp(vec3(0.9, 0.03, 0.8), (sharpness / 6.0 - 0.67).max(0.0)).extend(0.9),
+        )
+    }));
     strokes
 }

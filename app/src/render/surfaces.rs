@@ -19,7 +19,7 @@ use super::resident::Resident;
 use super::stage::{self, Stage};
 
 /// In the order of `Vertex` in the shader. None is wider than a position, so positions can stand in for a missing one.
-const STREAMS: [VertexFormat; 8] = [
+const STREAMS: [VertexFormat; 10] = [
     VertexFormat::Float32x3,
     VertexFormat::Float32x3,
     VertexFormat::Float32x2,
@@ -28,8 +28,11 @@ const STREAMS: [VertexFormat; 8] = [
     VertexFormat::Uint32,
     VertexFormat::Uint32,
     VertexFormat::Float32x3,
+    VertexFormat::Float32x2,
+    VertexFormat::Float32x2,
 ];
 const UV_STREAM: usize = 2;
+const DISPLACE_STREAMS: usize = 8;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -101,6 +104,7 @@ impl Surfaces {
             kiln_shaders::lava::LOOK,
             kiln_shaders::VISIBILITY,
             kiln_shaders::bend::WGSL,
+            kiln_shaders::displace::WGSL,
             include_str!("wgsl/surface.wgsl"),
         ];
         let material_layout =
@@ -152,6 +156,11 @@ impl Surfaces {
             let mut streams = buffers.streams.clone();
             let uv_set = lead.filter(|_| !effects.set.lava).map_or(0, |texture| texture.uv_set);
             streams[UV_STREAM] = buffers.uvs.get(&uv_set).cloned();
+            if let Some(displace) = &model.mesh.effects.displace {
+                streams[DISPLACE_STREAMS..].clone_from_slice(
+                    &[displace.uv_set, displace.normal_uv_set].map(|set| buffers.uvs.get(&set).cloned()),
+                );
+            }
             let present =
                 streams[UV_STREAM..].iter().rev().fold(0, |bits, stream| bits << 1 | u32::from(stream.is_some()));
 
@@ -217,6 +226,8 @@ fn upload(gpu: &Gpu, geometry: &Geometry) -> Buffers {
             stream(gpu, geometry.parts.as_deref()),
             stream(gpu, geometry.branches.as_deref()),
             stream(gpu, geometry.along.as_deref()),
+            None,
+            None,
         ],
         uvs: geometry.uvs.iter().map(|(&set, uvs)| (set, gpu.buffer(uvs, BufferUsages::VERTEX))).collect(),
         indices: gpu.buffer(&geometry.vertices.triangles, BufferUsages::INDEX),

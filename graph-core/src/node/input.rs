@@ -26,6 +26,7 @@ pub enum Table {
     Damage,
     Hits,
     HierarchyEdits,
+    Creases,
 }
 
 #[derive(Clone, Debug)]

@@ -10,6 +10,7 @@ pub struct Effects {
     pub lava: Option<Lava>,
     pub visibility: Option<Visibility>,
     pub bend: Option<Bend>,
+    pub displace: Option<Displace>,
 }
 
 impl Effects {
@@ -24,6 +25,10 @@ impl Stored for Effects {
         self.lava.iter().for_each(|lava| lava.melt.measure(footprint));
         self.visibility.iter().for_each(|mask| mask.table.measure(footprint));
         self.bend.iter().for_each(|bend| footprint.add(&bend.hits));
+        self.displace
+            .iter()
+            .flat_map(|own| own.normal_map.iter().chain([&own.map]))
+            .for_each(|map| map.measure(footprint));
     }
 }
 
@@ -116,4 +121,28 @@ pub struct Wind {
     pub gusts: f32,
     pub flutter: f32,
     pub speed: f32,
+}
+
+/// A baked map that moves the mesh's points.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Displace {
+    pub map: Image,
+    pub uv_set: usize,
+    /// A texel times the scale, plus the bias, is in metres.
+    pub scale: f32,
+    pub bias: f32,
+    pub space: DisplaceSpace,
+    pub blend: f32,
+    /// In object space.
+    pub normal_map: Option<Image>,
+    pub normal_uv_set: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DisplaceSpace {
+    Object,
+    /// Red along the tangent, green along the normal, and blue along the bitangent.
+    Tangent,
+    /// A height.
+    Normal,
 }

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 
-use super::{Buffer, BufferId, Footprint, Stored};
+use super::{Buffer, BufferId, Footprint, Stored, Udim};
 use crate::{Result, fail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +29,7 @@ pub struct Image {
     pub channels: usize,
     pub pixels: Pixels,
     pub role: Role,
+    pub udim: Udim,
 }
 
 impl Image {
@@ -47,11 +48,25 @@ impl Image {
     }
 
     pub fn from_bytes(width: usize, height: usize, role: Role, bytes: Vec<u8>) -> Self {
-        Self { width, height, channels: bytes.len() / (width * height), pixels: Pixels::U8(bytes.into()), role }
+        Self {
+            width,
+            height,
+            channels: bytes.len() / (width * height),
+            pixels: Pixels::U8(bytes.into()),
+            role,
+            udim: Udim::default(),
+        }
     }
 
     pub fn from_floats(width: usize, height: usize, role: Role, floats: Vec<f32>) -> Self {
-        Self { width, height, channels: floats.len() / (width * height), pixels: Pixels::F32(floats.into()), role }
+        Self {
+            width,
+            height,
+            channels: floats.len() / (width * height),
+            pixels: Pixels::F32(floats.into()),
+            role,
+            udim: Udim::default(),
+        }
     }
 
     pub fn id(&self) -> BufferId {

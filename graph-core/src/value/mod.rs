@@ -6,6 +6,7 @@ mod image;
 mod material;
 mod melt;
 pub mod mesh;
+mod udim;
 
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ pub use image::{Image, Pixels, Role, linear_to_srgb, srgb_to_linear, unit_to_byt
 pub use material::{Alpha, Material, Texture, Wrap};
 pub use melt::{Melt, MeltRule};
 pub use mesh::Mesh;
+pub use udim::Udim;
 
 pub type Json = serde_json::Value;
 

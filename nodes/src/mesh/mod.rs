@@ -13,12 +13,13 @@ pub mod rebuild;
 pub mod shapes;
 mod simplify;
 mod source;
+mod switch;
 mod transform;
 pub mod uv_sets;
 
 use kiln_graph::node::NodeType;
 
 pub(crate) fn nodes() -> Vec<NodeType> {
-    let others = [transform::node(), simplify::node(), material::node(), atlas::node(), export::node()];
+    let others = [transform::node(), simplify::node(), switch::node(), material::node(), atlas::node(), export::node()];
     [source::node(), plane::node()].into_iter().chain(primitives::nodes()).chain(others).collect()
 }

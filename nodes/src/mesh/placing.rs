@@ -20,6 +20,7 @@ pub fn transformed(mesh: &Mesh, transform: Affine3A) -> Mesh {
 
     let mut moved = if side < 0.0 { super::rebuild::flipped(mesh) } else { mesh.clone() };
     moved.positions = mesh.positions.iter().map(|&point| transform.transform_point3(point)).collect();
+    moved.placement.linear = linear * mesh.placement.linear;
     moved.hierarchy = mesh.hierarchy.as_ref().map(|hierarchy| crate::tree::moved_hierarchy(hierarchy, transform));
     let scale = libm::cbrtf(linear.determinant().abs());
     map_attribute(&mut moved, names::LEAF, |_, distance: f32| distance * scale);

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use kiln_graph::value::Mesh;
-use kiln_graph::value::mesh::{Attribute, Domain, Faces, names};
+use kiln_graph::value::mesh::{Attribute, Boundary, Domain, Faces, names};
 
 /// A grid on the ground around the origin. An image on it reads upright from +Z.
 pub fn plane(size: Vec2, columns: u32, rows: u32) -> Mesh {
@@ -14,6 +14,8 @@ pub fn plane(size: Vec2, columns: u32, rows: u32) -> Mesh {
     let firsts = (0..rows).flat_map(|y| (0..columns).map(move |x| y * stride + x));
     let corners = firsts.flat_map(|first| [first, first + stride, first + stride + 1, first + 1]).collect();
     let mut mesh = Mesh::new(positions, Faces::uniform(4, corners));
+    // So that it stays square when it is subdivided.
+    mesh.rules.boundary = Boundary::EdgesAndCorners;
     mesh.set(names::NORMAL, Attribute::floats(Domain::Point, vec![Vec3::Y; uvs.len()]));
     mesh.set(names::uv(0), Attribute::floats(Domain::Point, uvs));
     mesh

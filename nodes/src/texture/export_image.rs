@@ -1,16 +1,21 @@
 use kiln_graph::bake::FileList;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
-use kiln_graph::value::{Image, Type};
+use kiln_graph::value::{Image, Type, Udim};
 use kiln_graph::{Result, fail};
 
+use super::resize::rearrange;
 use crate::formats::extension;
 use crate::formats::image::{Format, encode};
 
 pub fn node() -> NodeType {
     let help = "Writes an image as PNG, TGA or EXR. Data is written as it is; colour is sRGB, or linear in an EXR.";
     NodeType::new("export.image", "Export Image", Category::Export, help)
-        .input(Input::wire("image", "Image", Type::Image).help("The image, at the time of the export."))
+        .input(
+            Input::wire("image", "Image", Type::Image).help(
+                "The image, at the time of the export. UDIM tiles go to files of their own, such as image.1001.png.",
+            ),
+        )
         .input(file_input("image.png"))
         .input(depth_input())
         .exports(export)
@@ -18,10 +23,26 @@ pub fn node() -> NodeType {
 
 fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     let (name, format) = name_and_format(cx)?;
-    files.add(&name, || {
-        let image = cx.image("image")?;
-        warn_of_clipping(cx, &image, format);
-        Ok(move || encode(&image, format))
+    let (stem, ending) = name.rsplit_once('.').unwrap_or_default();
+    let tiled = if files.may_want(stem) {
+        Some(cx.image("image")?).filter(|image| image.udim != Udim::default())
+    } else {
+        None
+    };
+    let Some(whole) = tiled else {
+        return files.add(&name, || {
+            let image = cx.image("image")?;
+            warn_of_clipping(cx, &image, format);
+            Ok(move || encode(&image, format))
+        });
+    };
+    let (width, height) = (whole.width / whole.udim.columns() as usize, whole.height / whole.udim.rows() as usize);
+    whole.udim.tiles().try_for_each(|tile| {
+        let (whole, [column, row]) = (whole.clone(), whole.udim.place(tile).map(|place| place as usize));
+        let cut = move || {
+            rearrange(&[&whole], width, height, |x, y| Some((0, (row * height + y) * whole.width + column * width + x)))
+        };
+        files.add(&format!("{stem}.{tile}.{ending}"), || Ok(move || encode(&cut(), format)))
     })
 }
 

@@ -41,6 +41,11 @@ pub const EXAMPLES: &[Example] = &[
         summary: "A hierarchy read back from eight UV sets.",
         json: project_file!(include_str, "packed_tree.kiln"),
     },
+    Example {
+        title: "Creased Wheel",
+        summary: "A cage, its creases, and the maps that rebuild its smooth surface.",
+        json: project_file!(include_str, "subdivision.kiln"),
+    },
 ];
 
 macro_rules! assets {
@@ -49,6 +54,8 @@ macro_rules! assets {
 
 const ASSETS: &[(&str, &[u8])] = assets![
     "assets/arena.png",
+    "assets/wheel.obj",
+    "assets/wheel.mtl",
     "assets/watch_house.obj",
     "assets/watch_house.mtl",
     "assets/watch_house_1.png",

@@ -15,9 +15,10 @@ use crate::editor::theme;
 use crate::editor::widgets::{icon_button, name_widget};
 
 /// The numbers of a row that can be dragged: the key, what goes before and after the value, and its limits.
-const NUMBERS: [(&str, &str, &str, [f64; 2]); 4] = [
+const NUMBERS: [(&str, &str, &str, [f64; 2]); 5] = [
     ("time", "", " s", [0.0, 1e6]),
     ("strength", "×", "", [-100.0, 100.0]),
+    ("sharpness", "sharpness ", "", [0.0, 10.0]),
     ("amount", "−", "", [-1.0, 1.0]),
     ("radius", "r ", " m", [0.0, 1e6]),
 ];

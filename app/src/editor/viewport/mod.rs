@@ -3,6 +3,7 @@
 mod flat;
 mod overlay;
 mod scene;
+mod switcher;
 mod tools;
 
 use egui::{Color32, Rect, Sense, Ui};
@@ -21,10 +22,13 @@ use flat::{FlatState, Subject};
 use overlay::Corner;
 use scene::SceneState;
 
+const MOST_CAGE_FACES: usize = 20_000;
+
 /// All that a picture depends on. It is drawn again only when this changes.
 #[derive(PartialEq)]
 enum Drawn {
-    Scene(Option<Key>, Shot),
+    /// The model and the cage over it.
+    Scene([Option<Key>; 2], Shot),
     Flat(Key, FlatView, u32),
 }
 
@@ -74,7 +78,7 @@ impl Viewport {
 
         let view = session.live.view.clone();
         let (key, shown) = (view.as_ref().map(|view| view.key), view.as_ref().map(|view| &view.shown));
-        let model = if let Some(Shown::Model(model)) = shown { Some(model) } else { None };
+        let model = shown.and_then(Shown::model);
         let melt = model.and_then(|model| model.mesh.effects.lava.as_ref()).map(|lava| &lava.melt);
         let subject = match shown {
             Some(Shown::Image(image, range)) => Some(Subject::Image(image, *range)),
@@ -88,13 +92,23 @@ impl Viewport {
                 let flat_view = self.flat.interact(ui, &response, subject, pixels, &mut readouts);
                 Drawn::Flat(key, flat_view, melt.map_or(0, |melt| melt.steps(session.time)))
             }
-            None => Drawn::Scene(key, self.scene.interact(ui, &response, session, model, &mut readouts)),
+            None => {
+                let shot = self.scene.interact(ui, &response, session, model, &mut readouts);
+                Drawn::Scene([key, self.scene.tools.cage.as_ref().map(|cage| cage.key)], shot)
+            }
         };
         if self.drawn.as_ref() != Some(&wanted) {
             let (renderer, target) = (&mut screen.renderer, &picture.texture);
             let outcome = match (&wanted, &subject) {
                 (Drawn::Flat(_, view, _), Some(subject)) => subject.draw(renderer, view, target),
-                (Drawn::Scene(_, shot), _) => renderer.draw_model(model, shot, target),
+                (Drawn::Scene(_, shot), _) => {
+                    let tools_cage = self.scene.tools.cage.as_ref().and_then(|cage| cage.shown.model());
+                    // A creased mesh that is viewed is its own cage.
+                    let own = model.filter(|model| {
+                        model.mesh.creases().next().is_some() && model.mesh.faces.len() <= MOST_CAGE_FACES
+                    });
+                    renderer.draw_in_cage(model, tools_cage.or(own), shot, target)
+                }
                 (Drawn::Flat(..), None) => Ok(()),
             };
             (self.failure, self.drawn) = (outcome.err().map(|error| error.to_string()), Some(wanted));
@@ -109,6 +123,7 @@ impl Viewport {
                 100.0 * last
             ));
         }
+        switcher::show(ui, rect, session, &mut readouts);
         if let Some(Shown::Words(words)) = shown {
             overlay::words(ui, rect, words);
         }

@@ -15,6 +15,8 @@ pub enum Corner {
     TopRight,
     /// Under the top left one.
     Tools,
+    /// Under the top right one.
+    Choices,
 }
 
 fn glass() -> Frame {
@@ -26,9 +28,9 @@ pub fn bar<R>(ui: &mut Ui, rect: Rect, corner: Corner, content: impl FnOnce(&mut
     let row = Rect::from_min_size(rect.min + Vec2::splat(MARGIN), vec2((rect.width() - 2.0 * MARGIN).max(0.0), 26.0));
     let layout = match corner {
         Corner::TopLeft | Corner::Tools => Layout::left_to_right(Align::Center),
-        Corner::TopRight => Layout::right_to_left(Align::Center),
+        Corner::TopRight | Corner::Choices => Layout::right_to_left(Align::Center),
     };
-    let row = if matches!(corner, Corner::Tools) { row.translate(vec2(0.0, 31.0)) } else { row };
+    let row = if matches!(corner, Corner::Tools | Corner::Choices) { row.translate(vec2(0.0, 31.0)) } else { row };
     let mut ui = ui.new_child(UiBuilder::new().max_rect(row).layout(layout));
     ui.spacing_mut().item_spacing.x = 2.0;
     glass().inner_margin(2).show(&mut ui, content).inner

@@ -94,9 +94,10 @@ impl SceneState {
 
         let pointer =
             response.hover_pos().map(|at| vector(at - rect.center()) / vector(rect.size()) * Vec2::new(2.0, -2.0));
-        let contact = pointer.and_then(|at| model.pick(self.shot.camera.eye(), self.shot.camera.ray(at, aspect)));
+        let ray = pointer.map(|at| (self.shot.camera.eye(), self.shot.camera.ray(at, aspect)));
+        let contact = ray.and_then(|(eye, direction)| model.pick(eye, direction));
         let mut shot = Shot { time: if effects.follow_timeline() { session.time } else { 0.0 }, ..self.shot };
-        let pointing = Pointing { response, model, contact, pressed: false, held: false };
+        let pointing = Pointing { response, model, ray, contact, pressed: false, held: false };
         if !self.tools.interact(ui, session, pointing, &mut shot, readouts) {
             self.navigate(ui, response, contact.map(|contact| contact.point));
         }

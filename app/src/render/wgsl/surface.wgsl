@@ -3,6 +3,7 @@
 override LAVA: bool = false;
 override VISIBILITY: bool = false;
 override BEND: bool = false;
+override DISPLACE: bool = false;
 override MAPS: bool = false;
 
 // Bits of `material.present`. A vertex stream that the mesh lacks is bound to a stand-in, and must not be read.
@@ -50,6 +51,9 @@ struct Material {
 @group(2) @binding(3) var visibility_table: texture_2d<f32>;
 @group(2) @binding(4) var<uniform> bend: Bend;
 @group(2) @binding(5) var<storage, read> bend_branches: array<BendBranch>;
+@group(2) @binding(6) var<uniform> displace: Displace;
+@group(2) @binding(7) var displace_map: texture_2d<f32>;
+@group(2) @binding(8) var displace_normals: texture_2d<f32>;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -61,6 +65,8 @@ struct Vertex {
     @location(6) branch: u32,
     // `curve_u`, the distance along a leaf, and the bend weight of Hierarchy Decode or else -1.
     @location(7) along: vec3f,
+    @location(8) displace_uv: vec2f,
+    @location(9) normals_uv: vec2f,
 }
 
 struct Point {
@@ -76,6 +82,7 @@ struct Point {
     @location(6) paint: vec4f,
     // Its part's health, and whether it is lit.
     @location(7) @interpolate(flat) state: vec2f,
+    @location(8) normals_uv: vec2f,
 }
 
 fn has(stream: u32) -> bool {
@@ -130,6 +137,10 @@ fn place(in: Vertex) -> Point {
         if marks.paint >= PAINT_BRANCH {
             out.paint = vec4f(branch_paint(in), 1.0);
         }
+    }
+    if DISPLACE {
+        out.position += displace_offset(in.displace_uv, in.normal, out.tangent);
+        out.normals_uv = in.normals_uv;
     }
     if BEND {
         let bent = bend_vertex(out.position, in.branch, in.along.x, in.along.y);
@@ -225,7 +236,12 @@ fn unit(v: vec3f) -> vec3f {
 }
 
 fn surface_light(in: Point, base: vec4f, is_front: bool, is_thin: bool) -> vec4f {
-    let smooth_normal = unit(in.normal);
+    var smooth_normal = unit(in.normal);
+    if DISPLACE {
+        let facet = unit(cross(dpdy(in.position), dpdx(in.position))) * select(-1.0, 1.0, is_front);
+        let texel = textureSampleLevel(displace_normals, smooth_sampler, displace_uv(in.normals_uv, max(displace.normal_tiles, vec2f(1.0))), 0.0);
+        smooth_normal = select(facet, displace_normal(smooth_normal, texel.xyz), displace.normal_tiles.x > 0.0);
+    }
     var normal = smooth_normal;
     var albedo = base.rgb;
     var roughness = material.roughness;

@@ -86,7 +86,21 @@ pub struct Mesh {
     pub materials: Vec<Arc<Material>>,
     pub rules: SubdivisionRules,
     pub hierarchy: Option<Hierarchy>,
+    pub placement: Placement,
     pub effects: Effects,
+}
+
+/// How a mesh has been turned and scaled since it was read or baked. Maps in its object space need that.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Placement {
+    pub linear: glam::Mat3,
+}
+
+impl Placement {
+    /// The identity where the mesh has been scaled flat.
+    pub fn inverse(self) -> glam::Mat3 {
+        Some(self.linear.inverse()).filter(glam::Mat3::is_finite).unwrap_or_default()
+    }
 }
 
 impl Mesh {

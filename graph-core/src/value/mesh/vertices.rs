@@ -20,7 +20,7 @@ pub struct Batch {
 
 #[derive(Clone, Debug, Default)]
 pub struct Vertices {
-    /// Where each vertex comes from.
+    /// Where each vertex comes from. Corners and faces may be empty if no attribute lies on them.
     pub points: Vec<u32>,
     pub corners: Vec<u32>,
     pub faces: Vec<u32>,
@@ -46,6 +46,17 @@ impl Vertices {
         let materials = mesh.ids(names::MATERIAL, Domain::Face);
         let last_material = mesh.materials.len().saturating_sub(1) as u32;
         let material_of = |&face: &u32| materials.map_or(0, |ids| ids[face as usize].min(last_material));
+        if on_corners.is_empty() && on_faces.is_empty() && last_material == 0 && uses_every_point(mesh) {
+            let batch = Batch { material: 0, triangles: 0..triangles.faces.len(), vertices: 0..mesh.positions.len() };
+            let (points, batches) = ((0..mesh.positions.len() as u32).collect(), vec![batch]);
+            return Self {
+                points,
+                triangles: mesh.triangle_points(&triangles),
+                triangle_faces: triangles.faces,
+                batches,
+                ..Self::default()
+            };
+        }
         let by_material = Groups::new(last_material as usize + 1, triangles.faces.iter().map(material_of));
 
         let mut out = Self::default();
@@ -105,4 +116,10 @@ impl Vertices {
         };
         Some(attribute.gather(Domain::Point, elements))
     }
+}
+
+fn uses_every_point(mesh: &Mesh) -> bool {
+    let mut is_used = vec![false; mesh.positions.len()];
+    mesh.faces.corners.iter().for_each(|&point| is_used[point as usize] = true);
+    !is_used.is_empty() && !is_used.contains(&false)
 }

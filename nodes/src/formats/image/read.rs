@@ -48,7 +48,7 @@ pub fn decode(bytes: &[u8], extension: &str, role: Role) -> Result<Image> {
             }
             other => (4, Pixels::U8(other.into_rgba8().into_raw().into())),
         };
-        Ok(Image { width, height, channels, pixels, role })
+        Ok(Image { width, height, channels, pixels, role, udim: Default::default() })
     })
 }
 

@@ -34,7 +34,7 @@ pub fn load(sources: &mut dyn Sources, path: &Path) -> Result<Mesh> {
             "usd" | "usda" | "usdc" | "usdz" => usd::read(sources, path, bytes)?,
             _ => fail!("not a mesh that Kiln reads (OBJ, glTF, GLB, FBX or USD)"),
         };
-        checked(mesh)
+        checked(Mesh { placement: Default::default(), ..mesh })
     };
     contain_panic(read).map_err(|error| error.at(path.display()))
 }

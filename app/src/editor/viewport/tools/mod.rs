@@ -1,5 +1,6 @@
 //! What the left button does on the model. Each tool writes rows into a table input that feeds the view.
 
+mod crease;
 mod damage;
 mod tree;
 
@@ -11,6 +12,7 @@ use kiln_graph::node::Table;
 use kiln_nodes::mesh::bvh::Contact;
 
 use super::overlay::{self, Corner};
+use crate::editor::live::{Preview, Shown};
 use crate::editor::session::Session;
 use crate::editor::widgets::name_widget;
 use crate::render::{Model, Shot};
@@ -19,6 +21,7 @@ use crate::render::{Model, Shot};
 pub struct Pointing<'a> {
     pub response: &'a Response,
     pub model: &'a Model,
+    pub ray: Option<(Vec3, Vec3)>,
     pub contact: Option<Contact>,
     /// The left button went down on the model in this frame, or did so earlier and is still down.
     pub pressed: bool,
@@ -40,14 +43,18 @@ pub struct Tools {
     damage: damage::Tool,
     hit: tree::HitTool,
     edit: tree::EditTool,
+    crease: crease::Tool,
+    /// The cage that the crease tool is working on.
+    pub cage: Option<Preview>,
     held: bool,
 }
 
 /// Each tool's table, icon, name and hint.
-const TOOLS: [(Table, &str, &str, &str); 3] = [
+const TOOLS: [(Table, &str, &str, &str); 4] = [
     (Table::Hits, icon::CROSSHAIR, "Hit", "Click the tree: hit it"),
     (Table::Damage, icon::HAMMER, "Damage", "Click a part: damage it   ·   Drag over parts: sweep"),
     (Table::HierarchyEdits, icon::PENCIL_SIMPLE, "Edit", "Click a branch: correct it"),
+    (Table::Creases, icon::BEZIER_CURVE, "Crease", "Press on an edge and drag sideways: set its sharpness"),
 ];
 
 /// Rounded, so that projects stay readable.
@@ -67,7 +74,10 @@ fn setting(ui: &mut Ui, name: &str, field: DragValue) {
 impl Tools {
     fn active(&self) -> Option<&(Table, Socket)> {
         let chosen = self.offered.iter().find(|(table, _)| self.chosen == Some(Some(*table)));
-        chosen.or(self.offered.first()).filter(|_| self.chosen != Some(None))
+        // The cage would hide the surface that it shapes, so that tool waits to be asked for.
+        chosen
+            .or(self.offered.first().filter(|(table, _)| *table != Table::Creases))
+            .filter(|_| self.chosen != Some(None))
     }
 
     pub fn hint(&self) -> Option<&'static str> {
@@ -79,15 +89,17 @@ impl Tools {
         &mut self,
         ui: &Ui,
         session: &mut Session,
-        mut pointing: Pointing,
+        pointing: Pointing,
         shot: &mut Shot,
         readouts: &mut Vec<String>,
     ) -> bool {
+        let mut pointing = pointing;
         let effects = &pointing.model.mesh.effects;
         let applies = |table: Table| match table {
             Table::Damage => effects.visibility.is_some(),
             Table::Hits => effects.bend.is_some(),
             Table::HierarchyEdits => pointing.model.mesh.hierarchy.is_some(),
+            Table::Creases => true,
             Table::Health => false,
         };
         self.offered = TOOLS
@@ -95,6 +107,16 @@ impl Tools {
             .filter(|tool| applies(tool.0))
             .filter_map(|tool| Some((tool.0, session.table_input(tool.0)?)))
             .collect();
+        let creases = self.active().filter(|(table, _)| *table == Table::Creases);
+        let cage = creases.and_then(|(_, socket)| session.live.thumbnails.get(&socket.node)).cloned();
+        if let Some(Shown::Model(cage)) = cage.as_ref().map(|preview| &preview.shown) {
+            let contact = pointing.ray.and_then(|(eye, direction)| {
+                cage.geometry.make_pickable();
+                cage.pick(eye, direction)
+            });
+            pointing = Pointing { model: cage, contact, ..pointing };
+        }
+        self.cage.clone_from(&cage);
         let (is_down, went_down, alt) =
             ui.input(|input| (input.pointer.primary_down(), input.pointer.primary_pressed(), input.modifiers.alt));
         pointing.pressed =
@@ -110,13 +132,17 @@ impl Tools {
             Some((Table::HierarchyEdits, socket)) => {
                 self.edit.interact(ui, session, &socket, &pointing, shot, readouts)
             }
-            Some((Table::Health, _)) | None => {}
+            Some((Table::Creases, socket)) if cage.is_some() => {
+                self.crease.interact(ui, session, &socket, &pointing, shot, readouts)
+            }
+            Some((Table::Health | Table::Creases, _)) | None => {}
         }
         self.held
     }
 
     pub fn withdraw(&mut self) {
         self.offered.clear();
+        self.cage = None;
     }
 
     pub fn bar(&mut self, ui: &mut Ui, rect: Rect) {
@@ -138,6 +164,7 @@ impl Tools {
                 Some(Table::Damage) => self.damage.settings(ui),
                 Some(Table::Hits) => self.hit.settings(ui),
                 Some(Table::HierarchyEdits) => self.edit.settings(ui),
+                Some(Table::Creases) => self.crease.settings(ui),
                 Some(Table::Health) | None => {}
             }
         });

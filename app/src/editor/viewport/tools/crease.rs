@@ -1,0 +1,114 @@
+//! Press on an edge of the cage, and drag sideways to set its sharpness.
+
+use egui::{Button, Stroke, Ui};
+use glam::Vec3;
+use kiln_graph::document::{Edit, Socket};
+use kiln_graph::value::{BufferId, Mesh};
+use kiln_nodes::mesh::bvh::along_segment;
+use kiln_nodes::subdivision::{CreasePick, Net};
+
+use super::{Pointing, saved};
+use crate::editor::session::Session;
+use crate::editor::theme;
+use crate::render::{Model, Shot};
+
+/// The drag that adds 1 to the sharpness, in points.
+const POINTS_A_STEP: f32 = 40.0;
+
+pub struct Tool {
+    whole_loop: bool,
+    /// The cage's connectivity, kept while its faces stay the same.
+    net: Option<(BufferId, Net)>,
+    /// The edge being dragged, its sharpness at first, and where the drag began.
+    grabbed: Option<(usize, f32, egui::Pos2)>,
+}
+
+impl Default for Tool {
+    fn default() -> Self {
+        Self { whole_loop: true, net: None, grabbed: None }
+    }
+}
+
+fn ends(net: &Net, mesh: &Mesh, edge: usize) -> [Vec3; 2] {
+    net.edges[edge].map(|point| mesh.positions[point as usize])
+}
+
+impl Tool {
+    pub fn settings(&mut self, ui: &mut Ui) {
+        ui.separator();
+        for (name, whole_loop) in [("Loop", true), ("Edge", false)] {
+            if ui.add(Button::selectable(self.whole_loop == whole_loop, name)).clicked() {
+                self.whole_loop = whole_loop;
+            }
+        }
+    }
+
+    /// The pointing is at the cage, which is the Crease node's own output.
+    pub fn interact(
+        &mut self,
+        ui: &Ui,
+        session: &mut Session,
+        socket: &Socket,
+        pointing: &Pointing,
+        shot: &Shot,
+        readouts: &mut Vec<String>,
+    ) {
+        let Model { mesh, geometry } = pointing.model;
+        if self.net.as_ref().is_none_or(|(faces, _)| *faces != mesh.faces.corners.id()) {
+            (self.net, self.grabbed) =
+                (Some((mesh.faces.corners.id(), Net::new(mesh.positions.len(), &mesh.faces))), None);
+        }
+        let (Some((_, net)), Some(pointer)) = (&self.net, ui.input(|input| input.pointer.latest_pos())) else { return };
+        let hovered = pointing.contact.and_then(|contact| {
+            let away = |edge: &usize| {
+                Some(ends(net, mesh, *edge))
+                    .map_or(0.0, |[a, b]| contact.point.distance(a.lerp(b, along_segment(contact.point, a, b))))
+            };
+            let own = mesh
+                .faces
+                .range(geometry.vertices.triangle_faces[contact.triangle] as usize)
+                .map(|corner| net.ends[corner] as usize / 2);
+            own.min_by(|a, b| away(a).total_cmp(&away(b)))
+        });
+        self.grabbed.take_if(|_| !pointing.held);
+        let Some(edge) = self.grabbed.map(|(edge, ..)| edge).or(hovered) else { return };
+        let (edges, mut sharpness) =
+            (if self.whole_loop { net.edge_loop(&mesh.positions, edge) } else { vec![edge] }, net.creases(mesh)[edge]);
+        if pointing.pressed {
+            self.grabbed = Some((edge, sharpness, pointer));
+        }
+        if let Some((_, first, start)) = self.grabbed.filter(|(.., start)| (pointer.x - start.x).abs() > 2.0) {
+            sharpness = (first + (pointer.x - start.x) / POINTS_A_STEP).clamp(0.0, Mesh::INFINITELY_SHARP);
+            let middle = |edge: usize| Some(ends(net, mesh, edge)).map_or([0.0; 3], |[a, b]| saved(a.midpoint(b)));
+            // A pick that this one covers has no effect any more.
+            let mut picks: Vec<CreasePick> = serde_json::from_value(session.value(socket).clone()).unwrap_or_default();
+            let covered: Vec<[f64; 3]> = edges.iter().map(|&edge| middle(edge)).collect();
+            picks.retain(|pick| pick.whole_loop && !self.whole_loop || !covered.contains(&pick.middle));
+            picks.push(CreasePick {
+                sharpness: (f64::from(sharpness) * 20.0).round() / 20.0,
+                middle: middle(edge),
+                whole_loop: self.whole_loop,
+            });
+            session.drag_all("Crease", vec![Edit::Set(socket.clone(), serde_json::json!(picks))]);
+        }
+
+        let rect = pointing.response.rect;
+        let to_clip = shot.camera.world_to_clip(rect.aspect_ratio());
+        let on_screen = |at: Vec3| {
+            Some(to_clip * at.extend(1.0))
+                .filter(|clip| clip.w > 0.0)
+                .map(|clip| rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0)
+        };
+        for line in edges
+            .iter()
+            .filter_map(|&edge| Some(ends(net, mesh, edge).map(on_screen)).and_then(|[a, b]| Some([a?, b?])))
+        {
+            ui.painter_at(rect).line_segment(line, Stroke::new(2.5, theme::TEXT));
+        }
+        readouts.push(format!(
+            "Sharpness {sharpness:.2}   ·   {} {}",
+            edges.len(),
+            if edges.len() == 1 { "edge" } else { "edges" }
+        ));
+    }
+}

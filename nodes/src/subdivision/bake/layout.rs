@@ -1,0 +1,86 @@
+//! Where each patch lies in the maps: at the cage's own UVs if those will do, and else in an atlas.
+
+use glam::{UVec2, Vec2, Vec4Swizzles};
+use kiln_graph::value::Udim;
+use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::{Result, fail};
+
+use super::coverage::Coverage;
+use crate::mesh::packing::pack;
+use crate::subdivision::surface::Surface;
+
+/// The size of a tile in the trial raster that looks for overlaps.
+const TRIAL_SIDE: usize = 384;
+const ATLAS_GUTTER: u32 = 2;
+
+pub struct Layout {
+    /// On the cage's corners.
+    pub uvs: Attribute,
+    pub udim: Udim,
+    /// Why the cage's own UVs would not do, if this is an atlas.
+    pub fault: Option<&'static str>,
+}
+
+impl Layout {
+    pub fn new(surface: &Surface, resolution: usize) -> Result<Self> {
+        let own = surface.cage.attribute(&names::uv(0)).map(|uvs| surface.cage.on_corners(uvs));
+        match own.ok_or("has no UVs").and_then(|uvs| Self::checked(surface, uvs)) {
+            Ok(layout) => Ok(layout),
+            Err(fault) => Ok(Self { uvs: atlas(surface, resolution)?, udim: Udim::default(), fault: Some(fault) }),
+        }
+    }
+
+    fn checked(surface: &Surface, uvs: Attribute) -> Result<Self, &'static str> {
+        let (mut tiles, mut collapsed) = (0u128, 0.0);
+        for &face in &surface.patches {
+            let corners = surface.corner_values(&uvs, face as usize).map(|uv| Vec2::new(uv.x, 1.0 - uv.y));
+            let tile = (corners.iter().sum::<Vec2>() / 4.0).floor();
+            if !corners.iter().all(|uv| (uv - tile - 0.5).abs().max_element() < 0.501)
+                || tile.min_element() < 0.0
+                || tile.max_element() > 9.0
+            {
+                return Err("has UVs that run off their tiles");
+            }
+            tiles |= 1 << (tile.x as u32 + 10 * tile.y as u32);
+            if (corners[2] - corners[0]).perp_dot(corners[3] - corners[1]).abs() < 1e-12 {
+                collapsed += surface.cage.face_vector(face as usize).length();
+            }
+        }
+        if collapsed
+            > 1e-4 * surface.patches.iter().map(|&face| surface.cage.face_vector(face as usize).length()).sum::<f32>()
+        {
+            return Err("has faces with no area in UV");
+        }
+        let layout = Self { uvs, udim: Udim::of_tiles(tiles), fault: None };
+        if Coverage::new(surface, &layout, TRIAL_SIDE, 0).overlaps { Err("has UVs that overlap") } else { Ok(layout) }
+    }
+
+    /// A patch's corners, in texels of an image of all the tiles.
+    pub fn texels(&self, surface: &Surface, face: usize, resolution: usize) -> [Vec2; 4] {
+        let size = UVec2::new(self.udim.columns(), self.udim.rows()).as_vec2() * resolution as f32;
+        surface.corner_values(&self.uvs, face).map(|uv| self.udim.to_image(uv.xy()) * size)
+    }
+}
+
+/// A rectangle for each patch, sized by its sides, with its corners on texel centres. It can neither overlap nor fold.
+fn atlas(surface: &Surface, resolution: usize) -> Result<Attribute> {
+    let size = |&face: &u32| {
+        let [a, b, c, d] = [0, 1, 2, 3]
+            .map(|side| surface.cage.positions[surface.cage.faces.corners[4 * face as usize + side] as usize]);
+        Vec2::new(a.distance(b) + d.distance(c), a.distance(d) + b.distance(c))
+    };
+    let Some(slots) =
+        pack(&surface.patches.iter().map(size).collect::<Vec<_>>(), resolution as u32, ATLAS_GUTTER, f32::MAX)
+    else {
+        fail!(
+            "an atlas of {} patches does not fit in a resolution of {resolution}; raise it, or give the cage UVs",
+            surface.patches.len()
+        );
+    };
+    let mut uvs = vec![[Vec2::ZERO; 4]; surface.cage.faces.len()];
+    for (&face, slot) in surface.patches.iter().zip(slots) {
+        let corner = |at: Vec2| (slot.origin.as_vec2() - 0.5 + at * (slot.size.as_vec2() + 1.0)) / resolution as f32;
+        uvs[face as usize] = [Vec2::Y, Vec2::ONE, Vec2::X, Vec2::ZERO].map(corner);
+    }
+    Ok(Attribute::floats(Domain::Corner, uvs.into_flattened()))
+}

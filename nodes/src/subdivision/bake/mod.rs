@@ -1,0 +1,281 @@
+//! Subdivide-Bake. Each output computes only the stages that it needs.
+
+mod coverage;
+mod layout;
+mod tangents;
+
+use glam::{Mat3, Vec2, Vec3};
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::value::{Footprint, Image, Pixels, Role, Stored, Type, Value, unit_to_byte};
+use rayon::prelude::*;
+use serde_json::json;
+
+use super::subdivide::{cage, final_points, refined, with_cage_inputs};
+use super::surface::{Scheme, Surface, spread_linearly};
+use coverage::{Coverage, Spot};
+use layout::Layout;
+
+/// Offsets below this share of the largest coordinate are rounding, and are baked as zero.
+const NOISE: f32 = 1e-6;
+
+pub fn node() -> NodeType {
+    let help = "Bakes the maps that turn a flatly split copy of a cage into its smooth surface.";
+    let lod = "The smooth surface with fewer faces, down to level 1, for use without maps.";
+    with_cage_inputs(NodeType::new("subdivision.bake", "Subdivide-Bake", Category::Subdivision, help))
+        .input(
+            Input::whole("resolution", "Resolution", 1024, 8..=16_384)
+                .slider(128.0..=4096.0)
+                .unit("px")
+                .help("The side of each map, or of each of its UDIM tiles."),
+        )
+        .input(
+            Input::whole("gutter", "Gutter", 16, 1..=256)
+                .slider(1.0..=32.0)
+                .unit("px")
+                .help("How far around each island its edge's value is carried."),
+        )
+        .input(
+            Input::choice("space", "Displace in", &[("object", "Object space"), ("tangent", "Tangent space")])
+                .help("Tangent space holds tangent, normal and bitangent, and survives skinning."),
+        )
+        .input(
+            Input::choice("green", "Green", &[("up", "Up (OpenGL)"), ("down", "Down (DirectX)")])
+                .help("For the tangent-space normal map. Unreal wants down."),
+        )
+        .input(
+            Input::switch("deep", "16-bit maps", false)
+                .help("Makes the normal maps and the packed displacement 16-bit."),
+        )
+        .output(
+            "flat",
+            "Flat",
+            Type::Mesh,
+            "The cage split bilinearly, with normals, tangents and the UV sets that read the maps.",
+            flat_mesh,
+        )
+        .output("displacement", "Displacement", Type::Image, "Smooth minus flat, in metres. Export it as EXR.", |cx| {
+            Ok(cx.shared(displacement)?.image.clone().into())
+        })
+        .output(
+            "packed",
+            "Packed",
+            Type::Image,
+            "Flat minus smooth, scaled from the largest component to 0..1, for PNG.",
+            packed,
+        )
+        .output("height", "Height", Type::Image, "The displacement along the flat mesh's normal, in metres.", height)
+        .output("normal_object", "Object normals", Type::Image, "The limit surface's normals, in object space.", |cx| {
+            normal_map(cx, false)
+        })
+        .output("normal_tangent", "Tangent normals", Type::Image, "The same, in the flat mesh's MikkTSpace.", |cx| {
+            normal_map(cx, true)
+        })
+        .output("info", "Info", Type::Data, "The displacement's scale, and which UV set reads each map.", info)
+        .output("lod1", "LOD 1", Type::Mesh, lod, |cx| plain_lod(cx, 1))
+        .output("lod2", "LOD 2", Type::Mesh, lod, |cx| plain_lod(cx, 2))
+        .output("lod3", "LOD 3", Type::Mesh, lod, |cx| plain_lod(cx, 3))
+}
+
+fn surface(cx: &mut Context) -> Result<Surface> {
+    refined(cx, Scheme::Smooth)
+}
+
+impl Stored for Layout {
+    fn measure(&self, footprint: &mut Footprint) {
+        self.uvs.measure(footprint);
+    }
+}
+
+fn layout(cx: &mut Context) -> Result<Layout> {
+    let resolution = cx.count("resolution")?;
+    let layout = Layout::new(&*cx.shared(surface)?, resolution)?;
+    Image::check_size(resolution * layout.udim.columns() as usize, resolution * layout.udim.rows() as usize)
+        .map_err(|error| error.at("the resolution of all UDIM tiles"))?;
+    layout
+        .fault
+        .into_iter()
+        .for_each(|fault| cx.warn(format!("the cage {fault}, so the maps use an atlas in a new UV set")));
+    Ok(layout)
+}
+
+fn coverage(cx: &mut Context) -> Result<Coverage> {
+    Ok(Coverage::new(&*cx.shared(surface)?, &*cx.shared(layout)?, cx.count("resolution")?, cx.count("gutter")?))
+}
+
+/// The flat mesh's frame, on each patch's own points.
+struct Frames {
+    normals: Vec<Vec3>,
+    tangents: Vec<Vec3>,
+    signs: Vec<f32>,
+}
+
+impl Stored for Frames {
+    fn measure(&self, footprint: &mut Footprint) {
+        footprint.other_bytes += 28 * self.signs.len();
+    }
+}
+
+impl Frames {
+    /// A vector's parts along the tangent, the bitangent and the normal.
+    fn local(&self, spot: &Spot, vector: Vec3) -> Vec3 {
+        let [normal, tangent] = [&self.normals, &self.tangents].map(|field| spot.read(field).normalize_or_zero());
+        Mat3::from_cols(tangent, normal.cross(tangent) * spot.pick(&self.signs), normal).transpose_mul_vec3(vector)
+    }
+}
+
+fn flat_points(surface: &Surface) -> Vec<Vec3> {
+    spread_linearly(surface.grid(), |point| surface.cage.positions[point].extend(0.0))
+        .into_iter()
+        .map(|point| point.truncate())
+        .collect()
+}
+
+fn frames(cx: &mut Context) -> Result<Frames> {
+    let (surface, layout) = (cx.shared(surface)?, cx.shared(layout)?);
+    let (normals, uvs) = (surface.flat_normals(), surface.interpolated(&layout.uvs));
+    let (tangents, signs) = tangents::tangents(
+        &surface,
+        &surface.on_patches(&flat_points(&surface)),
+        &normals,
+        uvs.as_floats().unwrap_or_default(),
+    );
+    Ok(Frames { normals, tangents, signs })
+}
+
+/// The UV sets that read the displacement and the normal maps.
+fn uv_sets(cx: &mut Context) -> Result<[usize; 2]> {
+    let (surface, layout) = (cx.shared(surface)?, cx.shared(layout)?);
+    let mut free = (1..names::MAX_UV_SETS).filter(|&set| surface.cage.attribute(&names::uv(set)).is_none());
+    let (shared, own) = (free.next().unwrap_or(7), if layout.fault.is_some() { free.next().unwrap_or(6) } else { 0 });
+    // Offsets in tangent space are read with the vertex's own frame, and so at its own UV.
+    Ok([if cx.text("space")? == "object" { shared } else { own }, own])
+}
+
+fn flat_mesh(cx: &mut Context) -> Result<Value> {
+    let (surface, layout, frames, [shared, own]) =
+        (cx.shared(surface)?, cx.shared(layout)?, cx.shared(frames)?, uv_sets(cx)?);
+    let (uvs, points) = (surface.interpolated(&layout.uvs), flat_points(&surface));
+    let tangents = frames.tangents.iter().zip(&frames.signs).map(|(tangent, &sign)| tangent.extend(sign).to_array());
+    let mut given = vec![
+        (names::NORMAL.to_owned(), Attribute::floats(Domain::Point, frames.normals.clone())),
+        (names::TANGENT.to_owned(), Attribute::floats(Domain::Point, tangents.collect())),
+    ];
+    if shared != own {
+        // All copies of a point take the UV of one of them, so they read the same offset and no seam can open.
+        let (mut of_points, indices) =
+            (vec![Vec2::ZERO; points.len()], surface.on_patches(&Vec::from_iter(0..points.len() as u32)));
+        indices
+            .iter()
+            .zip(uvs.as_floats::<Vec2>().unwrap_or_default())
+            .for_each(|(&point, &uv)| of_points[point as usize] = uv);
+        given.push((names::uv(shared), Attribute::floats(Domain::Point, surface.on_patches(&of_points))));
+    }
+    given.push((names::uv(own), uvs));
+    let mut mesh = surface.patch_mesh(surface.on_patches(&points), given);
+    mesh.placement = Default::default();
+    Ok(mesh.into())
+}
+
+/// Smooth minus flat, on each patch's own points.
+fn offsets(cx: &mut Context) -> Result<Vec<Vec3>> {
+    let surface = cx.shared(surface)?;
+    let noise = NOISE * surface.cage.bounds().map_or(0.0, |[min, max]| min.abs().max(max.abs()).max_element());
+    let mut offsets = flat_points(&surface);
+    let smooth = final_points(cx, &surface)?;
+    offsets
+        .par_iter_mut()
+        .zip(&smooth[..])
+        .for_each(|(flat, &smooth)| *flat = (smooth - *flat).map(|x| if x.abs() > noise { x } else { 0.0 }));
+    Ok(surface.on_patches(&offsets))
+}
+
+fn image(cx: &mut Context, channels: usize, pixels: Pixels) -> Result<Image> {
+    let (coverage, udim) = (cx.shared(coverage)?, cx.shared(layout)?.udim);
+    Ok(Image { width: coverage.width, height: coverage.height, channels, pixels, role: Role::Data, udim })
+}
+
+struct Displacement {
+    image: Image,
+    /// The largest component of any texel.
+    largest: f32,
+}
+
+impl Stored for Displacement {
+    fn measure(&self, footprint: &mut Footprint) {
+        self.image.measure(footprint);
+    }
+}
+
+fn displacement(cx: &mut Context) -> Result<Displacement> {
+    let (coverage, offsets) = (cx.shared(coverage)?, offsets(cx)?);
+    let frames = (cx.text("space")? == "tangent").then(|| cx.shared(frames)).transpose()?;
+    let floats = coverage.paint([0.0; 3], |spot| match &frames {
+        Some(frames) => glam::Vec3Swizzles::xzy(frames.local(spot, spot.read(&offsets))).into(),
+        None => spot.read(&offsets).into(),
+    });
+    let largest = floats.par_iter().map(|value: &f32| value.abs()).reduce(|| 0.0, f32::max);
+    Ok(Displacement { image: image(cx, 3, Pixels::F32(floats.into()))?, largest })
+}
+
+fn to_short(value: f32) -> u16 {
+    (value * 65_535.0 + 0.5) as u16
+}
+
+fn packed(cx: &mut Context) -> Result<Value> {
+    let (source, is_deep) = (cx.shared(displacement)?, cx.switch("deep")?);
+    let Pixels::F32(floats) = &source.image.pixels else { return Ok(source.image.clone().into()) };
+    let units = floats.par_iter().map(|value| 0.5 - 0.5 * value / source.largest.max(f32::MIN_POSITIVE));
+    let pixels = if is_deep {
+        Pixels::U16(units.map(to_short).collect::<Vec<_>>().into())
+    } else {
+        Pixels::U8(units.map(unit_to_byte).collect::<Vec<_>>().into())
+    };
+    Ok(image(cx, 3, pixels)?.into())
+}
+
+fn height(cx: &mut Context) -> Result<Value> {
+    let (coverage, offsets, normals) = (cx.shared(coverage)?, offsets(cx)?, cx.shared(surface)?.flat_normals());
+    let floats = coverage.paint([0.0], |spot| [spot.read(&offsets).dot(spot.read(&normals).normalize_or_zero())]);
+    Ok(image(cx, 1, Pixels::F32(floats.into()))?.into())
+}
+
+fn normal_map(cx: &mut Context, in_tangent_space: bool) -> Result<Value> {
+    let (coverage, normals) = (cx.shared(coverage)?, cx.shared(surface)?.limit_normals());
+    let frames = in_tangent_space.then(|| cx.shared(frames)).transpose()?;
+    let scale = Vec3::new(0.5, if in_tangent_space && cx.text("green")? == "down" { -0.5 } else { 0.5 }, 0.5);
+    let color = |spot: &Spot| {
+        let normal = spot.read(&normals);
+        (frames.as_ref().map_or(normal, |frames| frames.local(spot, normal)).normalize_or(Vec3::Z) * scale + 0.5)
+            .to_array()
+    };
+    let pixels = match cx.switch("deep")? {
+        true => Pixels::U16(coverage.paint([0.5, 0.5, 1.0].map(to_short), |spot| color(spot).map(to_short)).into()),
+        false => Pixels::U8(coverage.paint([128, 128, 255], |spot| color(spot).map(unit_to_byte)).into()),
+    };
+    Ok(image(cx, 3, pixels)?.into())
+}
+
+fn info(cx: &mut Context) -> Result<Value> {
+    let ([displacement_uv, normal_uv], layout) = (uv_sets(cx)?, cx.shared(layout)?);
+    let info = json!({
+        "max_displacement": cx.shared(displacement)?.largest,
+        "displacement_uv": displacement_uv,
+        "normal_uv": normal_uv,
+        "space": cx.text("space")?,
+        "green": cx.text("green")?,
+        "atlas": layout.fault.is_some(),
+        "udim_tiles": layout.udim.tiles().collect::<Vec<_>>(),
+    });
+    Ok(info.into())
+}
+
+fn plain_lod(cx: &mut Context, fewer_levels: usize) -> Result<Value> {
+    let level = cx.count("level")?.saturating_sub(fewer_levels).max(1);
+    let surface = Surface::new(&*cx.shared(cage)?, level, Scheme::Smooth, cx.progress())?;
+    // Always on the limit, so that the shape does not swell as the levels drop.
+    let normals = (names::NORMAL.to_owned(), Attribute::floats(Domain::Point, surface.limit_normals()));
+    Ok(surface.connected_mesh(surface.limit_points().into(), vec![normals]).into())
+}

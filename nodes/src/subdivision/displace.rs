@@ -1,0 +1,121 @@
+use glam::{Vec3, Vec4Swizzles};
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::effect::{Displace, DisplaceSpace};
+use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::value::{Image, Json, Mesh, Role, Type, Value};
+use kiln_graph::{Result, fail};
+use rayon::prelude::*;
+
+use crate::mesh::rebuild::{as_vertices, triangulated};
+
+pub fn node() -> NodeType {
+    let help = "Moves a flat mesh's points by a baked map, in the vertex shader. It stays right on a mesh that has been moved, turned or scaled.";
+    let set = |id, label, default| Input::whole(id, label, default, 0..=7);
+    NodeType::new("subdivision.displace", "Displace", Category::Subdivision, help)
+        .input(Input::wire("mesh", "Flat", Type::Mesh).help("The flat mesh."))
+        .input(
+            Input::wire("map", "Displacement", Type::Image)
+                .help("Float vectors in metres, packed 8- or 16-bit vectors, or grey heights."),
+        )
+        .input(
+            Input::wire("normals", "Object normals", Type::Image)
+                .optional()
+                .help("Shades the displaced surface. Without it, the triangles do."),
+        )
+        .input(
+            Input::wire("info", "Info", Type::Data)
+                .optional()
+                .help("From Subdivide-Bake. It stands in for the four settings after Blend."),
+        )
+        .input(Input::number("blend", "Blend", 1.0, -10.0..=10.0).slider(0.0..=1.0).help("0 is flat, and 1 is smooth."))
+        .input(
+            Input::choice("space", "Space", &[("object", "Object"), ("tangent", "Tangent")])
+                .help("What the map's vectors are measured in."),
+        )
+        .input(
+            Input::number("max_displacement", "Packed scale", 1.0, 0.0..=1e6)
+                .slider(0.0..=1.0)
+                .unit("m")
+                .help("The largest displacement, for a map that is not float."),
+        )
+        .input(set("displacement_uv", "Map's UV set", 1).help("The UV set that reads the displacement."))
+        .input(set("normal_uv", "Normals' UV set", 0).help("The UV set that reads the normals."))
+        .output("mesh", "Mesh", Type::Mesh, "The mesh, displaced on the GPU.", run)
+}
+
+/// The mesh with all that the shader reads on its points.
+fn on_points(cx: &mut Context) -> Result<Mesh> {
+    let mesh = crate::effects::posed(cx, "mesh")?.with_normals();
+    let is_ready = mesh.attributes.values().all(|attribute| attribute.domain != Domain::Corner);
+    Ok(if is_ready { mesh } else { as_vertices(&triangulated(&mesh)) })
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let (mut mesh, map) = (Mesh::clone(&*cx.shared(on_points)?), Image { role: Role::Data, ..cx.image("map")? });
+    let info = if let Some(Value::Data(info)) = cx.values("info")?.pop() { Json::clone(&info) } else { Json::Null };
+    let mut setting = |id: &str| info[id].as_f64().map_or_else(|| cx.number(id), Ok);
+    let (largest, uv_set, normal_uv_set) =
+        (setting("max_displacement")? as f32, setting("displacement_uv")? as usize, setting("normal_uv")? as usize);
+    let space = match info["space"].as_str().map_or_else(|| cx.text("space"), |space| Ok(space.to_owned()))?.as_str() {
+        _ if map.channels == 1 => DisplaceSpace::Normal,
+        "tangent" if mesh.attribute(names::TANGENT).is_none() => fail!("the mesh has no tangents to displace along"),
+        "tangent" => DisplaceSpace::Tangent,
+        _ => DisplaceSpace::Object,
+    };
+    let normal_map = cx.optional_image("normals")?.map(|image| Image { role: Role::Data, ..image });
+    for set in [Some(uv_set), normal_map.as_ref().map(|_| normal_uv_set)].into_iter().flatten() {
+        if mesh.attribute(&names::uv(set)).is_none_or(|uvs| uvs.domain != Domain::Point) {
+            fail!("the mesh has no UV set {set} to read the map with");
+        }
+    }
+    // A packed map holds flat minus smooth, but a grey one heights, with mid-grey as none.
+    let toward = if space == DisplaceSpace::Normal { largest } else { -largest };
+    let (scale, bias) = if map.is_float() { (1.0, 0.0) } else { (2.0 * toward, -toward) };
+    mesh.effects.displace =
+        Some(Displace { map, uv_set, scale, bias, space, blend: cx.float("blend")?, normal_map, normal_uv_set });
+    Ok(mesh.into())
+}
+
+/// The Rust twin of `displace.wgsl`.
+pub fn displaced(mesh: &Mesh) -> Mesh {
+    let mut moved = mesh.clone();
+    let Some(effect) = moved.effects.displace.take() else { return moved };
+    let column = |name: &str| mesh.attribute(name).filter(|attribute| attribute.domain == Domain::Point);
+    let [uvs, normal_uvs, normals, tangents] =
+        [&*names::uv(effect.uv_set), &names::uv(effect.normal_uv_set), names::NORMAL, names::TANGENT].map(column);
+    let at = |column: Option<&Attribute>, point: usize| column.map_or(glam::Vec4::ZERO, |column| column.get(point));
+    let (placement, undo) = (mesh.placement.linear, mesh.placement.inverse());
+    let read = |map: &Image, uv: glam::Vec4| map.sample(map.udim.to_image(uv.xy())).truncate();
+
+    let place = |(point, position): (usize, &Vec3)| {
+        // The frame as it was when the map was baked.
+        let (value, tangent) = (read(&effect.map, at(uvs, point)) * effect.scale + effect.bias, at(tangents, point));
+        let (normal, along) = (
+            (placement.transpose() * at(normals, point).truncate()).normalize_or_zero(),
+            (undo * tangent.truncate()).normalize_or_zero(),
+        );
+        let offset = match effect.space {
+            DisplaceSpace::Object => value,
+            DisplaceSpace::Tangent => {
+                along * value.x
+                    + normal * value.y
+                    + normal.cross(along) * (tangent.w * placement.determinant()).signum() * value.z
+            }
+            DisplaceSpace::Normal => normal * value.x,
+        };
+        position + placement * offset * effect.blend
+    };
+    moved.positions = mesh.positions.par_iter().enumerate().map(place).collect::<Vec<_>>().into();
+    moved.attributes.remove(names::TANGENT);
+    moved.attributes.remove(names::NORMAL);
+    if let Some(map) = &effect.normal_map {
+        let smooth =
+            |point: usize| (undo.transpose() * (read(map, at(normal_uvs, point)) * 2.0 - 1.0)).normalize_or_zero();
+        let blended = (0..mesh.positions.len()).into_par_iter().map(|point| {
+            at(normals, point).truncate().lerp(smooth(point), effect.blend.clamp(0.0, 1.0)).normalize_or(Vec3::Y)
+        });
+        moved.set(names::NORMAL, Attribute::floats(Domain::Point, blended.collect()));
+    }
+    moved
+}

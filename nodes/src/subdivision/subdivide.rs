@@ -1,0 +1,135 @@
+use glam::Vec3;
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::mesh::{Attribute, Boundary, Domain, names};
+use kiln_graph::value::{Buffer, Mesh, Type, Value};
+
+use super::surface::{Scheme, Surface};
+
+const BOUNDARIES: &[(&str, &str)] = &[
+    ("mesh", "As the mesh says"),
+    ("edges", "Sharp edges"),
+    ("corners", "Sharp edges and corners"),
+    ("none", "Leave them out"),
+];
+const VARIANT: &[(&str, &str)] = &[("mesh", "As the mesh says"), ("on", "On"), ("off", "Off")];
+
+pub fn node() -> NodeType {
+    let help = "Catmull-Clark subdivision with semi-sharp creases, equal to OpenSubdiv's, on any polygons.";
+    with_cage_inputs(NodeType::new("subdivision.subdivide", "Subdivide", Category::Subdivision, help))
+        .input(Input::choice("scheme", "Scheme", &[("smooth", "Catmull-Clark"), ("bilinear", "Bilinear")]).help("Bilinear splits the faces without moving them, and numbers its points alike."))
+        .input(Input::choice("uvs", "UVs", &[("linear", "Linear"), ("smooth", "Smooth")]).help("Smooth UVs stretch less, and keep the outline of each island."))
+        .input(Input::switch("normals", "Normals", true).help("Adds the limit surface's normals, split along what is still sharp."))
+        .output("patches", "Patches", Type::Mesh, "The surface with its points split along the cage's edges. It is the quickest to draw and to export as GLB.", patches)
+        .output("mesh", "Mesh", Type::Mesh, "The surface as one connected mesh, with the sharpness that is left.", connected)
+}
+
+/// The inputs that say which surface a cage stands for.
+pub(super) fn with_cage_inputs(node: NodeType) -> NodeType {
+    node.input(
+        Input::wire("mesh", "Cage", Type::Mesh)
+            .help("Polygons that share their points. Put Quadrangulate before it if they came from glTF."),
+    )
+    .input(Input::whole("level", "Level", 3, 1..=12).slider(1.0..=6.0).help("Each level makes four times the faces."))
+    .input(
+        Input::switch("limit", "On the limit", false)
+            .help("Moves the points onto the surface that endless subdivision would give."),
+    )
+    .input(Input::choice("boundary", "Open borders", BOUNDARIES).help("What happens to the faces at an open border."))
+    .input(Input::choice("chaikin", "Chaikin", VARIANT).help("Blends sharpness along a crease where it varies."))
+    .input(
+        Input::choice("smooth_triangles", "Smooth triangles", VARIANT)
+            .help("Weights triangles so that they pinch less."),
+    )
+}
+
+pub(super) fn cage(cx: &mut Context) -> Result<Mesh> {
+    let mut mesh = Mesh::clone(&*crate::effects::posed(cx, "mesh")?);
+    mesh.rules.boundary = match cx.text("boundary")?.as_str() {
+        "edges" => Boundary::Edges,
+        "corners" => Boundary::EdgesAndCorners,
+        "none" => Boundary::None,
+        _ => mesh.rules.boundary,
+    };
+    for (id, rule) in [("chaikin", &mut mesh.rules.chaikin), ("smooth_triangles", &mut mesh.rules.smooth_triangles)] {
+        *rule = Some(cx.text(id)?).filter(|choice| choice != "mesh").map_or(*rule, |choice| choice == "on");
+    }
+    Ok(mesh)
+}
+
+pub(super) fn refined(cx: &mut Context, scheme: Scheme) -> Result<Surface> {
+    let (level, cage) = (cx.count("level")?, cx.shared(cage)?);
+    let surface = Surface::new(&cage, level, scheme, cx.progress())?;
+    if surface.patches.is_empty() {
+        cx.warn("every face is a hole, or touches a border that is left out".into());
+    } else if cage.faces.uniform_size() == Some(3) && cage.faces.len() > 20 {
+        cx.warn("the cage is all triangles, which subdivide lumpily; Quadrangulate can recover its quads".into());
+    }
+    cx.note(format!("{} faces", surface.patches.len() * surface.n * surface.n));
+    Ok(surface)
+}
+
+pub(super) fn final_points(cx: &mut Context, surface: &Surface) -> Result<Buffer<Vec3>> {
+    Ok(if cx.switch("limit")? { surface.limit_points().into() } else { surface.points.clone() })
+}
+
+fn is_smooth(cx: &mut Context) -> Result<bool> {
+    Ok(cx.text("scheme")? == "smooth")
+}
+
+fn surface(cx: &mut Context) -> Result<Surface> {
+    let scheme = if is_smooth(cx)? { Scheme::Smooth } else { Scheme::Bilinear };
+    refined(cx, scheme)
+}
+
+/// The points, and the attributes that are not simply interpolated.
+fn parts(cx: &mut Context, surface: &Surface) -> Result<(Buffer<Vec3>, Vec<(String, Attribute)>)> {
+    let (is_smooth, mut given) = (is_smooth(cx)?, Vec::new());
+    if cx.switch("normals")? {
+        let normals = if is_smooth { surface.limit_normals() } else { surface.flat_normals() };
+        given.push((names::NORMAL.to_owned(), Attribute::floats(Domain::Point, normals)));
+    }
+    if is_smooth && cx.text("uvs")? == "smooth" {
+        let (cage, level) = (cx.shared(cage)?, cx.count("level")?);
+        for (name, uvs) in
+            (0..names::MAX_UV_SETS).map(names::uv).filter_map(|name| cage.attributes.get_key_value(&name))
+        {
+            given.extend(
+                (uvs.domain != Domain::Face)
+                    .then(|| surface.smooth_uvs(&cage, uvs, level, cx.progress()))
+                    .transpose()?
+                    .map(|uvs| (name.clone(), uvs)),
+            );
+        }
+    }
+    Ok((if is_smooth { final_points(cx, surface)? } else { surface.points.clone() }, given))
+}
+
+fn patches(cx: &mut Context) -> Result<Value> {
+    let surface = cx.shared(surface)?;
+    let (points, given) = parts(cx, &surface)?;
+    Ok(surface.patch_mesh(surface.on_patches(&points), given).into())
+}
+
+fn connected(cx: &mut Context) -> Result<Value> {
+    let surface = cx.shared(surface)?;
+    let (points, given) = parts(cx, &surface)?;
+    let mut mesh = surface.connected_mesh(points, given);
+    if is_smooth(cx)? {
+        surface.pass_on_sharpness(&mut mesh);
+    }
+    Ok(mesh.into())
+}
+
+impl Surface {
+    /// The cage's own normals, or computed ones, on each patch's own points.
+    pub fn flat_normals(&self) -> Vec<Vec3> {
+        let blended = self.cage.with_normals().attribute(names::NORMAL).map(|normals| self.interpolated(normals));
+        blended
+            .iter()
+            .flat_map(|normals| normals.as_floats::<Vec3>().unwrap_or_default())
+            .map(|normal| normal.normalize_or(Vec3::Y))
+            .collect()
+    }
+}
