@@ -39,7 +39,11 @@ impl Artist {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let options = Options { open: None, data_folder: folder.path().join("data"), native_dialogs: false };
-        let builder = Harness::builder().with_size(vec2(1400.0, 900.0)).with_step_dt(0.05).wgpu();
+        let mut setup = egui_kittest::wgpu::default_wgpu_setup();
+        if let eframe::egui_wgpu::WgpuSetup::CreateNew(setup) = &mut setup {
+            setup.device_descriptor = Arc::new(kiln::render::gpu::device_descriptor);
+        }
+        let builder = Harness::builder().with_size(vec2(1400.0, 900.0)).with_step_dt(0.05).wgpu_setup(setup);
         let harness = builder.build_eframe(|creation| {
             let mut editor = Editor::new(creation, options).unwrap();
             assert!(std::mem::take(&mut editor.session.playing), "the example plays as it opens");

@@ -31,3 +31,41 @@ fn the_part_list_searches_and_sets_health_and_the_atlas_leaves_one_draw_call() {
     artist.click("Enabled");
     assert!(artist.shows("1 draw call "));
 }
+
+/// The first place near the picture's middle at which hovering shows `text`.
+fn find(artist: &mut Artist, text: &str) -> egui::Pos2 {
+    let middle = artist.place("Picture");
+    let mut places = (0..60).map(|step| middle + vec2((step % 6) as f32 * 9.0, (step / 6) as f32 * -7.0));
+    let shows = |place: &egui::Pos2| {
+        artist.hover(*place);
+        artist.shows(text)
+    };
+    places.find(shows).unwrap()
+}
+
+#[test]
+fn clicks_correct_a_hierarchy_and_hit_it() {
+    let mut artist = Artist::with_example("Tree");
+    artist.click("Edit tool");
+    artist.click("Flip");
+    let branch = find(&mut artist, "of branch");
+    artist.in_one_step(|artist| artist.click_at(branch));
+    assert_eq!(artist.node("Edit Hierarchy").values["edits"][0]["action"], "flip");
+
+    artist.click("Hit tool");
+    let (branch, before) = (find(&mut artist, "of branch"), rows(&artist, "Bend", "hits"));
+    artist.click_at(branch);
+    assert!(rows(&artist, "Bend", "hits") == before + 1 && artist.session().playing);
+}
+
+#[test]
+fn dragging_on_an_edge_creases_it_in_one_step() {
+    let mut artist = Artist::with_example("Creased Wheel");
+    artist.click("Crease tool");
+    let edge = find(&mut artist, "Sharpness ");
+    artist.in_one_step(|artist| artist.drag(edge, edge + vec2(400.0, 0.0)));
+    let document = artist.document();
+    let picks: Vec<_> =
+        document.nodes.values().filter_map(|node| node.values.get("picks")?.as_array()).flatten().collect();
+    assert!(picks.len() == 1 && picks[0]["sharpness"] == 10.0, "{picks:?}");
+}

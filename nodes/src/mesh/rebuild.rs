@@ -1,11 +1,13 @@
 //! Changes to which faces and points a mesh has, with every attribute carried along.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
 use glam::Vec3;
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, Groups, Vertices};
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 const NONE: u32 = u32::MAX;
 
@@ -149,10 +151,32 @@ pub fn split_between(mesh: &Mesh, group_of_face: &[u32]) -> Mesh {
 
 /// For each point, the first point within about `tolerance` of it, which may be itself.
 pub fn coincident_points(positions: &[Vec3], tolerance: f32) -> Vec<u32> {
-    // Cells are much wider than the tolerance, so that most points need to look in only one.
-    let cell_of = |at: Vec3| {
-        (at.as_dvec3() / (f64::from(tolerance).max(1e-30) * 16.0) + 0.37).floor().to_array().map(|x| x as i64)
+    // Sorting finds the many points that lie alone, well inside a wide cell, and spares them the hash map.
+    let cell_of = |at: Vec3| cell_at(at, 256.0 * tolerance);
+    let key = |(&at, point): (&Vec3, u32)| {
+        let is_inside = cell_of(at - tolerance) == cell_of(at + tolerance);
+        (FxBuildHasher.hash_one(cell_of(at)), point, is_inside)
     };
+    let mut keys: Vec<_> = positions.par_iter().zip(0..positions.len() as u32).map(key).collect();
+    keys.par_sort_unstable_by_key(|key| key.0);
+    let crowded = keys.chunk_by(|a, b| a.0 == b.0).filter(|cell| !matches!(cell, [(.., true)]));
+    let mut others: Vec<u32> = crowded.flatten().map(|&(_, point, _)| point).collect();
+    others.par_sort_unstable();
+
+    let twins = first_twins(&Vec::from_iter(others.iter().map(|&point| positions[point as usize])), tolerance);
+    let mut firsts = Vec::from_iter(0..positions.len() as u32);
+    others.iter().zip(twins).for_each(|(&point, twin)| firsts[point as usize] = others[twin as usize]);
+    firsts
+}
+
+fn cell_at(at: Vec3, width: f32) -> [i64; 3] {
+    // Offset, so that round coordinates do not lie on the walls.
+    (at.as_dvec3() / f64::from(width).max(1e-30) + 0.37).floor().to_array().map(|x| x as i64)
+}
+
+fn first_twins(positions: &[Vec3], tolerance: f32) -> Vec<u32> {
+    // Cells are much wider than the tolerance, so that most points need to look in only one.
+    let cell_of = |at: Vec3| cell_at(at, 16.0 * tolerance);
     let mut newest: FxHashMap<[i64; 3], u32> = FxHashMap::default();
     newest.reserve(positions.len());
     let mut older = vec![NONE; positions.len()];

@@ -84,7 +84,9 @@ fn surface(cx: &mut Context) -> Result<Surface> {
 }
 
 /// The points, and the attributes that are not simply interpolated.
-fn parts(cx: &mut Context, surface: &Surface) -> Result<(Buffer<Vec3>, Vec<(String, Attribute)>)> {
+type Parts = (Buffer<Vec3>, Vec<(String, Attribute)>);
+
+fn parts(cx: &mut Context, surface: &Surface) -> Result<Parts> {
     let (is_smooth, mut given) = (is_smooth(cx)?, Vec::new());
     if cx.switch("normals")? {
         let normals = if is_smooth { surface.limit_normals() } else { surface.flat_normals() };

@@ -68,7 +68,8 @@ fn run(cx: &mut Context) -> Result<Value> {
     }
     let weight =
         |seat: &Seat| hierarchy.lineage(seat.limb, seat.u).find(|&(branch, _)| branch == chosen).map(|(_, u)| u);
-    let columns: [(&str, &dyn Fn(&Seat) -> f32); 4] = [
+    type Reading<'a> = &'a dyn Fn(&Seat) -> f32;
+    let columns: [(&str, Reading); 4] = [
         (names::THIS_BRANCH, &|seat| f32::from(seat.limb == chosen)),
         (names::DESCENDANTS, &|seat| f32::from(seat.limb != chosen && weight(seat).is_some())),
         (names::LEVEL, &|seat| hierarchy.branches[seat.limb as usize].level as f32),

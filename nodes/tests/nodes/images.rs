@@ -41,8 +41,14 @@ fn colour_is_read_as_srgb_and_floats_as_they_are() {
 
 #[test]
 fn each_export_format_keeps_what_it_can_hold() {
-    let deep =
-        Image { width: 2, height: 1, channels: 1, pixels: Pixels::U16(vec![1, 65_534].into()), role: Role::Data };
+    let deep = Image {
+        width: 2,
+        height: 1,
+        channels: 1,
+        pixels: Pixels::U16(vec![1, 65_534].into()),
+        role: Role::Data,
+        udim: Default::default(),
+    };
     let read = |format| image::load_from_memory(&encode(&deep, format).unwrap()).unwrap();
     assert_eq!(read(Format::Png16).into_luma16().into_raw(), [1, 65_534]);
     assert_eq!(read(Format::Png8).into_luma8().into_raw(), [0, 255]);

@@ -5,3 +5,5 @@ mod lava;
 mod mesh_files;
 mod reference;
 mod rig;
+mod subdivision;
+mod trees;

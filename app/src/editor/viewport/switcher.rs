@@ -25,15 +25,13 @@ pub fn show(ui: &mut Ui, rect: Rect, session: &mut Session, readouts: &mut Vec<S
             if ui.add(Button::selectable(is_shown, name)).clicked() {
                 session.edit(Edit::Set(choice.clone(), number.into()));
             }
-            readouts.extend(
-                session
-                    .live
-                    .statuses
-                    .get(&source.node)
-                    .filter(|_| is_shown)
-                    .into_iter()
-                    .flat_map(|status| status.notes.clone()),
-            );
+            for note in
+                session.live.statuses.get(&source.node).filter(|_| is_shown).iter().flat_map(|status| &status.notes)
+            {
+                if !readouts.iter().any(|line| line.contains(note.as_str())) {
+                    readouts.push(note.clone());
+                }
+            }
         }
     });
 }

@@ -161,7 +161,10 @@ impl Mesh {
 
     /// The least and greatest coordinates of the faces. Points that no face uses do not count.
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
-        let mut points = self.faces.corners.iter().map(|&point| self.positions[point as usize]);
+        // Marks stay in the cache where points that are visited in the faces' order would not.
+        let mut is_used = vec![false; self.positions.len()];
+        self.faces.corners.iter().for_each(|&point| is_used[point as usize] = true);
+        let mut points = self.positions.iter().zip(is_used).filter(|&(_, is_used)| is_used).map(|(&at, _)| at);
         let first = points.next()?;
         Some(points.fold([first; 2], |[min, max], point| [min.min(point), max.max(point)]))
     }

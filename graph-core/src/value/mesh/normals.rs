@@ -9,6 +9,7 @@ use super::{Attribute, Domain, Groups, Mesh, names};
 const DEFAULT_SMOOTH_DEGREES: f32 = 50.0;
 /// Around a point with more faces than this, all of them are averaged, which bounds the work.
 const MOST_COMPARED: usize = 256;
+const POINTS_A_TASK: usize = 4096;
 
 impl Mesh {
     /// This mesh with its own normals, or else with computed ones.
@@ -34,23 +35,35 @@ impl Mesh {
     /// Corner normals that average the faces around a point which lie within `degrees` of the corner's own.
     pub fn normals_by_angle(&self, degrees: f32) -> Attribute {
         let vectors: Vec<Vec3> = (0..self.faces.len()).into_par_iter().map(|face| self.face_vector(face)).collect();
-        let units: Vec<Vec3> = vectors.par_iter().map(|vector| vector.normalize_or_zero()).collect();
         let face_of = self.faces.face_of_corners();
         let around = Groups::new(self.positions.len(), self.faces.corners.iter().copied());
         let least_cosine = libm::cosf(degrees.to_radians()) - 1e-6;
-        let crowded = (0..around.len()).any(|point| around.get(point).len() > MOST_COMPARED);
-        let smooth = if crowded { self.point_normals() } else { Vec::new() };
 
-        let normals = self.faces.corners.par_iter().zip(&face_of).map(|(&point, &face)| {
-            let (own, corners) = (units[face as usize], around.get(point as usize));
-            if corners.len() > MOST_COMPARED {
-                let average = smooth[point as usize];
-                return if average.dot(own) >= least_cosine { average } else { own.normalize_or(average) };
+        // Point by point, so that each face is fetched once for each of its corners, however the file orders them.
+        let of_points = |first: usize| {
+            let (mut found, mut fan) = (Vec::new(), Vec::new());
+            for corners in (first..around.len().min(first + POINTS_A_TASK)).map(|point| around.get(point)) {
+                fan.clear();
+                fan.extend(corners.iter().map(|&corner| (vectors[face_of[corner as usize] as usize], Vec3::ZERO)));
+                fan.iter_mut().for_each(|(vector, unit)| *unit = vector.normalize_or_zero());
+                let average = fan.iter().map(|(vector, _)| vector).sum::<Vec3>().normalize_or(Vec3::Y);
+                found.extend(fan.iter().map(|&(_, own)| {
+                    if fan.len() > MOST_COMPARED {
+                        return if average.dot(own) >= least_cosine { average } else { own.normalize_or(average) };
+                    }
+                    let near = fan.iter().filter(|(_, other)| own == Vec3::ZERO || other.dot(own) >= least_cosine);
+                    near.map(|(vector, _)| vector).sum::<Vec3>().normalize_or(Vec3::Y)
+                }));
             }
-            let faces = corners.iter().map(|&corner| face_of[corner as usize] as usize);
-            let near = faces.filter(|&other| own == Vec3::ZERO || units[other].dot(own) >= least_cosine);
-            near.map(|other| vectors[other]).sum::<Vec3>().normalize_or(Vec3::Y)
-        });
-        Attribute::floats(Domain::Corner, normals.collect())
+            found
+        };
+        let found: Vec<Vec<Vec3>> = (0..around.len()).into_par_iter().step_by(POINTS_A_TASK).map(of_points).collect();
+        let mut normals = vec![Vec3::ZERO; face_of.len()];
+        around
+            .iter()
+            .flatten()
+            .zip(found.iter().flatten())
+            .for_each(|(&corner, &normal)| normals[corner as usize] = normal);
+        Attribute::floats(Domain::Corner, normals)
     }
 }

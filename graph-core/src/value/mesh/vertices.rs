@@ -37,10 +37,7 @@ impl Vertices {
             attributes.iter().filter(|a| a.domain == domain).map(|a| (a.words(), a.width())).collect()
         };
         let (on_corners, on_faces) = (on(Domain::Corner), on(Domain::Face));
-        let same = |columns: &[(&[u32], usize)], a: u32, b: u32| {
-            let (a, b) = (a as usize, b as usize);
-            columns.iter().all(|&(words, width)| (0..width).all(|k| words[a * width + k] == words[b * width + k]))
-        };
+        let stride = 1 + on_corners.iter().chain(&on_faces).map(|(_, width)| width).sum::<usize>();
 
         let triangles = mesh.triangles();
         let materials = mesh.ids(names::MATERIAL, Domain::Face);
@@ -62,8 +59,9 @@ impl Vertices {
         let mut out = Self::default();
         out.triangles.reserve(triangles.faces.len());
         out.triangle_faces.reserve(triangles.faces.len());
-        // The vertices made from a point form a list, newest first.
-        let (mut newest, mut older) = (vec![NONE; mesh.positions.len()], Vec::new());
+        // The vertices made from a point form a list, newest first. A record is the link and the values, in one fetch.
+        let (mut newest, mut records, mut own) =
+            (vec![NONE; mesh.positions.len()], Vec::<u32>::new(), Vec::<u32>::new());
         let mut vertex_of_corner = vec![NONE; mesh.faces.corners.len()];
         for (material, members) in by_material.iter().enumerate().filter(|(_, members)| !members.is_empty()) {
             let (first_triangle, first_vertex) = (out.triangles.len(), out.points.len());
@@ -76,16 +74,18 @@ impl Vertices {
                     }
                     let point = mesh.faces.corners[corner as usize];
                     let in_batch = |vertex: u32| (vertex != NONE && vertex as usize >= first_vertex).then_some(vertex);
-                    let twin =
-                        std::iter::successors(in_batch(newest[point as usize]), |&v| in_batch(older[v as usize]))
-                            .take(MOST_TRIED)
-                            .find(|&v| {
-                                same(&on_corners, out.corners[v as usize], corner)
-                                    && same(&on_faces, out.faces[v as usize], face)
-                            });
+                    own.clear();
+                    for (columns, at) in [(&on_corners, corner as usize), (&on_faces, face as usize)] {
+                        columns.iter().for_each(|&(words, width)| own.extend(&words[at * width..][..width]));
+                    }
+                    let record = |vertex: u32| &records[vertex as usize * stride..][..stride];
+                    let twin = std::iter::successors(in_batch(newest[point as usize]), |&v| in_batch(record(v)[0]))
+                        .take(MOST_TRIED)
+                        .find(|&v| record(v)[1..].iter().eq(&own));
                     *known = twin.unwrap_or_else(|| {
                         let vertex = out.points.len() as u32;
-                        older.push(std::mem::replace(&mut newest[point as usize], vertex));
+                        records.push(std::mem::replace(&mut newest[point as usize], vertex));
+                        records.extend(&own);
                         out.points.push(point);
                         out.corners.push(corner);
                         out.faces.push(face);

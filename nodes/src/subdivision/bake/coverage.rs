@@ -61,6 +61,9 @@ impl Spot {
     }
 }
 
+/// The patches, and the sides of patches on an island's border, that reach into a band of rows.
+type Reaching = (Vec<usize>, Vec<(usize, usize)>);
+
 impl Coverage {
     /// Texels within `gutter` of an island show the nearest point of its edge.
     pub fn new(surface: &Surface, layout: &Layout, resolution: usize, gutter: usize) -> Self {
@@ -87,13 +90,12 @@ impl Coverage {
         }
 
         let mut texels: Vec<Texel> = bytemuck::zeroed_vec(width * height);
-        let fill =
-            |(index, (texels, (patches, borders))): (usize, (&mut [Texel], &(Vec<usize>, Vec<(usize, usize)>)))| {
-                let mut band = Band { top: index * BAND, width, texels };
-                let clashes: usize = patches.iter().map(|&patch| band.fill(patch, quads[patch])).sum();
-                band.fill_gutter(borders, &quads, gutter as f32);
-                clashes
-            };
+        let fill = |(index, (texels, (patches, borders))): (usize, (&mut [Texel], &Reaching))| {
+            let mut band = Band { top: index * BAND, width, texels };
+            let clashes: usize = patches.iter().map(|&patch| band.fill(patch, quads[patch])).sum();
+            band.fill_gutter(borders, &quads, gutter as f32);
+            clashes
+        };
         let clashes: usize = texels.par_chunks_mut(BAND * width).zip(&bands).enumerate().map(fill).sum();
         Self { width, height, overlaps: clashes > resolution * resolution / 5000, texels, n: surface.n }
     }

@@ -97,7 +97,7 @@ pub(in crate::tree) fn pack(rig: &Rig) -> Packed {
         }
     }
 
-    let mut uvs = vec![Vec::with_capacity(rig.seats.len()); 7];
+    let mut uvs = Vec::from_iter((0..7).map(|_| Vec::with_capacity(rig.seats.len())));
     for seat in &rig.seats {
         let own = &segments[seat.limb as usize];
         let segment = own[own.partition_point(|segment| segment.span[1] < seat.u).min(own.len() - 1)];
