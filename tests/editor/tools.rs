@@ -47,8 +47,11 @@ fn find(artist: &mut Artist, text: &str) -> egui::Pos2 {
 fn clicks_correct_a_hierarchy_and_hit_it() {
     let mut artist = Artist::with_example("Tree");
     artist.click("Edit tool");
-    artist.click("Flip");
     let branch = find(&mut artist, "of branch");
+    artist.click_at(branch);
+    artist.click_at(branch);
+    assert!(rows(&artist, "Edit Hierarchy", "edits") == 0 && artist.shows("outside the lit branches"));
+    artist.click("Flip");
     artist.in_one_step(|artist| artist.click_at(branch));
     assert_eq!(artist.node("Edit Hierarchy").values["edits"][0]["action"], "flip");
 

@@ -88,7 +88,13 @@ impl Value {
             Self::Text(text) => text.clone(),
             Self::Data(data) => match &**data {
                 Json::Array(items) => format!("a list of {}", items.len()),
-                Json::Object(entries) => format!("a table of {}", entries.len()),
+                Json::Object(entries) => {
+                    let lists = entries.iter().filter_map(|(name, entry)| Some((entry.as_array()?.len(), name)));
+                    match lists.max().filter(|&(count, _)| count > entries.len()) {
+                        Some((count, name)) => format!("{count} {name}"),
+                        None => format!("{} values", entries.len()),
+                    }
+                }
                 other => other.to_string(),
             },
             Self::Image(image) => image.summary(),

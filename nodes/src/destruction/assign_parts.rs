@@ -11,8 +11,17 @@ pub fn node() -> NodeType {
     NodeType::new("destruction.assign_parts", "Assign Parts", Category::Destruction, help)
         .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh."))
         .input(
-            Input::choice("by", "By", &[("object", "Object"), ("material", "Material"), ("piece", "Connected piece")])
-                .help("What makes a part. Use connected pieces for a model that was exported as one object."),
+            Input::choice(
+                "by",
+                "By",
+                &[
+                    ("object", "Object"),
+                    ("material", "Material"),
+                    ("piece", "Connected piece"),
+                    ("colors", "Ids in vertex colours"),
+                ],
+            )
+            .help("What makes a part. Use connected pieces for a model that was exported as one object."),
         )
         .output("mesh", "Mesh", Type::Mesh, "The mesh, with its parts.", run)
 }
@@ -22,9 +31,13 @@ fn run(cx: &mut Context) -> Result<Value> {
     let parts = match cx.text("by")?.as_str() {
         "material" => Parts::by_material(&mesh),
         "piece" => Parts::by_piece(&mesh),
+        "colors" => Parts::from_colors(&mesh)?,
         _ => Parts::by_object(&mesh),
     };
     cx.note(match parts.names.len() {
+        1 if Parts::from_colors(&mesh).is_ok_and(|parts| parts.names.len() > 1) => {
+            "1 part: try the ids in its vertex colours".to_owned()
+        }
         1 => "1 part: try pieces, or Fracture".to_owned(),
         count => format!("{count} parts"),
     });

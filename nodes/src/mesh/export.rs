@@ -4,6 +4,7 @@ use kiln_graph::bake::FileList;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::Type;
+use kiln_graph::value::mesh::names;
 use kiln_graph::{Result, fail};
 
 use crate::effects::posed;
@@ -38,6 +39,9 @@ fn export_obj(cx: &mut Context, files: &mut FileList, name: &str) -> Result<()> 
     let local_stem = Path::new(stem).file_name().unwrap_or_default().to_string_lossy().into_owned();
     files.add(name, || {
         let (mesh, stem) = (posed(cx, "mesh")?, local_stem.clone());
+        if (1..names::MAX_UV_SETS).any(|set| mesh.attribute(&names::uv(set)).is_some()) {
+            cx.warn(format!("OBJ holds one UV set, so \"{name}\" loses the others; export a .glb to keep them"));
+        }
         Ok(move || Ok(obj::write(&mesh, &stem)))
     })?;
     if files.may_want(stem) {

@@ -62,8 +62,9 @@ impl Surface {
             n *= 2;
             if net.faces.uniform_size() != Some(4) {
                 let quartered = net.quartered();
+                // Normals first, or a hard edge could run through the middle of a face.
                 (cage, is_hole) = (
-                    quarter(&cage, &net, &quartered),
+                    quarter(&cage.with_normals(), &net, &quartered),
                     net.face_of.iter().map(|&face| is_hole[face as usize]).collect(),
                 );
                 sharpness.points.resize(quartered.point_count(), 0.0);

@@ -45,6 +45,9 @@ fn decoded(cx: &mut Context) -> Result<Mesh> {
     let has_eight_uvs = mesh.attribute(&names::uv(7)).is_some();
     let rig = match (form.as_str(), &textures) {
         ("auto", None) if mesh.hierarchy.is_some() && !has_eight_uvs => return Ok(Mesh::clone(&mesh)),
+        ("auto", None) if !has_eight_uvs => {
+            fail!("the mesh does not have eight UV sets; if its hierarchy is in textures, wire them to Pivots and Axes")
+        }
         ("auto", None) | ("eight_uv", _) => eight_uv::unpack(&mesh)?,
         (_, None) => fail!("this form needs the Pivots and Axes textures"),
         ("auto", Some(textures)) if !textures[1].is_float() => pivot_painter::unpack(&mesh, textures)?,

@@ -78,7 +78,9 @@ impl Rig {
     /// From a mesh that has a hierarchy.
     pub fn of(mesh: &Mesh) -> Result<Self> {
         let Some((hierarchy, seats)) = mesh.hierarchy.as_ref().zip(seats_of(mesh)) else {
-            fail!("the mesh has no hierarchy; put Extract Hierarchy or Hierarchy Decode before this node");
+            fail!(
+                "the mesh has no hierarchy; put Extract Hierarchy or Hierarchy Decode before this node, and after any that rebuilds the faces"
+            );
         };
         let limb = |(index, branch): (usize, &Branch)| Limb {
             parent: branch.parent.map(|parent| parent as usize),

@@ -183,3 +183,18 @@ fn a_mirrored_turned_box_keeps_its_volume_and_its_normals_point_out() {
         mesh.attribute(names::NORMAL).unwrap().get(4 * face).xyz().abs_diff_eq(mesh.face_vector(face).normalize(), 1e-5)
     }));
 }
+
+#[test]
+fn ids_in_a_second_uv_set_are_not_lost_to_an_obj_in_silence() {
+    let mut rig = Rig::new();
+    let source = row(&mut rig, &[("a", 0), ("b", 1)]);
+    let merged = rig.then(source, "destruction.merge", json!({}));
+    rig.then(merged, "export.mesh", json!({"file": "m.obj"}));
+    assert!(rig.bake().unwrap().warnings[0].contains("one UV set"));
+
+    rig.set(merged, json!({"store": "colors"}));
+    let parts = rig.then(merged, "destruction.assign_parts", json!({"by": "colors"}));
+    assert_eq!(labels(&rig.mesh(parts), names::PART), ["part_0", "part_1"]);
+    let beside = rig.then(source, "mesh.transform", json!({"move_by_size": [1.5, 0, 0]}));
+    assert_eq!(rig.mesh(beside).bounds().unwrap().map(|corner| corner.x), [3.0, 5.0]);
+}

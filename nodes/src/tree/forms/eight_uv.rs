@@ -114,8 +114,8 @@ pub(in crate::tree) fn pack(rig: &Rig) -> Packed {
         uvs.iter_mut().zip(row).for_each(|(set, value)| set.push(Vec2::from(value)));
     }
     let riders = segments.iter().filter(|own| own[0].rides_at.is_some() || own[0].code == 0).count();
-    let warning =
-        (riders > 0).then(|| format!("{riders} branches do not fit in seven digits, and ride rigidly on an ancestor"));
+    let warning = (riders > 0)
+        .then(|| format!("seven digits cannot hold {riders} of the branches, which will ride rigidly on an ancestor"));
     Packed { uvs, textures: None, warning }
 }
 

@@ -47,7 +47,8 @@ pub fn describe(pointing: &Pointing, session: &mut Session, shot: &mut Shot, rea
             .map(|mask| format!("   ·   health {:.0}%", 100.0 * mask.health(*part)));
         readouts.push(format!("{name}{}", health.unwrap_or_default()));
     }
-    if let Some(part) = session.pointed_part.take().or(under.map(|(part, _)| part)) {
+    let parts_matter = pointing.model.mesh.effects.visibility.is_some() || shot.paint == crate::render::Paint::Part;
+    if let Some(part) = session.pointed_part.take().or(under.filter(|_| parts_matter).map(|(part, _)| part)) {
         shot.lit_parts = [part, part + 1];
     }
 }

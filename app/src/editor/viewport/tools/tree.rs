@@ -112,6 +112,10 @@ impl EditTool {
         if let Some(contact) = pointing.contact.filter(|_| pointing.pressed) {
             let edit = match (self.action, self.orphan.take()) {
                 (Action::Reparent, None) => return self.orphan = Some((contact.point, shot.lit_branches)),
+                // A branch cannot hang from its own family, so the tool waits for another.
+                (_, Some(orphan @ (_, [first, end]))) if (first..end).contains(&shot.lit_branches[0]) => {
+                    return self.orphan = Some(orphan);
+                }
                 (action, Some((point, _))) => {
                     HierarchyEdit { action, point: saved(point), target: Some(saved(contact.point)) }
                 }
@@ -122,7 +126,7 @@ impl EditTool {
         match self.orphan {
             Some((_, family)) => {
                 shot.lit_branches = family;
-                readouts.push("Now click its new parent, or press Escape.".to_owned());
+                readouts.push("Now click its new parent, outside the lit branches, or press Escape.".to_owned());
             }
             None => readouts.extend(
                 ACTIONS.iter().filter(|(action, ..)| *action == self.action).map(|(.., help)| (*help).to_owned()),
