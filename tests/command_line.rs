@@ -1,15 +1,11 @@
 use serde_json::{Value, json};
 
-use crate::program::{files_in, kiln, preset, succeed, write_arena};
+use crate::program::{files_in, kiln, preset, presets, succeed, write_arena};
 
 #[test]
 fn every_preset_bakes_and_renders() {
     let folder = tempfile::tempdir().unwrap();
-    let presets = std::fs::read_dir(preset("")).unwrap().map(|entry| entry.unwrap().path());
-    let presets: Vec<_> =
-        presets.filter(|path| path.extension().is_some_and(|extension| extension == "kiln")).collect();
-    assert!(!presets.is_empty());
-    for path in presets {
+    for path in presets() {
         let baked = kiln(folder.path(), &["bake", path.to_str().unwrap(), "--out", "out"]);
         assert!(
             baked.status.success() && baked.stderr.is_empty(),

@@ -22,8 +22,12 @@ pub fn posed(cx: &mut Context, input: &str) -> Result<Arc<Mesh>> {
 }
 
 pub fn pose(cx: &mut Context, mesh: Arc<Mesh>) -> Arc<Mesh> {
-    let mesh = if mesh.effects.displace.is_some() { Arc::new(crate::subdivision::displaced(&mesh)) } else { mesh };
     let time = if mesh.effects.bend.as_ref().is_some_and(Bend::moves) { cx.time() } else { 0.0 };
+    pose_at(mesh, time)
+}
+
+pub fn pose_at(mesh: Arc<Mesh>, time: f64) -> Arc<Mesh> {
+    let mesh = if mesh.effects.displace.is_some() { Arc::new(crate::subdivision::displaced(&mesh)) } else { mesh };
     Pose::of(&mesh, time).map(|pose| Arc::new(pose.apply(&mesh))).unwrap_or(mesh)
 }
 

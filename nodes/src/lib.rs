@@ -1,5 +1,7 @@
 //! Kiln's nodes, a folder for each subject. In each, the algorithms are plain functions, and each node is one file.
 
+mod animation;
+pub mod attributes;
 pub mod destruction;
 mod effects;
 pub mod formats;
@@ -23,10 +25,12 @@ pub fn registry() -> &'static Registry {
             values::nodes(),
             texture::nodes(),
             mesh::nodes(),
+            attributes::nodes(),
             lava::nodes(),
             destruction::nodes(),
             tree::nodes(),
             subdivision::nodes(),
+            animation::nodes(),
         ]
         .concat();
         types.sort_by_key(|node_type| node_type.category);

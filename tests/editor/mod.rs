@@ -1,8 +1,14 @@
 //! The real editor, driven by pointer and keys.
 
+mod animation;
 mod canvas;
 mod files;
+mod gestures;
+mod groups;
+mod inspecting;
+mod painting;
 mod panels;
+mod starting;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -13,7 +19,9 @@ use egui::{Event, Key, Modifiers, PointerButton, Pos2, pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use kiln::editor::{Editor, Options, Session};
-use kiln_graph::document::{Document, Node};
+use kiln_graph::document::{Document, Node, Socket};
+use kiln_graph::eval::{Evaluator, Progress};
+use kiln_graph::value::Value;
 use kiln_nodes::registry;
 
 pub struct Artist {
@@ -37,7 +45,19 @@ impl egui::DroppedFile for Dropped {
 impl Artist {
     /// With the first example open, and paused at its start.
     pub fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let mut artist = Self::at_start(tempfile::tempdir().unwrap());
+        artist.press(Key::Escape);
+        artist
+    }
+
+    /// Another run of the editor with the same settings, after this one has ended with no warning.
+    pub fn after_a_crash(self) -> Self {
+        drop(self.harness);
+        Self::at_start(self.folder)
+    }
+
+    /// At the welcome screen.
+    pub fn at_start(folder: tempfile::TempDir) -> Self {
         let options = Options { open: None, data_folder: folder.path().join("data"), native_dialogs: false };
         let mut setup = egui_kittest::wgpu::default_wgpu_setup();
         if let eframe::egui_wgpu::WgpuSetup::CreateNew(setup) = &mut setup {
@@ -62,11 +82,9 @@ impl Artist {
 
     /// With another example open, paused at its start.
     pub fn with_example(title: &str) -> Self {
-        let mut artist = Self::new();
-        artist.click_at(artist.place("Edit") - vec2(30.0, 0.0));
-        artist.click_at(artist.harness.get_by_label_contains("Examples").rect().center());
-        artist.harness.get_by_label(title).click();
-        artist.harness.step();
+        let mut artist = Self::at_start(tempfile::tempdir().unwrap());
+        artist.harness.get_by_label(&format!("Open {title}")).click();
+        artist.harness.run_steps(2);
         let session = &mut artist.harness.state_mut().session;
         (session.playing, session.time) = (false, 0.0);
         artist.settle();
@@ -121,7 +139,7 @@ impl Artist {
 
     /// A point on the canvas, from 0 to 1 each way.
     pub fn on_canvas(&self, x: f32, y: f32) -> Pos2 {
-        pos2(10.0 + 1060.0 * x, 515.0 + 310.0 * y)
+        pos2(10.0 + 1030.0 * x, 495.0 + 330.0 * y)
     }
 
     fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool) {
@@ -150,11 +168,76 @@ impl Artist {
     }
 
     pub fn drag(&mut self, from: Pos2, to: Pos2) {
+        self.drag_with(Modifiers::NONE, PointerButton::Primary, from, to);
+    }
+
+    pub fn drag_with(&mut self, modifiers: Modifiers, button: PointerButton, from: Pos2, to: Pos2) {
+        self.harness.event(Event::ModifiersChanged(modifiers));
         self.hover(from);
-        self.button(from, PointerButton::Primary, true);
+        self.button(from, button, true);
         (1..=4).for_each(|quarter| self.harness.hover_at(from.lerp(to, quarter as f32 / 4.0)));
-        self.button(to, PointerButton::Primary, false);
+        self.button(to, button, false);
+        self.harness.run_steps(2);
+        self.harness.event(Event::ModifiersChanged(Modifiers::NONE));
         self.settle();
+    }
+
+    pub fn double_click_at(&mut self, at: Pos2) {
+        self.harness.run_steps(15);
+        self.hover(at);
+        [true, false, true, false].into_iter().for_each(|pressed| self.button(at, PointerButton::Primary, pressed));
+        self.settle();
+    }
+
+    /// Runs a command through the palette.
+    pub fn ask(&mut self, command: &str) {
+        self.press(Key::F3);
+        self.enter(command);
+    }
+
+    /// Opens a project of these nodes, and shows all of it.
+    pub fn with_nodes(view: &str, nodes: serde_json::Value) -> Self {
+        let mut artist = Self::new();
+        std::fs::write(
+            artist.path("given.kiln"),
+            serde_json::json!({"kiln": 1, "view": view, "nodes": nodes}).to_string(),
+        )
+        .unwrap();
+        artist.drop_file(artist.path("given.kiln"));
+        artist
+    }
+
+    /// A box that goes through Normals to an export, with room around them.
+    pub fn with_chain() -> Self {
+        Self::with_nodes(
+            "2.mesh",
+            serde_json::json!([
+                {"id": 1, "type": "mesh.box", "position": [0, 0]},
+                {"id": 2, "type": "mesh.normals", "position": [420, 0], "wires": {"mesh": ["1.mesh"]}},
+                {"id": 3, "type": "export.mesh", "position": [720, 0], "wires": {"mesh": ["2.mesh"]}},
+                {"id": 4, "type": "mesh.transform", "position": [1000, 230]},
+            ]),
+        )
+    }
+
+    pub fn select(&mut self, title: &str) {
+        self.click_at(self.grip(title));
+    }
+
+    /// The title of what is wired into a node's input.
+    pub fn feeding(&self, title: &str, input: &str) -> Option<String> {
+        let from = self.node(title).wires_into(input).first()?.node;
+        Some(self.document().nodes[&from].title(registry()).to_owned())
+    }
+
+    /// What a node gives at the current time.
+    pub fn output(&self, title: &str, name: &str) -> Value {
+        let document = self.document();
+        let (&id, _) = document.nodes.iter().find(|(_, node)| node.title(registry()) == title).expect(title);
+        Evaluator::default()
+            .begin(&document, registry(), self.session().time, &Progress::default())
+            .output(&Socket::new(id, name))
+            .unwrap()
     }
 
     pub fn wire(&mut self, from: &str, to: &str) {

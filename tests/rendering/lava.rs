@@ -19,7 +19,7 @@ fn melt(width: usize, height: usize, rate: u32, texel: impl Fn(usize) -> [u8; 4]
 
 fn floor(melt: Melt) -> Mesh {
     let mut floor = floor_for(&melt);
-    floor.effects.lava = Some(Lava { melt, look: LavaLook::default() });
+    floor.effects.lava = Some(Lava { melt, look: LavaLook::default(), material: String::new() });
     floor
 }
 

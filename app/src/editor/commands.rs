@@ -1,10 +1,16 @@
 //! Everything that a menu or a key can do, with its name and its shortcuts.
 
-use egui::{Key, KeyboardShortcut, Modifiers};
+use egui::{Event, Key, KeyboardShortcut, Modifiers};
+
+use super::session::Session;
 
 const PLAIN: Modifiers = Modifiers::NONE;
 const CTRL: Modifiers = Modifiers::COMMAND;
 const SHIFT: Modifiers = Modifiers::SHIFT;
+const ALT: Modifiers = Modifiers::ALT;
+const CTRL_ALT: Modifiers = CTRL.plus(ALT);
+/// Not Cmd on macOS, which keeps Cmd+Tab for itself.
+const REAL_CTRL: Modifiers = Modifiers::CTRL;
 const CTRL_SHIFT: Modifiers = CTRL.plus(SHIFT);
 
 macro_rules! commands {
@@ -34,15 +40,42 @@ commands! {
     SaveAs "Save As…", CTRL_SHIFT S;
     Export "Export…", CTRL E;
     ExportAgain "Export Again", CTRL_SHIFT E;
+    Collect "Collect Sources";
+    FindMissing "Find Missing Files…";
+    Welcome "Welcome Screen";
     Quit "Quit", CTRL Q;
     Undo "Undo", CTRL Z;
     Redo "Redo", CTRL_SHIFT Z, CTRL Y;
-    AddNode "Add Node…", PLAIN Tab, SHIFT A;
-    Duplicate "Duplicate", CTRL D, SHIFT D;
+    Cut "Cut and Reconnect", CTRL X;
+    Copy "Copy", CTRL C;
+    Paste "Paste", CTRL V;
+    Duplicate "Duplicate", CTRL D;
+    DuplicateAndMove "Duplicate and Move", SHIFT D;
     Delete "Delete", PLAIN Delete, PLAIN Backspace, PLAIN X;
+    Dissolve "Delete and Reconnect", CTRL Delete, CTRL Backspace;
     SelectAll "Select All", CTRL A, PLAIN A;
+    SelectNone "Select None", ALT A;
+    Palette "Command Palette…", PLAIN F3, CTRL K, CTRL_SHIFT P;
+    AddNode "Add Node…", SHIFT A;
+    AddOrEnter "Add Node, or Enter Group", PLAIN Tab;
+    AddFrame "Add Frame", CTRL J;
+    AddNote "Add Note", SHIFT N;
+    Move "Move", PLAIN G;
+    Rename "Rename", PLAIN F2;
+    Bypass "Bypass", PLAIN M;
     ViewNode "View Node", PLAIN V;
     ToggleInputs "Show or Hide Inputs", PLAIN H;
+    Group "Group", CTRL G;
+    Ungroup "Ungroup", CTRL_ALT G, CTRL_SHIFT G;
+    EnterGroup "Enter Group";
+    LeaveGroup "Leave Group", REAL_CTRL Tab, SHIFT Tab;
+    SaveToLibrary "Save Group to Library";
+    AlignLeft "Align Left", SHIFT Q;
+    AlignTop "Align Top", PLAIN Q;
+    Distribute "Space Evenly", ALT Q;
+    AutoLayout "Auto-Layout", PLAIN L;
+    Spreadsheet "Spreadsheet", SHIFT S;
+    Shortcuts "Shortcuts", PLAIN F1;
     Frame "Frame Selected", PLAIN F, PLAIN Period;
     FrameAll "Frame All", PLAIN Home;
     ResetLayout "Reset Panels";
@@ -51,11 +84,36 @@ commands! {
     StepForward "Next Frame", PLAIN ArrowRight;
     ToStart "Jump to Start", SHIFT ArrowLeft;
     ToEnd "Jump to End", SHIFT ArrowRight;
+    PreviousKey "Previous Keyframe", PLAIN ArrowDown;
+    NextKey "Next Keyframe", PLAIN ArrowUp;
 }
 
 impl Command {
     pub fn shortcut_text(self, ctx: &egui::Context) -> String {
         self.shortcuts().first().map(|shortcut| ctx.format_shortcut(shortcut)).unwrap_or_default()
+    }
+
+    /// Whether the history and the selection give it anything to do.
+    pub fn applies(self, session: &Session) -> bool {
+        use Command::*;
+        match self {
+            Undo => session.history.undo_label().is_some(),
+            Redo => session.history.redo_label().is_some(),
+            Cut | Copy | Duplicate | DuplicateAndMove | Delete | Dissolve | SelectNone | Move | Bypass
+            | ToggleInputs | Group => !session.selection.is_empty(),
+            AlignLeft | AlignTop | Distribute => session.selection.len() > 1,
+            ViewNode | Rename => session.active().is_some(),
+            Ungroup | EnterGroup | SaveToLibrary => session.active_group().is_some(),
+            LeaveGroup => session.group.is_some(),
+            _ => true,
+        }
+    }
+
+    /// The text that the user pastes in this frame, unless it goes to a field.
+    pub fn pasted(ctx: &egui::Context) -> Option<String> {
+        let is_free = !ctx.text_edit_focused() && ctx.memory(|memory| memory.top_modal_layer().is_none());
+        let text = |event: &Event| if let Event::Paste(text) = event { Some(text.clone()) } else { None };
+        ctx.input(|input| input.events.iter().filter(|_| is_free).find_map(text))
     }
 
     /// For a tooltip.
@@ -70,11 +128,18 @@ impl Command {
         }
         let is_typing = ctx.text_edit_focused();
         let for_files = [Self::New, Self::Open, Self::Save, Self::SaveAs, Self::Export, Self::ExportAgain, Self::Quit];
+        let has_selected_text = ctx.plugin::<egui::text_selection::LabelSelectionState>().lock().has_selection();
         let available = if is_typing { &for_files } else { Self::ALL };
         let mut pressed = Vec::new();
         ctx.input_mut(|input| {
             input.events.retain(|event| {
-                let egui::Event::Key { key, modifiers, pressed: true, .. } = event else { return true };
+                if let Event::Copy | Event::Cut = event
+                    && !is_typing
+                    && !has_selected_text
+                {
+                    pressed.push(if *event == Event::Copy { Self::Copy } else { Self::Cut });
+                }
+                let Event::Key { key, modifiers, pressed: true, .. } = event else { return true };
                 let fits = |shortcut: &KeyboardShortcut| {
                     shortcut.logical_key == *key && modifiers.matches_exact(shortcut.modifiers)
                 };
@@ -83,7 +148,7 @@ impl Command {
                 command.is_none()
             });
             if !pressed.is_empty() {
-                input.events.retain(|event| !matches!(event, egui::Event::Text(_)));
+                input.events.retain(|event| !matches!(event, Event::Text(_)));
             }
         });
         // A field commits as it loses the focus, which is before the command runs or the window closes.

@@ -3,13 +3,17 @@
 use egui::{Color32, Stroke, Ui};
 use egui_tiles::{Behavior, Linear, LinearDir, SimplificationOptions, TabState, TileId, Tiles, Tree, UiResponse};
 
+use kiln_graph::value::Json;
+use serde::{Deserialize, Serialize};
+
 use super::theme;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pane {
     Viewport,
     Canvas,
     Inspector,
+    Spreadsheet,
 }
 
 pub struct Dock {
@@ -19,17 +23,43 @@ pub struct Dock {
 impl Default for Dock {
     fn default() -> Self {
         let mut tiles = Tiles::default();
-        let [viewport, canvas, inspector] = [Pane::Viewport, Pane::Canvas, Pane::Inspector].map(|pane| {
-            let pane = tiles.insert_pane(pane);
-            tiles.insert_tab_tile(vec![pane])
+        let tabs: [&[Pane]; 3] = [&[Pane::Viewport, Pane::Spreadsheet], &[Pane::Canvas], &[Pane::Inspector]];
+        let [viewport, canvas, inspector] = tabs.map(|panes| {
+            let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
+            tiles.insert_tab_tile(panes)
         });
-        let work = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [viewport, canvas], 0.56));
-        let root = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [work, inspector], 0.775));
+        let work = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [viewport, canvas], 0.53));
+        let root = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [work, inspector], 0.755));
         Self { tree: Tree::new("dock", root, tiles) }
     }
 }
 
 impl Dock {
+    /// A saved layout that is damaged, or lacks a panel, gives the default.
+    pub fn restore(saved: &Json) -> Self {
+        let is_whole = |tree: &Tree<Pane>| {
+            let shows = |pane| {
+                tree.tiles.find_pane(&pane).is_some_and(|tile| {
+                    std::iter::successors(Some(tile), |&tile| tree.tiles.parent_of(tile)).take(32).last() == tree.root()
+                })
+            };
+            [Pane::Viewport, Pane::Canvas, Pane::Inspector, Pane::Spreadsheet].into_iter().all(shows)
+        };
+        Tree::deserialize(saved).ok().filter(is_whole).map_or_else(Self::default, |tree| Self { tree })
+    }
+
+    pub fn saved(&self) -> Json {
+        serde_json::to_value(&self.tree).unwrap_or_default()
+    }
+
+    /// Brings the spreadsheet to the front, or the viewport back if it is there already.
+    pub fn toggle_spreadsheet(&mut self) {
+        let is_shown =
+            self.tree.tiles.find_pane(&Pane::Spreadsheet).is_some_and(|tile| self.tree.active_tiles().contains(&tile));
+        let wanted = if is_shown { Pane::Viewport } else { Pane::Spreadsheet };
+        self.tree.make_active(|_, tile| matches!(tile, egui_tiles::Tile::Pane(pane) if *pane == wanted));
+    }
+
     pub fn show(&mut self, ui: &mut Ui, show_pane: impl FnMut(&mut Ui, Pane)) {
         self.tree.ui(&mut Look(show_pane), ui);
     }
@@ -48,6 +78,7 @@ impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for Look<F> {
             Pane::Viewport => "Viewport",
             Pane::Canvas => "Graph",
             Pane::Inspector => "Inspector",
+            Pane::Spreadsheet => "Spreadsheet",
         }
         .into()
     }

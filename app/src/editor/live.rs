@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use kiln_graph::bake::FileList;
-use kiln_graph::document::{Document, NodeId};
+use kiln_graph::document::{Document, NodeId, Socket};
 use kiln_graph::error::contain_panic;
 use kiln_graph::eval::{Evaluation, Evaluator, Key, Progress, Status, Worker};
 use kiln_graph::value::{Image, Value};
@@ -15,6 +15,7 @@ use kiln_nodes::registry;
 
 use super::session::Session;
 use super::thumbnails;
+use crate::render::painted::{Legend, painted};
 use crate::render::{Model, Models, value_range};
 
 /// An evaluation younger than this is left to finish when a newer edit arrives, so that a drag shows as it goes.
@@ -41,10 +42,20 @@ impl Shown {
 pub struct Preview {
     pub key: Key,
     pub shown: Shown,
+    /// Of the attribute that it is coloured by.
+    pub legend: Option<Legend>,
+}
+
+/// What the panels want besides the view.
+#[derive(Clone, PartialEq)]
+pub struct Wishes {
+    pub probes: Vec<Socket>,
+    pub attribute: Option<String>,
 }
 
 enum Update {
     View { result: Option<Result<Preview>>, timed: bool },
+    Probed(Vec<(Socket, Result<Value>)>),
     Thumbnail(NodeId, Option<Preview>),
     Statuses(BTreeMap<NodeId, Status>),
     Finished { timed: bool, cached_bytes: usize, runs: u64 },
@@ -56,6 +67,7 @@ struct Request {
     document: Arc<Document>,
     time: f64,
     progress: Arc<Progress>,
+    wishes: Wishes,
     whole_graph: bool,
     /// Whether its view, and all its results, depend on the time; `None` until they arrive.
     view_timed: Option<bool>,
@@ -73,6 +85,7 @@ pub struct Live {
     /// The last good result of the viewed output, which stays on screen through errors.
     pub view: Option<Preview>,
     pub view_failed: bool,
+    pub probed: Vec<(Socket, Result<Value>)>,
     pub thumbnails: HashMap<NodeId, Preview>,
     pub statuses: BTreeMap<NodeId, Status>,
     pub cached_bytes: usize,
@@ -112,6 +125,7 @@ impl Live {
             first_serial: 0,
             view,
             view_failed,
+            probed: Vec::new(),
             thumbnails,
             statuses,
             cached_bytes: 0,
@@ -123,7 +137,7 @@ impl Live {
     pub fn forget(&mut self) {
         self.request.take().inspect(|request| request.progress.cancel());
         self.first_serial = self.post.serial + 1;
-        (self.view, self.view_failed, self.thumbnails, self.statuses) = Default::default();
+        (self.view, self.view_failed, self.thumbnails, self.statuses, self.probed) = Default::default();
     }
 
     /// Runs a job such as an export to its end, ahead of further previews.
@@ -158,6 +172,7 @@ impl Live {
                         self.view = result.and_then(Result::ok);
                     }
                 }
+                Update::Probed(probed) => self.probed = probed,
                 Update::Thumbnail(id, Some(preview)) => drop(self.thumbnails.insert(id, preview)),
                 Update::Thumbnail(id, None) => drop(self.thumbnails.remove(&id)),
                 Update::Statuses(statuses) => self.statuses.extend(statuses),
@@ -166,7 +181,7 @@ impl Live {
                     if let Some(request) = newest {
                         request.timed = Some(timed);
                         self.thumbnails.retain(|id, _| request.document.nodes.contains_key(id));
-                        self.statuses.retain(|id, _| request.document.nodes.contains_key(id));
+                        self.statuses.retain(|id, _| request.document.nodes.get(id).is_some_and(|node| !node.bypassed));
                     }
                 }
             }
@@ -174,7 +189,7 @@ impl Live {
     }
 
     /// Starts an evaluation if the results are out of date. During playback only the view follows the time.
-    pub fn follow(&mut self, document: &Arc<Document>, time: f64, playing: bool) {
+    pub fn follow(&mut self, document: &Arc<Document>, time: f64, playing: bool, wishes: Wishes) {
         let whole_graph = match &mut self.request {
             Some(last)
                 if Arc::ptr_eq(&last.document, document)
@@ -184,6 +199,7 @@ impl Live {
                 let moved = last.time != time;
                 // A view that is still on its way is never overtaken by the clock, or a slow one would never show.
                 match (last.view_timed, playing) {
+                    _ if last.wishes != wishes => !playing || last.whole_graph && last.timed.is_none(),
                     (Some(true), true) if moved => last.whole_graph && last.timed.is_none(),
                     (Some(_), false) if !last.whole_graph || moved && last.timed != Some(false) => true,
                     _ => return,
@@ -195,14 +211,22 @@ impl Live {
         let job = Job {
             document: document.clone(),
             time,
+            wishes: wishes.clone(),
             view: self.view.clone(),
             thumbnails: whole_graph.then(|| self.thumbnails.iter().map(|(&id, preview)| (id, preview.key)).collect()),
             models: self.models.clone(),
             post: self.post.clone(),
         };
         let progress = self.worker.replace(move |evaluator, progress| drop(job.run(evaluator, progress)));
-        self.request =
-            Some(Request { document: document.clone(), time, progress, whole_graph, view_timed: None, timed: None });
+        self.request = Some(Request {
+            document: document.clone(),
+            time,
+            progress,
+            wishes,
+            whole_graph,
+            view_timed: None,
+            timed: None,
+        });
         self.post.ctx.request_repaint_after(super::status_bar::PROGRESS_DELAY);
     }
 }
@@ -210,6 +234,7 @@ impl Live {
 struct Job {
     document: Arc<Document>,
     time: f64,
+    wishes: Wishes,
     /// What the UI has already, which need not be made again. Without `thumbnails`, only the view is evaluated.
     view: Option<Preview>,
     thumbnails: Option<HashMap<NodeId, Key>>,
@@ -222,14 +247,25 @@ impl Job {
         progress.spare_for(PATIENCE);
         let mut evaluation = evaluator.begin(&self.document, registry(), self.time, progress);
         let result = self.document.view.as_ref().map(|socket| {
-            let key = evaluation.key(socket)?;
-            match &self.view {
-                Some(view) if view.key == key => Ok(view.clone()),
-                _ => Ok(Preview { key, shown: self.prepare(evaluation.output(socket)?, false)? }),
+            let key = evaluation.key(socket)?.then(Key::of(&self.wishes.attribute));
+            if let Some(view) = self.view.as_ref().filter(|view| view.key == key) {
+                return Ok(view.clone());
             }
+            let (mut value, mut legend) = (evaluation.output(socket)?, None);
+            if let (Value::Mesh(mesh), Some(name)) = (&value, &self.wishes.attribute)
+                && let Ok((mesh, key)) = painted(mesh, name)
+            {
+                (value, legend) = (mesh.into(), Some(key));
+            }
+            Ok(Preview { key, shown: self.prepare(value, false)?, legend })
         });
         if let Some(Err(Error::Cancelled)) = result {
             return Err(Error::Cancelled);
+        }
+        let probed: Vec<_> =
+            self.wishes.probes.iter().map(|socket| (socket.clone(), evaluation.output(socket))).collect();
+        if !probed.iter().any(|(_, value)| matches!(value, Err(Error::Cancelled))) {
+            self.post.send(Update::Probed(probed));
         }
         self.post.send(Update::Statuses(evaluation.statuses()));
         self.post.send(Update::View { result: result.clone(), timed: evaluation.used_time() });
@@ -251,13 +287,14 @@ impl Job {
 
     fn visit_all(&self, evaluation: &mut Evaluation, known: &HashMap<NodeId, Key>, progress: &Progress) -> Result<()> {
         let mut files = FileList::default();
-        for &id in self.document.nodes.keys() {
+        for &id in self.document.nodes.keys().filter(|&&id| !self.document.part(id, registry()).is_relay()) {
             let face = Session::face_of(&self.document, id).and_then(|face| Some((evaluation.key(&face).ok()?, face)));
             if face.as_ref().map(|(key, _)| key) != known.get(&id) {
                 let preview = face.and_then(|(key, face)| {
                     Some(Preview {
                         key,
                         shown: evaluation.output(&face).and_then(|value| self.prepare(value, true)).ok()?,
+                        legend: None,
                     })
                 });
                 progress.check()?;

@@ -5,10 +5,31 @@ use egui_phosphor::regular as icon;
 
 use super::commands::Command;
 use super::files::{EXAMPLES, Leave};
+use super::session::Session;
 use super::{Editor, theme};
 
-pub fn command_button(ui: &mut Ui, command: Command, label: &str, enabled: bool) -> bool {
+fn command_button(ui: &mut Ui, command: Command, label: &str, enabled: bool) -> bool {
     ui.add_enabled(enabled, Button::new(label).shortcut_text(command.shortcut_text(ui.ctx()))).clicked()
+}
+
+/// What a right click on a node offers.
+pub fn node_menu(ui: &mut Ui, session: &mut Session) {
+    use Command::*;
+    ui.set_min_width(230.0);
+    let sections: [&[Command]; 4] = [
+        &[ViewNode, ToggleInputs, Bypass, Rename],
+        &[Copy, Duplicate, Delete, Dissolve],
+        &[Group, EnterGroup, Ungroup, SaveToLibrary],
+        &[AddFrame, AlignLeft, AlignTop, Distribute],
+    ];
+    for (index, section) in sections.into_iter().enumerate() {
+        (index > 0).then(|| ui.separator());
+        for &command in section {
+            if command.applies(session) && command_button(ui, command, command.label(), true) {
+                session.asked.push(command);
+            }
+        }
+    }
 }
 
 impl Editor {
@@ -26,12 +47,35 @@ impl Editor {
                         }
                     }
                 });
-                self.items(ui, &[&[], &[Save, SaveAs], &[Export, ExportAgain], &[Quit]]);
+                self.items(ui, &[&[], &[Save, SaveAs], &[Export, ExportAgain], &[Collect, FindMissing], &[Quit]]);
             });
-            ui.menu_button("Edit", |ui| self.items(ui, &[&[Undo, Redo], &[Duplicate, Delete, SelectAll]]));
-            ui.menu_button("Node", |ui| self.items(ui, &[&[AddNode], &[ViewNode, ToggleInputs]]));
-            ui.menu_button("View", |ui| self.items(ui, &[&[Frame, FrameAll], &[ResetLayout]]));
-            ui.menu_button("Playback", |ui| self.items(ui, &[&[Play], &[StepBack, StepForward, ToStart, ToEnd]]));
+            let menus: [(&str, &[&[Command]]); 5] = [
+                (
+                    "Edit",
+                    &[
+                        &[Undo, Redo],
+                        &[Cut, Copy, Paste, Duplicate],
+                        &[Delete, Dissolve],
+                        &[SelectAll, SelectNone],
+                        &[Palette],
+                    ],
+                ),
+                (
+                    "Node",
+                    &[
+                        &[AddNode, AddFrame, AddNote],
+                        &[ViewNode, ToggleInputs, Bypass, Rename, Move],
+                        &[Group, Ungroup, EnterGroup, LeaveGroup, SaveToLibrary],
+                        &[AlignLeft, AlignTop, Distribute, AutoLayout],
+                    ],
+                ),
+                ("View", &[&[Frame, FrameAll], &[Spreadsheet, ResetLayout]]),
+                ("Playback", &[&[Play], &[StepBack, StepForward, ToStart, ToEnd], &[PreviousKey, NextKey]]),
+                ("Help", &[&[Welcome, Shortcuts]]),
+            ];
+            for (title, sections) in menus {
+                ui.menu_button(title, |ui| self.items(ui, sections));
+            }
 
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let export = if self.can(ExportAgain) { ExportAgain } else { Export };
@@ -46,7 +90,7 @@ impl Editor {
 
     /// Sections of commands, with a line between them.
     fn items(&mut self, ui: &mut Ui, sections: &[&[Command]]) {
-        ui.set_min_width(230.0);
+        ui.set_min_width(250.0);
         for (index, section) in sections.iter().enumerate() {
             if index > 0 {
                 ui.separator();

@@ -5,15 +5,22 @@ mod commands;
 mod dock;
 mod files;
 mod inspector;
+mod keyframes;
+mod library;
 mod live;
 mod menus;
+mod palette;
 mod screen;
+mod search;
 mod session;
+mod shortcuts;
+mod spreadsheet;
 mod status_bar;
 mod theme;
 mod thumbnails;
 mod timeline;
 mod viewport;
+mod welcome;
 mod widgets;
 
 use std::path::PathBuf;
@@ -21,20 +28,20 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use egui::{Frame, Margin, Panel, Ui};
-use kiln_graph::document::Edit;
-use kiln_nodes::registry;
+use kiln_nodes::formats::extension;
 
 pub use session::Session;
 
 use crate::render::{NO_GPU, gpu};
 use commands::Command;
 use dock::Pane;
-use files::Leave;
+use files::{Leave, Settings, Window};
+use welcome::{Answer, Welcome};
 
 pub struct Options {
-    /// A project, or a file to try in an example. Without one, the first example opens.
+    /// A project, or a file to try in an example. Without one, the first example plays behind the welcome screen.
     pub open: Option<PathBuf>,
-    /// Where the settings and the examples' files are kept.
+    /// Where the settings, the library, autosaves and the examples' files are kept.
     pub data_folder: PathBuf,
     /// Without them, Kiln's own file browser is used.
     pub native_dialogs: bool,
@@ -47,6 +54,10 @@ pub struct Editor {
     dock: dock::Dock,
     canvas: canvas::Canvas,
     viewport: viewport::Viewport,
+    spreadsheet: spreadsheet::Spreadsheet,
+    palette: Option<search::Search<palette::Action>>,
+    welcome: Option<Welcome>,
+    shows_shortcuts: bool,
     /// The panel under the pointer, which keys such as F go to.
     hovered: Option<Pane>,
     window_title: String,
@@ -61,9 +72,11 @@ pub fn run(open: Option<PathBuf>) -> Result<()> {
     let folders = directories::ProjectDirs::from("", "", "Kiln");
     let data_folder =
         folders.map_or_else(|| std::env::temp_dir().join("kiln"), |folders| folders.data_dir().to_owned());
+    let window = Settings::load(&data_folder).window;
     let viewport = egui::ViewportBuilder::default()
         .with_app_id("kiln")
-        .with_inner_size([1500.0, 940.0])
+        .with_inner_size(window.size.map(|side| side.clamp(400.0, 8000.0)))
+        .with_maximized(window.maximized)
         .with_min_inner_size([800.0, 520.0]);
     let mut native = eframe::NativeOptions { viewport, ..Default::default() };
     if let eframe::egui_wgpu::WgpuSetup::CreateNew(setup) = &mut native.wgpu_options.wgpu_setup {
@@ -86,12 +99,15 @@ impl Editor {
         let ctx = &creation.egui_ctx;
         theme::apply(ctx);
         let mut session = Session::new(live::Live::start(ctx)?);
-        let mut files = files::Files::new(options.data_folder, options.native_dialogs);
+        let mut files = files::Files::new(&options.data_folder, options.native_dialogs);
+        let welcome = options.open.is_none().then(|| Welcome::new(ctx));
         files.leave(ctx, &mut session, options.open.map_or(Leave::Example(&files::EXAMPLES[0], None), Leave::to_file));
+        files.offer_recovery(&mut session);
         // The worker starts on the project while the pipelines compile.
         session.settle(false);
         let screen = screen::Screen::new(creation.wgpu_render_state.clone().context(NO_GPU)?);
-        let (dock, canvas, viewport) = Default::default();
+        let canvas = canvas::Canvas::new(library::Library { folder: options.data_folder.join("library") });
+        let (dock, (viewport, spreadsheet)) = (dock::Dock::restore(&files.settings.dock), Default::default());
         Ok(Self {
             session,
             screen,
@@ -99,6 +115,10 @@ impl Editor {
             dock,
             canvas,
             viewport,
+            spreadsheet,
+            palette: None,
+            welcome,
+            shows_shortcuts: false,
             hovered: None,
             window_title: String::new(),
             last_frame: None,
@@ -123,13 +143,9 @@ impl Editor {
     fn can(&self, command: Command) -> bool {
         let session = &self.session;
         match command {
-            Command::Undo => session.history.undo_label().is_some(),
-            Command::Redo => session.history.redo_label().is_some(),
-            Command::Duplicate | Command::Delete | Command::ToggleInputs => !session.selection.is_empty(),
-            Command::ViewNode => session.active().is_some(),
-            Command::Export => self.files.export_progress().is_none(),
+            Command::Export | Command::Collect => self.files.export_progress().is_none(),
             Command::ExportAgain => self.can(Command::Export) && self.files.export_folder(session).is_some(),
-            _ => true,
+            _ => command.applies(session),
         }
     }
 
@@ -146,21 +162,12 @@ impl Editor {
             Command::Quit => self.files.leave(ctx, session, Leave::Quit),
             Command::Undo => drop(session.history.undo()),
             Command::Redo => drop(session.history.redo()),
-            Command::AddNode => self.canvas.open_search(ctx),
-            Command::Duplicate => {
-                let (edits, copies) = document.duplicate(&session.selection, [40, 40], registry());
-                if session.edit_all("Duplicate", edits) {
-                    session.selection = copies.into_iter().collect();
-                }
-            }
-            Command::Delete => drop(session.edit(Edit::Remove(session.selection.clone()))),
-            Command::SelectAll => session.selection = document.nodes.keys().copied().collect(),
-            Command::ViewNode => session.active().into_iter().for_each(|id| session.view(id)),
-            Command::ToggleInputs => {
-                let expand =
-                    session.selection.iter().any(|id| document.nodes.get(id).is_some_and(|node| !node.expanded));
-                session.edit_all("Show Inputs", session.selection.iter().map(|&id| Edit::Expand(id, expand)).collect());
-            }
+            Command::Collect => self.files.collect(ctx, session),
+            Command::FindMissing => self.files.ask_to_search(ctx, session),
+            Command::Welcome => self.welcome = Some(Welcome::new(ctx)),
+            Command::Palette => self.open_palette(ctx),
+            Command::Shortcuts => self.shows_shortcuts = true,
+            Command::Spreadsheet => self.dock.toggle_spreadsheet(),
             Command::Frame | Command::FrameAll => {
                 if self.hovered != Some(Pane::Canvas) {
                     self.viewport.frame();
@@ -175,7 +182,44 @@ impl Editor {
             Command::StepForward => session.step(1.0),
             Command::ToStart => session.time = 0.0,
             Command::ToEnd => (session.time, session.playing) = (document.timeline.seconds, false),
+            Command::PreviousKey | Command::NextKey => keyframes::jump(session, command == Command::NextKey),
+            _ => self.canvas.run(ctx, session, command),
         }
+    }
+
+    fn take_dropped_files(&mut self, ctx: &egui::Context) {
+        for dropped in ctx.input(|input| input.raw.dropped_files.clone()) {
+            match &mut self.welcome {
+                Some(welcome) if extension(dropped.path()) != "kiln" => welcome.offer_for(dropped.path()),
+                _ => {
+                    let spot = self.canvas.spot_under_pointer(ctx);
+                    self.files.take_dropped(ctx, &mut self.session, dropped.path(), spot, self.canvas.centre());
+                    self.welcome = None;
+                }
+            }
+        }
+    }
+
+    fn show_welcome(&mut self, ctx: &egui::Context) {
+        let Some(welcome) = self.welcome.as_ref().filter(|_| !self.files.is_asking()) else { return };
+        match welcome.show(ctx, self.files.recent()) {
+            Answer::Waiting => return,
+            Answer::Dismissed => {}
+            Answer::Browse => self.files.ask_to_open(ctx, &self.session),
+            Answer::Chosen(leave) => self.files.leave(ctx, &mut self.session, leave),
+        }
+        self.welcome = None;
+        ctx.request_repaint();
+    }
+
+    /// Stores the panels and the window's size when they have changed.
+    fn remember_layout(&mut self, ctx: &egui::Context) {
+        let (was, maximized) =
+            (self.files.settings.window, ctx.input(|input| input.viewport().maximized == Some(true)));
+        let size = if maximized { was.size } else { (ctx.content_rect().size() * ctx.zoom_factor()).round().into() };
+        let (window, dock) =
+            (Window { size, maximized }, ctx.input(|input| input.pointer.any_released()).then(|| self.dock.saved()));
+        self.files.settings.update_layout(ctx, window, dock);
     }
 
     /// Escape takes back the drag or the typing that is under way.
@@ -188,13 +232,12 @@ impl Editor {
         }
     }
 
-    fn panels(&mut self, ui: &mut Ui) -> Vec<Command> {
-        let mut commands = Vec::new();
+    fn panels(&mut self, ui: &mut Ui) {
         let bar = |fill, height: i8| Frame::new().fill(fill).inner_margin(Margin::symmetric(8, height));
         Panel::top("menu").frame(bar(theme::GAP, 4)).show_separator_line(false).show(ui, |ui| self.menu_bar(ui));
         let hint = match self.hovered {
             Some(Pane::Viewport) => self.viewport.hint(),
-            Some(Pane::Canvas) => canvas::HINT.to_owned(),
+            Some(Pane::Canvas) => self.canvas.hint().to_owned(),
             _ => "Drop an image, a mesh or a project on the window to use it".to_owned(),
         };
         Panel::bottom("status")
@@ -206,10 +249,9 @@ impl Editor {
                 status_bar::show(ui, &mut self.session, self.files.export_progress(), &hint);
             });
         Panel::bottom("timeline").frame(bar(theme::PANEL, 0)).exact_size(40.0).resizable(false).show(ui, |ui| {
-            commands.extend(timeline::show(ui, &mut self.session));
+            timeline::show(ui, &mut self.session);
         });
 
-        let mut browse = None;
         self.hovered = None;
         egui::CentralPanel::no_frame().frame(Frame::new().fill(theme::GAP)).show(ui, |ui| {
             self.dock.show(ui, |ui, pane| {
@@ -218,15 +260,15 @@ impl Editor {
                 }
                 match pane {
                     Pane::Viewport => self.viewport.show(ui, &mut self.session, &mut self.screen),
-                    Pane::Canvas => commands.extend(self.canvas.show(ui, &mut self.session, &mut browse)),
-                    Pane::Inspector => inspector::show(ui, &mut self.session, &mut browse),
+                    Pane::Canvas => self.canvas.show(ui, &mut self.session),
+                    Pane::Inspector => inspector::show(ui, &mut self.session),
+                    Pane::Spreadsheet => self.spreadsheet.show(ui, &mut self.session),
                 }
             });
         });
-        if let Some(socket) = browse {
+        if let Some(socket) = self.session.browse.take() {
             self.files.ask_for_source(ui.ctx(), &self.session, socket);
         }
-        commands
     }
 }
 
@@ -243,6 +285,11 @@ impl eframe::App for Editor {
         }
     }
 
+    fn on_exit(&mut self) {
+        self.files.settings.dock = self.dock.saved();
+        self.files.close(&self.session);
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let ctx = &ui.ctx().clone();
         self.session.live.receive();
@@ -252,20 +299,29 @@ impl eframe::App for Editor {
 
         self.take_escape(ctx);
         let mut commands = Command::take_pressed(ctx);
-        commands.extend(self.panels(ui));
+        let pasted = Command::pasted(ctx);
+        self.panels(ui);
+        self.show_palette(ctx);
+        self.shows_shortcuts = self.shows_shortcuts && shortcuts::show(ctx);
+        commands.append(&mut self.session.asked);
         for command in commands {
             if self.can(command) {
                 self.run(ctx, command);
                 ctx.request_repaint();
             }
         }
-        for dropped in ctx.input(|input| input.raw.dropped_files.clone()) {
-            let spot = self.canvas.spot_under_pointer(ctx, &self.session);
-            self.files.take_dropped(ctx, &mut self.session, dropped.path(), spot, self.canvas.centre());
+        if let Some(text) = pasted {
+            self.canvas.paste(ctx, &mut self.session, &text);
+            ctx.request_repaint();
         }
+        self.take_dropped_files(ctx);
+        let opened = self.session.opened;
         self.files.show(ctx, &mut self.session);
+        self.welcome.take_if(|_| self.session.opened != opened);
+        self.show_welcome(ctx);
+        self.remember_layout(ctx);
         self.canvas.thumbnails.refresh(ctx, &mut self.screen, &self.session);
-        self.session.settle(ctx.input(|input| input.pointer.any_down()));
+        self.session.settle(ctx.input(|input| input.pointer.any_down()) || self.canvas.is_grabbing());
 
         let title = format!("{} – Kiln", self.title());
         if title != self.window_title {

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use kiln_graph::document::{Document, Edit, History, NodeId, Socket};
-use kiln_graph::node::{Kind, Table};
-use kiln_graph::value::Json;
+use kiln_graph::node::layout::OUT;
+use kiln_graph::node::{Kind, Names, Part, Table};
+use kiln_graph::value::{Json, Value};
 use kiln_nodes::registry;
 
-use super::live::Live;
+use super::commands::Command;
+use super::live::{Live, Wishes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
@@ -26,6 +28,17 @@ pub struct Notice {
     pub told: std::time::Instant,
 }
 
+/// Which attribute the viewport shows as colour.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Coloring {
+    /// The one that the viewed node writes, if it writes one.
+    #[default]
+    Automatic,
+    /// None, while this output is viewed.
+    Off(Option<Socket>),
+    Attribute(String),
+}
+
 pub struct Session {
     pub history: History,
     pub live: Live,
@@ -33,6 +46,13 @@ pub struct Session {
     /// What to call the project while it has no path.
     pub name: String,
     pub selection: BTreeSet<NodeId>,
+    /// The group whose canvas is open.
+    pub group: Option<NodeId>,
+    pub coloring: Coloring,
+    /// What panels have asked the editor for in this frame: commands, and a file for an input.
+    pub(super) asked: Vec<Command>,
+    pub(super) browse: Option<Socket>,
+    probes: Vec<Socket>,
     pub time: f64,
     pub playing: bool,
     /// The part that the pointer is on in the inspector, for the viewport to light.
@@ -55,6 +75,11 @@ impl Session {
             path: None,
             name,
             selection,
+            group: None,
+            coloring: Coloring::default(),
+            asked: Vec::new(),
+            browse: None,
+            probes: Vec::new(),
             time: 0.0,
             playing: false,
             pointed_part: None,
@@ -70,6 +95,7 @@ impl Session {
         self.live.forget();
         self.selection.clear();
         (self.path, self.name, self.time, self.playing, self.notice) = (path, name.to_owned(), 0.0, false, None);
+        (self.group, self.coloring) = Default::default();
         self.opened += 1;
         self.mark_saved();
     }
@@ -80,6 +106,11 @@ impl Session {
 
     pub fn mark_saved(&mut self) {
         self.saved = self.document().clone();
+    }
+
+    /// For a recovered project, which no file holds.
+    pub fn mark_unsaved(&mut self) {
+        self.saved = Arc::default();
     }
 
     pub fn has_unsaved_changes(&self) -> bool {
@@ -128,11 +159,64 @@ impl Session {
         self.selection.first().copied().filter(|_| self.selection.len() == 1)
     }
 
+    pub fn active_group(&self) -> Option<NodeId> {
+        self.active().filter(|&id| self.document().part(id, registry()) == Part::Group)
+    }
+
+    /// Opens a group's canvas, or with none the project's. A group that is left stays selected.
+    pub fn enter(&mut self, group: Option<NodeId>) {
+        let left = std::mem::replace(&mut self.group, group);
+        self.selection = left.and_then(|left| self.document().stand_in(left, group)).into_iter().collect();
+    }
+
+    /// Selects a node, in whichever group it lies.
+    pub fn reveal(&mut self, id: NodeId) {
+        (self.group, self.selection) = (self.document().nodes.get(&id).and_then(|node| node.group), [id].into());
+        self.asked.push(Command::Frame);
+    }
+
+    /// Adds another document's nodes to the open canvas, and selects them.
+    pub fn paste(&mut self, label: &'static str, nodes: &Document, corner: [i32; 2]) {
+        let (edit, pasted) = self.document().paste(nodes, corner, self.group);
+        let first_face = |document: &Document| pasted.iter().rev().find_map(|&id| Self::face_of(document, id));
+        self.history.close_step();
+        if self.drag_all(label, vec![edit]) {
+            let view = self.document().view.clone().or_else(|| first_face(self.document()));
+            self.drag_all(label, vec![Edit::View(view)]);
+            self.selection = pasted;
+        }
+        self.history.close_step();
+    }
+
+    /// An output's value, once the worker has it. It is kept up to date for as long as it is asked for in every frame.
+    pub fn probe(&mut self, output: &Socket) -> Option<kiln_graph::Result<Value>> {
+        self.probes.push(output.clone());
+        self.live.probed.iter().find(|(socket, _)| socket == output).map(|(_, value)| value.clone())
+    }
+
+    fn shown_attribute(&self) -> Option<String> {
+        let view = self.document().view.as_ref();
+        match &self.coloring {
+            Coloring::Attribute(name) => Some(name.clone()),
+            Coloring::Off(of) if of.as_ref() == view => None,
+            _ => {
+                let inputs = &self.document().node_type(view?.node, registry())?.inputs;
+                let result = inputs.iter().find(|input| input.names == Some(Names::Result))?;
+                // These show by themselves.
+                let name = self.value(&Socket::new(view?.node, result.id)).as_str()?.trim();
+                (!["position", "normal", "color"].contains(&name)).then(|| name.to_owned())
+            }
+        }
+    }
+
     /// What stands for a node in its thumbnail and the viewport: its first output, or what an export node takes in.
     pub fn face_of(document: &Document, id: NodeId) -> Option<Socket> {
         let node_type = document.node_type(id, registry())?;
         match node_type.outputs.first() {
             Some(output) => Some(Socket::new(id, output.id)),
+            None if node_type.part == Part::Group => {
+                Some(Socket::new(*document.ports(id, Part::GroupOutput, registry()).first()?, OUT))
+            }
             None => document.nodes[&id].wires_into(node_type.inputs.first()?.id).first().cloned(),
         }
     }
@@ -149,10 +233,13 @@ impl Session {
         }
     }
 
-    /// The nearest input of a kind of table that feeds the view and has no wire. Tools in the viewport write there.
+    /// An input of a kind of table that feeds the view and has no wire: the selected node's, or else the nearest. Tools
+    /// in the viewport write there.
     pub fn table_input(&self, table: Table) -> Option<Socket> {
         let document = self.document();
-        document.upstream(document.view.as_ref()?.node).into_iter().find_map(|id| {
+        let mut upstream = document.upstream(document.view.as_ref()?.node);
+        upstream.sort_by_key(|id| !self.selection.contains(id));
+        upstream.into_iter().filter(|id| document.nodes.get(id).is_some_and(|node| !node.bypassed)).find_map(|id| {
             let inputs = &document.node_type(id, registry())?.inputs;
             let input = inputs.iter().find(|input| matches!(input.kind, Kind::Table(kind) if kind == table))?;
             document.nodes[&id].wires_into(input.id).is_empty().then(|| Socket::new(id, input.id))
@@ -163,6 +250,21 @@ impl Session {
     pub fn value(&self, socket: &Socket) -> &Json {
         let (document, input) = (self.document(), self.document().input(socket, registry()));
         input.map_or(&Json::Null, |input| document.value(&document.nodes[&socket.node], input))
+    }
+
+    /// What an input holds at the current time.
+    pub fn value_now(&self, socket: &Socket) -> Json {
+        let (document, input) = (self.document(), self.document().input(socket, registry()));
+        input.map_or(Json::Null, |input| document.value_at(&document.nodes[&socket.node], input, self.time))
+    }
+
+    /// Sets an input as part of the current drag. An animated one gets a keyframe, and the timeline stops there.
+    pub fn set_now(&mut self, socket: &Socket, value: Json) {
+        let edit = self.document().setting(socket, value, self.time);
+        if matches!(edit, Edit::SetKeyframes(..)) {
+            self.step(0.0);
+        }
+        self.drag(edit);
     }
 
     /// Adds a row to a list, as part of the current drag or click.
@@ -202,7 +304,11 @@ impl Session {
             self.history.close_step();
         }
         let document = self.history.document();
-        self.selection.retain(|id| document.nodes.contains_key(id));
-        self.live.follow(document, self.time, self.playing);
+        self.group.take_if(|group| document.part(*group, registry()) != Part::Group);
+        self.selection.retain(|id| document.nodes.get(id).is_some_and(|node| node.group == self.group));
+        self.probes.sort();
+        self.probes.dedup();
+        let wishes = Wishes { probes: std::mem::take(&mut self.probes), attribute: self.shown_attribute() };
+        self.live.follow(document, self.time, self.playing, wishes);
     }
 }

@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, export: Option<&Progress>, hint:
         .for_each(|notice| ui.ctx().request_repaint_after(NOTICE_TIME.saturating_sub(notice.told.elapsed())));
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         if let Some(progress) = export {
-            if progress_row(ui, "Exporting", progress, "Cancel the export") {
+            if progress_row(ui, "Writing", progress, "Cancel the export") {
                 progress.cancel();
             }
         } else if let Some(progress) = session.live.progress().filter(|progress| progress.age() >= PROGRESS_DELAY) {
@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, export: Option<&Progress>, hint:
         if let Some(&(&first, _)) = failed.first() {
             let text = format!("{} {} with an error", failed.len(), if failed.len() == 1 { "node" } else { "nodes" });
             if ui.add(egui::Button::new(RichText::new(text).small().color(theme::ERROR)).frame(false)).clicked() {
-                session.selection = [first].into();
+                session.reveal(first);
             }
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {

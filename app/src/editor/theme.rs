@@ -35,6 +35,8 @@ pub fn category_color(category: Category) -> Color32 {
         Category::Tree => 0x48742c,
         Category::Subdivision => 0x564b9b,
         Category::Export => 0x4a5468,
+        Category::Attribute => 0x28687a,
+        Category::Layout => 0x55663f,
     })
 }
 

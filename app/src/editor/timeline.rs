@@ -12,8 +12,7 @@ use super::session::Session;
 use super::theme;
 use super::widgets::{icon_button, name_widget};
 
-pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Command> {
-    let mut command = None;
+pub fn show(ui: &mut Ui, session: &mut Session) {
     let before = session.document().timeline;
     let mut timeline = before;
     ui.horizontal_centered(|ui| {
@@ -28,7 +27,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Command> {
         ] {
             let is_lit = action == Command::Play && session.playing;
             if icon_button(ui, symbol, &action.hint(ui.ctx()), is_lit).clicked() {
-                command = Some(action);
+                session.asked.push(action);
             }
         }
         timeline.looping ^= icon_button(ui, icon::REPEAT, "Loop", timeline.looping).clicked();
@@ -51,7 +50,6 @@ pub fn show(ui: &mut Ui, session: &mut Session) -> Option<Command> {
     if timeline != before {
         session.drag(Edit::SetTimeline(timeline));
     }
-    command
 }
 
 fn ruler(ui: &mut Ui, session: &mut Session, timeline: &mut Timeline) {
@@ -109,22 +107,22 @@ fn ruler(ui: &mut Ui, session: &mut Session, timeline: &mut Timeline) {
             });
     }
     for time in event_times(session).filter(|&time| time <= seconds) {
-        let at = pos2(x_of(time), rect.bottom() - 7.0);
-        let diamond = [vec2(-4.0, 0.0), vec2(0.0, -4.5), vec2(4.0, 0.0), vec2(0.0, 4.5)].map(|corner| at + corner);
-        painter.add(egui::Shape::convex_polygon(
-            diamond.into(),
-            if time <= session.time { theme::WARNING } else { theme::WEAK },
-            Stroke::new(1.0, theme::GAP),
-        ));
+        painter.circle(
+            pos2(x_of(time), rect.bottom() - 7.0),
+            3.5,
+            if time <= session.time { theme::ERROR } else { theme::WEAK },
+            (1.0, theme::GAP),
+        );
     }
     painter.vline(head, rect.y_range(), Stroke::new(2.0, theme::ACCENT));
     let tip = vec![pos2(head - 5.0, rect.top()), pos2(head + 5.0, rect.top()), pos2(head, rect.top() + 7.0)];
     painter.add(egui::Shape::convex_polygon(tip, theme::ACCENT, Stroke::NONE));
+    super::keyframes::on_ruler(ui, track, session);
 }
 
 /// When each timed event that feeds the view happens.
 fn event_times(session: &Session) -> impl Iterator<Item = f64> {
-    let lists = [Table::Damage, Table::Hits]
+    let lists = [Table::Damage, Table::Hits, Table::Pours]
         .into_iter()
         .filter_map(|table| session.value(&session.table_input(table)?).as_array());
     lists.flatten().filter_map(|event| event["time"].as_f64())

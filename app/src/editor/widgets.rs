@@ -7,7 +7,7 @@ use super::theme;
 /// A button that shows an icon, and goes by `name` in its tooltip and for screen readers.
 pub fn icon_button(ui: &mut Ui, icon: &str, name: &str, on: bool) -> Response {
     let text = RichText::new(icon).size(15.0).color(if on { theme::ACCENT } else { theme::TEXT.gamma_multiply(0.8) });
-    let padding = std::mem::replace(&mut ui.spacing_mut().button_padding, Vec2::new(4.0, 2.0));
+    let padding = std::mem::replace(&mut ui.spacing_mut().button_padding, Vec2::new(3.0, 2.0));
     let response = ui.add(Button::new(text).frame_when_inactive(false));
     ui.spacing_mut().button_padding = padding;
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, ui.is_enabled(), name));

@@ -90,7 +90,7 @@ impl Effects {
         let (effects, time) = (&model.mesh.effects, shot.time);
         let lava_look = gpu.uniform(&effects.lava.as_ref().map(|lava| lava_look(lava, time)).unwrap_or_default());
         let lava_field = match &effects.lava {
-            Some(Lava { melt, look }) => view_of(&self.melts.draw(
+            Some(Lava { melt, look, .. }) => view_of(&self.melts.draw(
                 gpu,
                 post,
                 melt,
@@ -150,7 +150,7 @@ impl Effects {
     }
 }
 
-fn lava_look(Lava { melt, look }: &Lava, time: f64) -> kiln_shaders::lava::Look {
+fn lava_look(Lava { melt, look, .. }: &Lava, time: f64) -> kiln_shaders::lava::Look {
     kiln_shaders::lava::Look {
         rock_color: look.rock_color.into(),
         glow: look.glow,

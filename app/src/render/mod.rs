@@ -7,6 +7,7 @@ pub mod gpu;
 mod images;
 mod melts;
 pub mod model;
+pub mod painted;
 mod post;
 mod resident;
 mod stage;

@@ -18,6 +18,7 @@ pub struct Geometry {
     pub normals: Vec<Vec3>,
     /// By UV set; only the sets that the materials use.
     pub uvs: HashMap<usize, Vec<Vec2>>,
+    /// Half floats.
     pub colors: Option<Vec<[u16; 4]>>,
     pub tangents: Option<Vec<[i16; 4]>>,
     pub parts: Option<Vec<u32>>,
@@ -58,7 +59,7 @@ impl Models {
     /// A melt on a plain floor, in the default look.
     pub fn of_melt(&mut self, melt: Melt) -> Model {
         let mut mesh = kiln_nodes::lava::floor_for(&melt);
-        mesh.effects.lava = Some(Lava { melt, look: LavaLook::default() });
+        mesh.effects.lava = Some(Lava { melt, look: LavaLook::default(), material: String::new() });
         self.of_mesh(Arc::new(mesh))
     }
 }
@@ -119,7 +120,9 @@ impl Geometry {
             positions: vertices.positions(&mesh).into(),
             normals: stream(&mesh, &vertices, names::NORMAL, Vec4::truncate).unwrap_or_default(),
             uvs: uv_sets(&mesh).filter_map(uvs).collect(),
-            colors: stream(&mesh, &vertices, names::COLOR, |color| color.to_array().map(|x| (x * 65_535.0) as u16)),
+            colors: stream(&mesh, &vertices, names::COLOR, |color| {
+                color.to_array().map(|x| half::f16::from_f32(x.clamp(0.0, 1e3)).to_bits())
+            }),
             tangents: stream(&mesh, &vertices, names::TANGENT, |tangent| {
                 tangent.to_array().map(|x| (x * 32_767.0) as i16)
             }),

@@ -23,7 +23,7 @@ const STREAMS: [VertexFormat; 10] = [
     VertexFormat::Float32x3,
     VertexFormat::Float32x3,
     VertexFormat::Float32x2,
-    VertexFormat::Unorm16x4,
+    VertexFormat::Float16x4,
     VertexFormat::Snorm16x4,
     VertexFormat::Uint32,
     VertexFormat::Uint32,
@@ -154,7 +154,13 @@ impl Surfaces {
             // The first map sets the UVs and the sampler for all four, as they nearly always agree.
             let lead = maps.into_iter().flatten().next();
             let mut streams = buffers.streams.clone();
-            let uv_set = lead.filter(|_| !effects.set.lava).map_or(0, |texture| texture.uv_set);
+            let lava = model
+                .mesh
+                .effects
+                .lava
+                .as_ref()
+                .is_some_and(|lava| lava.material.is_empty() || lava.material == material.name);
+            let uv_set = lead.filter(|_| !lava).map_or(0, |texture| texture.uv_set);
             streams[UV_STREAM] = buffers.uvs.get(&uv_set).cloned();
             if let Some(displace) = &model.mesh.effects.displace {
                 streams[DISPLACE_STREAMS..].clone_from_slice(
@@ -173,7 +179,7 @@ impl Surfaces {
                 [&[uniform.as_entire_binding(), Sampler(sampler)][..], &views.each_ref().map(TextureView)].concat();
             Draw {
                 variant: Variant {
-                    effects: effects.set,
+                    effects: EffectSet { lava, ..effects.set },
                     maps: lead.is_some(),
                     cutout: material.alpha != Alpha::Opaque,
                 },

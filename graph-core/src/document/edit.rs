@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{Document, Keyframe, Node, NodeId, Parameter, Socket, Timeline};
+use super::{Document, Keyed, Keyframe, Node, NodeId, Parameter, Socket, Timeline};
+use crate::node::layout::GROUP;
 use crate::node::{Input, Kind, Registry};
 use crate::value::Json;
 use crate::{Error, Result, fail};
@@ -12,7 +13,13 @@ use crate::{Error, Result, fail};
 pub enum Edit {
     /// Adds a node that has no wires yet.
     Add(NodeId, Node),
+    /// Adds nodes with their wires.
+    Insert(Vec<(NodeId, Node)>),
+    /// A group goes with all that lies in it.
     Remove(BTreeSet<NodeId>),
+    Regroup(BTreeSet<NodeId>, Option<NodeId>),
+    Bypass(NodeId, bool),
+    Resize(NodeId, [i32; 2]),
     Move(Vec<(NodeId, [i32; 2])>),
     Rename(NodeId, String),
     Expand(NodeId, bool),
@@ -23,6 +30,12 @@ pub enum Edit {
     Disconnect {
         from: Socket,
         to: Socket,
+    },
+    /// Gives a wire another start. It keeps its place among the input's wires.
+    Rewire {
+        to: Socket,
+        old: Socket,
+        new: Socket,
     },
     /// Sets an input, or the parameter that it is exposed as.
     Set(Socket, Json),
@@ -43,11 +56,15 @@ impl Edit {
     pub fn label(&self) -> &'static str {
         match self {
             Self::Add(..) => "Add Node",
+            Self::Insert(_) => "Paste",
             Self::Remove(_) => "Delete",
+            Self::Regroup(..) => "Group",
+            Self::Bypass(..) => "Bypass",
+            Self::Resize(..) => "Resize",
             Self::Move(_) => "Move",
             Self::Rename(..) => "Rename",
             Self::Expand(..) => "Show Inputs",
-            Self::Connect { .. } => "Connect",
+            Self::Connect { .. } | Self::Rewire { .. } => "Connect",
             Self::Disconnect { .. } => "Disconnect",
             Self::Set(..) => "Change Value",
             Self::SetKeyframes(..) => "Change Keyframes",
@@ -64,15 +81,22 @@ impl Document {
     pub fn apply(&mut self, edit: Edit, registry: &Registry) -> Result<()> {
         match edit {
             Edit::Add(id, node) => {
-                if self.nodes.len() >= Self::MAX_NODES {
-                    fail!("a project holds at most {} nodes", Self::MAX_NODES);
-                }
-                if self.nodes.contains_key(&id) {
-                    fail!("there is already a node {}", id.0);
-                }
+                self.check_room(&[id])?;
+                self.check_nesting(node.group)?;
                 self.nodes.insert(id, Arc::new(Node { wires: BTreeMap::new(), ..node }));
             }
-            Edit::Remove(ids) => self.remove(&ids),
+            Edit::Insert(nodes) => {
+                self.check_room(&nodes.iter().map(|(id, _)| *id).collect::<Vec<_>>())?;
+                self.restructure(|all| all.extend(nodes.into_iter().map(|(id, node)| (id, Arc::new(node)))))?;
+            }
+            Edit::Remove(ids) => self.remove(&self.with_members(&ids)),
+            Edit::Regroup(ids, group) => self.restructure(|all| {
+                all.iter_mut()
+                    .filter(|(id, _)| ids.contains(id))
+                    .for_each(|(_, node)| Arc::make_mut(node).group = group);
+            })?,
+            Edit::Bypass(id, bypassed) => self.node_mut(id)?.bypassed = bypassed,
+            Edit::Resize(id, size) => self.node_mut(id)?.size = Some(size),
             Edit::Move(moves) => {
                 moves.iter().try_for_each(|(id, _)| self.node(*id).map(drop))?;
                 for (id, position) in moves {
@@ -92,6 +116,11 @@ impl Document {
                     wires.retain(|wire| *input != to.name || *wire != from);
                     !wires.is_empty()
                 });
+            }
+            Edit::Rewire { to, old, new } => {
+                self.check_wire(&new, &to, registry)?;
+                let wires = self.node_mut(to.node)?.wires.get_mut(&to.name).into_iter().flatten();
+                wires.filter(|wire| **wire == old).for_each(|wire| *wire = new.clone());
             }
             Edit::Set(socket, value) => self.set(socket, value, registry)?,
             Edit::SetKeyframes(socket, keyframes) => self.set_keyframes(socket, keyframes, registry)?,
@@ -131,29 +160,33 @@ impl Document {
         Ok(input)
     }
 
-    /// The edits that copy `ids`, with the wires into them, and the ids of the copies.
-    pub fn duplicate(&self, ids: &BTreeSet<NodeId>, offset: [i32; 2], registry: &Registry) -> (Vec<Edit>, Vec<NodeId>) {
-        let originals: Vec<_> = ids.iter().filter_map(|id| self.nodes.get_key_value(id)).collect();
-        let free = (self.free_id().0..=u32::MAX).map(NodeId).filter(|id| !self.nodes.contains_key(id));
-        let copies: BTreeMap<NodeId, NodeId> = originals.iter().map(|(id, _)| **id).zip(free).collect();
-        let (mut edits, mut wires) = (Vec::new(), Vec::new());
-        for ((_, node), &copy) in originals.into_iter().zip(copies.values()) {
-            // A copy starts from the exposed values, but is free to differ.
-            let mut values = node.values.clone();
-            let exposed = node.parameters.iter().filter_map(|(input, name)| Some((input, self.parameter(name)?)));
-            values.extend(exposed.map(|(input, parameter)| (input.clone(), parameter.value.clone())));
-            let position = [0, 1].map(|axis| node.position[axis].saturating_add(offset[axis]));
-            edits.push(Edit::Add(copy, Node { position, values, parameters: BTreeMap::new(), ..Node::clone(node) }));
-            for (input, from) in node.wires.iter().flat_map(|(input, all)| all.iter().map(move |from| (input, from))) {
-                let known = |id: NodeId| self.node_type(id, registry).is_some();
-                if known(from.node) && registry.get(&node.type_id).is_some() {
-                    let from = Socket::new(*copies.get(&from.node).unwrap_or(&from.node), &from.name);
-                    wires.push(Edit::Connect { from, to: Socket::new(copy, input) });
-                }
-            }
+    fn check_room(&self, ids: &[NodeId]) -> Result<()> {
+        if self.nodes.len() + ids.len() > Self::MAX_NODES {
+            fail!("a project holds at most {} nodes", Self::MAX_NODES);
         }
-        edits.extend(wires);
-        (edits, copies.into_values().collect())
+        match ids.iter().find(|id| self.nodes.contains_key(id)) {
+            Some(id) => fail!("there is already a node {}", id.0),
+            None => Ok(()),
+        }
+    }
+
+    fn check_nesting(&self, group: Option<NodeId>) -> Result<()> {
+        match group {
+            Some(group) if self.node(group)?.type_id != GROUP => fail!("node {} is not a group", group.0),
+            Some(group) if self.nesting(group).count() > Self::MAX_NESTING => {
+                fail!("groups cannot be nested past the limit of {}", Self::MAX_NESTING)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Makes a change that needs all of a loaded file's checks.
+    fn restructure(&mut self, change: impl FnOnce(&mut BTreeMap<NodeId, Arc<Node>>)) -> Result<()> {
+        let mut changed = self.clone();
+        change(&mut changed.nodes);
+        super::project::check_structure(&changed)?;
+        *self = changed;
+        Ok(())
     }
 
     fn node(&self, id: NodeId) -> Result<&Node> {
@@ -172,10 +205,7 @@ impl Document {
     fn remove(&mut self, ids: &BTreeSet<NodeId>) {
         self.nodes.retain(|id, _| !ids.contains(id));
         for node in self.nodes.values_mut().filter(|node| node.sources().any(|source| ids.contains(&source))) {
-            Arc::make_mut(node).wires.retain(|_, wires| {
-                wires.retain(|from| !ids.contains(&from.node));
-                !wires.is_empty()
-            });
+            Arc::make_mut(node).cut_wires(|from| ids.contains(&from.node));
         }
         self.view.take_if(|view| ids.contains(&view.node));
         self.drop_unused_parameters();
@@ -201,11 +231,12 @@ impl Document {
             self.node_mut(socket.node)?.keyframes.remove(&socket.name);
             return Ok(());
         }
-        if input.fixed || !matches!(input.kind, Kind::Number(_)) {
+        if !input.can_be_animated() {
             fail!("{} cannot be animated", input.label);
         }
-        if !keyframes.iter().all(|key| key.time.is_finite() && key.value.is_finite()) {
-            fail!("a keyframe of {} is not a number", input.label);
+        let fits = |value: Keyed| matches!(value, Keyed::Number(_)) == matches!(input.kind, Kind::Number(_));
+        if !keyframes.iter().all(|key| key.time.is_finite() && key.value.triple().is_finite() && fits(key.value)) {
+            fail!("a keyframe of {} is not a {}", input.label, input.ty().name());
         }
         keyframes.sort_by(|a, b| a.time.total_cmp(&b.time));
         self.node_mut(socket.node)?.keyframes.insert(socket.name, keyframes);

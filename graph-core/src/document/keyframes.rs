@@ -1,6 +1,11 @@
-//! Numbers that change along the timeline.
+//! Numbers, vectors and colours that change along the timeline.
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
+
+use super::{Document, Edit, Node, Socket};
+use crate::node::{Input, Registry};
+use crate::value::{Json, Value};
 
 /// How a value travels from a keyframe to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,16 +18,41 @@ pub enum Ease {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Keyed {
+    Number(f64),
+    Triple([f64; 3]),
+}
+
+impl Keyed {
+    pub(super) fn triple(self) -> DVec3 {
+        match self {
+            Self::Number(number) => DVec3::splat(number),
+            Self::Triple(triple) => triple.into(),
+        }
+    }
+}
+
+impl From<Keyed> for Value {
+    fn from(keyed: Keyed) -> Self {
+        match keyed {
+            Keyed::Number(number) => Self::Number(number),
+            Keyed::Triple(_) => Self::Vector(keyed.triple().as_vec3()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Keyframe {
     pub time: f64,
-    pub value: f64,
+    pub value: Keyed,
     #[serde(default)]
     pub ease: Ease,
 }
 
 impl Keyframe {
     /// The value of a curve, whose keyframes are in order of time. It is constant beyond its ends.
-    pub fn sample(keyframes: &[Self], time: f64) -> Option<f64> {
+    pub fn sample(keyframes: &[Self], time: f64) -> Option<Keyed> {
         let (before, after) = keyframes.split_at(keyframes.partition_point(|key| key.time <= time));
         let (Some(from), Some(to)) = (before.last(), after.first()) else {
             return before.last().or(after.first()).map(|key| key.value);
@@ -33,6 +63,55 @@ impl Keyframe {
             Ease::Linear => share,
             Ease::Hold => 0.0,
         };
-        Some(from.value + (to.value - from.value) * eased)
+        let mixed = from.value.triple() + (to.value.triple() - from.value.triple()) * eased;
+        Some(if let Keyed::Number(_) = from.value { Keyed::Number(mixed.x) } else { Keyed::Triple(mixed.into()) })
+    }
+
+    pub fn is_at(&self, time: f64) -> bool {
+        (self.time - time).abs() < 1e-4
+    }
+}
+
+impl Node {
+    /// The keyframes that drive an input: none while a wire or a parameter does.
+    pub fn keys_of(&self, input: &str) -> &[Keyframe] {
+        let is_free = !self.parameters.contains_key(input) && !self.wires.contains_key(input);
+        self.keyframes.get(input).filter(|_| is_free).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl Document {
+    /// What an input holds at a moment, while it has no wire.
+    pub fn value_at(&self, node: &Node, input: &Input, time: f64) -> Json {
+        let keyed = Keyframe::sample(node.keys_of(input.id), time).and_then(|keyed| serde_json::to_value(keyed).ok());
+        keyed.unwrap_or_else(|| self.value(node, input).clone())
+    }
+
+    /// The edit that gives an input a keyframe at the frame nearest to `time`.
+    pub fn keying(&self, socket: &Socket, value: &Json, time: f64) -> Option<Edit> {
+        let (time, value) = (self.timeline.nearest_frame(time), Keyed::deserialize(value).ok()?);
+        let mut keys = self.nodes.get(&socket.node)?.keys_of(&socket.name).to_vec();
+        match keys.iter_mut().find(|key| key.is_at(time)) {
+            Some(key) => key.value = value,
+            None => keys.push(Keyframe { time, value, ease: Ease::default() }),
+        }
+        Some(Edit::SetKeyframes(socket.clone(), keys))
+    }
+
+    /// The edit that makes an input hold `value` at `time`: a keyframe if it is animated.
+    pub fn setting(&self, socket: &Socket, value: Json, time: f64) -> Edit {
+        let is_animated = self.nodes.get(&socket.node).is_some_and(|node| !node.keys_of(&socket.name).is_empty());
+        is_animated.then(|| self.keying(socket, &value, time)).flatten().unwrap_or(Edit::Set(socket.clone(), value))
+    }
+
+    /// The edits that take away an input's keyframe at `time`. The last one leaves its value behind.
+    pub fn unkeying(&self, socket: &Socket, time: f64, registry: &Registry) -> Vec<Edit> {
+        let Some((node, input)) = self.nodes.get(&socket.node).zip(self.input(socket, registry)) else {
+            return Vec::new();
+        };
+        let keys: Vec<Keyframe> = node.keys_of(input.id).iter().filter(|key| !key.is_at(time)).copied().collect();
+        let value = Some(self.value_at(node, input, time)).filter(|value| keys.is_empty() && input.read(value).is_ok());
+        let kept = value.map(|value| Edit::Set(socket.clone(), value));
+        [Edit::SetKeyframes(socket.clone(), keys)].into_iter().chain(kept).collect()
     }
 }

@@ -1,10 +1,14 @@
 //! The document: all that a project saves and that undo restores.
 
 mod edit;
+mod fragment;
+mod groups;
 mod history;
 mod keyframes;
 mod parameters;
 pub mod project;
+pub mod sources;
+mod wiring;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use edit::Edit;
 pub use history::History;
-pub use keyframes::{Ease, Keyframe};
+pub use keyframes::{Ease, Keyed, Keyframe};
 pub use parameters::Parameter;
 
 use crate::node::{Input, NodeType, Registry};
@@ -65,6 +69,12 @@ pub struct Node {
     /// The canvas shows all of its inputs, not just those for wires.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub expanded: bool,
+    /// It passes on its first wire of each output's type, and exports nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub bypassed: bool,
+    /// Of a frame or a note.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<[i32; 2]>,
     /// The group that it lies in. Groups only fold the canvas: the graph stays flat, and so do the cache's keys.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<NodeId>,
@@ -95,6 +105,17 @@ impl Node {
         self.wires.values().flatten().map(|from| from.node)
     }
 
+    fn cut_wires(&mut self, is_cut: impl Fn(&Socket) -> bool) {
+        self.wires.retain(|_, wires| {
+            wires.retain(|from| !is_cut(from));
+            !wires.is_empty()
+        });
+    }
+
+    pub fn moved_by(&self, offset: [i32; 2]) -> [i32; 2] {
+        [0, 1].map(|axis| self.position[axis].saturating_add(offset[axis]))
+    }
+
     pub fn title<'a>(&'a self, registry: &'a Registry) -> &'a str {
         match registry.get(&self.type_id) {
             _ if !self.label.is_empty() => &self.label,
@@ -116,6 +137,10 @@ pub struct Timeline {
 impl Timeline {
     pub const SECONDS: std::ops::RangeInclusive<f64> = 0.1..=1e6;
     pub const FRAMES_PER_SECOND: std::ops::RangeInclusive<f64> = 1.0..=240.0;
+
+    pub fn nearest_frame(&self, time: f64) -> f64 {
+        (time * self.frames_per_second).round() / self.frames_per_second
+    }
 
     fn check(&self) -> crate::Result<()> {
         if !Self::SECONDS.contains(&self.seconds) || !Self::FRAMES_PER_SECOND.contains(&self.frames_per_second) {
@@ -148,8 +173,21 @@ impl Document {
 
     /// An id that no node has.
     pub fn free_id(&self) -> NodeId {
-        let after_last = self.nodes.last_key_value().map_or(Some(1), |(id, _)| id.0.checked_add(1));
-        NodeId(after_last.or_else(|| (1..).find(|&id| !self.nodes.contains_key(&NodeId(id)))).unwrap_or(0))
+        self.free_ids().next().unwrap_or(NodeId(0))
+    }
+
+    fn free_ids(&self) -> impl Iterator<Item = NodeId> {
+        let last = self.nodes.last_key_value().map_or(0, |(id, _)| id.0);
+        (last..=u32::MAX).skip(1).chain(1..last).map(NodeId).filter(|id| !self.nodes.contains_key(id))
+    }
+
+    /// Whether an input has any effect with the choices that its node has made.
+    pub fn matters(&self, node: &Node, input: &Input, registry: &Registry) -> bool {
+        let choice =
+            input.condition.and_then(|(id, options)| Some((registry.get(&node.type_id)?.find_input(id)?, options)));
+        choice.is_none_or(|(choice, options)| {
+            node.wires.contains_key(choice.id) || options.iter().any(|option| self.value(node, choice) == option)
+        })
     }
 
     pub fn node_type<'r>(&self, id: NodeId, registry: &'r Registry) -> Option<&'r NodeType> {
@@ -188,7 +226,7 @@ impl Document {
     /// Whether the two evaluate alike, differing at most in layout, names and the timeline.
     pub fn computes_same(&self, other: &Self) -> bool {
         fn computed(node: &Node) -> impl PartialEq {
-            (&node.type_id, &node.values, &node.keyframes, &node.parameters, &node.wires)
+            (&node.type_id, &node.values, &node.keyframes, &node.parameters, &node.wires, node.bypassed)
         }
         self.parameters == other.parameters
             && self.nodes.keys().eq(other.nodes.keys())

@@ -94,7 +94,9 @@ pub fn from_json(text: &str, folder: &Path, registry: &Registry) -> Result<Docum
 pub fn to_json(document: &Document, folder: &Path, registry: &Registry) -> String {
     let mut document = document.clone();
     document.map_paths(registry, |path| {
-        let relative = pathdiff::diff_paths(tidy(Path::new(path)), folder).unwrap_or_else(|| path.into());
+        let relative = pathdiff::diff_paths(tidy(Path::new(path)), folder)
+            .filter(|_| folder.is_absolute())
+            .unwrap_or_else(|| path.into());
         relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
     });
     let Document { nodes, parameters, timeline, view, unknown } = document;
@@ -131,7 +133,8 @@ fn write_readably(json: &Json, depth: usize, out: &mut String) {
 }
 
 /// Refuses what no edit could have made: wires from nowhere, loops, and parameters that do not exist.
-fn check_structure(document: &Document) -> Result<()> {
+pub(super) fn check_structure(document: &Document) -> Result<()> {
+    document.check_groups()?;
     document.timeline.check()?;
     let mut names = BTreeSet::new();
     if let Some(twice) = document.parameters.iter().find(|parameter| !names.insert(&parameter.name)) {

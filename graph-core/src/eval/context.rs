@@ -13,7 +13,7 @@ use super::cache::Report;
 use super::evaluation::{Answer, Evaluation, Question, Site, Stage};
 use super::files::{Place, Sources};
 use super::key::Key;
-use crate::node::Input;
+use crate::node::{Input, Kind};
 use crate::value::{Image, Json, Melt, Mesh, Stored, Value};
 use crate::{Error, Result, fail};
 
@@ -146,6 +146,14 @@ impl<'e, 'a> Context<'e, 'a> {
 
     pub fn count(&mut self, id: &str) -> Result<usize> {
         Ok(self.number(id)? as usize)
+    }
+
+    /// The option of a choice, as its place among the declared ones.
+    pub fn option(&mut self, id: &str) -> Result<usize> {
+        let (chosen, Kind::Choice(options)) = (self.text(id)?, &self.declared(id)?.1.kind) else {
+            fail!("internal error: the input \"{id}\" is not a choice");
+        };
+        Ok(options.iter().position(|(option, _)| *option == chosen).unwrap_or(0))
     }
 
     /// A data input, read into its Rust form.

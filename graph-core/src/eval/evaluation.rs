@@ -142,7 +142,7 @@ impl<'a> Evaluation<'a> {
     /// Lets an export node add its files. Other nodes add none.
     pub fn export(&mut self, id: NodeId, files: &mut FileList) -> Result<()> {
         let site = self.site(id, self.time)?;
-        let Some(export) = site.declared.export else { return Ok(()) };
+        let Some(export) = site.declared.export.filter(|_| !site.node.bypassed) else { return Ok(()) };
         let mut context = Context::new(self, site, Key::of(()));
         let result = contain_panic(|| export(&mut context, files));
         let (dialogue, result) = context.finish(result);
@@ -200,6 +200,9 @@ impl<'a> Evaluation<'a> {
     }
 
     fn reach_output(&mut self, socket: &Socket, time: f64, wants_value: bool) -> Result<(Answer, Option<Value>)> {
+        let Some(socket) = self.document.resolve(socket, self.registry) else {
+            return Err(Error::Failed("it passes nothing on, as no wire of that type leads into it".into()));
+        };
         let site = self.site(socket.node, time)?;
         let Some(output) = site.declared.find_output(&socket.name) else {
             return self.refuse(site.id, format!("it has no output \"{}\"", socket.name));
@@ -316,7 +319,9 @@ impl<'a> Evaluation<'a> {
             None => error.at(input.label),
         };
         let keyframes = site.node.keyframes.get(input.id).filter(|_| parameter.is_none());
-        let wires = site.node.wires_into(input.id);
+        let (document, registry) = (self.document, self.registry);
+        let wires: Vec<&Socket> =
+            site.node.wires_into(input.id).iter().filter_map(|from| document.resolve(from, registry)).collect();
 
         let mut answer = Answer::constant(Key::of(wires.len()));
         let mut values = Vec::new();
@@ -329,9 +334,9 @@ impl<'a> Evaluation<'a> {
                 answer = answer.then(upstream);
                 values.extend(value.map(|value| input.admit(value)).transpose().map_err(blame)?);
             }
-        } else if let Some(number) = keyframes.and_then(|keyframes| Keyframe::sample(keyframes, time)) {
-            answer = Answer { key: Key::of(("keyframes", number.to_bits())), timed: true };
-            values.push(input.admit(Value::Number(number)).map_err(blame)?);
+        } else if let Some(keyed) = keyframes.and_then(|keyframes| Keyframe::sample(keyframes, time)) {
+            answer = Answer { key: Key::of(format!("{keyed:?}")), timed: true };
+            values.push(input.admit(keyed.into()).map_err(blame)?);
         } else if input.has_value() {
             let json = self.document.value(site.node, input);
             answer.key = Key::of_json(json).then(Key::of(parameter.is_some_and(|parameter| parameter.overridden)));

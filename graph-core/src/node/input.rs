@@ -27,6 +27,29 @@ pub enum Table {
     Hits,
     HierarchyEdits,
     Creases,
+    Pours,
+    Strokes,
+    Curve,
+    Ramp,
+}
+
+/// What a text input names in the node's mesh. The editor lists the choices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Names {
+    Attribute,
+    /// The attribute that the node writes, which the viewport shows in colour.
+    Result,
+    Material,
+    Part,
+}
+
+/// The gizmo that a vector input has in the viewport. Those that name an input stand at its point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handle {
+    Point,
+    Direction(Option<&'static str>),
+    Rotation(&'static str),
+    Scale(&'static str),
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +82,10 @@ pub struct Input {
     pub many: bool,
     /// It feeds a slow solve, so it must not change with time.
     pub fixed: bool,
+    pub names: Option<Names>,
+    pub handle: Option<Handle>,
+    /// It matters only while the choice of this id has one of these values, and the inspector hides it otherwise.
+    pub condition: Option<(&'static str, &'static [&'static str])>,
 }
 
 /// Beyond this, 32-bit geometry means nothing, and products of coordinates overflow.
@@ -66,7 +93,9 @@ const LARGEST: f64 = 1e9;
 
 impl Input {
     fn new(id: &'static str, label: &'static str, kind: Kind, default: Json) -> Self {
-        Self { id, label, help: "", unit: "", kind, default, optional: false, many: false, fixed: false }
+        let (names, handle, condition) = (None, None, None);
+        let (optional, many, fixed) = (false, false, false);
+        Self { id, label, help: "", unit: "", kind, default, optional, many, fixed, names, handle, condition }
     }
 
     pub fn number(id: &'static str, label: &'static str, default: f64, range: RangeInclusive<f64>) -> Self {
@@ -130,6 +159,26 @@ impl Input {
 
     pub fn fixed(self) -> Self {
         Self { fixed: true, ..self }
+    }
+
+    pub fn naming(self, names: Names) -> Self {
+        Self { names: Some(names), ..self }
+    }
+
+    pub fn handle(self, handle: Handle) -> Self {
+        Self { handle: Some(handle), ..self }
+    }
+
+    pub fn when(self, choice: &'static str, options: &'static [&'static str]) -> Self {
+        Self { condition: Some((choice, options)), ..self }
+    }
+
+    pub fn starting_as(self, default: Json) -> Self {
+        Self { default, ..self }
+    }
+
+    pub fn can_be_animated(&self) -> bool {
+        !self.fixed && matches!(self.kind, Kind::Number(_) | Kind::Vector | Kind::Color)
     }
 
     pub fn slider(mut self, soft: RangeInclusive<f64>) -> Self {
@@ -224,6 +273,8 @@ impl Input {
                 Ok(Value::Number(number.clamp(*range.hard.start(), *range.hard.end())))
             }
             (Kind::Choice(_), Value::Text(text)) => self.read(&json!(text)),
+            (Kind::Color, Value::Vector(rgb) | Value::Color(rgb)) => self.read(&json!(rgb.to_array())),
+            (Kind::Vector, Value::Vector(vector)) => self.read(&json!(vector.to_array())),
             (_, value) if value.ty() == self.ty() => Ok(value),
             (_, value) => fail!("it takes {}, not {}", self.ty().name(), value.ty().name()),
         }

@@ -1,10 +1,12 @@
 //! Node types. The canvas, inspector, search, validation and reference all come from these declarations.
 
 mod input;
+pub mod layout;
 
 use std::collections::HashMap;
 
-pub use input::{Input, Kind, Range, Table};
+pub use input::{Handle, Input, Kind, Names, Range, Table};
+pub use layout::Part;
 
 use crate::Result;
 use crate::bake::FileList;
@@ -22,12 +24,14 @@ pub enum Category {
     Value,
     Image,
     Mesh,
+    Attribute,
     Material,
     Lava,
     Destruction,
     Tree,
     Subdivision,
     Export,
+    Layout,
 }
 
 impl Category {
@@ -37,12 +41,14 @@ impl Category {
             Self::Value => "Value",
             Self::Image => "Image",
             Self::Mesh => "Mesh",
+            Self::Attribute => "Attribute",
             Self::Material => "Material",
             Self::Lava => "Lava",
             Self::Destruction => "Destruction",
             Self::Tree => "Tree",
             Self::Subdivision => "Subdivision",
             Self::Export => "Export",
+            Self::Layout => "Layout",
         }
     }
 }
@@ -66,11 +72,12 @@ pub struct NodeType {
     pub inputs: Vec<Input>,
     pub outputs: Vec<Output>,
     pub export: Option<Export>,
+    pub part: Part,
 }
 
 impl NodeType {
     pub fn new(id: &'static str, label: &'static str, category: Category, help: &'static str) -> Self {
-        Self { id, label, category, help, inputs: Vec::new(), outputs: Vec::new(), export: None }
+        Self { id, label, category, help, inputs: Vec::new(), outputs: Vec::new(), export: None, part: Part::Work }
     }
 
     pub fn input(mut self, input: Input) -> Self {
@@ -112,7 +119,9 @@ pub struct Registry {
 }
 
 impl Registry {
-    pub fn new(types: Vec<NodeType>) -> Self {
+    /// The layout nodes are added to `types`.
+    pub fn new(mut types: Vec<NodeType>) -> Self {
+        types.extend(layout::types());
         let index = types.iter().enumerate().map(|(index, node_type)| (node_type.id, index)).collect();
         Self { types, index }
     }

@@ -37,6 +37,8 @@ impl Stored for Effects {
 pub struct Lava {
     pub melt: Melt,
     pub look: LavaLook,
+    /// The one material that shows it, by name. Empty for all.
+    pub material: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,5 +1,7 @@
 //! Images, kept in the precision that they came in. Row 0 is the top.
 
+use std::sync::LazyLock;
+
 use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 
@@ -108,8 +110,16 @@ impl Image {
     /// RGBA to compute with: colour as linear light, and data as stored.
     #[inline]
     pub fn linear(&self, index: usize) -> Vec4 {
+        static OF_BYTES: LazyLock<[f32; 256]> =
+            LazyLock::new(|| std::array::from_fn(|byte| srgb_to_linear(byte as f32 / 255.0)));
         let texel = self.stored(index);
-        if self.is_srgb() { texel.truncate().map(srgb_to_linear).extend(texel.w) } else { texel }
+        if self.role == Role::Color && matches!(self.pixels, Pixels::U8(_)) {
+            texel.truncate().map(|value| OF_BYTES[usize::from(unit_to_byte(value))]).extend(texel.w)
+        } else if self.is_srgb() {
+            texel.truncate().map(srgb_to_linear).extend(texel.w)
+        } else {
+            texel
+        }
     }
 
     /// RGBA as an integer file holds it: colour in sRGB, and data as stored.

@@ -40,10 +40,10 @@ fn a_duplicate_keeps_its_wires_and_leaves_the_parameter_behind() {
     let second = graph.add("add", &[first]);
     graph.apply(Edit::Expose(Socket::new(first, "b"), "extra".into())).unwrap();
     graph.set(first, "b", 2.0);
-    let (edits, copies) = graph.document.duplicate(&[first, second].into(), [1, 1], registry());
-    edits.into_iter().for_each(|edit| graph.apply(edit).unwrap());
+    let (edit, copies) = graph.document.duplicate(&[first, second].into(), [1, 1]);
+    graph.apply(edit).unwrap();
     graph.document.override_parameter("extra", "100", registry()).unwrap();
-    assert_eq!(graph.run(copies[1], 0.0), number(7.0, 3));
+    assert_eq!(graph.run(*copies.last().unwrap(), 0.0), number(7.0, 3));
     assert_eq!(graph.run(second, 0.0), number(105.0, 2));
 }
 

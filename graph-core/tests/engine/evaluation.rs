@@ -2,7 +2,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use kiln_graph::Error;
-use kiln_graph::document::{Ease, Edit, Keyframe, Socket};
+use kiln_graph::document::{Ease, Edit, Keyed, Keyframe, Socket};
 use kiln_graph::eval::{Evaluator, Progress, Worker};
 
 use crate::toys::{Graph, number, out, registry};
@@ -110,7 +110,9 @@ fn the_cache_keeps_to_its_budget_and_drops_the_oldest() {
 fn keyframes_animate_an_input_unless_it_feeds_a_slow_solve() {
     let mut graph = Graph::default();
     let animated = graph.constant(0.0);
-    let keys = [(3.0, 30.0), (1.0, 10.0)].map(|(time, value)| Keyframe { time, value, ease: Ease::Linear }).to_vec();
+    let keys = [(3.0, 30.0), (1.0, 10.0)]
+        .map(|(time, value)| Keyframe { time, value: Keyed::Number(value), ease: Ease::Linear })
+        .to_vec();
     graph.apply(Edit::SetKeyframes(Socket::new(animated, "a"), keys.clone())).unwrap();
     assert_eq!([0.0, 1.5, 9.0].map(|time| graph.run(animated, time).0), [10.0, 15.0, 30.0].map(|x| Ok(x.into())));
 

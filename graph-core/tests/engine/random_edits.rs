@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use kiln_graph::document::{Document, Ease, Edit, History, Keyframe, Node, NodeId, Socket, project};
+use kiln_graph::document::{Document, Ease, Edit, History, Keyed, Keyframe, Node, NodeId, Socket, project};
 use kiln_graph::eval::{Evaluator, Progress};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -16,7 +16,7 @@ fn edit() -> impl Strategy<Value = Edit> {
     let types = prop::sample::select(&["add", "add", "pick", "time", "later", "root", "solve"]);
     let key = (0..4i32, -2..5i32).prop_map(|(time, value)| Keyframe {
         time: time.into(),
-        value: value.into(),
+        value: Keyed::Number(value.into()),
         ease: Ease::Smooth,
     });
     prop_oneof![
@@ -29,6 +29,7 @@ fn edit() -> impl Strategy<Value = Edit> {
         1 => (input(), prop::collection::vec(key, 0..3)).prop_map(|(socket, keys)| Edit::SetKeyframes(socket, keys)),
         1 => (input(), name()).prop_map(|(socket, name)| Edit::Expose(socket, name)),
         1 => input().prop_map(Edit::Unexpose),
+        1 => (id(), any::<bool>()).prop_map(|(id, bypassed)| Edit::Bypass(id, bypassed)),
         1 => (name(), name()).prop_map(|(from, to)| Edit::RenameParameter { from, to }),
         1 => id().prop_map(|id| Edit::View(Some(out(id)))),
     ]

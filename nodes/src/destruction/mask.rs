@@ -12,9 +12,11 @@ use rustc_hash::FxHashMap;
 
 use super::health::{Damage, Wounds, health_byte};
 use super::parts::{Parts, listing};
+use crate::attributes::column::{name_input, on_faces};
 use crate::table::Table;
 
-const IDS: &[(&str, &str)] = &[("auto", "Automatic"), ("colors", "Vertex colours"), ("parts", "Parts or objects")];
+const IDS: &[(&str, &str)] =
+    &[("auto", "Automatic"), ("colors", "Vertex colours"), ("parts", "Parts or objects"), ("branches", "Branches")];
 const LAYOUTS: &[(&str, &str)] = &[("table", "A texel for each part"), ("top", "Seen from above")];
 
 pub fn node() -> NodeType {
@@ -34,8 +36,9 @@ pub fn node() -> NodeType {
         .input(Input::choice("ids", "Part ids", IDS).help(
             "Where to find the parts. Automatic takes the mesh's parts, else ids in its colours, else its objects.",
         ))
-        .input(
-            Input::number("fade", "Fade", 0.4, 0.0..=1e3)
+        .input(name_input("harmed", "Harm attribute", "").help("An attribute whose average over each part is taken from its health, such as descendants from Hierarchy Decode."))
+        .input(Input::number("harm", "Harm", 1.0, 0.0..=1e6).slider(0.0..=1.0).unit("×").help("Scales that attribute. Animate it to choose when the parts go."))
+        .input(Input::number("fade", "Fade", 0.4, 0.0..=1e3)
                 .slider(0.0..=2.0)
                 .unit("s")
                 .help("How long damage takes to build up to its event."),
@@ -59,6 +62,9 @@ pub fn node() -> NodeType {
 
 fn with_parts(cx: &mut Context) -> Result<Mesh> {
     let (mesh, ids) = (cx.mesh("mesh")?, cx.text("ids")?);
+    if ids == "branches" {
+        return Ok(Parts::by_branch(&mesh)?.given_to(&mesh));
+    }
     let from_colors = match ids.as_str() {
         "colors" => Some(Parts::from_colors(&mesh)?),
         "auto" if mesh.attribute(names::PART).is_none() => {
@@ -141,8 +147,36 @@ fn wounds(cx: &mut Context) -> Result<Wounds> {
     Ok(wounds)
 }
 
+/// Each part's average of the harm attribute.
+struct Harm(Buffer<f64>);
+
+impl Stored for Harm {
+    fn measure(&self, footprint: &mut Footprint) {
+        footprint.add(&self.0);
+    }
+}
+
+fn harm(cx: &mut Context) -> Result<Harm> {
+    let mesh = cx.shared(with_parts)?;
+    let (parts, values) = (Parts::of(&mesh), on_faces(&mesh, &cx.text("harmed")?)?);
+    let mut sums = vec![(0.0, 0.0f64); parts.names.len()];
+    for (&part, value) in parts.of_faces.iter().zip(values) {
+        sums.get_mut(part as usize)
+            .into_iter()
+            .for_each(|(sum, count)| (*sum, *count) = (*sum + f64::from(value), *count + 1.0));
+    }
+    Ok(Harm(sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect()))
+}
+
 fn texture(cx: &mut Context) -> Result<Image> {
     let (mut health, wounds) = (cx.shared(unhurt)?.0.to_vec(), cx.shared(wounds)?);
+    if !cx.text("harmed")?.trim().is_empty() {
+        let (shares, amount) = (cx.shared(harm)?, cx.number("harm")?);
+        let left = |health: f64, share: f64| {
+            Some(health - share * amount).filter(|left| *left > 1e-6).map_or(0.0, |left| left.min(1.0))
+        };
+        health.iter_mut().zip(shares.0.iter()).for_each(|(health, &share)| *health = left(*health, share));
+    }
     if !wounds.is_empty() {
         wounds.inflict(&mut health, cx.time(), cx.number("fade")?);
     }

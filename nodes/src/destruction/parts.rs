@@ -44,6 +44,15 @@ impl Parts {
         Self { of_faces: ids, names: names.into() }.tidied(mesh)
     }
 
+    /// Entry N is branch N, so that one UV set serves both tables.
+    pub fn by_branch(mesh: &Mesh) -> Result<Self> {
+        let Some((hierarchy, branches)) = mesh.hierarchy.as_ref().zip(mesh.ids(names::BRANCH, Domain::Point)) else {
+            fail!("the mesh has no hierarchy; put Extract Hierarchy or Hierarchy Decode before this node")
+        };
+        let of_faces = mesh.faces.iter().map(|points| branches[points[0] as usize]).collect();
+        Ok(Self { of_faces, names: (0..hierarchy.branches.len()).map(|branch| format!("branch_{branch}")).collect() })
+    }
+
     /// Faces of one object that touch, across UV seams and hard edges too. Each piece is named after its object.
     pub fn by_piece(mesh: &Mesh) -> Self {
         let objects = Self::by_object(mesh);

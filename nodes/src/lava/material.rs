@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use kiln_graph::eval::Context;
-use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::node::{Category, Input, Names, NodeType};
 use kiln_graph::value::effect::{Lava, LavaLook};
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Melt, Mesh, Type, Value};
@@ -51,6 +51,11 @@ pub fn node() -> NodeType {
                 .unit("m")
                 .help("How far the lava lies below the floor. The mesh needs enough points to show it."),
         )
+        .input(
+            Input::text("material", "Only on", "")
+                .naming(Names::Material)
+                .help("The one material that melts, so that props on the floor keep their own. Empty for all."),
+        )
         .output("mesh", "Mesh", Type::Mesh, "The floor, melting.", run)
 }
 
@@ -71,7 +76,11 @@ fn run(cx: &mut Context) -> Result<Value> {
         crust: cx.float("crust")?,
         depth: cx.float("depth")?,
     };
-    mesh.effects.lava = Some(Lava { melt, look });
+    let material = cx.text("material")?;
+    if !material.is_empty() && !mesh.materials.iter().any(|own| own.name == material) {
+        cx.warn(format!("the mesh has no material \"{material}\""));
+    }
+    mesh.effects.lava = Some(Lava { melt, look, material });
     Ok(mesh.into())
 }
 

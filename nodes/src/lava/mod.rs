@@ -1,6 +1,7 @@
 //! Ground that melts. `docs/lava.md` states the rule.
 
 mod material;
+mod pour;
 mod sim;
 mod solve;
 mod state;
@@ -8,11 +9,12 @@ mod state;
 use kiln_graph::node::NodeType;
 
 pub use material::floor_for;
-pub use solve::solve;
+pub use pour::Pour;
+pub use solve::{solve, solve_with_pours};
 pub use state::{ground_value, state_after, texel_after};
 
 pub(crate) fn nodes() -> Vec<NodeType> {
-    vec![sim::node(), material::node()]
+    vec![sim::node(), pour::node(), material::node()]
 }
 
 /// Ground with less alpha than this never changes.

@@ -4,7 +4,8 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Image, Melt, MeltRule, Pixels, Role, Type, Value};
 use rayon::prelude::*;
 
-use super::{ground_value, solve, state_after};
+use super::pour::{Pour, pours_input};
+use super::{ground_value, solve_with_pours, state_after};
 
 const STEP_SECONDS: f64 = 0.05;
 
@@ -35,6 +36,11 @@ pub fn node() -> NodeType {
                 .optional()
                 .help("The second to show. Without a wire, the timeline's."),
         )
+        .input(
+            pours_input().help(
+                "Lava that starts at a place and a time. Click the floor with the Pour tool, or wire a Pour node.",
+            ),
+        )
         .output("melt", "Melt", Type::Melt, "The whole melt, for Lava Material. It plays on the GPU.", |cx| {
             Ok(Value::Melt(clocked(cx)?))
         })
@@ -57,18 +63,22 @@ pub fn node() -> NodeType {
 
 fn solved(cx: &mut Context) -> Result<Melt> {
     let arena = cx.image("texture")?;
-    if !matches!(arena.pixels, Pixels::U8(_)) {
+    if matches!(arena.pixels, Pixels::U16(_)) {
         cx.warn("the arena is rounded to 8 bits".into());
     }
     let rate = (cx.number("melt_value")? * 64.0).round() as u32;
     let rule = MeltRule { rate, threshold: cx.count("threshold")? as u32 };
     // The rule reads the stored numbers, even of an image that was loaded as colour.
     let start = Image { role: Role::Data, ..arena }.rgba8();
-    let melt = solve(start, arena.width, arena.height, rule, cx.progress())?;
+    let pours: Vec<Pour> = cx.parsed("pours")?;
+    // Without pours, the pace is no part of the solve.
+    let step_seconds = if pours.is_empty() { 1.0 } else { step_seconds(cx)? };
+    let pours: Vec<(u32, Pour)> = pours.into_iter().map(|pour| (pour.step(step_seconds), pour)).collect();
+    let melt = solve_with_pours(start, arena.width, arena.height, rule, pours, cx.progress())?;
     let (threshold, floor) = (rule.threshold, melt.floor_left[0].1 as usize);
-    if floor == arena.width * arena.height {
+    if floor == arena.width * arena.height && melt.floor_left.len() == 1 {
         cx.warn(format!(
-            "nothing melts, as no texel's red is below {threshold}; raise the threshold or paint some lava"
+            "nothing melts, as no texel's red is below {threshold}; raise the threshold, or paint or pour some lava"
         ));
     } else if floor == 0 {
         cx.warn(format!("it is all lava from the start, as every texel's red is below {threshold}"));
@@ -78,8 +88,12 @@ fn solved(cx: &mut Context) -> Result<Melt> {
     Ok(melt)
 }
 
+fn step_seconds(cx: &mut Context) -> Result<f64> {
+    Ok(STEP_SECONDS * (1.0 + 0.2 * cx.number("slowdown")?))
+}
+
 fn paced(cx: &mut Context) -> Result<Melt> {
-    let step_seconds = STEP_SECONDS * (1.0 + 0.2 * cx.number("slowdown")?);
+    let step_seconds = step_seconds(cx)?;
     let melt = Melt { step_seconds, ..Melt::clone(&*cx.shared(solved)?) };
     cx.note(format!("Ends at {:.1} s, {:.0}% floor left", melt.end_seconds(), 100.0 * melt.floor_share(Melt::NEVER)));
     Ok(melt)

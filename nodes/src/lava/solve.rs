@@ -10,7 +10,7 @@ use kiln_graph::value::{Buffer, Melt, MeltRule};
 use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
-use super::{INERT_BELOW, NEIGHBOURS, heat_to_fall};
+use super::{INERT_BELOW, NEIGHBOURS, Pour, heat_to_fall};
 
 // One word a texel keeps the front in the processor's cache. A settled texel holds its arrival step, shifted left by
 // one. A melting one holds these fields; its debt wraps around, which is harmless as only `debt - heat × t` is read.
@@ -27,19 +27,37 @@ const BORDER: usize = 2;
 
 /// Solves the melt of an RGBA8 texture. The result's steps last a second, and follow the timeline.
 pub fn solve(start: Buffer<u8>, width: usize, height: usize, rule: MeltRule, progress: &Progress) -> Result<Melt> {
+    solve_with_pours(start, width, height, rule, Vec::new(), progress)
+}
+
+/// The same, where each pour turns to lava, at its step, the ground under it that could melt.
+pub fn solve_with_pours(
+    start: Buffer<u8>,
+    width: usize,
+    height: usize,
+    rule: MeltRule,
+    mut pours: Vec<(u32, Pour)>,
+    progress: &Progress,
+) -> Result<Melt> {
     let texels: &[[u8; 4]] = start.as_chunks().0;
     let stride = width + 2 * BORDER;
-    let (mut cells, first_front, floor) = initial_cells(texels, width, height, rule);
-    let mut floor_left = vec![(0, floor as u32)];
-    if rule.rate > 0 {
-        let overshoots = |cell: usize, surplus: u32| {
-            let [red, _, blue, _] = texels[(cell / stride - BORDER) * width + cell % stride - BORDER];
-            let heat = heat_to_fall(red, u32::from(blue) + 1, rule.rate) + surplus;
-            heat >= heat_to_fall(red, rule.threshold, rule.rate)
-        };
-        let longest_wait = heat_to_fall(255, 0, rule.rate) as usize / 2 + 1;
-        run_queue(&mut cells, stride, first_front, longest_wait, overshoots, &mut floor_left, progress)?;
-    }
+    let poured = |pour: &Pour| {
+        let could_melt = |[_, _, blue, alpha]: [u8; 4]| alpha >= INERT_BELOW && u32::from(blue) < rule.threshold;
+        let under = pour.texels(width, height).filter(|(x, y)| could_melt(texels[y * width + x]));
+        under.map(|(x, y)| ((y + BORDER) * stride + x + BORDER) as u32).collect::<Vec<_>>()
+    };
+    pours.sort_by_key(|(step, _)| *step);
+    let (at_once, later) = pours.split_at(pours.partition_point(|(step, _)| *step == 0));
+    let (mut cells, first_front, floor) =
+        initial_cells(texels, width, height, rule, at_once.iter().flat_map(|(_, pour)| poured(pour)));
+    let overshoots = |cell: usize, surplus: u32| {
+        let [red, _, blue, _] = texels[(cell / stride - BORDER) * width + cell % stride - BORDER];
+        let heat = heat_to_fall(red, u32::from(blue) + 1, rule.rate) + surplus;
+        heat >= heat_to_fall(red, rule.threshold, rule.rate)
+    };
+    let grid = Grid { cells: &mut cells, stride, rate: rule.rate, floor: floor as u32 };
+    let floor_left =
+        run_queue(grid, first_front, later.iter().map(|(step, pour)| (*step, poured(pour))), overshoots, progress)?;
     // In place, since fresh memory costs more than the copy.
     for y in 0..height {
         let from = (y + BORDER) * stride + BORDER;
@@ -52,7 +70,13 @@ pub fn solve(start: Buffer<u8>, width: usize, height: usize, rule: MeltRule, pro
 }
 
 /// The grid, the texels that are heated from the start, and the count of those that are not lava.
-fn initial_cells(texels: &[[u8; 4]], width: usize, height: usize, rule: MeltRule) -> (Vec<u32>, Vec<u32>, usize) {
+fn initial_cells(
+    texels: &[[u8; 4]],
+    width: usize,
+    height: usize,
+    rule: MeltRule,
+    poured: impl Iterator<Item = u32>,
+) -> (Vec<u32>, Vec<u32>, usize) {
     let stride = width + 2 * BORDER;
     let mut is_lava = vec![0u8; stride * (height + 2 * BORDER)];
     let lava_rows = is_lava[BORDER * stride..].par_chunks_mut(stride).zip(texels.par_chunks(width));
@@ -65,6 +89,7 @@ fn initial_cells(texels: &[[u8; 4]], width: usize, height: usize, rule: MeltRule
             row.iter().map(|&lava| u32::from(lava)).sum::<u32>() as usize
         })
         .sum();
+    let lava_count = lava_count + poured.filter(|&cell| std::mem::replace(&mut is_lava[cell as usize], 1) == 0).count();
 
     // Indexed by how far red has to fall, which saves a division a texel.
     let needed: [u32; 256] = std::array::from_fn(|fall| heat_to_fall(fall as u8, 0, rule.rate.max(1)));
@@ -82,7 +107,7 @@ fn initial_cells(texels: &[[u8; 4]], width: usize, height: usize, rule: MeltRule
             heats.iter_mut().zip(neighbours).for_each(|(heat, lava)| *heat += lava.wrapping_neg() & weight as u8);
         }
         for (x, ((cell, &[red, _, blue, alpha]), heat)) in row[BORDER..].iter_mut().zip(texels).zip(heats).enumerate() {
-            if u32::from(red) < rule.threshold {
+            if is_lava[first + x] != 0 {
                 *cell = 0;
             } else if alpha >= INERT_BELOW && red > blue {
                 let level = rule.threshold.max(u32::from(blue) + 1);
@@ -108,24 +133,33 @@ fn still_needed(cell: u32, step: u32) -> i32 {
     cell.wrapping_sub(heat(cell).wrapping_mul(step) << DEBT_SHIFT) as i32 >> DEBT_SHIFT
 }
 
-fn run_queue(
-    cells: &mut [u32],
+struct Grid<'a> {
+    cells: &'a mut [u32],
     stride: usize,
+    rate: u32,
+    /// How many texels are not lava.
+    floor: u32,
+}
+
+/// Gives each step at which ground gives way, with the floor that is left. `pours` are steps, in order, with cells.
+fn run_queue(
+    Grid { cells, stride, rate, mut floor }: Grid,
     mut listed: Vec<u32>,
-    longest_wait: usize,
+    pours: impl Iterator<Item = (u32, Vec<u32>)>,
     overshoots: impl Fn(usize, u32) -> bool,
-    floor_left: &mut Vec<(u32, u32)>,
     progress: &Progress,
-) -> Result<()> {
+) -> Result<Vec<(u32, u32)>> {
+    let longest_wait = heat_to_fall(255, 0, rate.max(1)) as usize / 2 + 1;
     // Division by multiplication, exact for the 17 bits that the needed heat can have.
     let reciprocals: [u64; 64] = std::array::from_fn(|heat| (1u64 << 32).div_ceil(heat.max(1) as u64));
     let mut ring = vec![Vec::<u32>::new(); (longest_wait + 1).next_power_of_two()];
     let mask = ring.len() - 1;
     let mut spare_buckets: Vec<Vec<u32>> = Vec::new();
-    let (mut listed_count, mut queued) = (listed.len(), 0);
-    let (first_floor, mut floor) = (floor_left[0].1, floor_left[0].1);
+    let (mut listed_count, mut queued) = (if rate > 0 { listed.len() } else { 0 }, 0);
+    let (first_floor, mut floor_left, mut pours, mut step) = (floor, vec![(0, floor)], pours.peekable(), 0);
 
-    for step in 1..Melt::NEVER {
+    while step < Melt::NEVER - 1 {
+        step += 1;
         for &index in &listed[..listed_count] {
             let cell = &mut cells[index as usize];
             *cell &= !LISTED;
@@ -138,13 +172,17 @@ fn run_queue(
         }
         queued += std::mem::take(&mut listed_count);
         if queued == 0 {
-            return Ok(());
+            let Some((next, _)) = pours.peek() else { return Ok(floor_left) };
+            step = *next;
         }
         let mut due = std::mem::take(&mut ring[step as usize & mask]);
+        queued -= due.len();
+        while let Some((_, poured)) = pours.next_if(|(at, _)| *at == step) {
+            due.extend(poured);
+        }
         if due.is_empty() {
             continue;
         }
-        queued -= due.len();
         progress.advance((first_floor - floor) as usize, first_floor as usize)?;
 
         // All of a step's texels settle before any heats its neighbours: that is what "all at once" means.
@@ -165,7 +203,9 @@ fn run_queue(
         if arrived > 0 {
             floor -= arrived as u32;
             floor_left.push((step, floor));
-            listed_count = heat_neighbours(cells, stride, &due[..arrived], step, &mut listed);
+            if rate > 0 {
+                listed_count = heat_neighbours(cells, stride, &due[..arrived], step, &mut listed);
+            }
         }
         due.clear();
         spare_buckets.push(due);

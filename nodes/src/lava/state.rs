@@ -65,7 +65,9 @@ fn red_after(melt: &Melt, [red, _, blue, alpha]: [u8; 4], heat: u32, x: usize, y
     if alpha < INERT_BELOW || red <= blue {
         red
     } else if blue == 0 || left_by(heat) > u64::from(blue) {
-        left_by(heat) as u8
+        // Poured ground is lava before its red has fallen.
+        let is_lava = melt.arrival[y * melt.width + x] <= steps;
+        left_by(heat).min(if is_lava { u64::from(melt.rule.threshold).saturating_sub(1) } else { 255 }) as u8
     } else {
         let needed = heat_to_fall(red, u32::from(blue) + 1, melt.rule.rate);
         left_by(heat_when_stopped(&neighbours(melt, x, y), needed, steps)) as u8

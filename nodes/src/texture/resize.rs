@@ -53,8 +53,8 @@ pub fn rearrange(
     Image { width, height, pixels, ..first.clone() }
 }
 
-/// A box filter, weighted by alpha so that the colour of clear texels does not bleed.
-fn average(image: &Image, width: usize, height: usize) -> Image {
+/// A box filter. Colour is weighted by alpha, so that clear texels do not bleed.
+pub fn average(image: &Image, width: usize, height: usize) -> Image {
     let span = |at: usize, size: usize, source: usize| {
         let start = at * source / size;
         start..((at + 1) * source / size).max(start + 1)
@@ -67,14 +67,18 @@ fn average(image: &Image, width: usize, height: usize) -> Image {
                 (weighted, plain, count) = (weighted + light * light.w, plain + light, count + 1.0);
             }
         }
-        if plain.w > 0.0 { (weighted / plain.w).with_w(plain.w / count) } else { plain / count }
+        if image.role == Role::Color && plain.w > 0.0 {
+            (weighted / plain.w).with_w(plain.w / count)
+        } else {
+            plain / count
+        }
     };
     let texels = (0..width * height).into_par_iter().map(texel);
     let keep = |texel: Vec4| texel.to_array().into_iter().take(image.channels);
-    if matches!(image.pixels, Pixels::U8(_)) {
+    if image.role == Role::Color && matches!(image.pixels, Pixels::U8(_)) {
         let encode = |light: Vec4| keep(light.truncate().map(linear_to_srgb).extend(light.w)).map(unit_to_byte);
         Image::from_bytes(width, height, Role::Color, texels.flat_map_iter(encode).collect())
     } else {
-        Image::from_floats(width, height, Role::Color, texels.flat_map_iter(keep).collect())
+        Image::from_floats(width, height, image.role, texels.flat_map_iter(keep).collect())
     }
 }

@@ -1,14 +1,14 @@
 use glam::{DVec3, Vec3};
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
-use kiln_graph::node::{Category, Input, NodeType, Table};
+use kiln_graph::node::{Category, Handle, Input, NodeType, Table};
 use kiln_graph::value::effect::{Bend, Hit};
-use kiln_graph::value::{Footprint, Mesh, Stored, Type, Value};
+use kiln_graph::value::{Mesh, Type, Value};
 use serde::{Deserialize, Serialize};
 
 use super::pose::{Pose, branch_table, first_peak};
-use super::rig::{Rig, Seat, seats_of};
-use crate::mesh::bvh::Bvh;
+use super::rig::{Rig, seats_of};
+use super::target::Target;
 
 /// However hard the hit, a tip turns by less than this many radians.
 const FURTHEST_TURN: f32 = 1.4;
@@ -48,10 +48,15 @@ pub fn node() -> NodeType {
         .input(axis_input())
         .input(
             Input::vector("hit_point", "Hit point", [0.0, 1.0, 0.0])
+                .handle(Handle::Point)
                 .unit("m")
                 .help("One hit that can be wired or exposed. It takes the branch whose surface is nearest."),
         )
-        .input(Input::vector("hit_direction", "Hit direction", [1.0, 0.0, 0.0]).help("Which way that hit pushes."))
+        .input(
+            Input::vector("hit_direction", "Hit direction", [1.0, 0.0, 0.0])
+                .handle(Handle::Direction(Some("hit_point")))
+                .help("Which way that hit pushes."),
+        )
         .input(
             Input::number("hit_strength", "Hit strength", 0.0, -100.0..=100.0)
                 .slider(0.0..=3.0)
@@ -92,23 +97,8 @@ pub(super) fn bendable(cx: &mut Context) -> Result<Mesh> {
     Ok(Rig::along_axis(&crate::effects::pose(cx, mesh), cx.vector("axis")?).finish())
 }
 
-/// What finds the branch at a point. It is kept, so that a new hit shows at once.
-struct Target {
-    surface: Bvh,
-    triangles: Vec<[u32; 3]>,
-    seats: Vec<Seat>,
-}
-
-impl Stored for Target {
-    fn measure(&self, footprint: &mut Footprint) {
-        footprint.other_bytes += 80 * self.triangles.len() + size_of_val(&self.seats[..]);
-    }
-}
-
 fn target(cx: &mut Context) -> Result<Target> {
-    let mesh = cx.shared(bendable)?;
-    let triangles = mesh.triangle_points(&mesh.triangles());
-    Ok(Target { surface: Bvh::new(&mesh.positions, &triangles), triangles, seats: seats_of(&mesh).unwrap_or_default() })
+    Ok(Target::new(&*cx.shared(bendable)?))
 }
 
 fn own_hit(cx: &mut Context) -> Result<HitEvent> {
@@ -126,21 +116,13 @@ fn struck(cx: &mut Context, mut events: Vec<HitEvent>) -> Result<(Mesh, Bend)> {
     if let Some(hierarchy) = mesh.hierarchy.as_ref().filter(|_| !events.is_empty()) {
         let (target, table) = (cx.shared(target)?, branch_table(hierarchy));
         let hit = |event: &HitEvent| {
-            let contact = target.surface.nearest(DVec3::from(event.point).as_vec3(), f32::INFINITY, |_| true)?;
-            let seat = Rig::seat_at(&target.seats, target.triangles[contact.triangle], contact.weights);
+            let (point, seat) = target.nearest(DVec3::from(event.point).as_vec3())?;
             let (branch, direction) =
                 (table.get(seat.limb as usize)?, DVec3::from(event.direction).normalize_or_zero().as_vec3());
             // Leverage: a hit near the base does less, and one along the branch nothing.
             let angle = event.strength as f32 * flexibility * branch.give * (0.12 + 0.88 * seat.u);
             let turn = Vec3::from(branch.chord).cross(direction) * FURTHEST_TURN * libm::tanhf(angle / FURTHEST_TURN);
-            Some(Hit {
-                time: event.time,
-                branch: seat.limb,
-                turn,
-                pace: branch.pace * speed,
-                point: contact.point,
-                direction,
-            })
+            Some(Hit { time: event.time, branch: seat.limb, turn, pace: branch.pace * speed, point, direction })
         };
         events.sort_by(|a, b| a.time.total_cmp(&b.time));
         bend.hits = events.iter().filter_map(hit).collect();

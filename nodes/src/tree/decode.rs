@@ -1,17 +1,18 @@
 use kiln_graph::eval::Context;
-use kiln_graph::node::{Category, Input, NodeType};
-use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::node::{Category, Handle, Input, NodeType};
+use kiln_graph::value::mesh::{Attribute, Domain, Hierarchy, names};
 use kiln_graph::value::{Image, Mesh, Role, Type, Value};
 use kiln_graph::{Result, fail};
 
 use super::encode::{FORMS, summary};
 use super::forms::{eight_uv, pivot_painter, tables};
 use super::rig::{Seat, seats_of};
+use super::target::Target;
 
 const READ_FORMS: [(&str, &str); 4] = [("auto", "Automatic"), FORMS[0], FORMS[1], FORMS[2]];
 
 pub fn node() -> NodeType {
-    let help = "Reads a packed hierarchy back, and marks one branch in the attributes this_branch, descendants, level and bend_weight.";
+    let help = "Reads a packed hierarchy back, and marks one branch in the attributes this_branch, descendants, level, bend_weight and reach.";
     NodeType::new("tree.decode", "Hierarchy Decode", Category::Tree, help)
         .input(
             Input::wire("mesh", "Mesh", Type::Mesh)
@@ -27,12 +28,10 @@ pub fn node() -> NodeType {
             Input::choice("form", "Form", &READ_FORMS)
                 .help("Automatic goes by the textures: none for eight UVs, and 8-bit axes for Pivot Painter."),
         )
-        .input(
-            Input::whole("branch", "Branch", 0, 0..=100_000_000)
-                .slider(0.0..=200.0)
-                .help("The branch to mark. Hover the tree to see a branch's number."),
-        )
-        .output("mesh", "Mesh", Type::Mesh, "The mesh, with its hierarchy and the four attributes.", run)
+        .input(Input::choice("pick", "Pick by", &[("number", "Number"), ("point", "Point")]).help("How the branch to mark is chosen."))
+        .input(Input::whole("branch", "Branch", 0, 0..=100_000_000).slider(0.0..=200.0).when("pick", &["number"]).help("The branch to mark. Hover the tree to see a branch's number."))
+        .input(Input::vector("point", "Point", [0.0, 1.0, 0.0]).unit("m").handle(Handle::Point).when("pick", &["point"]).help("Marks the branch whose surface is nearest, as a hit does. reach is measured along the wood from there, or else from the branch's base."))
+        .output("mesh", "Mesh", Type::Mesh, "The mesh, with its hierarchy and the five attributes.", run)
 }
 
 fn decoded(cx: &mut Context) -> Result<Mesh> {
@@ -57,8 +56,37 @@ fn decoded(cx: &mut Context) -> Result<Mesh> {
     Ok(rig.finish())
 }
 
+fn target(cx: &mut Context) -> Result<Target> {
+    Ok(Target::new(&*cx.shared(decoded)?))
+}
+
+/// For each branch, the metres along the wood from `start` to where the way enters it, and its `curve_u` there.
+fn ways_from(hierarchy: &Hierarchy, start: Seat) -> Vec<(f32, f32)> {
+    let (branches, mut way) = (&hierarchy.branches, 0.0);
+    let mut ways = vec![None; branches.len()];
+    for (branch, u) in hierarchy.lineage(start.limb, start.u) {
+        ways[branch as usize] = Some((way, u));
+        way += u * branches[branch as usize].length;
+    }
+    let foot = hierarchy.lineage(start.limb, 0.0).last().map(|(trunk, _)| branches[trunk as usize].pivot);
+    for (index, branch) in branches.iter().enumerate() {
+        let from_parent = branch.parent.and_then(|parent| {
+            let (way, u): (f32, f32) = ways[parent as usize]?;
+            Some(way + (branch.attach_u - u).abs() * branches[parent as usize].length)
+        });
+        // Other plants are reached over the ground.
+        ways[index]
+            .get_or_insert((from_parent.unwrap_or(way + foot.map_or(0.0, |foot| foot.distance(branch.pivot))), 0.0));
+    }
+    ways.into_iter().flatten().collect()
+}
+
 fn run(cx: &mut Context) -> Result<Value> {
-    let (mut mesh, chosen) = (Mesh::clone(&*cx.shared(decoded)?), cx.count("branch")? as u32);
+    let start = match cx.text("pick")?.as_str() {
+        "point" => cx.shared(target)?.nearest(cx.vector("point")?).map(|(_, seat)| seat).unwrap_or_default(),
+        _ => Seat { limb: cx.count("branch")? as u32, ..Seat::default() },
+    };
+    let (mut mesh, chosen) = (Mesh::clone(&*cx.shared(decoded)?), start.limb);
     let Some((hierarchy, seats)) = mesh.hierarchy.clone().zip(seats_of(&mesh)) else {
         fail!("the mesh has no hierarchy")
     };
@@ -72,7 +100,13 @@ fn run(cx: &mut Context) -> Result<Value> {
     let weight =
         |seat: &Seat| hierarchy.lineage(seat.limb, seat.u).find(|&(branch, _)| branch == chosen).map(|(_, u)| u);
     type Reading<'a> = &'a dyn Fn(&Seat) -> f32;
-    let columns: [(&str, Reading); 4] = [
+    let ways = ways_from(&hierarchy, start);
+    let reach = |seat: &Seat| {
+        let (way, u) = ways[seat.limb as usize];
+        way + (seat.u - u).abs() * hierarchy.branches[seat.limb as usize].length
+    };
+    let columns: [(&str, Reading); 5] = [
+        (names::REACH, &reach),
         (names::THIS_BRANCH, &|seat| f32::from(seat.limb == chosen)),
         (names::DESCENDANTS, &|seat| f32::from(seat.limb != chosen && weight(seat).is_some())),
         (names::LEVEL, &|seat| hierarchy.branches[seat.limb as usize].level as f32),

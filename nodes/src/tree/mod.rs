@@ -13,6 +13,7 @@ mod growth;
 mod pose;
 mod rig;
 mod seams;
+mod target;
 mod wind;
 
 use kiln_graph::node::NodeType;

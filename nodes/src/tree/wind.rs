@@ -1,6 +1,6 @@
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
-use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::effect::Wind;
 use kiln_graph::value::{Mesh, Type, Value};
 
@@ -14,7 +14,11 @@ pub fn node() -> NodeType {
         "Sways each level of a tree, and flutters its leaves. It runs on the GPU.",
     )
     .input(Input::wire("mesh", "Mesh", Type::Mesh).help("A mesh with a hierarchy. One without sways along the axis."))
-    .input(Input::vector("direction", "Direction", [1.0, 0.0, 0.3]).help("Which way it blows."))
+    .input(
+        Input::vector("direction", "Direction", [1.0, 0.0, 0.3])
+            .handle(Handle::Direction(None))
+            .help("Which way it blows."),
+    )
     .input(
         Input::number("strength", "Strength", 0.5, 0.0..=20.0)
             .slider(0.0..=3.0)

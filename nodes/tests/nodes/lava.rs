@@ -1,21 +1,29 @@
 use kiln_graph::eval::Progress;
 use kiln_graph::value::{Melt, MeltRule, Pixels};
-use kiln_nodes::lava::{solve, state_after, texel_after};
+use kiln_nodes::lava::{Pour, solve_with_pours, state_after, texel_after};
 use proptest::prelude::*;
 use serde_json::json;
 
 use crate::rig::{Added, Rig, seeded};
 
 /// The rule as the docs state it, one step at a time. Gives the red channel before each step, until nothing changes.
-fn stepped(start: &[[u8; 4]], width: usize, rule: MeltRule) -> Vec<Vec<u8>> {
+fn stepped(start: &[[u8; 4]], width: usize, rule: MeltRule, pours: &[(u32, Pour)]) -> Vec<Vec<u8>> {
     let mut red: Vec<i64> = start.iter().map(|texel| i64::from(texel[0]) * 256).collect();
     let mut history = Vec::new();
+    let mut most = vec![255; start.len()];
     loop {
-        history.push(red.iter().map(|red| (red >> 8) as u8).collect());
+        for (_, pour) in pours.iter().filter(|(step, _)| *step as usize == history.len()) {
+            let under = pour.texels(width, start.len() / width).map(|(x, y)| y * width + x);
+            under
+                .filter(|&at| start[at][3] >= 200 && u32::from(start[at][2]) < rule.threshold)
+                .for_each(|at| most[at] = (rule.threshold - 1) as u8);
+        }
+        let shown: Vec<u8> = red.iter().zip(&most).map(|(red, most)| ((red >> 8) as u8).min(*most)).collect();
+        history.push(shown.clone());
         let is_lava = |x: i64, y: i64| {
             (0..width as i64).contains(&x)
                 && y >= 0
-                && red.get((y * width as i64 + x) as usize).is_some_and(|red| red >> 8 < rule.threshold.into())
+                && shown.get((y * width as i64 + x) as usize).is_some_and(|red| u32::from(*red) < rule.threshold)
         };
         let next = start.iter().zip(&red).enumerate().map(|(index, (texel, &own))| {
             let (x, y) = ((index % width) as i64, (index / width) as i64);
@@ -30,7 +38,7 @@ fn stepped(start: &[[u8; 4]], width: usize, rule: MeltRule) -> Vec<Vec<u8>> {
             }
         });
         let next: Vec<i64> = next.collect();
-        if next == red {
+        if next == red && pours.iter().all(|(step, _)| (*step as usize) < history.len()) {
             return history;
         }
         red = next;
@@ -47,17 +55,19 @@ fn arena() -> impl Strategy<Value = (usize, Vec<[u8; 4]>)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(250))]
+    #![proptest_config(seeded(500))]
 
     #[test]
     fn the_solve_equals_the_stepped_rule(
         (width, start) in arena(),
         rate in prop_oneof![1 => 0..8u32, 8 => 20..1200u32, 2 => 1200..=65_536u32],
         threshold in prop_oneof![3 => Just(127), 1 => 0..=256u32],
+        pours in prop::collection::vec((prop_oneof![0..3u32, 0..400u32], 0.0..1.0, 0.0..1.0, 0.0..0.3), 0..3),
     ) {
+        let pours: Vec<_> = pours.into_iter().map(|(step, u, v, size)| (step, Pour { time: 0.0, uv: [u, v], size })).collect();
         let rule = MeltRule { rate, threshold };
-        let history = stepped(&start, width, rule);
-        let melt = solve(start.concat().into(), width, start.len() / width, rule, &Progress::default()).unwrap();
+        let history = stepped(&start, width, rule, &pours);
+        let melt = solve_with_pours(start.concat().into(), width, start.len() / width, rule, pours, &Progress::default()).unwrap();
         let arrival = |texel: usize| history.iter().position(|reds| u32::from(reds[texel]) < threshold).map_or(Melt::NEVER, |step| step as u32);
         prop_assert_eq!(melt.arrival.to_vec(), (0..start.len()).map(arrival).collect::<Vec<_>>());
 
@@ -118,4 +128,18 @@ fn a_flipbook_runs_row_by_row_and_follows_a_wired_time() {
     let sheet = image::open(rig.path("out/flipbook.png")).unwrap().into_rgba8();
     assert_eq!(sheet.dimensions(), (6, 2));
     assert_eq!([(1, 0), (4, 0), (1, 1), (4, 1)].map(|(x, y)| sheet.get_pixel(x, y)[0]), [255, 223, 191, 159]);
+}
+
+#[test]
+fn a_pour_starts_a_disc_of_lava_at_its_time_whatever_the_pace() {
+    let mut rig = Rig::new();
+    let solid = rig.add("image.shape", json!({"radius": 5, "size": 200}));
+    let arena = rig.add("image.pack", json!({"red": solid.wire("image")}));
+    let pour = rig.add("lava.pour", json!({"x": 0.25, "size": 0.2, "time": 3}));
+    let sim = rig.add("lava.sim", json!({"texture": arena.wire("image"), "pours": pour.wire("pours"), "slowdown": 5}));
+    let arrival = rig.image(sim, "arrival");
+    let seconds: Vec<f32> = (0..arrival.texel_count()).map(|texel| arrival.stored(texel).x).collect();
+    assert!(seconds.iter().all(|second| *second >= 3.0) && seconds[100 * 200 + 50] == 3.0 && rig.warnings.is_empty());
+    let area = seconds.iter().filter(|second| **second == 3.0).count() as f32;
+    assert!((area / (std::f32::consts::PI * 40.0 * 40.0) - 1.0).abs() < 0.01);
 }

@@ -1,5 +1,8 @@
+mod animation;
+mod attributes;
 mod destruction;
 mod gltf_files;
+mod image_nodes;
 mod images;
 mod lava;
 mod mesh_files;
@@ -7,3 +10,4 @@ mod reference;
 mod rig;
 mod subdivision;
 mod trees;
+mod values;

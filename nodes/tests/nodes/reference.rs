@@ -23,14 +23,14 @@ fn reference() -> String {
     let mut text =
         "# Nodes\n\nThis page is generated from the nodes' declarations. Ids are what project files use.\n".to_owned();
     let mut category = None;
-    for node in registry().iter() {
+    for node in registry().iter().filter(|node| !node.part.is_relay()) {
         if category.replace(node.category) != Some(node.category) {
             text += &format!("\n## {}\n", node.category.name());
         }
-        text += &format!(
-            "\n### {}\n\n`{}`. {}\n\n| Socket | Id | Type | Default | Meaning |\n|---|---|---|---|---|\n",
-            node.label, node.id, node.help
-        );
+        text += &format!("\n### {}\n\n`{}`. {}\n", node.label, node.id, node.help);
+        if !node.inputs.is_empty() {
+            text += "\n| Socket | Id | Type | Default | Meaning |\n|---|---|---|---|---|\n";
+        }
         for input in &node.inputs {
             let default =
                 if input.has_value() && input.default != "" { format!("`{}`", input.default) } else { String::new() };
@@ -64,6 +64,9 @@ fn every_socket_has_help_a_unique_id_and_a_valid_default() {
             "{}",
             node.id
         );
+        for (choice, options) in node.inputs.iter().filter_map(|input| input.condition) {
+            assert!(options.iter().all(|option| node.find_input(choice).unwrap().parse(option).is_ok()), "{}", node.id);
+        }
         assert!(
             node.inputs.iter().all(|input| !input.has_value() || input.read(&input.default).is_ok()),
             "{}",

@@ -66,6 +66,13 @@ impl Rig {
         image
     }
 
+    /// Adds a node that takes `source`'s image in its first input.
+    pub fn filter(&mut self, source: Added, type_id: &str, inputs: Json) -> Added {
+        let node = self.add(type_id, inputs);
+        self.set(node, serde_json::json!({registry().get(type_id).unwrap().inputs[0].id: source.wire("image")}));
+        node
+    }
+
     pub fn mesh(&mut self, node: Added) -> Mesh {
         let Value::Mesh(mesh) = self.get(node, "mesh").unwrap() else { panic!("not a mesh") };
         Mesh::clone(&mesh)
@@ -128,4 +135,10 @@ pub fn png(color: [u8; 3]) -> Vec<u8> {
     let mut file = std::io::Cursor::new(Vec::new());
     image::RgbImage::from_pixel(4, 4, image::Rgb(color)).write_to(&mut file, image::ImageFormat::Png).unwrap();
     file.into_inner()
+}
+
+#[track_caller]
+pub fn assert_near(got: &[f32], wanted: &[f32], tolerance: f32) {
+    let is_near = got.len() == wanted.len() && got.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= tolerance);
+    assert!(is_near, "{got:?} is not {wanted:?}");
 }

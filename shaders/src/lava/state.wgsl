@@ -38,8 +38,13 @@ fn lava_ring_heat(arrivals: vec4u, step: u32) -> vec2u {
 // RGBA, from 0 to 255.
 fn lava_state(texel: vec2i) -> vec4u {
     let start = vec4u(round(textureLoad(lava_start, texel, 0) * 255.0));
-    if start.a < 200u || start.r <= start.b || lava_rule.rate == 0u {
+    if start.a < 200u || start.r <= start.b {
         return start;
+    }
+    // Poured ground is lava before its red has fallen.
+    let most = select(255u, lava_rule.threshold - 1u, lava_arrival_at(texel) <= lava_rule.steps);
+    if lava_rule.rate == 0u {
+        return vec4u(min(start.r, most), start.gba);
     }
     let sides = lava_ring(texel, vec2i(1, 0));
     let diagonals = lava_ring(texel, vec2i(1, 1));
@@ -59,5 +64,5 @@ fn lava_state(texel: vec2i) -> vec4u {
         step -= (heat.x - needed) / heat.y;
     }
     let red = start.r * 256u - min(start.r * 256u, heat.x * lava_rule.rate);
-    return vec4u(red >> 8u, start.gba);
+    return vec4u(min(red >> 8u, most), start.gba);
 }

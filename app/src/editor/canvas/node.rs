@@ -1,17 +1,15 @@
 //! Draws one node, and reports what is done to it.
 
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{
-    Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, pos2,
-    vec2,
-};
+use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 use egui_phosphor::regular as icon;
-use kiln_graph::document::{Edit, NodeId, Socket};
+use kiln_graph::document::{Edit, NodeId};
 use kiln_graph::eval::Status;
+use kiln_graph::node::Part;
 use kiln_graph::value::Type;
-use kiln_nodes::registry;
 
-use super::layout::{End, HEADER, Layout, PADDING, ROW, WIDTH};
+use super::boxes;
+use super::sheet::{Card, End, HEADER, PADDING, ROW, Row, Sheet, WIDTH};
 use crate::editor::inspector::{self, cell, field};
 use crate::editor::live::Shown;
 use crate::editor::session::Session;
@@ -20,14 +18,14 @@ use crate::editor::thumbnails::Thumbnails;
 use crate::editor::widgets::{capitalized, duration_text, name_widget};
 
 const RADIUS: u8 = 6;
-pub const SOCKET_RADIUS: f32 = 5.0;
+const SOCKET_RADIUS: f32 = 5.0;
 /// Below this zoom, text cannot be read, and is not drawn.
-const READABLE: f32 = 0.3;
+pub const READABLE: f32 = 0.3;
 
 pub struct NodeView<'a> {
     pub session: &'a mut Session,
+    pub sheet: &'a Sheet,
     pub thumbnails: &'a mut Thumbnails,
-    pub browse: &'a mut Option<Socket>,
     pub zoom: f32,
     /// The type of the wire being dragged. Other sockets dim.
     pub wiring: Option<Type>,
@@ -35,39 +33,105 @@ pub struct NodeView<'a> {
     pub grabbed: Option<End>,
 }
 
-fn text(painter: &Painter, at: Pos2, anchor: Align2, text: &str, size: f32, color: Color32, width: f32) {
+pub fn text(painter: &Painter, at: Pos2, anchor: Align2, text: &str, size: f32, color: Color32, width: f32) {
     let mut job = LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(size), color);
     job.wrap = TextWrapping::truncate_at_width(width);
     let galley = painter.layout_job(job);
     painter.galley(anchor.anchor_size(at, galley.size()).min, galley, color);
 }
 
+fn header_color(card: &Card) -> Color32 {
+    match (card.declared, card.rows.first()) {
+        (_, Some(row)) if card.part.is_relay() => theme::NODE.blend(theme::type_color(row.ty).gamma_multiply(0.3)),
+        (Some(declared), _) if !card.node.bypassed => theme::category_color(declared.category),
+        _ => theme::FIELD,
+    }
+}
+
 impl NodeView<'_> {
-    pub fn show(&mut self, ui: &mut Ui, id: NodeId, layout: Layout, is_selected: bool) {
-        let (rect, painter) = (layout.rect(), ui.painter().clone());
-        ui.set_min_size(rect.size());
-        let status = self.session.live.statuses.get(&id).cloned().unwrap_or_default();
-        let header = Rect::from_min_size(rect.min, vec2(WIDTH, HEADER));
-        let color = layout.declared.map_or(theme::FIELD, |declared| theme::category_color(declared.category));
+    /// A group shows the first error and the warnings of its members, and their time together.
+    fn status(&self, card: &Card) -> Status {
+        let statuses = &self.session.live.statuses;
+        let Some(members) = self.sheet.members.get(&card.id) else {
+            return statuses.get(&card.id).cloned().unwrap_or_default();
+        };
+        let inner = || members.iter().filter_map(|id| statuses.get(id));
+        Status {
+            error: inner().find_map(|status| status.error.clone()),
+            blocked: inner().any(|status| status.blocked),
+            warnings: inner().flat_map(|status| status.warnings.clone()).collect(),
+            notes: Vec::new(),
+            duration: inner().map(|status| status.duration).sum(),
+        }
+    }
+
+    /// A card from far away: plain rectangles, which thousands of cards can afford.
+    pub fn sketch(&mut self, painter: &Painter, mesh: &mut egui::Mesh, card: &Card, is_selected: bool) {
+        let has_error = |id| self.session.live.statuses.get(id).is_some_and(|status| status.error.is_some());
+        match card.part {
+            Part::Frame => return,
+            Part::Note => return boxes::note(painter, self.session, card, is_selected, self.zoom),
+            _ if is_selected => mesh.add_colored_rect(card.rect.expand(1.5 / self.zoom), theme::ACCENT),
+            _ if has_error(&card.id) => mesh.add_colored_rect(card.rect.expand(1.5 / self.zoom), theme::ERROR),
+            _ => {}
+        }
+        mesh.add_colored_rect(card.rect, theme::FIELD);
+        mesh.add_colored_rect(
+            card.rect.with_max_y((card.rect.top() + HEADER.max(3.0 / self.zoom)).min(card.rect.bottom())),
+            header_color(card),
+        );
+        if self.zoom >= READABLE / 2.0 && card.thumbnail.height() > 30.0 {
+            self.thumbnails
+                .get(card.id)
+                .into_iter()
+                .for_each(|picture| picture.paint(painter, card.thumbnail, Color32::WHITE));
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, card: &Card, is_selected: bool) {
+        let (rect, mut painter, title) = (card.rect, ui.painter().clone(), card.title());
+        ui.set_min_size(card.grip().size());
+        if self.zoom < READABLE || card.part == Part::Frame {
+            return;
+        }
+        if card.part == Part::Note {
+            boxes::note(&painter, self.session, card, is_selected, self.zoom);
+            return boxes::resize_corner(ui, self.session, card, self.zoom);
+        }
+        let (status, header) = (self.status(card), rect.with_max_y(rect.top() + HEADER));
         let outline = match () {
             () if is_selected => Stroke::new(1.5 / self.zoom.max(0.5), theme::ACCENT),
             () if status.error.is_some() => Stroke::new(1.5, theme::ERROR),
             () => Stroke::new(1.0, theme::GAP),
         };
-        if self.zoom >= READABLE {
-            painter.add(
-                egui::Shadow { offset: [0, 3], blur: 10, spread: 0, color: Color32::from_black_alpha(90) }
-                    .as_shape(rect, RADIUS),
+        if card.part.is_relay() {
+            painter.rect(rect, 11, header_color(card), outline, StrokeKind::Outside);
+            let (at, words) = if card.part == Part::Reroute {
+                (rect.center_top() - vec2(0.0, 9.0), &*card.node.label)
+            } else {
+                (rect.center(), title)
+            };
+            text(&painter, at, Align2::CENTER_CENTER, words, 13.0, theme::TEXT, 130.0);
+            return card.rows.iter().for_each(|row| self.socket(ui, title, row));
+        }
+        let shadow = egui::Shadow { offset: [0, 3], blur: 10, spread: 0, color: Color32::from_black_alpha(90) };
+        painter.add(shadow.as_shape(rect, RADIUS));
+        if card.part == Part::Group {
+            painter.rect(
+                rect.translate(vec2(4.0, 4.0)),
+                RADIUS,
+                theme::FIELD,
+                Stroke::new(1.0, theme::GAP),
+                StrokeKind::Outside,
             );
         }
         painter.rect(rect, RADIUS, theme::NODE, outline, StrokeKind::Outside);
-        painter.rect_filled(header, CornerRadius { nw: RADIUS, ne: RADIUS, sw: 0, se: 0 }, color);
-        self.thumbnail(ui, id, layout.thumbnail(), &status);
-        if self.zoom < READABLE {
-            return;
+        painter.rect_filled(header, CornerRadius { nw: RADIUS, ne: RADIUS, sw: 0, se: 0 }, header_color(card));
+        if card.node.bypassed {
+            painter.set_opacity(0.45);
+            ui.set_opacity(0.45);
         }
-
-        let title = layout.node.title(registry());
+        self.thumbnail(ui, card.id, card.thumbnail, &status);
         text(
             &painter,
             header.left_center() + vec2(22.0, 0.0),
@@ -77,92 +141,110 @@ impl NodeView<'_> {
             Color32::WHITE,
             WIDTH - 48.0,
         );
-        let caret = if layout.node.expanded { icon::CARET_DOWN } else { icon::CARET_RIGHT };
-        if header_button(
-            ui,
-            header.left_center() + vec2(11.0, 0.0),
-            caret,
-            false,
-            &format!("Show or hide the inputs of {title}"),
-        ) {
-            self.session.edit(Edit::Expand(id, !layout.node.expanded));
+        self.header_buttons(ui, card, header);
+        self.rows(ui, card);
+        let foot = rect.with_min_y(card.thumbnail.bottom()).shrink2(vec2(PADDING + 1.0, 0.0));
+        ui.set_opacity(1.0);
+        match card.node.bypassed {
+            true => {
+                text(ui.painter(), foot.left_center(), Align2::LEFT_CENTER, "Bypassed", 11.5, theme::WARNING, WIDTH)
+            }
+            false => footer(ui, foot, &status),
         }
-        let is_viewed = self.session.document().view.as_ref().is_some_and(|view| view.node == id);
+    }
+
+    fn header_buttons(&mut self, ui: &Ui, card: &Card, header: Rect) {
+        let (title, left) = (card.title(), header.left_center() + vec2(11.0, 0.0));
+        if card.part == Part::Group {
+            header_button(ui, left, icon::SIGN_IN, false, &format!("Enter {title}"))
+                .then(|| self.session.enter(Some(card.id)));
+        } else {
+            let caret = if card.node.expanded { icon::CARET_DOWN } else { icon::CARET_RIGHT };
+            if header_button(ui, left, caret, false, &format!("Show or hide the inputs of {title}")) {
+                self.session.edit(Edit::Expand(card.id, !card.node.expanded));
+            }
+        }
+        let document = self.session.document();
+        let is_viewed =
+            document.view.as_ref().and_then(|view| document.stand_in(view.node, card.node.group)) == Some(card.id);
         if header_button(ui, header.right_center() - vec2(13.0, 0.0), icon::EYE, is_viewed, &format!("View {title}")) {
-            self.session.view(id);
-        }
-        self.rows(ui, id, layout);
-        footer(
-            ui,
-            Rect::from_min_max(pos2(rect.left(), layout.thumbnail().bottom()), rect.max)
-                .shrink2(vec2(PADDING + 1.0, 0.0)),
-            &status,
-        );
-    }
-
-    fn rows(&mut self, ui: &mut Ui, id: NodeId, layout: Layout) {
-        let (painter, title) = (ui.painter().clone(), layout.node.title(registry()));
-        let view = self.session.document().view.clone();
-        let outputs_end = layout.outputs().last().map_or(0.0, |(_, row)| row.bottom() - layout.origin().y);
-        for (output, row) in layout.outputs() {
-            let end = End { socket: Socket::new(id, output.id), is_output: true };
-            let color = if view.as_ref() == Some(&end.socket) { theme::ACCENT } else { theme::TEXT };
-            text(
-                &painter,
-                row.right_center() - vec2(11.0, 0.0),
-                Align2::RIGHT_CENTER,
-                output.label,
-                12.5,
-                color,
-                WIDTH - 22.0,
-            );
-            let socket = self.socket(
-                ui,
-                end.clone(),
-                row.right_center(),
-                output.ty,
-                &format!("{title} output {}", output.label),
-            );
-            if socket.on_hover_text(format!("{}\nClick to view it.", output.help)).clicked() {
-                self.session.edit(Edit::View(Some(end.socket)));
-            }
-        }
-        for (input, row) in layout.inputs() {
-            let socket = Socket::new(id, input.id);
-            let is_shared = row.top() - layout.origin().y < outputs_end - 1.0;
-            let room = if layout.has_field(input) { 72.0 } else { WIDTH - if is_shared { 80.0 } else { 22.0 } };
-            let color = if input.optional && !layout.is_wired(input) { theme::WEAK } else { theme::TEXT };
-            text(&painter, row.left_center() + vec2(11.0, 0.0), Align2::LEFT_CENTER, input.label, 12.5, color, room);
-            if layout.has_field(input) {
-                let place = Rect::from_x_y_ranges(row.left() + 84.0..=row.right() - PADDING, row.y_range());
-                cell(ui, place, |ui| field::show(ui, self.session, &socket, input, self.browse));
-            }
-            let name = format!("{title} input {}", input.label);
-            self.socket(ui, End { socket, is_output: false }, row.left_center(), input.ty(), &name)
-                .on_hover_ui(|ui| inspector::help(ui, input));
+            self.session.view(card.id);
         }
     }
 
-    fn socket(&mut self, ui: &Ui, end: End, at: Pos2, ty: Type, name: &str) -> Response {
+    fn rows(&mut self, ui: &mut Ui, card: &Card) {
+        let (painter, view) = (ui.painter().clone(), self.session.document().view.clone());
+        let outputs_end = card
+            .rows
+            .iter()
+            .filter(|row| row.input.is_none())
+            .filter_map(|row| row.rect)
+            .map(|rect| rect.bottom())
+            .fold(f32::NEG_INFINITY, f32::max);
+        for (row, rect) in card.rows.iter().filter_map(|row| Some((row, row.rect?))) {
+            if let Some(input) = row.input {
+                let is_shared = rect.top() < outputs_end - 1.0;
+                let room = if row.has_field() { 72.0 } else { WIDTH - if is_shared { 80.0 } else { 22.0 } };
+                let color = if input.optional && !row.is_wired { theme::WEAK } else { theme::TEXT };
+                text(
+                    &painter,
+                    rect.left_center() + vec2(11.0, 0.0),
+                    Align2::LEFT_CENTER,
+                    &row.label,
+                    12.5,
+                    color,
+                    room,
+                );
+                if row.has_field() {
+                    let place = Rect::from_x_y_ranges(rect.left() + 84.0..=rect.right() - PADDING, rect.y_range());
+                    cell(ui, place, |ui| field::show(ui, self.session, &row.socket(), input));
+                }
+            } else {
+                let color = if view == Some(row.socket()) { theme::ACCENT } else { theme::TEXT };
+                text(
+                    &painter,
+                    rect.right_center() - vec2(11.0, 0.0),
+                    Align2::RIGHT_CENTER,
+                    &row.label,
+                    12.5,
+                    color,
+                    WIDTH - 22.0,
+                );
+            }
+            self.socket(ui, card.title(), row);
+        }
+    }
+
+    fn socket(&mut self, ui: &Ui, title: &str, row: &Row) {
+        let (Some(at), end) = (row.place(), row.end()) else { return };
         let area = Rect::from_center_size(at, vec2(24.0, ROW));
-        let response = ui.interact(area, ui.id().with((&end.socket.name, end.is_output)), Sense::click_and_drag());
-        name_widget(&response, name);
+        let response = ui.interact(area, ui.id().with((&end.socket, end.is_output)), Sense::click_and_drag());
+        name_widget(&response, &format!("{title} {} {}", if end.is_output { "output" } else { "input" }, row.label));
+        let color = theme::type_color(row.ty).gamma_multiply(if self.wiring.is_none_or(|wire| wire == row.ty) {
+            1.0
+        } else {
+            0.25
+        });
+        let radius = SOCKET_RADIUS + if response.hovered() { 1.5 } else { 0.0 };
+        ui.painter().circle(at, radius, theme::NODE.blend(color), Stroke::new(1.0, theme::GAP));
+        if response.clicked() && end.is_output {
+            self.session.edit(Edit::View(Some(row.socket())));
+        }
         if response.drag_started_by(egui::PointerButton::Primary) {
             self.grabbed = Some(end);
         }
-        let color =
-            theme::type_color(ty).gamma_multiply(if self.wiring.is_none_or(|wire| wire == ty) { 1.0 } else { 0.25 });
-        let radius = SOCKET_RADIUS + if response.hovered() { 1.5 } else { 0.0 };
-        ui.painter().circle(at, radius, theme::NODE.blend(color), Stroke::new(1.0, theme::GAP));
-        response
+        response.on_hover_ui(|ui| {
+            match row.input {
+                Some(input) => inspector::help(ui, input),
+                None => inspector::describe(ui, &row.label, row.ty, &format!("{} Click to view it.", row.help)),
+            }
+            inspector::socket_value(ui, self.session, &row.socket(), row.input);
+        });
     }
 
     fn thumbnail(&mut self, ui: &Ui, id: NodeId, rect: Rect, status: &Status) {
         let painter = ui.painter();
         painter.rect_filled(rect, 2.0, theme::CANVAS);
-        if self.zoom < READABLE / 2.0 {
-            return;
-        }
         let words = |words: &str, color: Color32| {
             let mut job = LayoutJob::simple(capitalized(words), FontId::proportional(11.5), color, rect.width() - 10.0);
             job.wrap.max_rows = (rect.height() / 14.0) as usize;

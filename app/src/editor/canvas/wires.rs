@@ -1,42 +1,43 @@
 //! Draws the wires, and makes new ones.
 
-use egui::epaint::CubicBezierShape;
-use egui::{Color32, Painter, Pos2, Rect, Stroke, vec2};
-use kiln_graph::document::{Document, Edit, NodeId, Socket};
+use egui::{Color32, Painter, Pos2, Shape, Stroke};
+use kiln_graph::document::{Edit, NodeId, Socket};
 use kiln_nodes::registry;
 
-use super::layout::{End, Layout};
+use super::sheet::{End, Sheet, Wire, curve};
 use crate::editor::session::Session;
 use crate::editor::theme;
 
 /// How near to a socket a wire snaps, in canvas units.
 const SNAP: f32 = 22.0;
 
-fn paint(painter: &Painter, from: Pos2, to: Pos2, color: Color32, zoom: f32) {
-    let handle = vec2(((to.x - from.x).abs() * 0.5).max((to.y - from.y).abs().min(80.0) * 0.6), 0.0);
-    let points = [from, from + handle, to - handle, to];
-    if painter.clip_rect().intersects(Rect::from_points(&points).expand(4.0)) {
-        let curve = CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, Stroke::NONE);
-        painter.line(curve.flatten(Some(0.25 / zoom)), Stroke::new(2.0 / zoom.sqrt(), color));
-    }
+fn stroke(color: Color32, zoom: f32) -> Stroke {
+    Stroke::new(2.0 / zoom.sqrt(), color)
 }
 
-pub fn paint_all(painter: &Painter, session: &Session, drag: Option<&WireDrag>, zoom: f32) {
-    let document = session.document();
-    for (from, to, input) in document.wires() {
-        let (Some(source), Some(target)) = (Layout::of(document, from.node), Layout::of(document, to)) else {
-            continue;
-        };
-        let is_lifted = |drag: &WireDrag| {
-            drag.anchor.socket == *from && drag.lifted.as_ref().is_some_and(|l| l.node == to && l.name == input)
-        };
-        if !drag.is_some_and(is_lifted) {
-            let (start, ty) = source.socket(&from.name, true);
-            let is_lit = session.selection.contains(&to) || session.selection.contains(&from.node);
-            let color = ty.map_or(theme::WEAK, theme::type_color).gamma_multiply(if is_lit { 1.0 } else { 0.7 });
-            paint(painter, start, target.socket(input, false).0, color, zoom);
-        }
-    }
+/// `marked` wires are those that the gesture under way would change.
+pub fn paint_all(
+    painter: &Painter,
+    sheet: &Sheet,
+    session: &Session,
+    drag: Option<&WireDrag>,
+    marked: &[usize],
+    zoom: f32,
+) {
+    let is_lifted = |wire: &Wire| {
+        drag.is_some_and(|drag| drag.anchor.socket == wire.from && drag.lifted.as_ref() == Some(&wire.to))
+    };
+    let area = painter.clip_rect().expand(4.0);
+    let shapes = sheet.wires.iter().enumerate().filter(|(_, wire)| !is_lifted(wire)).filter_map(|(index, wire)| {
+        let path = Some(wire.path_in(area, 0.3 / zoom)).filter(|path| !path.is_empty())?;
+        let is_lit = wire.cards.iter().any(|card| session.selection.contains(card));
+        let color = wire.ty.map_or(theme::WEAK, theme::type_color).gamma_multiply(if is_lit { 1.0 } else { 0.7 });
+        Some(Shape::line(
+            path,
+            if marked.contains(&index) { stroke(Color32::WHITE, zoom / 3.0) } else { stroke(color, zoom) },
+        ))
+    });
+    painter.extend(shapes.collect::<Vec<_>>());
 }
 
 /// A wire that follows the pointer.
@@ -47,59 +48,62 @@ pub struct WireDrag {
 }
 
 pub enum Target {
-    Socket(Socket),
+    Socket(Socket, Pos2),
     Node(NodeId),
+    /// The card that the wire starts from.
+    Home,
     Nothing,
 }
 
 impl WireDrag {
     /// Grabbing a wired input picks up its wire, as in Blender.
-    pub fn start(document: &Document, grabbed: End) -> Self {
-        let wire =
-            document.nodes.get(&grabbed.socket.node).and_then(|node| node.wires_into(&grabbed.socket.name).last());
-        match wire.filter(|_| !grabbed.is_output) {
-            Some(from) => Self { anchor: End { socket: from.clone(), is_output: true }, lifted: Some(grabbed.socket) },
+    pub fn start(sheet: &Sheet, grabbed: End) -> Self {
+        match sheet.wires.iter().rfind(|wire| !grabbed.is_output && wire.to == grabbed.socket) {
+            Some(wire) => {
+                Self { anchor: End { socket: wire.from.clone(), is_output: true }, lifted: Some(grabbed.socket) }
+            }
             None => Self { anchor: grabbed, lifted: None },
         }
     }
 
-    pub fn target(&self, document: &Document, pointer: Pos2) -> Target {
-        let (mut nearest, mut target) = (SNAP, Target::Nothing);
-        for (&id, node) in document.nodes.iter().filter(|(id, _)| **id != self.anchor.socket.node) {
-            let layout = Layout::new(node);
-            if !layout.rect().expand(SNAP).contains(pointer) {
-                continue;
-            }
-            let inputs =
-                layout.inputs().filter(|_| self.anchor.is_output).map(|(input, row)| (input.id, row.left_center()));
-            let outputs = layout
-                .outputs()
-                .filter(|_| !self.anchor.is_output)
-                .map(|(output, row)| (output.id, row.right_center()));
-            for (name, at) in inputs.chain(outputs) {
-                if at.distance(pointer) < nearest {
-                    (nearest, target) = (at.distance(pointer), Target::Socket(Socket::new(id, name)));
-                }
-            }
-            if matches!(target, Target::Nothing) && layout.rect().contains(pointer) {
-                target = Target::Node(id);
-            }
+    fn home(&self, sheet: &Sheet) -> Option<(NodeId, Pos2)> {
+        sheet
+            .place(self.anchor.socket.node, &self.anchor.socket.name, self.anchor.is_output)
+            .map(|(card, at, _)| (card, at))
+    }
+
+    pub fn target(&self, sheet: &Sheet, pointer: Pos2) -> Target {
+        let home = self.home(sheet).map(|(card, _)| card);
+        let near = sheet.cards.iter().filter(|card| !card.rows.is_empty() && card.rect.expand(SNAP).contains(pointer));
+        let rows = near.clone().filter(|card| Some(card.id) != home).flat_map(|card| &card.rows);
+        let sockets =
+            rows.filter(|row| row.input.is_some() == self.anchor.is_output).filter_map(|row| Some((row, row.place()?)));
+        let nearest = sockets
+            .filter(|(_, at)| at.distance(pointer) < SNAP)
+            .min_by(|a, b| a.1.distance(pointer).total_cmp(&b.1.distance(pointer)));
+        match (nearest, near.clone().find(|card| Some(card.id) != home && card.rect.contains(pointer))) {
+            (Some((row, at)), _) => Target::Socket(row.socket(), at),
+            (None, Some(card)) => Target::Node(card.id),
+            _ if near.clone().any(|card| Some(card.id) == home) => Target::Home,
+            _ => Target::Nothing,
         }
-        target
     }
 
     /// Draws the wire. Returns why it could not be dropped here, if so.
-    pub fn paint(&self, painter: &Painter, document: &Document, pointer: Pos2, zoom: f32) -> Option<String> {
-        let (start, ty) = self.anchor.place(document)?;
-        let (mut end, mut refusal) = (pointer, None);
-        if let Target::Socket(socket) = self.target(document, pointer) {
-            end = End { socket: socket.clone(), is_output: !self.anchor.is_output }.place(document)?.0;
+    pub fn paint(&self, painter: &Painter, sheet: &Sheet, pointer: Pos2, zoom: f32) -> Option<String> {
+        let ((_, start), mut end, mut refusal) = (self.home(sheet)?, pointer, None);
+        if let Target::Socket(socket, at) = self.target(sheet, pointer) {
             let (from, to) = self.anchor.joined_to(socket);
-            refusal = document.check_wire(&from, &to, registry()).err().map(|error| error.to_string());
+            (end, refusal) =
+                (at, sheet.document.check_wire(&from, &to, registry()).err().map(|error| error.to_string()));
         }
-        let color = if refusal.is_some() { theme::ERROR } else { ty.map_or(theme::WEAK, theme::type_color) };
-        let [from, to] = if self.anchor.is_output { [start, end] } else { [end, start] };
-        paint(painter, from, to, color, zoom);
+        let color = if refusal.is_some() {
+            theme::ERROR
+        } else {
+            self.anchor.ty(&sheet.document).map_or(theme::WEAK, theme::type_color)
+        };
+        let ends = if self.anchor.is_output { [start, end] } else { [end, start] };
+        painter.line(curve(ends).flatten(Some(0.3 / zoom)), stroke(color, zoom));
         refusal
     }
 

@@ -19,7 +19,8 @@ const TOO_QUICK: Duration = Duration::from_millis(400);
 pub enum Mode {
     Open,
     Save,
-    Folder,
+    /// With the name of its button.
+    Folder(&'static str),
 }
 
 pub struct Question {
@@ -114,7 +115,7 @@ impl Chooser {
             Mode::Open => ("Open", (!path.exists()).then_some("There is no such file.")),
             Mode::Save if path.is_dir() => ("Save", Some("Type a name for the file.")),
             Mode::Save => (if path.exists() { "Replace" } else { "Save" }, None),
-            Mode::Folder => ("Export Here", path.is_file().then_some("That is a file, not a folder.")),
+            Mode::Folder(verb) => (verb, path.is_file().then_some("That is a file, not a folder.")),
         };
         let mut answer = Answer::Waiting;
         ui.horizontal(|ui| {
@@ -198,7 +199,7 @@ fn ask_system(ctx: &egui::Context, question: &Question) -> Receiver<(Option<Path
     let answer: Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match question.mode {
         Mode::Open => Box::pin(dialog.pick_file()),
         Mode::Save => Box::pin(dialog.set_file_name(&question.name).save_file()),
-        Mode::Folder => Box::pin(dialog.pick_folder()),
+        Mode::Folder(_) => Box::pin(dialog.pick_folder()),
     };
     let ((sender, receiver), ctx, asked) = (mpsc::channel(), ctx.clone(), Instant::now());
     std::thread::spawn(move || {

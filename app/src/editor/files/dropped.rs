@@ -7,7 +7,6 @@ use kiln_graph::node::Kind;
 use kiln_nodes::formats::extension;
 use kiln_nodes::registry;
 
-use super::examples::source_inputs;
 use crate::editor::canvas::Spot;
 use crate::editor::session::{Session, Tone};
 
@@ -16,10 +15,11 @@ use crate::editor::session::{Session, Tone};
 pub fn use_source(session: &mut Session, path: &Path, spot: Option<Spot>, centre: [i32; 2]) {
     let (document, kind) = (session.document().clone(), extension(path));
     let (name, value) = (path.file_name().unwrap_or_default().to_string_lossy(), path.to_string_lossy().into());
-    let takers: Vec<Socket> = source_inputs(&document)
+    let takers: Vec<Socket> = document
+        .source_inputs(registry())
         .into_iter()
-        .filter(|(_, takes, _)| takes.contains(&&*kind))
-        .map(|(socket, ..)| socket)
+        .filter(|source| source.extensions.contains(&&*kind))
+        .map(|source| source.socket)
         .collect();
     let likeliest = match spot {
         Some(Spot::Empty(_)) => Vec::new(),
@@ -51,7 +51,7 @@ pub fn use_source(session: &mut Session, path: &Path, spot: Option<Spot>, centre
         position = position.map(|x| x + 40);
     }
     let edits = vec![
-        Edit::Add(id, Node::new(node_type.id, position)),
+        Edit::Add(id, Node { group: session.group, ..Node::new(node_type.id, position) }),
         Edit::Set(Socket::new(id, input.id), value),
         Edit::View(document.view.clone().or_else(|| Some(Socket::new(id, node_type.outputs.first()?.id)))),
     ];

@@ -3,50 +3,46 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use kiln_graph::document::{Document, Socket, project};
-use kiln_graph::node::Kind;
+use kiln_graph::document::{Document, project};
 use kiln_graph::{Error, Result};
 use kiln_nodes::registry;
 
 pub struct Example {
     pub title: &'static str,
     pub summary: &'static str,
+    /// A JPEG.
+    pub picture: &'static [u8],
     json: &'static str,
 }
 
 macro_rules! project_file {
-    ($include:ident, $name:literal) => {
-        $include!(concat!("../../../../projects/", $name))
+    ($include:ident, $($name:literal),*) => {
+        $include!(concat!("../../../../projects/", $($name),*))
     };
 }
 
-pub const EXAMPLES: &[Example] = &[
-    Example {
-        title: "Lava Arena",
-        summary: "An arena floor that cracks, glows and melts away.",
-        json: project_file!(include_str, "lava.kiln"),
-    },
-    Example {
-        title: "Destructible Building",
-        summary: "Many objects in one mesh. Click its parts to destroy them.",
-        json: project_file!(include_str, "destruction.kiln"),
-    },
-    Example {
-        title: "Tree",
-        summary: "Drop in any tree, and click its branches to hit them.",
-        json: project_file!(include_str, "tree.kiln"),
-    },
-    Example {
-        title: "Packed Tree",
-        summary: "A hierarchy read back from eight UV sets.",
-        json: project_file!(include_str, "packed_tree.kiln"),
-    },
-    Example {
-        title: "Creased Wheel",
-        summary: "A cage, its creases, and the maps that rebuild its smooth surface.",
-        json: project_file!(include_str, "subdivision.kiln"),
-    },
-];
+macro_rules! examples {
+    ($($name:literal $title:literal $summary:literal;)*) => {
+        &[$(Example {
+            title: $title,
+            summary: $summary,
+            picture: project_file!(include_bytes, "pictures/", $name, ".jpg"),
+            json: project_file!(include_str, $name, ".kiln"),
+        }),*]
+    };
+}
+
+pub const EXAMPLES: &[Example] = examples! {
+    "lava" "Lava Arena" "An arena floor that cracks, glows and melts away.";
+    "destruction" "Destructible Building" "Many objects in one mesh. Click its parts to destroy them.";
+    "tree" "Tree" "Drop in any tree, and click its branches to hit them.";
+    "subdivision" "Creased Wheel" "A cage, its creases, and the maps that rebuild its smooth surface.";
+    "breaking_branch" "Breaking Branch" "A branch that is hit hard enough breaks off and falls.";
+    "burning_tree" "Burning Tree" "Fire creeps along the branches, chars the bark and takes the leaves.";
+    "vanishing_floor" "Vanishing Floor" "Tiles and pillars go as the lava reaches them.";
+    "painted_arena" "Painted Arena" "An arena made from nothing but noise, shapes and paint.";
+    "packed_tree" "Packed Tree" "A hierarchy read back from eight UV sets.";
+};
 
 macro_rules! assets {
     ($($name:literal),*) => { &[$(($name, project_file!(include_bytes, $name))),*] };
@@ -67,7 +63,9 @@ impl Example {
     /// Whether it has a source that reads files with this extension.
     pub fn takes(&self, extension: &str) -> bool {
         let document = project::from_json(self.json, Path::new(""), registry());
-        document.is_ok_and(|document| source_inputs(&document).iter().any(|(_, takes, _)| takes.contains(&extension)))
+        document.is_ok_and(|document| {
+            document.source_inputs(registry()).iter().any(|source| source.extensions.contains(&extension))
+        })
     }
 
     /// Nodes read only real files, so the assets are unpacked into `folder` first.
@@ -88,20 +86,6 @@ fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
     written.map_err(|error| Error::from_cause(error).at(path.display()))
 }
 
-/// Each input that names a source file, with the extensions that it takes and the path that it holds.
-pub fn source_inputs(document: &Document) -> Vec<(Socket, &'static [&'static str], PathBuf)> {
-    let mut found = Vec::new();
-    for (&id, node) in &document.nodes {
-        for input in registry().get(&node.type_id).into_iter().flat_map(|node_type| &node_type.inputs) {
-            if let Kind::Path(extensions) = input.kind {
-                let path = document.value(node, input).as_str().unwrap_or_default().into();
-                found.push((Socket::new(id, input.id), extensions, path));
-            }
-        }
-    }
-    found
-}
-
 /// Copies the examples' assets that `document` uses into its own folder, so that the folder can be moved or shared.
 /// Returns where each went.
 pub fn adopt_assets(
@@ -110,7 +94,7 @@ pub fn adopt_assets(
     project_folder: &Path,
 ) -> Result<HashMap<PathBuf, PathBuf>> {
     let mut copies = HashMap::new();
-    for (.., path) in source_inputs(document) {
+    for path in document.source_inputs(registry()).into_iter().map(|source| source.path) {
         let Ok(inner) = path.strip_prefix(examples_folder) else { continue };
         // An asset's materials and textures have names that start like its own.
         let stem = inner.with_extension("").to_string_lossy().replace('\\', "/");

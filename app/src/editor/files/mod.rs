@@ -1,29 +1,33 @@
 //! Opening, saving and exporting, and the questions that go with them.
 
+mod autosave;
 mod chooser;
+mod dialogs;
 mod dropped;
 mod examples;
-mod export;
+mod job;
 mod settings;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use egui::{Align, Button, Context, Layout, ViewportCommand};
-use kiln_graph::document::{Document, Edit, Socket, project};
+use egui::{Context, ViewportCommand};
+use kiln_graph::document::sources::Source;
+use kiln_graph::document::{Document, Socket, project};
 use kiln_graph::eval::Progress;
 use kiln_graph::{Error, Result};
 use kiln_nodes::formats::extension;
 use kiln_nodes::registry;
 
 pub use examples::{EXAMPLES, Example};
+pub use settings::{Settings, Window};
 
 use super::canvas::Spot;
 use super::session::{Session, Tone};
-use super::widgets::{capitalized, dialog};
-use chooser::{Answer, Chooser, Mode, Question};
-use export::Export;
-use settings::Settings;
+use autosave::{Autosave, Orphan};
+use chooser::{Chooser, Mode, Question};
+use dialogs::{Dialog, Purpose};
+use job::Job;
 
 const PROJECT: &[&str] = &["kiln"];
 
@@ -34,6 +38,7 @@ pub enum Leave {
     Project(PathBuf),
     /// An example, perhaps with the user's own file in it.
     Example(&'static Example, Option<PathBuf>),
+    Recovered(Box<Orphan>),
     Quit,
 }
 
@@ -48,30 +53,13 @@ impl Leave {
     }
 }
 
-/// What a chosen path is for.
-enum Purpose {
-    Open,
-    Save(Option<Leave>),
-    Export,
-    Source(Socket),
-}
-
-enum Dialog {
-    Choose(Box<Chooser>, Purpose),
-    Unsaved(Leave),
-    /// A save would replace a file that the user may not know of, for the reason given.
-    Replace(PathBuf, &'static str, Option<Leave>),
-    /// The editor is to close once the export has ended.
-    Closing,
-    Failure(&'static str, Error),
-}
-
 pub struct Files {
-    settings: Settings,
+    pub settings: Settings,
+    autosave: Autosave,
     examples_folder: PathBuf,
     native_dialogs: bool,
     dialog: Option<Dialog>,
-    export: Option<Export>,
+    export: Option<Job>,
     /// The last export's folder, and which opened project it was for.
     exported: Option<(u64, PathBuf)>,
     may_close: bool,
@@ -80,12 +68,11 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn new(data_folder: PathBuf, native_dialogs: bool) -> Self {
-        let (settings, examples_folder) =
-            (Settings::load(data_folder.join("settings.json")), data_folder.join("examples"));
+    pub fn new(data_folder: &Path, native_dialogs: bool) -> Self {
         Self {
-            settings,
-            examples_folder,
+            settings: Settings::load(data_folder),
+            autosave: Autosave::new(&data_folder.join("autosaves")),
+            examples_folder: data_folder.join("examples"),
             native_dialogs,
             dialog: None,
             export: None,
@@ -131,6 +118,14 @@ impl Files {
                 source.inspect(|source| dropped::use_source(session, source, None, [0, 0]));
                 session.playing = true;
             }),
+            Leave::Recovered(orphan) => {
+                self.autosave.adopt(&orphan);
+                let Orphan { document, origin, date, .. } = *orphan;
+                // A file that is newer than the autosave is asked about before it is replaced.
+                self.file_date = origin.path.as_deref().and_then(date_of).filter(|saved| Some(*saved) <= date);
+                session.open(document, if origin.name.is_empty() { "Recovered" } else { &origin.name }, origin.path);
+                return session.mark_unsaved();
+            }
             Leave::Quit if self.export.is_some() => return self.dialog = Some(Dialog::Closing),
             Leave::Quit => {
                 self.may_close = true;
@@ -169,8 +164,11 @@ impl Files {
     }
 
     pub fn ask_for_source(&mut self, ctx: &Context, session: &Session, socket: Socket) {
-        let inputs = examples::source_inputs(session.document());
-        let Some((_, extensions, now)) = inputs.into_iter().find(|(other, ..)| *other == socket) else { return };
+        let inputs = session.document().source_inputs(registry());
+        let Some(Source { extensions, path: now, .. }) = inputs.into_iter().find(|source| source.socket == socket)
+        else {
+            return;
+        };
         let folder = now.parent().filter(|folder| folder.is_dir() && !folder.starts_with(&self.examples_folder));
         let folder = folder.map_or_else(|| self.home(session), Path::to_owned);
         self.ask(
@@ -186,13 +184,13 @@ impl Files {
             last.map_or_else(|| (self.home(session), "export".to_owned()), |last| (last, String::new()));
         self.ask(
             ctx,
-            Question { title: "Export to a Folder", mode: Mode::Folder, extensions: &[], folder, name },
+            Question { title: "Export to a Folder", mode: Mode::Folder("Export Here"), extensions: &[], folder, name },
             Purpose::Export,
         );
     }
 
     pub fn export_again(&mut self, ctx: &Context, session: &mut Session) {
-        self.export = self.export_folder(session).cloned().map(|folder| Export::start(ctx, session, folder));
+        self.export = self.export_folder(session).cloned().map(|folder| Job::export(ctx, session, folder));
     }
 
     /// `then` follows once the project is safely on disk.
@@ -263,73 +261,48 @@ impl Files {
         ctx.request_repaint();
     }
 
-    /// Shows the open dialog, and follows up on it and on the export.
-    pub fn show(&mut self, ctx: &Context, session: &mut Session) {
-        if ctx.input(|input| input.viewport().close_requested())
-            && !self.may_close
-            && (session.has_unsaved_changes() || self.export.is_some())
-        {
-            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.leave(ctx, session, Leave::Quit);
+    /// Offers the work that a crashed editor left behind, if there is any.
+    pub fn offer_recovery(&mut self, session: &mut Session) {
+        if let Some(orphan) = self.autosave.orphan(session).filter(|_| self.dialog.is_none()) {
+            self.dialog = Some(Dialog::Recover(Box::new(orphan)));
         }
-        if let Some(outcome) = self.export.as_ref().and_then(|export| export.finish(session)) {
-            self.export = None;
-            self.report("Nothing was exported", outcome);
-            ctx.request_repaint();
-        }
-        let Some(dialog) = self.dialog.take() else { return };
-        match dialog {
-            Dialog::Choose(mut chooser, purpose) => match chooser.show(ctx) {
-                Answer::Waiting => return self.dialog = Some(Dialog::Choose(chooser, purpose)),
-                Answer::Dismissed => {}
-                Answer::Chosen(path) => self.use_path(ctx, session, path, purpose),
-            },
-            Dialog::Unsaved(leave) => {
-                let title = format!("Save the changes to {}?", session.name);
-                match message(ctx, &title, "They are lost if you don't.", &["Save", "Don't Save", "Cancel"]) {
-                    None => return self.dialog = Some(Dialog::Unsaved(leave)),
-                    Some(0) => self.save(ctx, session, Some(leave)),
-                    Some(1) => self.leave_now(ctx, session, leave),
-                    Some(_) => {}
-                }
-            }
-            Dialog::Replace(path, reason, then) => {
-                match message(ctx, &format!("Replace {}?", path.display()), reason, &["Replace", "Cancel"]) {
-                    None => return self.dialog = Some(Dialog::Replace(path, reason, then)),
-                    Some(0) => self.write(ctx, session, path, then),
-                    Some(_) => {}
-                }
-            }
-            Dialog::Closing if self.export.is_none() => self.leave_now(ctx, session, Leave::Quit),
-            Dialog::Closing => {
-                if message(ctx, "Finishing the export", "Kiln closes when it is done.", &["Stay Open"]).is_none() {
-                    return self.dialog = Some(Dialog::Closing);
-                }
-            }
-            Dialog::Failure(title, error) => {
-                if message(ctx, title, &capitalized(&error.to_string()), &["Close"]).is_none() {
-                    return self.dialog = Some(Dialog::Failure(title, error));
-                }
-            }
-        }
-        ctx.request_repaint();
     }
 
-    fn use_path(&mut self, ctx: &Context, session: &mut Session, path: PathBuf, purpose: Purpose) {
-        match purpose {
-            Purpose::Open => self.leave(ctx, session, Leave::Project(path)),
-            Purpose::Save(then) => match chooser::with_extension(path.clone(), PROJECT[0]) {
-                // The system's dialog asked only about the name as it was typed.
-                full if full != path && full.exists() => {
-                    self.dialog = Some(Dialog::Replace(full, "That file exists.", then))
-                }
-                full => self.write(ctx, session, full, then),
+    pub fn is_asking(&self) -> bool {
+        self.dialog.is_some()
+    }
+
+    /// Copies the sources beside the project, and saves it.
+    pub fn collect(&mut self, ctx: &Context, session: &mut Session) {
+        match session.path.as_ref().and_then(|path| path.parent()).map(Path::to_owned) {
+            Some(folder) => self.export = Some(Job::collect(ctx, session, folder)),
+            None => session.tell(Tone::Warning, "save the project first, so that its sources have a folder to go to"),
+        }
+    }
+
+    pub fn ask_to_search(&mut self, ctx: &Context, session: &mut Session) {
+        if !session.document().source_inputs(registry()).iter().any(Source::is_missing) {
+            return session.tell(Tone::Done, "no file is missing");
+        }
+        let (folder, name) = (self.home(session), String::new());
+        self.ask(
+            ctx,
+            Question {
+                title: "Choose a Folder to Search",
+                mode: Mode::Folder("Search Here"),
+                extensions: &[],
+                folder,
+                name,
             },
-            Purpose::Source(socket) => drop(session.edit(Edit::Set(socket, path.to_string_lossy().into()))),
-            Purpose::Export => {
-                self.remember(session, Some(path));
-                self.export_again(ctx, session);
-            }
+            Purpose::Search,
+        );
+    }
+
+    /// Call it as the editor closes. Work that the user was not asked about keeps its autosave.
+    pub fn close(&mut self, session: &Session) {
+        self.settings.store_layout();
+        if self.may_close || !session.has_unsaved_changes() {
+            self.autosave.clear();
         }
     }
 }
@@ -340,23 +313,4 @@ fn date_of(path: &Path) -> Option<SystemTime> {
 
 fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// A question with buttons. Enter picks the first, and Escape the last.
-fn message(ctx: &Context, title: &str, text: &str, buttons: &[&str]) -> Option<usize> {
-    let modal = dialog(ctx, "message").show(ctx, |ui| {
-        ui.set_width(420.0);
-        ui.heading(title);
-        ui.add(egui::Label::new(text).selectable(true));
-        ui.add_space(8.0);
-        let row = ui.allocate_ui_with_layout([420.0, 24.0].into(), Layout::right_to_left(Align::Center), |ui| {
-            let mut chosen = ui.input(|input| input.key_pressed(egui::Key::Enter)).then_some(0);
-            for (index, &label) in buttons.iter().enumerate() {
-                chosen = ui.add(Button::new(label).selected(index == 0)).clicked().then_some(index).or(chosen);
-            }
-            chosen
-        });
-        row.inner
-    });
-    modal.inner.or(modal.should_close().then_some(buttons.len() - 1))
 }

@@ -10,16 +10,19 @@ use kiln_graph::value::Json;
 use serde_json::json;
 
 use crate::editor::session::Session;
-use crate::editor::theme;
 use crate::editor::widgets::{name_widget, text_field};
+use crate::editor::{keyframes, theme};
 
 pub const HEIGHT: f32 = 22.0;
 
-/// Fills the available width. `browse` is set when the user asks for a file dialog.
-pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input, browse: &mut Option<Socket>) {
-    let document = session.document().clone();
-    let value = document.value(&document.nodes[&socket.node], input);
+/// Fills the available width.
+pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input) {
+    let value = &session.value_now(socket);
     let (id, text) = (ui.id().with(socket), value.as_str().unwrap_or_default());
+    if input.can_be_animated() {
+        keyframes::take_keys(ui, session, socket);
+        ui.visuals_mut().override_text_color = keyframes::color(session, socket);
+    }
     let changed = match &input.kind {
         Kind::Number(_) => number(ui, input, input.label, value.as_f64().unwrap_or_default()),
         Kind::Switch => {
@@ -37,12 +40,19 @@ pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input, 
             response.changed().then(|| json!(rgb.map(|x| (f64::from(x) * 1e4).round() / 1e4)))
         }
         Kind::Text => {
+            if let Some(names) = input.names {
+                super::names::menu(ui, session, socket, input.label, names);
+            }
             // Its own step, since the click that ends the typing may begin a drag.
             text_field(ui, id, input.label, text, "").map(|text| session.edit(Edit::Set(socket.clone(), json!(text))));
             None
         }
         Kind::Choice(options) => choice(ui, id, input, options, text),
-        Kind::Path(_) => path(ui, input, text, || *browse = Some(socket.clone())),
+        Kind::Path(_) => {
+            let has_failed = session.live.statuses.get(&socket.node).is_some_and(|status| status.error.is_some());
+            path(ui, input, text, has_failed).then(|| session.browse = Some(socket.clone()));
+            None
+        }
         Kind::Table(_) => {
             let count = value.as_array().map(Vec::len).or(value.as_object().map(|table| table.len())).unwrap_or(0);
             ui.weak(format!("{count} {}", if count == 1 { "entry" } else { "entries" }));
@@ -51,7 +61,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input, 
         Kind::Wire(_) => None,
     };
     if let Some(value) = changed {
-        session.drag(Edit::Set(socket.clone(), value));
+        session.set_now(socket, value);
     }
 }
 
@@ -105,8 +115,13 @@ fn vector(ui: &mut Ui, input: &Input, before: [f64; 3]) -> Option<Json> {
     let width = (ui.available_width() - 4.0) / 3.0;
     for (component, axis) in value.iter_mut().zip(["X", "Y", "Z"]) {
         let speed = if input.unit == "°" { 0.5 } else { 0.01 };
-        let field =
-            DragValue::new(component).speed(speed).range(-1e9..=1e9).max_decimals(3).update_while_editing(false);
+        // As many decimals as fit, since a wider field would push the others out of their row.
+        let field = DragValue::new(component).speed(speed).range(-1e9..=1e9).update_while_editing(false);
+        let field = field.custom_formatter(move |x, _| {
+            let decimals =
+                (0..=3).rev().find(|&decimals| format!("{x:.decimals$}").len() as f32 * 7.0 < width).unwrap_or(0);
+            format!("{}", (x * 10f64.powi(decimals as i32)).round() / 10f64.powi(decimals as i32))
+        });
         name_widget(
             &ui.add_sized([width, HEIGHT], field).on_hover_text(format!("{axis} {}", input.unit)),
             &format!("{} {axis}", input.label),
@@ -130,13 +145,15 @@ fn choice(ui: &mut Ui, id: Id, input: &Input, options: &[(&str, &str)], now: &st
     chosen
 }
 
-fn path(ui: &mut Ui, input: &Input, path: &str, browse: impl FnOnce()) -> Option<Json> {
+/// Returns whether the user asks for a file dialog.
+fn path(ui: &mut Ui, input: &Input, path: &str, has_failed: bool) -> bool {
     let name = Path::new(path).file_name().map_or("Choose…".into(), |name| name.to_string_lossy());
-    let button = Button::new(format!("{}  {name}", icon::FOLDER_OPEN)).truncate();
-    let response = ui.add_sized([ui.available_width(), HEIGHT], button);
-    name_widget(&response, input.label);
-    if response.on_hover_text(if path.is_empty() { "Choose a file" } else { path }).clicked() {
-        browse();
-    }
-    None
+    let is_missing = has_failed && !path.is_empty() && !Path::new(path).exists();
+    let text = match is_missing {
+        true => egui::RichText::new(format!("{}  Relink {name}…", icon::LINK_BREAK)).color(theme::ERROR),
+        false => format!("{}  {name}", icon::FOLDER_OPEN).into(),
+    };
+    let response = ui.add_sized([ui.available_width(), HEIGHT], Button::new(text).truncate());
+    name_widget(&response, &if is_missing { format!("Relink {name}") } else { input.label.to_owned() });
+    response.on_hover_text(if path.is_empty() { "Choose a file" } else { path }).clicked()
 }

@@ -1,22 +1,28 @@
 //! The inspector: the selected node's inputs, or else the project's parameters.
 
+pub mod curves;
 pub mod field;
+mod names;
 mod tables;
 
 use egui::{Align, Frame, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, pos2, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Document, Edit, NodeId, Socket};
 use kiln_graph::eval::Status;
-use kiln_graph::node::{Input, Kind, NodeType};
+use kiln_graph::node::layout::IN;
+use kiln_graph::node::{Input, Kind, NodeType, Part};
+use kiln_graph::value::{Type, Value};
+use kiln_nodes::attributes::column;
 use kiln_nodes::registry;
 
+use super::commands::Command;
 use super::session::Session;
-use super::theme;
 use super::widgets::{capitalized, duration_text, icon_button, text_field};
+use super::{keyframes, theme};
 
-const BUTTON: f32 = 23.0;
+const BUTTON: f32 = 20.0;
 
-pub fn show(ui: &mut Ui, session: &mut Session, browse: &mut Option<Socket>) {
+pub fn show(ui: &mut Ui, session: &mut Session) {
     ui.painter().rect_filled(ui.max_rect(), 0.0, theme::PANEL);
     let document = session.document().clone();
     // A click elsewhere both ends the typing in a field and selects another node. The field needs this frame to commit.
@@ -33,8 +39,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, browse: &mut Option<Socket>) {
 
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         Frame::new().inner_margin(10).show(ui, |ui| match active.filter(|id| document.nodes.contains_key(id)) {
-            Some(id) => node(ui, session, &document, id, browse),
-            None => parameters(ui, session, &document, browse),
+            Some(id) => node(ui, session, &document, id),
+            None => parameters(ui, session, &document),
         });
     });
 }
@@ -44,7 +50,7 @@ fn section(ui: &mut Ui, title: &str) {
     ui.label(RichText::new(title.to_uppercase()).size(11.0).weak().extra_letter_spacing(0.8));
 }
 
-fn parameters(ui: &mut Ui, session: &mut Session, document: &Document, browse: &mut Option<Socket>) {
+fn parameters(ui: &mut Ui, session: &mut Session, document: &Document) {
     ui.heading(&session.name);
     match session.selection.len() {
         0 | 1 => ui.weak("Select a node to see its inputs."),
@@ -58,10 +64,11 @@ fn parameters(ui: &mut Ui, session: &mut Session, document: &Document, browse: &
         ));
     }
     for parameter in &document.parameters {
-        let user =
-            document.parameter_users(&parameter.name).find_map(|user| Some((document.input(&user, registry())?, user)));
+        let user = document
+            .parameter_users(&parameter.name)
+            .find_map(|user| Some((document.editable(&user, registry())?, user)));
         if let Some((input, socket)) = user {
-            input_row(ui, session, &socket, input, &capitalized(&parameter.name.replace('_', " ")), browse);
+            input_row(ui, session, &socket, input, &capitalized(&parameter.name.replace('_', " ")));
         }
     }
     // What the graph has to say, so that it can be used from this panel alone.
@@ -79,7 +86,7 @@ fn parameters(ui: &mut Ui, session: &mut Session, document: &Document, browse: &
     }
 }
 
-fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId, browse: &mut Option<Socket>) {
+fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId) {
     let node = &document.nodes[&id];
     let status = session.live.statuses.get(&id).cloned().unwrap_or_default();
     let Some(node_type) = registry().get(&node.type_id) else {
@@ -99,10 +106,25 @@ fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId, bro
     status.notes.iter().for_each(|note| drop(ui.label(format!("{}  {note}", icon::INFO))));
 
     section(ui, "Inputs");
-    for input in &node_type.inputs {
-        let socket = Socket::new(id, input.id);
-        input_row(ui, session, &socket, input, input.label, browse);
-        if let Some(name) = node.parameters.get(input.id) {
+    let own = node_type
+        .inputs
+        .iter()
+        .filter(|input| document.matters(node, input, registry()))
+        .map(|input| Socket::new(id, input.id));
+    for socket in
+        own.chain(document.ports(id, Part::GroupInput, registry()).into_iter().map(|port| Socket::new(port, IN)))
+    {
+        let (Some(input), owner) = (document.editable(&socket, registry()), &document.nodes[&socket.node]) else {
+            continue;
+        };
+        input_row(
+            ui,
+            session,
+            &socket,
+            input,
+            if document.part(socket.node, registry()).is_port() { owner.title(registry()) } else { input.label },
+        );
+        if let Some(name) = owner.parameters.get(&socket.name) {
             let [label, field, _] = columns(ui);
             cell(ui, label, |ui| ui.label(RichText::new("    exposed as").small().weak()));
             if let Some(to) = cell(ui, field, |ui| text_field(ui, ui.id().with(&socket), "Parameter name", name, "")) {
@@ -117,6 +139,14 @@ fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId, bro
         }
     }
     outputs(ui, session, document, id, node_type);
+    if node_type.part == Part::Group {
+        ui.add_space(6.0);
+        ui.horizontal_wrapped(|ui| {
+            for command in [Command::EnterGroup, Command::SaveToLibrary] {
+                ui.button(command.label()).clicked().then(|| session.asked.push(command));
+            }
+        });
+    }
     section(ui, "Label");
     if let Some(label) = text_field(ui, ui.id().with((id, "label")), "Label", &node.label, node_type.label) {
         session.edit(Edit::Rename(id, label.trim().to_owned()));
@@ -155,8 +185,8 @@ fn outputs(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId, 
 /// Takes up one row, and gives its places for the label, the field and the buttons.
 fn columns(ui: &mut Ui) -> [Rect; 3] {
     let (_, row) = ui.allocate_space(vec2(ui.available_width(), field::HEIGHT));
-    let (label, rest) = row.split_left_right_at_x(row.left() + (row.width() * 0.34).min(140.0));
-    let (field, buttons) = rest.split_left_right_at_x(row.right() - 2.0 * BUTTON - 2.0);
+    let (label, rest) = row.split_left_right_at_x(row.left() + (row.width() * 0.31).min(140.0));
+    let (field, buttons) = rest.split_left_right_at_x(row.right() - 3.0 * BUTTON - 2.0);
     [label, field, Rect::from_min_max(pos2(buttons.left() + 2.0, buttons.top()), buttons.max)]
 }
 
@@ -164,14 +194,7 @@ pub fn cell<R>(ui: &mut Ui, rect: Rect, content: impl FnOnce(&mut Ui) -> R) -> R
     content(&mut ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center))))
 }
 
-fn input_row(
-    ui: &mut Ui,
-    session: &mut Session,
-    socket: &Socket,
-    input: &Input,
-    label: &str,
-    browse: &mut Option<Socket>,
-) {
+fn input_row(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input, label: &str) {
     let document = session.document().clone();
     let node = &document.nodes[&socket.node];
     let [label_cell, field_cell, buttons] = columns(ui);
@@ -179,9 +202,10 @@ fn input_row(
         ui.add(Label::new(label).truncate().show_tooltip_when_elided(false)).on_hover_ui(|ui| help(ui, input))
     });
 
-    let wires = node.wires_into(input.id);
-    let (reset, pin) = buttons.split_left_right_at_fraction(0.5);
-    let is_exposed = node.parameters.contains_key(input.id);
+    let wires = node.wires_into(&socket.name);
+    let [key, reset, pin] = [0.0, 1.0, 2.0]
+        .map(|place| Rect::from_min_size(buttons.min + vec2(place * BUTTON, 0.0), vec2(BUTTON, field::HEIGHT)));
+    let is_exposed = node.parameters.contains_key(&socket.name);
     let name = if is_exposed { format!("Stop exposing {label}") } else { format!("Expose {label} as a parameter") };
     if (is_exposed || input.has_value() && wires.is_empty())
         && cell(ui, pin, |ui| icon_button(ui, icon::PUSH_PIN, &name, is_exposed)).clicked()
@@ -212,23 +236,55 @@ fn input_row(
         return;
     }
 
-    cell(ui, field_cell, |ui| field::show(ui, session, socket, input, browse));
-    let value = document.value(node, input);
-    let is_default = *value == input.default
-        || !matches!(input.kind, Kind::Table(_)) && input.read(value) == input.read(&input.default);
+    cell(ui, field_cell, |ui| field::show(ui, session, socket, input));
+    if input.can_be_animated() && !is_exposed {
+        keyframes::button(ui, key, session, socket, label);
+    }
+    let (value, is_animated) = (session.value(socket), !node.keys_of(&socket.name).is_empty());
+    let is_default = !is_animated
+        && (*value == input.default
+            || !matches!(input.kind, Kind::Table(_)) && input.read(value) == input.read(&input.default));
     if cell(ui, reset, |ui| {
         !is_default && icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, &format!("Reset {label}"), false).clicked()
     }) {
-        session.edit_all("Reset", vec![Edit::Set(socket.clone(), input.default.clone())]);
+        session.edit_all(
+            "Reset",
+            vec![Edit::SetKeyframes(socket.clone(), Vec::new()), Edit::Set(socket.clone(), input.default.clone())],
+        );
     }
     if let Kind::Table(table) = input.kind {
         ui.push_id(socket, |ui| tables::show(ui, session, socket, table));
     }
 }
 
+pub fn describe(ui: &mut Ui, label: &str, ty: Type, help: &str) {
+    ui.label(RichText::new(format!("{label}  ·  {}", ty.name())).color(theme::type_color(ty)));
+    ui.label(help);
+}
+
+/// What flows through a socket now. `input` is its declaration, or `None` for an output.
+pub fn socket_value(ui: &mut Ui, session: &mut Session, socket: &Socket, input: Option<&Input>) {
+    let wire =
+        session.document().nodes.get(&socket.node).and_then(|node| node.wires_into(&socket.name).last().cloned());
+    let value = match (input, wire) {
+        (None, _) => session.probe(socket),
+        (Some(_), Some(wire)) => session.probe(&wire),
+        (Some(input), None) if input.has_value() => Some(input.read(&session.value_now(socket))),
+        (Some(_), None) => return,
+    };
+    ui.separator();
+    match &value {
+        Some(Ok(value)) => ui.strong(format!("= {}", value.summary())),
+        Some(Err(error)) => ui.colored_label(theme::ERROR, capitalized(&error.to_string())),
+        None => ui.weak("Evaluating…"),
+    };
+    if let Some(Ok(Value::Mesh(mesh))) = value {
+        ui.weak(column::names_in(&mesh).join(", "));
+    }
+}
+
 pub fn help(ui: &mut Ui, input: &Input) {
-    ui.label(RichText::new(format!("{}  ·  {}", input.label, input.ty().name())).color(theme::type_color(input.ty())));
-    ui.label(input.help);
+    describe(ui, input.label, input.ty(), input.help);
     if let Kind::Number(range) = &input.kind {
         ui.weak(format!("{} to {} {}  ·  default {}", range.hard.start(), range.hard.end(), input.unit, input.default));
     }

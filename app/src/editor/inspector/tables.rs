@@ -15,17 +15,21 @@ use crate::editor::theme;
 use crate::editor::widgets::{icon_button, name_widget};
 
 /// The numbers of a row that can be dragged: the key, what goes before and after the value, and its limits.
-const NUMBERS: [(&str, &str, &str, [f64; 2]); 5] = [
+const NUMBERS: [(&str, &str, &str, [f64; 2]); 7] = [
     ("time", "", " s", [0.0, 1e6]),
     ("strength", "×", "", [-100.0, 100.0]),
     ("sharpness", "sharpness ", "", [0.0, 10.0]),
     ("amount", "−", "", [-1.0, 1.0]),
-    ("radius", "r ", " m", [0.0, 1e6]),
+    ("radius", "r ", "", [0.0, 1e6]),
+    ("size", "r ", "", [0.0, 2.0]),
+    ("opacity", "opacity ", "", [0.0, 1.0]),
 ];
 
 pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, table: Table) {
     match table {
         Table::Health => part_list(ui, session, socket),
+        Table::Curve => super::curves::curve(ui, session, socket),
+        Table::Ramp => super::curves::ramp(ui, session, socket),
         _ => rows(ui, session, socket),
     }
 }
@@ -118,8 +122,9 @@ fn rows(ui: &mut Ui, session: &mut Session, socket: &Socket) {
                 let drag = DragValue::new(&mut number)
                     .range(low..=high)
                     .clamp_existing_to_range(false)
-                    .speed(0.01)
-                    .fixed_decimals(2);
+                    .speed(0.005)
+                    .min_decimals(2)
+                    .max_decimals(3);
                 let response =
                     ui.add(drag.prefix(prefix).suffix(suffix).update_while_editing(false)).on_hover_text(key);
                 name_widget(&response, &format!("The {key} of row {}", index + 1));

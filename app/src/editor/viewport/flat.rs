@@ -86,17 +86,28 @@ impl FlatState {
         *self = Self { channels: self.channels, ..Self::default() };
     }
 
+    /// Where the whole image lies on screen.
+    pub fn place(&self, rect: egui::Rect, subject: &Subject) -> egui::Rect {
+        let size = subject.size() * (0.94 * vector(rect.size()) / subject.size()).min_element() * self.zoom;
+        let corner = rect.center() - egui::vec2(self.centre.x * size.x, self.centre.y * size.y);
+        egui::Rect::from_min_size(corner, egui::vec2(size.x, size.y))
+    }
+
+    /// `pans` is off while a tool has the left button.
     pub fn interact(
         &mut self,
         ui: &Ui,
         response: &Response,
         subject: &Subject,
-        pixels: Vec2,
+        pans: bool,
         readouts: &mut Vec<String>,
     ) -> FlatView {
-        let (scale, fitted) = (ui.pixels_per_point(), subject.size() * (0.94 * pixels / subject.size()).min_element());
+        let (scale, pixels) = (ui.pixels_per_point(), (vector(response.rect.size()) * ui.pixels_per_point()).round());
+        let fitted = subject.size() * (0.94 * pixels / subject.size()).min_element();
         let pointer = response.hover_pos().map(|at| vector(at - response.rect.center()) * scale);
-        self.centre -= vector(response.drag_delta()) * scale / (fitted * self.zoom);
+        if pans {
+            self.centre -= vector(response.drag_delta()) * scale / (fitted * self.zoom);
+        }
         if let Some(pointer) = pointer {
             let (scroll, uv) = (Scroll::take(ui), self.centre + pointer / (fitted * self.zoom));
             if scroll.zoom != 1.0 || scroll.slide != egui::Vec2::ZERO {

@@ -1,6 +1,7 @@
 //! The viewport: the viewed output, in 3D or as an image.
 
 mod flat;
+mod gizmo;
 mod overlay;
 mod scene;
 mod switcher;
@@ -56,7 +57,11 @@ impl Viewport {
     }
 
     pub fn hint(&self) -> String {
-        if self.is_flat { flat::HINT.to_owned() } else { self.scene.hint() }
+        match self.scene.tools.hint() {
+            Some(tool) if self.is_flat => format!("{tool}   ·   Alt drag or middle drag: pan   ·   Wheel: zoom"),
+            None if self.is_flat => flat::HINT.to_owned(),
+            _ => self.scene.hint(),
+        }
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, screen: &mut Screen) {
@@ -66,6 +71,7 @@ impl Viewport {
         let (rect, response) =
             ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(8.0)), Sense::click_and_drag());
         name_widget(&response, "Picture");
+        ui.shrink_clip_rect(rect);
         let pixels = (vector(rect.size()) * ui.pixels_per_point()).round();
         let size: [u32; 2] = pixels.as_uvec2().into();
         if self.picture.as_ref().is_none_or(|(_, made_for)| *made_for != size) {
@@ -89,7 +95,8 @@ impl Viewport {
         let mut readouts = Vec::new();
         let wanted = match subject.as_ref().zip(key) {
             Some((subject, key)) => {
-                let flat_view = self.flat.interact(ui, &response, subject, pixels, &mut readouts);
+                let is_held = self.scene.tools.interact_flat(ui, session, &response, self.flat.place(rect, subject));
+                let flat_view = self.flat.interact(ui, &response, subject, !is_held, &mut readouts);
                 Drawn::Flat(key, flat_view, melt.map_or(0, |melt| melt.steps(session.time)))
             }
             None => {
@@ -129,14 +136,13 @@ impl Viewport {
         }
         overlay::readouts(ui, rect, &readouts);
         self.toolbar(ui, rect, session, model);
-        if !self.is_flat {
-            self.scene.tools.bar(ui, rect);
-        }
+        self.scene.tools.bar(ui, rect);
+        view.iter().flat_map(|view| &view.legend).for_each(|legend| overlay::legend(ui, rect, legend));
         self.banner(ui, rect, session);
     }
 
-    fn toolbar(&mut self, ui: &mut Ui, rect: Rect, session: &Session, model: Option<&Model>) {
-        let document = session.document();
+    fn toolbar(&mut self, ui: &mut Ui, rect: Rect, session: &mut Session, model: Option<&Model>) {
+        let document = session.document().clone();
         if let Some((view, node)) =
             document.view.as_ref().and_then(|view| Some((view, document.nodes.get(&view.node)?)))
         {
@@ -156,7 +162,7 @@ impl Viewport {
             if self.is_flat {
                 self.flat.buttons(ui);
             } else {
-                self.scene.buttons(ui, model);
+                self.scene.buttons(ui, session, model);
             }
             if model.is_some_and(|model| model.mesh.effects.lava.is_some()) {
                 self.prefers_flat ^=
@@ -180,6 +186,15 @@ impl Viewport {
         };
         if let Some(error) = session.live.view_failed.then(upstream_error).flatten().or(self.failure.clone()) {
             overlay::banner(ui, rect, &capitalized(&error), theme::ERROR);
+        } else if session.live.view_failed
+            && document.view.as_ref().is_some_and(|view| document.resolve(view, registry()).is_none())
+        {
+            overlay::banner(
+                ui,
+                rect,
+                "This output passes nothing on: no wire of its type leads into it",
+                theme::WARNING,
+            );
         } else if document.view.is_none() {
             overlay::banner(ui, rect, &format!("Press {} on a node to see it here", icon::EYE), theme::WEAK);
         }

@@ -3,12 +3,26 @@
 use egui::{Align, Align2, Color32, FontId, Frame, Layout, Rect, RichText, Sense, Stroke, Ui, UiBuilder, Vec2, vec2};
 use glam::Vec3;
 
+use crate::editor::inspector::curves::gradient;
 use crate::editor::theme;
 use crate::editor::widgets::name_widget;
 use crate::render::Camera;
+use crate::render::painted::{Legend, ramp};
 
 const MARGIN: f32 = 8.0;
 const GLASS: Color32 = Color32::from_rgba_premultiplied(14, 15, 18, 205);
+
+pub const AXES: [(Vec3, &str, Color32); 3] = [
+    (Vec3::X, "X", Color32::from_rgb(0xf0, 0x5c, 0x62)),
+    (Vec3::Y, "Y", Color32::from_rgb(0x8c, 0xd0, 0x4a)),
+    (Vec3::Z, "Z", Color32::from_rgb(0x58, 0x9c, 0xf5)),
+];
+
+/// `None` behind the camera.
+pub fn on_screen(camera: &Camera, rect: Rect, at: Vec3) -> Option<egui::Pos2> {
+    let clip = camera.world_to_clip(rect.aspect_ratio()) * at.extend(1.0);
+    (clip.w > 0.0).then(|| rect.center() + vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0)
+}
 
 pub enum Corner {
     TopLeft,
@@ -49,6 +63,28 @@ pub fn readouts(ui: &mut Ui, rect: Rect, lines: &[String]) {
     }
 }
 
+/// The scale of the attribute that the model is coloured by.
+pub fn legend(ui: &mut Ui, rect: Rect, legend: &Legend) {
+    let place = Rect::from_min_max(rect.left_bottom(), rect.right_bottom() - vec2(80.0, MARGIN));
+    bar(ui, place.with_min_y(place.bottom() - 34.0), Corner::TopRight, |ui| {
+        ui.spacing_mut().item_spacing.x = 6.0;
+        let number = |value: f32| format!("{}", format!("{value:.3e}").parse::<f32>().unwrap_or(value));
+        if let Some([low, high]) = legend.range {
+            ui.label(format!("{} ", number(high)));
+            if legend.is_ramp {
+                let (_, bar) = ui.allocate_space(vec2(90.0, 10.0));
+                ui.painter().add(gradient(bar, |share| {
+                    Some(ramp(share)).map_or(Color32::BLACK, |c| egui::Rgba::from_rgb(c.x, c.y, c.z).into())
+                }));
+            } else {
+                ui.weak("to");
+            }
+            ui.label(number(low));
+        }
+        ui.strong(format!(" {} ", legend.name));
+    });
+}
+
 pub fn banner(ui: &Ui, rect: Rect, text: &str, color: Color32) {
     let galley =
         ui.painter().layout(text.to_owned(), FontId::proportional(14.0), color, (rect.width() * 0.7).max(40.0));
@@ -69,12 +105,8 @@ pub fn words(ui: &mut Ui, rect: Rect, text: &str) {
 pub fn axes(ui: &Ui, rect: Rect, camera: &mut Camera) {
     use std::f32::consts::FRAC_PI_2;
     let centre = rect.right_bottom() - Vec2::splat(42.0);
-    let mut axes = [
-        (Vec3::X, "X", Color32::from_rgb(0xf0, 0x5c, 0x62), [FRAC_PI_2, 0.0]),
-        (Vec3::Y, "Y", Color32::from_rgb(0x8c, 0xd0, 0x4a), [0.0, FRAC_PI_2]),
-        (Vec3::Z, "Z", Color32::from_rgb(0x58, 0x9c, 0xf5), [0.0, 0.0]),
-    ]
-    .map(|(axis, name, color, angles)| (camera.rotation().inverse() * axis, name, color, angles));
+    let angles = |axis: Vec3| [axis.x * FRAC_PI_2, axis.y * FRAC_PI_2];
+    let mut axes = AXES.map(|(axis, name, color)| (camera.rotation().inverse() * axis, name, color, angles(axis)));
     axes.sort_by(|a, b| a.0.z.total_cmp(&b.0.z));
     for (direction, name, color, [yaw, pitch]) in axes {
         let tip = centre + vec2(direction.x, -direction.y) * 26.0;

@@ -4,11 +4,12 @@ use egui::{PointerButton, Response, Ui};
 use egui_phosphor::regular as icon;
 use glam::{Vec2, Vec3};
 use kiln_graph::value::mesh::names;
+use kiln_nodes::attributes::column;
 
 use super::flat::Subject;
 use super::tools::{Pointing, Tools};
-use super::{overlay, vector};
-use crate::editor::session::Session;
+use super::{gizmo, overlay, vector};
+use crate::editor::session::{Coloring, Session};
 use crate::editor::widgets::{Scroll, grouped, icon_button, name_widget};
 use crate::render::{Camera, Model, Paint, Shot};
 
@@ -40,7 +41,7 @@ impl SceneState {
         self.tools.hint().map_or(HINT.to_owned(), with_tool)
     }
 
-    pub fn buttons(&mut self, ui: &mut Ui, model: Option<&Model>) {
+    pub fn buttons(&mut self, ui: &mut Ui, session: &mut Session, model: Option<&Model>) {
         let shot = &mut self.shot;
         shot.grid ^= icon_button(ui, icon::GRID_FOUR, "Grid", shot.grid).clicked();
         let Some(model) = model else { return };
@@ -63,15 +64,30 @@ impl SceneState {
             (Paint::BendWeight, "Bend weight", is_tree && model.mesh.attribute(names::BEND_WEIGHT).is_some()),
         ];
         let paints: Vec<_> = paints.into_iter().filter(|&(.., applies)| applies).collect();
-        if paints.len() > 1 {
-            let current = paints.iter().find(|(paint, ..)| *paint == shot.paint).unwrap_or(&paints[0]).1;
-            let menu = egui::ComboBox::from_id_salt("paint")
-                .selected_text(format!("{} {current}", icon::PALETTE))
-                .show_ui(ui, |ui| {
-                    paints.iter().for_each(|&(paint, name, _)| drop(ui.selectable_value(&mut shot.paint, paint, name)));
-                });
-            name_widget(&menu.response.on_hover_text("Colour by"), "Colour by");
-        }
+        let attribute =
+            session.live.view.as_ref().and_then(|view| view.legend.as_ref()).map(|legend| legend.name.clone());
+        shot.paint = if attribute.is_some() { Paint::Material } else { shot.paint };
+        let current = attribute
+            .as_deref()
+            .unwrap_or(paints.iter().find(|(paint, ..)| *paint == shot.paint).unwrap_or(&paints[0]).1);
+        let menu = egui::ComboBox::from_id_salt("paint")
+            .height(420.0)
+            .selected_text(format!("{} {current}", icon::PALETTE))
+            .show_ui(ui, |ui| {
+                for &(paint, name, _) in &paints {
+                    if ui.selectable_label(attribute.is_none() && shot.paint == paint, name).clicked() {
+                        (shot.paint, session.coloring) = (paint, Coloring::Off(session.document().view.clone()));
+                    }
+                }
+                ui.separator();
+                for name in column::names_in(&model.mesh) {
+                    let row =
+                        ui.selectable_label(attribute.as_deref() == Some(name), egui::RichText::new(name).monospace());
+                    name_widget(&row, &format!("Attribute {name}"));
+                    row.clicked().then(|| session.coloring = Coloring::Attribute(name.to_owned()));
+                }
+            });
+        name_widget(&menu.response.on_hover_text("Colour by"), "Colour by");
     }
 
     pub fn interact(
@@ -87,6 +103,7 @@ impl SceneState {
         let Some(model) = model else {
             self.tools.withdraw();
             self.navigate(ui, response, None);
+            gizmo::show(ui, rect, session, &self.shot.camera, Vec3::ZERO);
             return self.shot;
         };
         let (geometry, effects) = (&model.geometry, &model.mesh.effects);
@@ -101,6 +118,8 @@ impl SceneState {
         if !self.tools.interact(ui, session, pointing, &mut shot, readouts) {
             self.navigate(ui, response, contact.map(|contact| contact.point));
         }
+
+        gizmo::show(ui, rect, session, &self.shot.camera, geometry.bounds[0].midpoint(geometry.bounds[1]));
 
         match &effects.lava {
             Some(lava) => {

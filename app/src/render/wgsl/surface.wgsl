@@ -203,7 +203,7 @@ fn map_uv(uv: vec2f) -> vec2f {
 }
 
 fn base_color_at(in: Point) -> vec4f {
-    var color = material.base_color * in.color;
+    var color = material.base_color * saturate(in.color);
     if MAPS {
         let uv = map_uv(in.uv);
         color *= textureSample(base_color_map, map_sampler, uv);
@@ -261,6 +261,8 @@ fn surface_light(in: Point, base: vec4f, is_front: bool, is_thin: bool) -> vec4f
         let up = select(-unit(gradients[1]), cross(normal, in.tangent.xyz) * sign(in.tangent.w), has(HAS_TANGENT));
         normal = unit((right * slope.x + up * slope.y) * material.normal_strength + normal * max(slope.z, 1e-3));
     }
+    // What a vertex colour has above 1 is light.
+    emission += max(in.color.rgb - 1.0, vec3f(0.0));
     if LAVA {
         let gradients = uv_gradients(in.position - smooth_normal * in.lift, smooth_normal, in.uv);
         let lava = lava_surface(in.uv, 0.6 * length(fwidth(in.uv)));

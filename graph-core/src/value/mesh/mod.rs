@@ -54,6 +54,10 @@ pub mod names {
     pub const DESCENDANTS: &str = "descendants";
     pub const LEVEL: &str = "level";
     pub const BEND_WEIGHT: &str = "bend_weight";
+    /// Metres along the branches from where the chosen branch was picked.
+    pub const REACH: &str = "reach";
+    /// A float on faces, 1 where selected.
+    pub const SELECTION: &str = "selection";
     /// A float on edges, from 0 to 10.
     pub const CREASE: &str = "crease";
     /// A float on points, from 0 to 10.

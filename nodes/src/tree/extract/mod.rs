@@ -43,7 +43,7 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let mesh = triangulated(&*crate::effects::posed(cx, "mesh")?);
+    let mesh = triangulated(&crate::mesh::locality::in_spatial_order(&*crate::effects::posed(cx, "mesh")?));
     if mesh.faces.is_empty() {
         fail!("the mesh has no faces");
     }

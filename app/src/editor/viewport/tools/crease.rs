@@ -93,12 +93,7 @@ impl Tool {
         }
 
         let rect = pointing.response.rect;
-        let to_clip = shot.camera.world_to_clip(rect.aspect_ratio());
-        let on_screen = |at: Vec3| {
-            Some(to_clip * at.extend(1.0))
-                .filter(|clip| clip.w > 0.0)
-                .map(|clip| rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0)
-        };
+        let on_screen = |at: Vec3| super::overlay::on_screen(&shot.camera, rect, at);
         for line in edges
             .iter()
             .filter_map(|&edge| Some(ends(net, mesh, edge).map(on_screen)).and_then(|[a, b]| Some([a?, b?])))

@@ -2,11 +2,13 @@
 
 mod crease;
 mod damage;
+mod paint;
+mod pour;
 mod tree;
 
 use egui::{Button, DragValue, Rect, Response, Ui};
 use egui_phosphor::regular as icon;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use kiln_graph::document::Socket;
 use kiln_graph::node::Table;
 use kiln_nodes::mesh::bvh::Contact;
@@ -28,7 +30,26 @@ pub struct Pointing<'a> {
     pub held: bool,
 }
 
+/// The place in a texture that lies under the pointer.
+#[derive(Clone, Copy)]
+pub struct Texel {
+    pub uv: Vec2,
+    pub pointer: egui::Pos2,
+    /// How wide the whole texture would be on screen there, in points.
+    pub image_width: f32,
+}
+
 impl Pointing<'_> {
+    fn texel(&self, shot: &Shot) -> Option<Texel> {
+        let (geometry, contact) = (&self.model.geometry, self.contact?);
+        let (vertices, uvs) =
+            (geometry.vertices.triangles[contact.triangle].map(|vertex| vertex as usize), geometry.uvs.get(&0)?);
+        let metres =
+            paint::metres_across(vertices.map(|vertex| geometry.positions[vertex]), vertices.map(|vertex| uvs[vertex]));
+        let image_width = metres * shot.camera.heights_per_metre(contact.point) * self.response.rect.height();
+        Some(Texel { uv: geometry.uv_at(&contact, 0)?.fract_gl(), pointer: self.response.hover_pos()?, image_width })
+    }
+
     pub fn size(&self) -> f32 {
         self.model.geometry.bounds[0].distance(self.model.geometry.bounds[1])
     }
@@ -44,21 +65,27 @@ pub struct Tools {
     hit: tree::HitTool,
     edit: tree::EditTool,
     crease: crease::Tool,
+    paint: paint::Tool,
+    pour: pour::Tool,
+    /// The Paint node that is on offer is selected or viewed.
+    is_painting: bool,
     /// The cage that the crease tool is working on.
     pub cage: Option<Preview>,
     held: bool,
 }
 
 /// Each tool's table, icon, name and hint.
-const TOOLS: [(Table, &str, &str, &str); 4] = [
+const TOOLS: [(Table, &str, &str, &str); 6] = [
+    (Table::Strokes, icon::PAINT_BRUSH, "Paint", "Drag: paint   ·   [ and ]: brush size"),
     (Table::Hits, icon::CROSSHAIR, "Hit", "Click the tree: hit it"),
     (Table::Damage, icon::HAMMER, "Damage", "Click a part: damage it   ·   Drag over parts: sweep"),
     (Table::HierarchyEdits, icon::PENCIL_SIMPLE, "Edit", "Click a branch: correct it"),
     (Table::Creases, icon::BEZIER_CURVE, "Crease", "Press on an edge and drag sideways: set its sharpness"),
+    (Table::Pours, icon::DROP, "Pour", "Click the floor: pour lava there, now"),
 ];
 
 /// Rounded, so that projects stay readable.
-fn saved(point: Vec3) -> [f64; 3] {
+pub fn saved(point: Vec3) -> [f64; 3] {
     point.to_array().map(|x| format!("{x:.5e}").parse().unwrap_or_default())
 }
 
@@ -74,10 +101,49 @@ fn setting(ui: &mut Ui, name: &str, field: DragValue) {
 impl Tools {
     fn active(&self) -> Option<&(Table, Socket)> {
         let chosen = self.offered.iter().find(|(table, _)| self.chosen == Some(Some(*table)));
-        // The cage would hide the surface that it shapes, so that tool waits to be asked for.
-        chosen
-            .or(self.offered.first().filter(|(table, _)| *table != Table::Creases))
-            .filter(|_| self.chosen != Some(None))
+        // Tools that would hide the surface or take over all of it wait to be asked for.
+        let is_ready = |(table, _): &&(Table, Socket)| match table {
+            Table::Strokes => self.is_painting,
+            Table::Creases | Table::Pours => false,
+            _ => true,
+        };
+        chosen.or(self.offered.iter().find(is_ready)).filter(|_| self.chosen != Some(None))
+    }
+
+    fn offer(&mut self, session: &Session, applies: impl Fn(Table) -> bool) {
+        self.offered = TOOLS
+            .iter()
+            .filter(|tool| applies(tool.0))
+            .filter_map(|tool| Some((tool.0, session.table_input(tool.0)?)))
+            .collect();
+        let is_at_hand = |id| {
+            session.selection.contains(&id) || session.document().view.as_ref().is_some_and(|view| view.node == id)
+        };
+        self.is_painting =
+            self.offered.iter().any(|(table, socket)| *table == Table::Strokes && is_at_hand(socket.node));
+    }
+
+    /// Whether the left button went down for the tool in this frame. It is the tool's until it is let go.
+    fn take_press(&mut self, ui: &Ui, is_on_subject: bool) -> bool {
+        let (is_down, went_down, alt) =
+            ui.input(|input| (input.pointer.primary_down(), input.pointer.primary_pressed(), input.modifiers.alt));
+        let pressed = went_down && !alt && is_on_subject && self.active().is_some();
+        self.held = pressed || self.held && is_down;
+        pressed
+    }
+
+    /// The same as [`Tools::interact`], for the 2D view of an image that lies in `image` on screen.
+    pub fn interact_flat(&mut self, ui: &Ui, session: &mut Session, response: &Response, image: Rect) -> bool {
+        self.offer(session, |table| matches!(table, Table::Strokes | Table::Pours));
+        let uv = |pointer: egui::Pos2| super::vector((pointer - image.min) / image.size());
+        let texel = response.hover_pos().map(|pointer| Texel { uv: uv(pointer), pointer, image_width: image.width() });
+        let pressed = self.take_press(ui, texel.is_some_and(|texel| image.expand(12.0).contains(texel.pointer)));
+        match self.active().cloned() {
+            Some((Table::Strokes, socket)) => self.paint.on_image(ui, session, &socket, texel, self.held),
+            Some((_, socket)) => self.pour.interact(ui, session, &socket, texel, pressed),
+            None => {}
+        }
+        self.held
     }
 
     pub fn hint(&self) -> Option<&'static str> {
@@ -100,13 +166,18 @@ impl Tools {
             Table::Hits => effects.bend.is_some(),
             Table::HierarchyEdits => pointing.model.mesh.hierarchy.is_some(),
             Table::Creases => true,
-            Table::Health => false,
+            Table::Pours => effects.lava.is_some(),
+            Table::Strokes => !pointing.model.geometry.uvs.is_empty(),
+            Table::Health | Table::Curve | Table::Ramp => false,
         };
-        self.offered = TOOLS
-            .iter()
-            .filter(|tool| applies(tool.0))
-            .filter_map(|tool| Some((tool.0, session.table_input(tool.0)?)))
-            .collect();
+        self.offer(session, applies);
+        if self.active().is_some_and(|(table, _)| *table == Table::Strokes) && pointing.contact.is_none() {
+            let model = pointing.model;
+            pointing.contact = pointing
+                .ray
+                .inspect(|_| model.geometry.make_pickable())
+                .and_then(|(eye, direction)| model.pick(eye, direction));
+        }
         let creases = self.active().filter(|(table, _)| *table == Table::Creases);
         let cage = creases.and_then(|(_, socket)| session.live.thumbnails.get(&socket.node)).cloned();
         if let Some(Shown::Model(cage)) = cage.as_ref().map(|preview| &preview.shown) {
@@ -117,11 +188,7 @@ impl Tools {
             pointing = Pointing { model: cage, contact, ..pointing };
         }
         self.cage.clone_from(&cage);
-        let (is_down, went_down, alt) =
-            ui.input(|input| (input.pointer.primary_down(), input.pointer.primary_pressed(), input.modifiers.alt));
-        pointing.pressed =
-            went_down && !alt && pointing.response.hovered() && pointing.contact.is_some() && self.active().is_some();
-        self.held = pointing.pressed || self.held && is_down;
+        pointing.pressed = self.take_press(ui, pointing.response.hovered() && pointing.contact.is_some());
         pointing.held = self.held;
 
         damage::describe(&pointing, session, shot, readouts);
@@ -135,7 +202,11 @@ impl Tools {
             Some((Table::Creases, socket)) if cage.is_some() => {
                 self.crease.interact(ui, session, &socket, &pointing, shot, readouts)
             }
-            Some((Table::Health | Table::Creases, _)) | None => {}
+            Some((Table::Strokes, socket)) => self.paint.on_surface(ui, session, &socket, &pointing, shot),
+            Some((Table::Pours, socket)) => {
+                self.pour.interact(ui, session, &socket, pointing.texel(shot), pointing.pressed)
+            }
+            _ => {}
         }
         self.held
     }
@@ -165,7 +236,9 @@ impl Tools {
                 Some(Table::Hits) => self.hit.settings(ui),
                 Some(Table::HierarchyEdits) => self.edit.settings(ui),
                 Some(Table::Creases) => self.crease.settings(ui),
-                Some(Table::Health) | None => {}
+                Some(Table::Strokes) => self.paint.settings(ui),
+                Some(Table::Pours) => self.pour.settings(ui),
+                _ => {}
             }
         });
     }

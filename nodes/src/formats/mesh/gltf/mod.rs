@@ -5,6 +5,8 @@ mod materials;
 mod read;
 mod write;
 mod write_materials;
+mod write_morphs;
 
 pub(super) use read::read;
 pub use write::write_glb;
+pub use write_morphs::{Morphs, write_animated_glb};

@@ -57,7 +57,30 @@ impl Glb {
         self.push("accessors", accessor)
     }
 
-    fn finish(mut self) -> Result<Vec<u8>> {
+    pub fn vectors(&mut self, vectors: &[Vec3]) -> usize {
+        self.accessor(bytemuck::cast_slice(vectors), FLOAT, 3, vectors.len())
+    }
+
+    /// Vectors with their bounds.
+    pub fn positions(&mut self, positions: &[Vec3]) -> usize {
+        let accessor = self.vectors(positions);
+        for (key, pick) in [("min", Vec3::min as fn(Vec3, Vec3) -> Vec3), ("max", Vec3::max)] {
+            self.root["accessors"][accessor][key] =
+                json!(positions.iter().copied().reduce(pick).unwrap_or_default().to_array());
+        }
+        accessor
+    }
+
+    /// Numbers for an animation.
+    pub fn scalars(&mut self, scalars: &[f32]) -> usize {
+        let view = self.view(bytemuck::cast_slice(scalars), None);
+        self.push(
+            "accessors",
+            json!({"bufferView": view, "componentType": FLOAT, "count": scalars.len(), "type": "SCALAR"}),
+        )
+    }
+
+    pub fn finish(mut self) -> Result<Vec<u8>> {
         if !self.binary.is_empty() {
             self.root["buffers"] = json!([{"byteLength": self.binary.len()}]);
         }
@@ -102,6 +125,11 @@ fn columns(mesh: &Mesh) -> Vec<(String, usize, Option<&Attribute>)> {
 }
 
 pub fn write_glb(mesh: &Mesh) -> Result<Vec<u8>> {
+    assemble(mesh)?.0.finish()
+}
+
+/// The document, and the vertices of its primitives.
+pub(super) fn assemble(mesh: &Mesh) -> Result<(Glb, Vertices)> {
     let mesh = mesh.with_normals();
     let columns = columns(&mesh);
     let vertices = Vertices::new(&mesh, &columns.iter().filter_map(|(.., attribute)| *attribute).collect::<Vec<_>>());
@@ -111,17 +139,13 @@ pub fn write_glb(mesh: &Mesh) -> Result<Vec<u8>> {
 
     let positions = vertices.positions(&mesh);
     for (batch, primitive) in vertices.batches.iter().zip(&mut primitives) {
-        let own = &positions[batch.vertices.clone()];
-        let accessor = glb.accessor(bytemuck::cast_slice(own), FLOAT, 3, own.len());
-        let [min, max] = [Vec3::min, Vec3::max].map(|pick| json!(own.iter().copied().fold(own[0], pick).to_array()));
-        (glb.root["accessors"][accessor]["min"], glb.root["accessors"][accessor]["max"]) = (min, max);
-        primitive["attributes"]["POSITION"] = accessor.into();
+        primitive["attributes"]["POSITION"] = glb.positions(&positions[batch.vertices.clone()]).into();
 
         let indices = vertices.triangles[batch.triangles.clone()]
             .as_flattened()
             .iter()
             .map(|index| index - batch.vertices.start as u32);
-        let (component, bytes): (_, Vec<u8>) = match own.len() < usize::from(u16::MAX) {
+        let (component, bytes): (_, Vec<u8>) = match batch.vertices.len() < usize::from(u16::MAX) {
             true => (SHORT, indices.flat_map(|index| (index as u16).to_le_bytes()).collect()),
             false => (INT, indices.flat_map(u32::to_le_bytes).collect()),
         };
@@ -150,7 +174,7 @@ pub fn write_glb(mesh: &Mesh) -> Result<Vec<u8>> {
     if !primitives.is_empty() {
         glb.root["nodes"][0]["mesh"] = glb.push("meshes", json!({"primitives": primitives})).into();
     }
-    glb.finish()
+    Ok((glb, vertices))
 }
 
 /// Brings values within what glTF allows. Colours that are whole bytes, as ids are, are stored as bytes.

@@ -1,4 +1,4 @@
-//! The list that opens at the pointer, to add a node or to pick a socket.
+//! The list that opens at the pointer, to add a node, pick a socket or run a command.
 
 use egui::{
     Align2, Area, Color32, FontId, Frame, Id, Key, Modifiers, Order, Pos2, Rect, ScrollArea, Sense, TextEdit, Ui, vec2,
@@ -12,7 +12,8 @@ const ROW: f32 = 23.0;
 
 pub struct Item<T> {
     pub label: String,
-    pub group: &'static str,
+    /// Shown on the right.
+    pub group: String,
     pub color: Color32,
     pub help: &'static str,
     pub choice: T,
@@ -48,13 +49,16 @@ impl<T: Clone> Search<T> {
                 && input.pointer.interact_pos().is_some_and(|at| !shown.response.rect.contains(at))
         });
         self.age += 1;
-        match shown.inner {
+        let outcome = match shown.inner {
             Some(choice) => Outcome::Chosen(choice),
             None if self.age > 1 && pressed_outside || ctx.input(|input| input.key_pressed(Key::Escape)) => {
                 Outcome::Dismissed
             }
-            None => Outcome::Open,
-        }
+            None => return Outcome::Open,
+        };
+        ctx.memory_mut(egui::Memory::stop_text_input);
+        ctx.request_repaint();
+        outcome
     }
 
     fn contents(&mut self, ui: &mut Ui) -> Option<T> {
@@ -111,7 +115,7 @@ impl<T: Clone> Search<T> {
                 painter.text(
                     rect.right_center() - vec2(12.0, 0.0),
                     Align2::RIGHT_CENTER,
-                    item.group,
+                    &item.group,
                     FontId::proportional(11.0),
                     theme::WEAK,
                 );
@@ -133,7 +137,7 @@ impl<T: Clone> Search<T> {
 
 /// Lower is better: the label's start, its words' starts, its initials, anywhere in it, and last the group and help.
 fn rank<T>(item: &Item<T>, query: &str) -> Option<u8> {
-    let (label, query) = (item.label.to_lowercase(), query.trim().to_lowercase());
+    let (label, query) = (item.label.to_lowercase(), query.trim().to_lowercase().replace("color", "colour"));
     let words = || label.split([' ', '-']);
     let initials: String = words().filter_map(|word| word.chars().next()).collect();
     let elsewhere = format!("{label} {} {}", item.group, item.help).to_lowercase();

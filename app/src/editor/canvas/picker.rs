@@ -1,0 +1,129 @@
+//! The searches that add a node, and that pick the socket for a wire.
+
+use std::path::PathBuf;
+
+use egui::{Pos2, vec2};
+use kiln_graph::document::{Edit, Node, Socket, project};
+use kiln_graph::node::{Category, NodeType, Part};
+use kiln_nodes::registry;
+
+use super::moving::settle_on_wire;
+use super::sheet::{Card, End, Row, whole};
+use super::wires::WireDrag;
+use crate::editor::library::Library;
+use crate::editor::search::{Item, Outcome, Search};
+use crate::editor::session::{Session, Tone};
+use crate::editor::theme;
+
+#[derive(Clone)]
+enum Choice {
+    Add(&'static NodeType),
+    Saved(PathBuf),
+    Join(Socket),
+}
+
+pub struct Picker {
+    search: Search<Choice>,
+    /// On the canvas.
+    at: Pos2,
+    wire: Option<WireDrag>,
+}
+
+/// A node as it would be added, at the origin.
+fn fresh(session: &Session, node_type: &NodeType) -> Card {
+    let node = Node {
+        group: session.group,
+        expanded: node_type.category == Category::Value,
+        ..Node::new(node_type.id, [0, 0])
+    };
+    Card::new(session.document(), session.document().free_id(), node.into())
+}
+
+impl Picker {
+    /// Lists the node types and the library's groups; for a dropped wire, only the types that it fits.
+    pub fn of_nodes(on_screen: Pos2, at: Pos2, session: &Session, library: &Library, wire: Option<WireDrag>) -> Self {
+        let end = wire.as_ref().and_then(|wire| Some((&wire.anchor, wire.anchor.ty(session.document())?)));
+        let mut types: Vec<(u8, &NodeType)> = (registry().iter())
+            .filter(|node_type| node_type.part != Part::Group && (!node_type.part.is_port() || session.group.is_some()))
+            .filter_map(|node_type| {
+                let Some((end, ty)) = end else { return (!node_type.part.is_relay()).then_some((0, node_type)) };
+                let takes_any = fresh(session, node_type).fitting(end, ty).first()?.has_field();
+                Some((if node_type.part.is_port() { 0 } else { 1 + u8::from(takes_any) }, node_type))
+            })
+            .collect();
+        types.sort_by_key(|(rank, _)| *rank);
+        let item = |label: String, group, category, help, choice| Item {
+            label,
+            group,
+            color: theme::category_color(category),
+            help,
+            choice,
+        };
+        let types = types.into_iter().map(|(_, own)| {
+            item(own.label.into(), own.category.name().into(), own.category, own.help, Choice::Add(own))
+        });
+        let saved = library.entries().into_iter().filter(|_| wire.is_none());
+        let saved = saved.map(|(name, path)| {
+            item(name, "Library".into(), Category::Layout, "A group from your library.", Choice::Saved(path))
+        });
+        Self { search: Search::new(on_screen, "Add a node…", types.chain(saved).collect()), at, wire }
+    }
+
+    pub fn of_sockets(on_screen: Pos2, card: &Card, rows: &[&Row], wire: WireDrag) -> Self {
+        let item = |row: &&Row| Item {
+            label: row.label.to_string(),
+            group: card.title().to_owned(),
+            color: theme::type_color(row.ty),
+            help: row.help,
+            choice: Choice::Join(row.socket()),
+        };
+        Self {
+            search: Search::new(on_screen, "Connect to…", rows.iter().map(item).collect()),
+            at: on_screen,
+            wire: Some(wire),
+        }
+    }
+
+    /// Gives itself back while it stays open.
+    pub fn show(mut self, ctx: &egui::Context, session: &mut Session) -> Option<Self> {
+        match self.search.show(ctx) {
+            Outcome::Open => return Some(self),
+            Outcome::Dismissed => {}
+            Outcome::Chosen(Choice::Join(socket)) => self.wire?.drop_on(session, Some(socket)),
+            Outcome::Chosen(Choice::Add(node_type)) => {
+                add_node(session, node_type, self.at, self.wire.map(|wire| wire.anchor))
+            }
+            Outcome::Chosen(Choice::Saved(path)) => match project::load(&path, registry()) {
+                Ok(group) => session.paste("Add Node", &group, whole(self.at - vec2(30.0, 12.0))),
+                Err(error) => session.tell(Tone::Error, error.to_string()),
+            },
+        }
+        None
+    }
+}
+
+/// The new node is selected. It is viewed too if nothing is, or if it continues the viewed output.
+fn add_node(session: &mut Session, node_type: &NodeType, at: Pos2, anchor: Option<End>) {
+    let (document, card) = (session.document().clone(), fresh(session, node_type));
+    let joined =
+        anchor.as_ref().and_then(|anchor| Some((anchor, *card.fitting(anchor, anchor.ty(&document)?).first()?)));
+    let position = whole(at - joined.and_then(|(_, row)| row.place()).map_or(vec2(30.0, 12.0), Pos2::to_vec2));
+    let port = anchor.as_ref().zip(session.group).filter(|_| card.part.is_port());
+    let port =
+        port.and_then(|(anchor, group)| document.port_for(card.part, &anchor.socket, group, position, registry()));
+    let mut edits = vec![Edit::Add(card.id, port.unwrap_or(Node { position, ..Node::clone(&card.node) }))];
+    edits.extend(
+        joined.map(|(anchor, row)| anchor.joined_to(row.socket())).map(|(from, to)| Edit::Connect { from, to }),
+    );
+    let continues_view = document.view.is_none()
+        || anchor.as_ref().is_some_and(|anchor| anchor.is_output && document.view.as_ref() == Some(&anchor.socket));
+    if let Some(output) = node_type.outputs.first().filter(|_| continues_view && card.part == Part::Work) {
+        edits.push(Edit::View(Some(Socket::new(card.id, output.id))));
+    }
+    session.history.close_step();
+    if session.drag_all("Add Node", edits) {
+        session.selection = [card.id].into();
+        settle_on_wire(session, "Add Node", card.id);
+    }
+    session.history.close_step();
+}

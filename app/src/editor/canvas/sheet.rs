@@ -1,0 +1,312 @@
+//! Where everything lies on the canvas of one group. It follows from the document alone, and is kept until that changes.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use egui::epaint::CubicBezierShape;
+use egui::{Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
+use kiln_graph::document::{Document, Node, NodeId, Socket};
+use kiln_graph::node::layout::{IN, OUT};
+use kiln_graph::node::{Input, NodeType, Part};
+use kiln_graph::value::Type;
+use kiln_nodes::registry;
+
+use crate::editor::session::Session;
+use crate::editor::thumbnails;
+
+pub const WIDTH: f32 = thumbnails::SIZE.x + 2.0 * PADDING;
+pub const PADDING: f32 = 6.0;
+pub const HEADER: f32 = 24.0;
+pub const FRAME_HEADER: f32 = 34.0;
+pub const ROW: f32 = 19.0;
+pub const REROUTE: Vec2 = vec2(46.0, 22.0);
+/// A row with a field in it.
+const TALL_ROW: f32 = 25.0;
+const FOOTER: f32 = 20.0;
+
+pub fn whole(at: Pos2) -> [i32; 2] {
+    [at.x.round() as i32, at.y.round() as i32]
+}
+
+pub fn point([x, y]: [i32; 2]) -> Pos2 {
+    pos2(x as f32, y as f32)
+}
+
+/// One socket of a card. On a group's card, it is a socket of one of the group's ports.
+#[derive(Clone)]
+pub struct Row {
+    pub node: NodeId,
+    pub name: &'static str,
+    pub label: std::borrow::Cow<'static, str>,
+    pub help: &'static str,
+    pub ty: Type,
+    /// `None` for an output.
+    pub input: Option<&'static Input>,
+    pub is_wired: bool,
+    /// `None` while it is hidden.
+    pub rect: Option<Rect>,
+}
+
+impl Row {
+    pub fn socket(&self) -> Socket {
+        Socket::new(self.node, self.name)
+    }
+
+    pub fn end(&self) -> End {
+        End { socket: self.socket(), is_output: self.input.is_none() }
+    }
+
+    pub fn has_field(&self) -> bool {
+        self.input.is_some_and(Input::has_value) && !self.is_wired
+    }
+
+    pub fn place(&self) -> Option<Pos2> {
+        self.rect.map(|rect| if self.input.is_some() { rect.left_center() } else { rect.right_center() })
+    }
+}
+
+/// One end of a wire.
+#[derive(Clone, Debug, PartialEq)]
+pub struct End {
+    pub socket: Socket,
+    pub is_output: bool,
+}
+
+impl End {
+    /// The wire from this end to `other`, output first.
+    pub fn joined_to(&self, other: Socket) -> (Socket, Socket) {
+        if self.is_output { (self.socket.clone(), other) } else { (other, self.socket.clone()) }
+    }
+
+    pub fn ty(&self, document: &Document) -> Option<Type> {
+        match self.is_output {
+            true => document.output_type(&self.socket, registry()),
+            false => document.input(&self.socket, registry()).map(Input::ty),
+        }
+    }
+}
+
+/// A node as the canvas shows it.
+#[derive(Clone)]
+pub struct Card {
+    pub id: NodeId,
+    pub node: Arc<Node>,
+    pub declared: Option<&'static NodeType>,
+    pub part: Part,
+    pub rect: Rect,
+    pub thumbnail: Rect,
+    pub rows: Vec<Row>,
+}
+
+fn own_rows(id: NodeId, node: &Node) -> impl Iterator<Item = Row> {
+    let declared = registry().get(&node.type_id).into_iter();
+    let row = move |name, label: &'static str, help, ty, input: Option<_>| Row {
+        node: id,
+        name,
+        label: label.into(),
+        help,
+        ty,
+        input,
+        is_wired: input.is_some() && node.wires.contains_key(name),
+        rect: None,
+    };
+    let outputs = declared
+        .clone()
+        .flat_map(|declared| &declared.outputs)
+        .map(move |output| row(output.id, output.label, output.help, output.ty, None));
+    outputs.chain(
+        declared
+            .flat_map(|declared| &declared.inputs)
+            .map(move |input| row(input.id, input.label, input.help, input.ty(), Some(input))),
+    )
+}
+
+fn port_rows(document: &Document, group: NodeId) -> Vec<Row> {
+    let ports = [(Part::GroupOutput, OUT), (Part::GroupInput, IN)].into_iter();
+    let ports = ports
+        .flat_map(|(part, name)| document.ports(group, part, registry()).into_iter().map(move |port| (port, name)));
+    let row = |(port, name)| {
+        let node = &document.nodes[&port];
+        let own = own_rows(port, node).find(|row| row.name == name)?;
+        let input = own.input.and_then(|_| document.editable(&own.socket(), registry()));
+        Some(Row {
+            label: node.title(registry()).to_owned().into(),
+            help: input.map_or("An output of the group.", |input| input.help),
+            input,
+            ..own
+        })
+    };
+    ports.filter_map(row).collect()
+}
+
+impl Card {
+    pub fn new(document: &Document, id: NodeId, node: Arc<Node>) -> Self {
+        let (declared, origin) = (registry().get(&node.type_id), point(node.position));
+        let part = declared.map_or(Part::Work, |declared| declared.part);
+        let mut rows = match part {
+            Part::Group => port_rows(document, id),
+            Part::Frame | Part::Note => Vec::new(),
+            // The other side of a port is on its group's card.
+            Part::GroupInput | Part::GroupOutput => {
+                own_rows(id, &node).filter(|row| (row.name == OUT) == (part == Part::GroupInput)).collect()
+            }
+            Part::Work | Part::Reroute => own_rows(id, &node).collect(),
+        };
+        let sized = |default: Vec2| {
+            node.size.map_or(default, |size| point(size).to_vec2().clamp(vec2(100.0, 44.0), Vec2::splat(1e5)))
+        };
+        let plain = match part {
+            Part::Frame => Some(sized(vec2(480.0, 280.0))),
+            Part::Note => Some(sized(vec2(280.0, 110.0))),
+            Part::Reroute => Some(REROUTE),
+            Part::GroupInput | Part::GroupOutput => Some(vec2(150.0, HEADER + 4.0)),
+            Part::Work | Part::Group => None,
+        };
+        if let Some(rect) = plain.map(|size| Rect::from_min_size(origin, size)) {
+            rows.iter_mut().for_each(|row| row.rect = Some(rect));
+            return Self { id, node, declared, part, rect, thumbnail: Rect::NOTHING, rows };
+        }
+
+        // Inputs with no field share their rows with the outputs.
+        let (mut outputs_end, mut inputs_end) = (0.0, 0.0f32);
+        for row in &mut rows {
+            let is_hidden = |input| {
+                row.has_field() && part == Part::Work && !(node.expanded && document.matters(&node, input, registry()))
+            };
+            let (top, height) = match row.input {
+                None => (outputs_end, ROW),
+                Some(input) if is_hidden(input) => continue,
+                Some(_) if row.has_field() => (inputs_end.max(outputs_end), TALL_ROW),
+                Some(_) => (inputs_end, ROW),
+            };
+            *(if row.input.is_none() { &mut outputs_end } else { &mut inputs_end }) = top + height;
+            row.rect = Some(Rect::from_min_size(origin + vec2(0.0, HEADER + 3.0 + top), vec2(WIDTH, height)));
+        }
+        let is_picture = rows.first().is_some_and(|row| matches!(row.ty, Type::Image | Type::Mesh | Type::Melt));
+        let thumbnail = Rect::from_min_size(
+            origin + vec2(PADDING, HEADER + 6.0 + inputs_end.max(outputs_end)),
+            vec2(thumbnails::SIZE.x, if is_picture { thumbnails::SIZE.y } else { 24.0 }),
+        );
+        let rect = Rect::from_min_max(origin, pos2(origin.x + WIDTH, thumbnail.bottom() + FOOTER));
+        Self { id, node, declared, part, rect, thumbnail, rows }
+    }
+
+    pub fn title(&self) -> &str {
+        self.node.title(registry())
+    }
+
+    /// What can be clicked and dragged: of a frame, only its title.
+    pub fn grip(&self) -> Rect {
+        if self.part == Part::Frame { self.rect.with_max_y(self.rect.top() + FRAME_HEADER) } else { self.rect }
+    }
+
+    pub fn translated(&self, by: Vec2) -> Self {
+        let rows =
+            self.rows.iter().map(|row| Row { rect: row.rect.map(|rect| rect.translate(by)), ..row.clone() }).collect();
+        Self { rect: self.rect.translate(by), thumbnail: self.thumbnail.translate(by), rows, ..self.clone() }
+    }
+
+    /// The sockets that `end` could be joined to, hidden ones too. Those for wires come first.
+    pub fn fitting(&self, end: &End, ty: Type) -> Vec<&Row> {
+        let mut rows: Vec<&Row> =
+            self.rows.iter().filter(|row| row.input.is_some() == end.is_output && row.ty == ty).collect();
+        rows.sort_by_key(|row| row.input.is_some_and(Input::has_value));
+        rows
+    }
+}
+
+pub struct Wire {
+    pub from: Socket,
+    pub to: Socket,
+    /// The cards that it joins, and where.
+    pub cards: [NodeId; 2],
+    pub ends: [Pos2; 2],
+    pub ty: Option<Type>,
+}
+
+pub fn curve([from, to]: [Pos2; 2]) -> CubicBezierShape {
+    let handle = vec2(((to.x - from.x).abs() * 0.5).max((to.y - from.y).abs().min(80.0) * 0.6), 0.0);
+    CubicBezierShape::from_points_stroke(
+        [from, from + handle, to - handle, to],
+        false,
+        Color32::TRANSPARENT,
+        Stroke::NONE,
+    )
+}
+
+impl Wire {
+    /// Its path, or nothing if that lies outside `area`.
+    pub fn path_in(&self, area: Rect, tolerance: f32) -> Vec<Pos2> {
+        let curve = curve(self.ends);
+        if area.intersects(Rect::from_points(&curve.points)) { curve.flatten(Some(tolerance)) } else { Vec::new() }
+    }
+
+    /// How near it comes to `at`, if that is within `reach`.
+    pub fn distance_to(&self, at: Pos2, reach: f32) -> Option<f32> {
+        let path = self.path_in(Rect::from_center_size(at, Vec2::splat(2.0 * reach)), 1.0);
+        let away = |pair: &[Pos2]| {
+            let (along, from_start) = (pair[1] - pair[0], at - pair[0]);
+            (from_start - along * (from_start.dot(along) / along.length_sq().max(1e-6)).clamp(0.0, 1.0)).length()
+        };
+        path.windows(2).map(away).min_by(f32::total_cmp).filter(|distance| *distance <= reach)
+    }
+}
+
+#[derive(Default)]
+pub struct Sheet {
+    pub document: Arc<Document>,
+    pub group: Option<NodeId>,
+    /// In order of id.
+    pub cards: Vec<Card>,
+    pub wires: Vec<Wire>,
+    /// What lies in each group, at any depth.
+    pub members: HashMap<NodeId, Vec<NodeId>>,
+}
+
+impl Sheet {
+    pub fn of(session: &Session) -> Self {
+        let (document, group) = (session.document().clone(), session.group);
+        let own = document.nodes.iter().filter(|(_, node)| node.group == group);
+        let cards = own.map(|(&id, node)| Card::new(&document, id, node.clone())).collect();
+        let mut sheet = Self { document: document.clone(), group, cards, ..Self::default() };
+        for (&id, _) in document.nodes.iter().filter(|(_, node)| node.group != group) {
+            document.stand_in(id, group).into_iter().for_each(|card| sheet.members.entry(card).or_default().push(id));
+        }
+        let wire = |(from, to, input): (&Socket, NodeId, &str)| {
+            let ((source, start, ty), (target, end, _)) =
+                (sheet.place(from.node, &from.name, true)?, sheet.place(to, input, false)?);
+            (source != target).then(|| Wire {
+                from: from.clone(),
+                to: Socket::new(to, input),
+                cards: [source, target],
+                ends: [start, end],
+                ty,
+            })
+        };
+        sheet.wires = document.wires().filter_map(wire).collect();
+        sheet
+    }
+
+    pub fn card(&self, id: NodeId) -> Option<&Card> {
+        self.cards.binary_search_by_key(&id, |card| card.id).ok().map(|index| &self.cards[index])
+    }
+
+    pub fn card_at(&self, at: Pos2) -> Option<&Card> {
+        self.cards.iter().rev().filter(|card| card.grip().contains(at)).min_by_key(|card| card.part == Part::Frame)
+    }
+
+    /// A socket's card, place and type. One that has no row sits beside the header.
+    pub fn place(&self, node: NodeId, name: &str, is_output: bool) -> Option<(NodeId, Pos2, Option<Type>)> {
+        let card = self.card(node).or_else(|| self.card(self.document.stand_in(node, self.group)?))?;
+        let row = card.rows.iter().find(|row| row.node == node && row.name == name && row.input.is_none() == is_output);
+        let beside = pos2(if is_output { card.rect.right() } else { card.rect.left() }, card.rect.top() + HEADER / 2.0);
+        Some((card.id, row.and_then(Row::place).unwrap_or(beside), row.map(|row| row.ty)))
+    }
+
+    /// The cards that lie on a frame.
+    pub fn framed_by<'a>(&'a self, frame: &'a Card) -> impl Iterator<Item = &'a Card> {
+        self.cards
+            .iter()
+            .filter(|card| card.id != frame.id && frame.part == Part::Frame && frame.rect.contains_rect(card.rect))
+    }
+}

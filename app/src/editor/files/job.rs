@@ -1,0 +1,86 @@
+//! Work that writes files: an export, or collecting the sources. It runs on the worker, and so shares the cache.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+
+use kiln_graph::bake::{Baked, Options, bake};
+use kiln_graph::document::{Document, Edit, Socket, sources};
+use kiln_graph::eval::{Evaluator, Progress};
+use kiln_graph::{Error, Result};
+use kiln_nodes::registry;
+
+use crate::editor::session::{Session, Tone};
+
+enum Done {
+    Exported(PathBuf, Baked),
+    Collected(Vec<(Socket, PathBuf)>),
+}
+
+pub struct Job {
+    pub progress: Arc<Progress>,
+    /// The title of the message if it fails.
+    pub failure: &'static str,
+    opened: u64,
+    outcome: Receiver<Result<Done>>,
+}
+
+pub fn relinking(paths: Vec<(Socket, PathBuf)>) -> Vec<Edit> {
+    paths.into_iter().map(|(socket, path)| Edit::Set(socket, path.to_string_lossy().into())).collect()
+}
+
+impl Job {
+    fn start(
+        ctx: &egui::Context,
+        session: &mut Session,
+        failure: &'static str,
+        work: impl FnOnce(&mut Evaluator, &Document, &Progress) -> Result<Done> + Send + 'static,
+    ) -> Self {
+        let ((sender, outcome), document, ctx) = (mpsc::channel(), session.document().clone(), ctx.clone());
+        let progress = session.live.run(move |evaluator, progress| {
+            sender.send(work(evaluator, &document, progress)).ok();
+            ctx.request_repaint();
+        });
+        Self { progress, failure, opened: session.opened, outcome }
+    }
+
+    /// The command line's bake, at the current time.
+    pub fn export(ctx: &egui::Context, session: &mut Session, folder: PathBuf) -> Self {
+        let options = Options { time: session.time, ..Options::default() };
+        Self::start(ctx, session, "Nothing was exported", move |evaluator, document, progress| {
+            bake(evaluator, document, registry(), &folder, &options, progress)
+                .map(|baked| Done::Exported(folder, baked))
+        })
+    }
+
+    pub fn collect(ctx: &egui::Context, session: &mut Session, folder: PathBuf) -> Self {
+        Self::start(ctx, session, "The sources were not collected", move |evaluator, document, progress| {
+            sources::collect(evaluator, document, registry(), &folder, progress).map(Done::Collected)
+        })
+    }
+
+    /// `None` while it runs, and then whether the project is to be saved. All but failures go to the status bar.
+    pub fn finish(&self, session: &mut Session) -> Option<Result<bool>> {
+        match self.outcome.try_recv() {
+            Err(TryRecvError::Empty) => return None,
+            Err(TryRecvError::Disconnected) => return Some(Err("internal error: the work stopped".into())),
+            Ok(Err(Error::Cancelled)) => session.tell(Tone::Warning, "it was cancelled, and changed nothing"),
+            Ok(Err(error)) => return Some(Err(error)),
+            Ok(Ok(Done::Collected(paths))) if paths.is_empty() => {
+                session.tell(Tone::Done, "every source is in the project's folder already")
+            }
+            Ok(Ok(Done::Collected(paths))) => {
+                return Some(Ok(self.opened == session.opened && session.edit_all("Collect Sources", relinking(paths))));
+            }
+            Ok(Ok(Done::Exported(folder, Baked { files, warnings }))) => {
+                let what = if files.len() > 3 { format!("{} files", files.len()) } else { files.join(", ") };
+                let done = format!("Exported {what} to {}", folder.display());
+                match warnings.first() {
+                    None => session.tell(Tone::Done, done),
+                    Some(warning) => session.tell(Tone::Warning, format!("{done}. {warning}")),
+                }
+            }
+        }
+        Some(Ok(false))
+    }
+}

@@ -1,0 +1,81 @@
+use glam::{Vec2, Vec3};
+use kiln_graph::bake::FileList;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::value::{Image, Role};
+use kiln_graph::{Error, Result};
+use serde_json::json;
+
+use super::frames::{self, Frames};
+use crate::formats::image::{Format, encode};
+use crate::formats::mesh::gltf::write_glb;
+
+const WIDEST: usize = 1024;
+
+pub fn node() -> NodeType {
+    let help = "Writes a moving mesh as vertex animation textures (VAT): a rest mesh, its offsets and normals in each frame, and their layout.";
+    frames::declare(NodeType::new("export.vat", "Export Vertex Animation", Category::Export, help))
+        .input(
+            Input::whole("uv_set", "UV set", 1, 1..=7)
+                .help("The set that names each vertex's texel in the first frame. What it held moves to a free set."),
+        )
+        .input(
+            Input::text("name", "Name", "vat")
+                .help("The files are NAME.glb, NAME_offsets.exr, NAME_normals.png and NAME.json."),
+        )
+        .exports(export)
+}
+
+/// The texture's width, and the rows that one frame takes.
+fn layout(frames: &Frames) -> Result<(usize, usize)> {
+    let vertices = frames.rest.positions.len();
+    let (width, rows) = (vertices.next_power_of_two().min(WIDEST), vertices.div_ceil(WIDEST));
+    Image::check_size(width, rows * frames.count).map_err(|error| error.at("the textures"))?;
+    Ok((width, rows))
+}
+
+fn texture(frames: &Frames, samples: &[Vec3], convert: fn(Vec3) -> Vec3) -> Result<Image> {
+    let (width, rows) = layout(frames)?;
+    let mut texels = vec![convert(Vec3::ZERO); width * rows * frames.count];
+    for (out, own) in texels.chunks_mut(width * rows).zip(samples.chunks(frames.rest.positions.len())) {
+        out.iter_mut().zip(own).for_each(|(out, &sample)| *out = convert(sample));
+    }
+    Ok(Image::from_floats(width, rows * frames.count, Role::Data, bytemuck::cast_vec(texels)))
+}
+
+fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
+    let (name, set) = (cx.text("name")?.trim().to_owned(), cx.count("uv_set")?);
+    files.add(&format!("{name}.glb"), || {
+        let frames = cx.shared(frames::sample)?;
+        let ((width, rows), mut mesh) = (layout(&frames)?, frames.rest.clone());
+        let size = Vec2::new(width as f32, (rows * frames.count) as f32);
+        let uvs = (0..mesh.positions.len())
+            .map(|vertex| (Vec2::new((vertex % width) as f32, (vertex / width) as f32) + 0.5) / size);
+        let uvs = Attribute::floats(Domain::Point, uvs.collect());
+        crate::mesh::uv_sets::vacate(cx, &mut mesh, set..set + 1);
+        mesh.set(names::uv(set), uvs);
+        Ok(move || write_glb(&mesh))
+    })?;
+    files.add(&format!("{name}_offsets.exr"), || {
+        let frames = cx.shared(frames::sample)?;
+        Ok(move || encode(&texture(&frames, &frames.offsets, |offset| offset)?, Format::Exr))
+    })?;
+    files.add(&format!("{name}_normals.png"), || {
+        let frames = cx.shared(frames::sample)?;
+        Ok(move || encode(&texture(&frames, &frames.normals, |normal| normal * 0.5 + 0.5)?, Format::Png8))
+    })?;
+    files.add(&format!("{name}.json"), || {
+        let frames = cx.shared(frames::sample)?;
+        let (width, rows) = layout(&frames)?;
+        let facts = json!({
+            "frames": frames.count,
+            "frames_per_second": frames.rate,
+            "vertices": frames.rest.positions.len(),
+            "uv_set": set,
+            "size": [width, rows * frames.count],
+            "rows_per_frame": rows,
+        });
+        Ok(move || serde_json::to_vec_pretty(&facts).map_err(Error::from_cause))
+    })
+}

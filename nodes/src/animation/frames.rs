@@ -1,0 +1,118 @@
+//! A moving mesh, sampled at a steady rate onto one set of vertices.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Input, NodeType};
+use kiln_graph::value::mesh::{Attribute, Domain, Faces, Vertices, names};
+use kiln_graph::value::{Buffer, Footprint, Mesh, Stored, Type, Value};
+use kiln_graph::{Result, fail};
+
+use crate::effects::pose_at;
+use crate::mesh::rebuild::{Origins, rebuild};
+
+const MOST_FRAMES: usize = 4096;
+/// Vertices times frames, which at 24 bytes each is 1.5 GiB.
+const MOST_SAMPLES: usize = 64 << 20;
+
+pub struct Frames {
+    /// The first frame, as triangles whose attributes all lie on points.
+    pub rest: Mesh,
+    /// For each frame, each vertex's way from its place in `rest`.
+    pub offsets: Buffer<Vec3>,
+    pub normals: Buffer<Vec3>,
+    pub count: usize,
+    pub rate: f64,
+}
+
+impl Stored for Frames {
+    fn measure(&self, footprint: &mut Footprint) {
+        self.rest.measure(footprint);
+        footprint.add(&self.offsets);
+        footprint.add(&self.normals);
+    }
+}
+
+pub fn declare(node: NodeType) -> NodeType {
+    let seconds =
+        |id, label, default| Input::number(id, label, default, 0.0..=1e6).slider(0.0..=20.0).unit("s").fixed();
+    node.input(
+        Input::wire("mesh", "Mesh", Type::Mesh)
+            .help("A mesh that keeps its faces as it moves. Destroyed parts shrink to a point."),
+    )
+    .input(seconds("start", "Start", 0.0).help("The time of the first frame, which is the rest pose."))
+    .input(seconds("end", "End", 2.0).help("The time of the last frame."))
+    .input(
+        Input::number("rate", "Rate", 24.0, 0.1..=240.0)
+            .slider(1.0..=60.0)
+            .unit("fps")
+            .fixed()
+            .help("Frames a second."),
+    )
+}
+
+/// The mesh at a moment, with normals on its corners.
+fn still(cx: &mut Context, time: f64) -> Result<Mesh> {
+    let Value::Mesh(mesh) = cx.value_at("mesh", time)? else { fail!("Mesh takes a mesh") };
+    let mut mesh = Arc::unwrap_or_clone(pose_at(mesh, time)).with_normals();
+    let normals = mesh.attribute(names::NORMAL).map(|normals| mesh.on_corners(normals));
+    mesh.attributes.extend(normals.map(|normals| (names::NORMAL.to_owned(), normals)));
+    Ok(mesh)
+}
+
+/// A mesh whose points are `vertices`.
+fn split(mesh: &Mesh, vertices: &Vertices) -> Mesh {
+    let mut bare = Mesh { effects: Default::default(), hierarchy: None, ..mesh.clone() };
+    bare.attributes.retain(|name, _| name == names::MATERIAL);
+    let origins = Origins { points: Some(&vertices.points), faces: Some(&vertices.triangle_faces), corners: None };
+    let mut split = rebuild(&bare, Faces::uniform(3, vertices.triangles.concat()), &origins);
+    let others = mesh.attributes.iter().filter(|(name, _)| *name != names::MATERIAL);
+    split.attributes.extend(others.filter_map(|(name, attribute)| Some((name.clone(), vertices.gather(attribute)?))));
+    split
+}
+
+pub fn sample(cx: &mut Context) -> Result<Frames> {
+    let (start, end, rate) = (cx.number("start")?, cx.number("end")?, cx.number("rate")?);
+    let count = ((end - start) * rate + 1e-6) as usize + 1;
+    if !(2..=MOST_FRAMES).contains(&count) {
+        fail!("Start, End and Rate give {count} frames; there must be 2 to {MOST_FRAMES}");
+    }
+    let first = still(cx, start)?;
+    if first.faces.is_empty() {
+        fail!("the mesh has no faces");
+    }
+    let vertices = Vertices::new(&first, &first.attributes.values().collect::<Vec<_>>());
+    if vertices.points.len() * count > MOST_SAMPLES {
+        fail!(
+            "{} vertices in {count} frames are past the limit of {MOST_SAMPLES} samples; lower the rate",
+            vertices.points.len()
+        );
+    }
+    let (rest, mut offsets, mut normals) = (split(&first, &vertices), Vec::new(), Vec::new());
+    for frame in 0..count {
+        cx.progress().advance(frame, count)?;
+        let time = start + frame as f64 / rate;
+        let mesh = still(cx, time)?;
+        if mesh.faces != first.faces {
+            fail!(
+                "the mesh has other faces at {time:.2} s than at the start; hide faces with a Visibility Mask instead of removing them"
+            );
+        }
+        let mut places = vertices.positions(&mesh);
+        if let Some((mask, parts)) = mesh.effects.visibility.as_ref().zip(mesh.ids(names::PART, Domain::Face)) {
+            let mut anchors = rustc_hash::FxHashMap::default();
+            for (place, part) in places.iter_mut().zip(vertices.faces.iter().map(|&face| parts[face as usize])) {
+                *place = if mask.health(part) == 0.0 { *anchors.entry(part).or_insert(*place) } else { *place };
+            }
+        }
+        offsets.extend(places.iter().zip(rest.positions.iter()).map(|(now, rest)| now - rest));
+        let own = mesh.attribute(names::NORMAL).and_then(Attribute::as_floats::<Vec3>).unwrap_or_default();
+        normals.extend(vertices.corners.iter().map(|&corner| own.get(corner as usize).unwrap_or(&Vec3::Y)));
+    }
+    if offsets.iter().all(|offset| *offset == Vec3::ZERO) {
+        cx.warn(format!("the mesh does not move between {start} s and {end} s"));
+    }
+    cx.note(format!("{count} frames of {} vertices", rest.positions.len()));
+    Ok(Frames { rest, offsets: offsets.into(), normals: normals.into(), count, rate })
+}

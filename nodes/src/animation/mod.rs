@@ -1,0 +1,11 @@
+//! Exports of any mesh that moves, whatever moves it.
+
+mod export_glb;
+mod export_vat;
+mod frames;
+
+use kiln_graph::node::NodeType;
+
+pub(crate) fn nodes() -> Vec<NodeType> {
+    vec![export_vat::node(), export_glb::node()]
+}

@@ -1,0 +1,71 @@
+use std::sync::LazyLock;
+
+use glam::Vec4;
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Handle, Input, NodeType};
+use kiln_graph::value::mesh::Domain;
+use kiln_graph::value::{Mesh, Type, Value};
+
+use super::column::{self, moved_to, name_input, result_input, spread};
+use crate::values::any_number;
+use crate::values::maths::{OPERATIONS, WITH_TWO, operate};
+
+const OF_VECTORS: [(&str, &str); 3] = [("distance", "Distance"), ("dot", "Dot product"), ("length", "Length")];
+
+pub fn node() -> NodeType {
+    static ALL: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| [OPERATIONS, &OF_VECTORS].concat());
+    let help = "Math on every point or face: result = A with B. Names such as position.y pick one number of a vector.";
+    NodeType::new("attribute.maths", "Attribute Maths", Category::Attribute, help)
+        .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh."))
+        .input(
+            Input::choice("operation", "Operation", &ALL)
+                .help("As in Maths, on each number of a vector; or one of the last three, on whole vectors."),
+        )
+        .input(
+            name_input("a", "A", "position.y").help("An attribute. Every mesh has position, normal, index and random."),
+        )
+        .input(
+            name_input("b", "B", "")
+                .help("A second attribute. While it is empty, the value or vector below stands in."),
+        )
+        .input(any_number("value", "Value", 0.0).when("operation", WITH_TWO).help("B, while no attribute is named."))
+        .input(
+            Input::vector("vector", "Vector", [0.0, 1.0, 0.0])
+                .handle(Handle::Point)
+                .when("operation", &["distance", "dot"])
+                .help("B for a distance or a dot product, while no attribute is named."),
+        )
+        .input(result_input("value"))
+        .output("mesh", "Mesh", Type::Mesh, "The mesh, with the result.", run)
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let (mut mesh, operation) = (Mesh::clone(&*cx.mesh("mesh")?), cx.option("operation")?);
+    let a = column::read(&mesh, &cx.text("a")?)?;
+    let b = Some(cx.text("b")?)
+        .filter(|name| !name.trim().is_empty())
+        .map(|name| column::read(&mesh, &name))
+        .transpose()?;
+    let domain = if b.as_ref().is_none_or(|b| b.domain == a.domain) { a.domain } else { Domain::Corner };
+    let (a, b) = (moved_to(&mesh, &a, domain), b.map(|b| moved_to(&mesh, &b, domain)));
+    let result = if let Some(of_vectors) = operation.checked_sub(OPERATIONS.len()) {
+        let vector = cx.vector("vector")?;
+        column::build(&mesh, domain, 1, |element| {
+            let (a, b) = (a.get(element).truncate(), b.as_ref().map_or(vector, |b| b.get(element).truncate()));
+            Vec4::splat([a.distance(b), a.dot(b), a.length()][of_vectors])
+        })
+    } else {
+        let (value, width) = (Vec4::splat(cx.float("value")?), a.width().max(b.as_ref().map_or(1, |b| b.width())));
+        column::build(&mesh, domain, width, |element| {
+            let (a, b) = (spread(&a, element), b.as_ref().map_or(value, |b| spread(b, element)));
+            Vec4::from_array(std::array::from_fn(|axis| {
+                if axis < width { operate(operation, a[axis].into(), b[axis].into()) as f32 } else { 0.0 }
+            }))
+        })
+    };
+    let name = cx.text("result")?;
+    cx.note(name.clone());
+    column::write(&mut mesh, &name, result)?;
+    Ok(mesh.into())
+}

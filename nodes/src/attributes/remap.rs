@@ -1,0 +1,36 @@
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::{Mesh, Type, Value};
+
+use super::column::{self, name_input, result_input};
+use crate::values::remap::Remap;
+
+pub fn node() -> NodeType {
+    let node = NodeType::new(
+        "attribute.remap",
+        "Remap Attribute",
+        Category::Attribute,
+        "Maps an attribute from one range to another. Animate the range to move a front over the mesh.",
+    )
+    .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh."))
+    .input(name_input("attribute", "Attribute", "position.y").help("The attribute to read."));
+    Remap::declare(node).input(result_input("value")).output(
+        "mesh",
+        "Mesh",
+        Type::Mesh,
+        "The mesh, with the result.",
+        run,
+    )
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let (mut mesh, remap, name) = (Mesh::clone(&*cx.mesh("mesh")?), Remap::read(cx)?, cx.text("result")?);
+    let source = column::read(&mesh, &cx.text("attribute")?)?;
+    let result = column::build(&mesh, source.domain, source.width(), |element| {
+        source.get(element).map(|value| remap.apply(value.into()) as f32)
+    });
+    cx.note(name.clone());
+    column::write(&mut mesh, &name, result)?;
+    Ok(mesh.into())
+}

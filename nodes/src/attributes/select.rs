@@ -1,0 +1,93 @@
+use kiln_graph::Result;
+use kiln_graph::error::suggestion;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, Names, NodeType};
+use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::value::{Mesh, Type, Value};
+
+use super::column::{self, name_input, result_input};
+use crate::destruction::parts::Parts;
+use crate::values::any_number;
+
+const BY: &[(&str, &str)] = &[("attribute", "Attribute"), ("material", "Material"), ("part", "Part")];
+const MODES: &[(&str, &str)] =
+    &[("replace", "Replace"), ("add", "Add"), ("subtract", "Subtract"), ("intersect", "Intersect")];
+
+pub fn node() -> NodeType {
+    let patterns = "Names with commas between. * stands for any text, and letter case does not matter.";
+    NodeType::new(
+        "mesh.select",
+        "Select",
+        Category::Attribute,
+        "Marks faces by their material, part or attribute, for Delete and other nodes.",
+    )
+    .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh."))
+    .input(Input::choice("by", "By", BY).help("What to test. A mesh with no parts has one for each object."))
+    .input(Input::text("materials", "Materials", "*").naming(Names::Material).when("by", &["material"]).help(patterns))
+    .input(Input::text("parts", "Parts", "*").naming(Names::Part).when("by", &["part"]).help(patterns))
+    .input(
+        name_input("attribute", "Attribute", "position.y")
+            .when("by", &["attribute"])
+            .help("Its average over each face is tested."),
+    )
+    .input(any_number("least", "At least", 0.5).when("by", &["attribute"]).help("The lowest value to select."))
+    .input(any_number("most", "At most", 1e6).when("by", &["attribute"]).help("The highest value to select."))
+    .input(Input::switch("invert", "Invert", false).help("Takes the faces that fail the test."))
+    .input(Input::choice("mode", "Mode", MODES).help("How it joins a selection that the mesh has already."))
+    .input(result_input(names::SELECTION).help("The attribute to write: 1 on the selected faces, and 0 on the others."))
+    .output("mesh", "Mesh", Type::Mesh, "The mesh, with the selection.", run)
+}
+
+fn fits(pattern: &str, name: &str) -> bool {
+    let mut pieces = pattern.split('*');
+    let Some(rest) = name.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
+    let Some(last) = pieces.next_back() else { return rest.is_empty() };
+    pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)).is_some_and(|rest| rest.ends_with(last))
+}
+
+fn named(cx: &mut Context, parts: &Parts, patterns: &str) -> Vec<bool> {
+    let mut is_named = vec![false; parts.names.len()];
+    // A name may itself hold commas.
+    let is_one_name = parts.names.iter().any(|name| name == patterns);
+    for pattern in patterns
+        .splitn(if is_one_name { 1 } else { usize::MAX }, ',')
+        .map(str::trim)
+        .filter(|pattern| !pattern.is_empty())
+    {
+        let found: Vec<bool> =
+            parts.names.iter().map(|name| fits(&pattern.to_lowercase(), &name.to_lowercase())).collect();
+        if !found.contains(&true) {
+            cx.warn(format!(
+                "nothing is named \"{pattern}\"; {}",
+                suggestion(pattern, parts.names.iter().map(String::as_str))
+            ));
+        }
+        is_named.iter_mut().zip(found).for_each(|(is_named, found)| *is_named |= found);
+    }
+    parts.of_faces.iter().map(|&part| is_named.get(part as usize) == Some(&true)).collect()
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let (mut mesh, by) = (Mesh::clone(&*cx.mesh("mesh")?), cx.text("by")?);
+    let passed = if by == "attribute" {
+        let range = cx.float("least")?..=cx.float("most")?;
+        column::on_faces(&mesh, &cx.text("attribute")?)?.iter().map(|value| range.contains(value)).collect()
+    } else {
+        let (parts, patterns) = if by == "part" {
+            (Parts::of(&mesh), cx.text("parts")?)
+        } else {
+            (Parts::by_material(&mesh), cx.text("materials")?)
+        };
+        named(cx, &parts, &patterns)
+    };
+    let (result, invert, mode) = (cx.text("result")?, cx.switch("invert")?, cx.option("mode")?);
+    let before = if mode == 0 { vec![0.0; passed.len()] } else { column::on_faces(&mesh, &result)? };
+    let join = |(passed, before): (bool, f32)| {
+        let (now, before) = (passed != invert, before > 0.5);
+        f32::from([now, before || now, before && !now, before && now][mode])
+    };
+    let selection: Vec<f32> = passed.into_iter().zip(before).map(join).collect();
+    cx.note(format!("{} of {} faces", selection.iter().filter(|value| **value > 0.0).count(), selection.len()));
+    column::write(&mut mesh, &result, Attribute::floats(Domain::Face, selection))?;
+    Ok(mesh.into())
+}

@@ -1,0 +1,43 @@
+use glam::Vec4;
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::{Role, Type, Value};
+
+use super::column::{self, name_input};
+use crate::mesh::unwrapped::Unwrapped;
+use crate::texture::texels::{Canvas, size_input};
+
+pub fn node() -> NodeType {
+    NodeType::new(
+        "attribute.to_image",
+        "Attribute to Image",
+        Category::Attribute,
+        "Bakes an attribute into an image through the mesh's UVs.",
+    )
+    .input(Input::wire("mesh", "Mesh", Type::Mesh).help("A mesh whose UVs do not overlap."))
+    .input(
+        name_input("attribute", "Attribute", "position")
+            .help("The attribute to bake. color gives colour, and all others data."),
+    )
+    .input(Input::whole("uv_set", "UV set", 0, 0..=7).help("The layout to bake into."))
+    .input(size_input())
+    .input(
+        Input::whole("gutter", "Gutter", 4, 0..=64).unit("px").help("How far each island's edge is carried outward."),
+    )
+    .output("image", "Image", Type::Image, "Floats, and 0 where no face lies.", run)
+}
+
+fn unwrapped(cx: &mut Context) -> Result<Unwrapped> {
+    Unwrapped::new(&*cx.mesh("mesh")?, cx.count("uv_set")?, [cx.count("size")?; 2], cx.count("gutter")?, cx.progress())
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let (mesh, name) = (cx.mesh("mesh")?, cx.text("attribute")?);
+    let (attribute, unwrapped) = (column::read(&mesh, &name)?, cx.shared(unwrapped)?);
+    let role = if name.trim() == "color" { Role::Color } else { Role::Data };
+    let canvas =
+        Canvas { channels: if attribute.width() == 2 { 3 } else { attribute.width() }, role, ..Canvas::square(cx)? };
+    let value = |face, corner| attribute.get(mesh.element(attribute.domain, face, corner));
+    Ok(canvas.fill(cx.progress(), |x, y| unwrapped.blend(y * canvas.width + x, value).unwrap_or(Vec4::ZERO))?.into())
+}

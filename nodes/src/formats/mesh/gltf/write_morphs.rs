@@ -1,0 +1,42 @@
+//! Writes a GLB whose animation blends from each frame's morph target to the next.
+
+use glam::Vec3;
+use kiln_graph::Result;
+use kiln_graph::value::Mesh;
+use serde_json::json;
+
+use super::write::assemble;
+
+/// For each frame in turn, a value for each of the mesh's points. The first frame is the mesh itself.
+pub struct Morphs<'a> {
+    pub offsets: &'a [Vec3],
+    pub normals: &'a [Vec3],
+    pub rate: f64,
+}
+
+pub fn write_animated_glb(mesh: &Mesh, morphs: &Morphs) -> Result<Vec<u8>> {
+    let ((mut glb, vertices), points) = (assemble(mesh)?, mesh.positions.len());
+    let frames = morphs.offsets.len() / points;
+    for (primitive, batch) in vertices.batches.iter().enumerate() {
+        let own = || vertices.points[batch.vertices.clone()].iter().map(|&point| point as usize);
+        let target = |first: usize| {
+            let offsets: Vec<Vec3> = own().map(|point| morphs.offsets[first + point]).collect();
+            let turns: Vec<Vec3> = own().map(|point| morphs.normals[first + point] - morphs.normals[point]).collect();
+            json!({"POSITION": glb.positions(&offsets), "NORMAL": glb.vectors(&turns)})
+        };
+        let targets: Vec<_> = (1..frames).map(|frame| frame * points).map(target).collect();
+        glb.root["meshes"][0]["primitives"][primitive]["targets"] = targets.into();
+    }
+    let times: Vec<f32> = (0..frames).map(|frame| (frame as f64 / morphs.rate) as f32).collect();
+    let weights: Vec<f32> =
+        (0..frames).flat_map(|frame| (1..frames).map(move |target| f32::from(target == frame))).collect();
+    let (input, output) = (glb.scalars(&times), glb.scalars(&weights));
+    (glb.root["accessors"][input]["min"], glb.root["accessors"][input]["max"]) =
+        (json!([0.0]), json!([times[frames - 1]]));
+    let channel = json!({"sampler": 0, "target": {"node": 0, "path": "weights"}});
+    glb.push(
+        "animations",
+        json!({"name": "Animation", "samplers": [{"input": input, "output": output}], "channels": [channel]}),
+    );
+    glb.finish()
+}

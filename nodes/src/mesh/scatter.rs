@@ -1,0 +1,120 @@
+use glam::{Affine3A, Mat3, Quat, Vec3};
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::value::{Mesh, Type, Value};
+use kiln_graph::{Result, fail};
+use rayon::prelude::*;
+
+use super::join::join;
+use super::placing::{rotation_from_degrees, transformed};
+use crate::attributes::column::{self, name_input};
+use crate::effects::flattened;
+use crate::random::Random;
+
+const PLACES: &[(&str, &str)] = &[("surface", "At random"), ("faces", "On each face"), ("points", "On each point")];
+const MOST_COPIES: usize = 1_000_000;
+/// Copies are joined this many at a time, which bounds the memory that they take apart.
+const BATCH: usize = 4096;
+
+pub fn node() -> NodeType {
+    NodeType::new("mesh.scatter", "Scatter", Category::Mesh, "Instances copies of one mesh over another. Each copy is an object, and so can be a part.")
+        .input(Input::wire("mesh", "Surface", Type::Mesh).help("Where the copies go."))
+        .input(Input::wire("item", "Item", Type::Mesh).help("What to copy. Its origin lands on the surface."))
+        .input(Input::choice("place", "Place", PLACES).help("At random is even by area."))
+        .input(Input::whole("count", "Count", 100, 0..=MOST_COPIES as i64).slider(0.0..=1000.0).when("place", &["surface"]).help("How many copies to make."))
+        .input(name_input("density", "Density", "").help("An attribute of the surface that weights the random places, or gives each face or point its chance from 0 to 1."))
+        .input(Input::number("size", "Scale", 1.0, 1e-6..=1e6).slider(0.01..=2.0).unit("×").help("Scales every copy."))
+        .input(Input::number("size_spread", "Random scale", 0.0, 0.0..=1.0).help("How much smaller a copy may be."))
+        .input(Input::number("turn", "Random turn", 0.0, 0.0..=180.0).unit("°").help("How far a copy may turn either way about its up."))
+        .input(Input::number("align", "Follow normal", 1.0, 0.0..=1.0).help("At 1 a copy's up is the surface's normal, and at 0 the world's."))
+        .input(Input::whole("seed", "Seed", 1, 0..=1_000_000_000).slider(0.0..=100.0).help("Picks other places, sizes and turns."))
+        .input(Input::text("name", "Name", "copy").help("The copies are named this and a number."))
+        .output("mesh", "Mesh", Type::Mesh, "The copies, without the surface.", run)
+}
+
+/// Each copy's place and the normal there.
+fn sites(cx: &mut Context, surface: &Mesh, random: &mut Random) -> Result<Vec<[Vec3; 2]>> {
+    let place = cx.option("place")?;
+    let domain = if place == 2 { Domain::Point } else { Domain::Face };
+    let density = Some(cx.text("density")?)
+        .filter(|name| !name.trim().is_empty())
+        .map(|name| column::read(surface, &name))
+        .transpose()?;
+    let density = density.map(|density| column::moved_to(surface, &density, domain));
+    let weight = |element: usize| density.as_ref().map_or(1.0, |density| density.get(element).x.max(0.0));
+    let normal = |face: usize| surface.face_vector(face).normalize_or(Vec3::Y);
+    if place != 0 {
+        let normals = surface.point_normals();
+        let site = |element: usize| match domain {
+            Domain::Point => [surface.positions[element], normals[element]],
+            _ => {
+                let points = surface.faces.points(element);
+                [
+                    points.iter().map(|&point| surface.positions[point as usize]).sum::<Vec3>() / points.len() as f32,
+                    normal(element),
+                ]
+            }
+        };
+        return Ok((0..surface.count(domain)).filter(|&element| random.unit() < weight(element)).map(site).collect());
+    }
+    let triangles = surface.triangles();
+    let corners = |triangle: usize| {
+        triangles.corners[triangle].map(|corner| surface.positions[surface.faces.corners[corner as usize] as usize])
+    };
+    let running_total = triangles.faces.iter().enumerate().scan(0.0, |total, (triangle, &face)| {
+        let [a, b, c] = corners(triangle).map(|corner| corner.as_dvec3());
+        *total += (b - a).cross(c - a).length() * f64::from(weight(face as usize));
+        Some(*total)
+    });
+    let ends: Vec<f64> = running_total.collect();
+    let Some(&total) = ends.last().filter(|total| **total > 0.0) else { return Ok(Vec::new()) };
+    let site = |_| {
+        let share = (random.bits() >> 11) as f64 / (1u64 << 53) as f64;
+        let triangle = ends.partition_point(|&end| end <= share * total).min(ends.len() - 1);
+        let ([a, b, c], reach, across) = (corners(triangle), random.unit().sqrt(), random.unit());
+        [
+            Mat3::from_cols(a, b, c) * Vec3::new(1.0 - reach, reach * (1.0 - across), reach * across),
+            normal(triangles.faces[triangle] as usize),
+        ]
+    };
+    Ok((0..cx.count("count")?).map(site).collect())
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let (surface, mut item, seed) =
+        (flattened(cx, "mesh")?, flattened(cx, "item")?.with_normals(), cx.count("seed")? as u64);
+    let sites = sites(cx, &surface, &mut Random::new(seed))?;
+    if sites.len() > MOST_COPIES {
+        fail!("{} copies are past the limit of a million", sites.len());
+    }
+    Mesh::check_face_count(sites.len() as u128 * item.faces.len().max(item.positions.len() / 4) as u128)?;
+    item.attributes.retain(|name, _| ![names::OBJECT, names::PART, names::PART_COLOR].contains(&name.as_str()));
+    item.hierarchy = None;
+    let (size, spread, turn, align) =
+        (cx.float("size")?, cx.float("size_spread")?, cx.float("turn")?, cx.float("align")?);
+    let copy = |(number, &[at, normal]): (usize, &[Vec3; 2])| {
+        let mut random = Random::new(seed << 32 | number as u64 | 1 << 63);
+        let lean = Quat::from_rotation_arc(Vec3::Y, Vec3::Y.lerp(normal, align).normalize_or(normal));
+        let rotation = lean * rotation_from_degrees(Vec3::Y * random.between(-turn, turn));
+        transformed(
+            &item,
+            Affine3A::from_scale_rotation_translation(Vec3::splat(size * (1.0 - spread * random.unit())), rotation, at),
+        )
+    };
+    let mut batches = Vec::new();
+    for (batch, own) in sites.chunks(BATCH).enumerate() {
+        cx.progress().advance(batch * BATCH, sites.len())?;
+        let copies: Vec<Mesh> =
+            own.par_iter().enumerate().map(|(number, site)| copy((batch * BATCH + number, site))).collect();
+        batches.push(join(&copies.iter().collect::<Vec<_>>())?);
+    }
+    let (mut mesh, name) = (join(&batches.iter().collect::<Vec<_>>())?, cx.text("name")?);
+    let owners = (0..mesh.faces.len()).map(|face| (face / item.faces.len()) as u32).collect();
+    mesh.set(
+        names::OBJECT,
+        Attribute::labelled(Domain::Face, owners, (0..sites.len()).map(|number| format!("{name}_{number}")).collect()),
+    );
+    cx.note(format!("{} copies", sites.len()));
+    Ok(mesh.into())
+}

@@ -1,0 +1,177 @@
+//! Brush strokes, replayed onto an image. They are kept as paths, so they stay sharp at any size.
+
+use glam::{DVec3, Vec3, Vec4};
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType, Table};
+use kiln_graph::value::{Footprint, Role, Stored, Type, Value};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::texels::{Canvas, size_input};
+use crate::mesh::bvh::along_segment;
+use crate::mesh::unwrapped::Unwrapped;
+
+/// Texels are tested against strokes in squares of this side.
+const TILE: usize = 16;
+const GUTTER: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stroke {
+    /// Linear RGB.
+    pub color: [f64; 3],
+    pub radius: f64,
+    /// The share of the radius that is painted in full.
+    pub hardness: f64,
+    pub opacity: f64,
+    /// It brings back the image underneath.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub erase: bool,
+    /// The points and the radius are in metres on the mesh. Otherwise they are UVs, and the radius is in widths.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub on_mesh: bool,
+    /// The path, two numbers a point in UV and three on the mesh.
+    pub points: Vec<f64>,
+}
+
+pub fn node() -> NodeType {
+    let help = "A brush. View it, or anything that it feeds, and paint in the 2D view or on the 3D surface.";
+    NodeType::new("image.paint", "Paint", Category::Image, help)
+        .input(
+            Input::wire("image", "Image", Type::Image)
+                .optional()
+                .help("The image to paint over. It gives the size, and whether the result is colour or data."),
+        )
+        .input(
+            Input::wire("mesh", "Mesh", Type::Mesh)
+                .optional()
+                .help("The mesh that the image is for. With it, strokes made in 3D cross its UV seams cleanly."),
+        )
+        .input(
+            Input::color("background", "Background", Vec3::ZERO)
+                .help("What lies under the strokes while there is no image."),
+        )
+        .input(
+            Input::choice("role", "Paint as", &[("data", "Data"), ("color", "Colour")])
+                .help("While there is no image: data for masks, and colour for base colour maps."),
+        )
+        .input(size_input())
+        .input(
+            Input::table("strokes", "Strokes", Table::Strokes)
+                .help("Each stroke's colour, radius and path. They are saved in the project."),
+        )
+        .output("image", "Image", Type::Image, "The painted image.", run)
+}
+
+fn canvas(cx: &mut Context) -> Result<Canvas> {
+    let Some(image) = cx.optional_image("image")? else {
+        return Ok(Canvas {
+            role: if cx.text("role")? == "color" { Role::Color } else { Role::Data },
+            ..Canvas::square(cx)?
+        });
+    };
+    Ok(Canvas::like(&image))
+}
+
+/// Where each texel lies on the mesh; NaN where it shows none of it.
+struct Surface(Vec<Vec3>);
+
+impl Stored for Surface {
+    fn measure(&self, footprint: &mut Footprint) {
+        footprint.other_bytes += size_of_val(&self.0[..]);
+    }
+}
+
+fn surface(cx: &mut Context) -> Result<Surface> {
+    let (canvas, Some(mesh)) = (canvas(cx)?, cx.optional_mesh("mesh")?) else {
+        cx.warn("strokes that were made on a mesh need it wired to Mesh".into());
+        return Ok(Surface(Vec::new()));
+    };
+    let unwrapped = Unwrapped::new(&mesh, 0, [canvas.width, canvas.height], GUTTER, cx.progress())?;
+    let place =
+        |texel| unwrapped.blend(texel, |_, corner| mesh.positions[mesh.faces.corners[corner] as usize].extend(0.0));
+    Ok(Surface(
+        (0..canvas.width * canvas.height)
+            .into_par_iter()
+            .map(|texel| place(texel).map_or(Vec3::NAN, Vec4::truncate))
+            .collect(),
+    ))
+}
+
+/// A stroke's path as segments, in a space where its brush is round.
+fn segments(stroke: &Stroke, aspect: f32) -> Vec<[Vec3; 2]> {
+    let points: Vec<Vec3> = match stroke.on_mesh {
+        true => stroke.points.as_chunks().0.iter().map(|&point| DVec3::from(point).as_vec3()).collect(),
+        false => {
+            stroke.points.as_chunks().0.iter().map(|&[u, v]| Vec3::new(u as f32, v as f32 / aspect, 0.0)).collect()
+        }
+    };
+    (0..points.len()).map(|point| [points[point.saturating_sub(1)], points[point]]).collect()
+}
+
+fn bounds(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
+    points
+        .filter(|point| point.is_finite())
+        .fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[min, max], point| [min.min(point), max.max(point)])
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let (strokes, base, background): (Vec<Stroke>, _, _) =
+        (cx.parsed("strokes")?, cx.optional_image("image")?, cx.color("background")?);
+    let mut canvas = canvas(cx)?;
+    let mut colors = strokes.iter().map(|stroke| DVec3::from(stroke.color).as_vec3()).chain([background]);
+    canvas.channels = canvas.channels.max(if colors.all(|color| color == Vec3::splat(color.x)) { 1 } else { 3 });
+    let surface = strokes.iter().any(|stroke| stroke.on_mesh).then(|| cx.shared(surface)).transpose()?;
+    let (Canvas { width, height, .. }, progress) = (canvas, cx.progress());
+    let aspect = width as f32 / height as f32;
+    let paths: Vec<_> = strokes.iter().map(|stroke| segments(stroke, aspect)).collect();
+    let extents: Vec<_> = paths.iter().map(|path| bounds(path.iter().map(|segment| segment[1]))).collect();
+
+    let paint_tile = |tile: usize| {
+        let (left, top) = (tile % width.div_ceil(TILE) * TILE, tile / width.div_ceil(TILE) * TILE);
+        let texels: [_; TILE * TILE] =
+            std::array::from_fn(|at| ((left + at % TILE).min(width - 1), (top + at / TILE).min(height - 1)));
+        let flat = texels.map(|(x, y)| (canvas.uv(x, y) / glam::Vec2::new(1.0, aspect)).extend(0.0));
+        let solid = texels.map(|(x, y)| {
+            surface.as_ref().and_then(|surface| surface.0.get(y * width + x).copied()).unwrap_or(Vec3::NAN)
+        });
+        let spaces = [&flat, &solid].map(|places| (places, bounds(places.iter().copied())));
+        let under =
+            texels.map(|(x, y)| base.as_ref().map_or(background.extend(1.0), |base| base.linear(y * width + x)));
+        let (mut painted, mut near) = (None, Vec::new());
+        for ((stroke, path), &extent) in strokes.iter().zip(&paths).zip(&extents) {
+            let ((places, [min, max]), radius) = (spaces[usize::from(stroke.on_mesh)], stroke.radius as f32);
+            let touches = |[low, high]: [Vec3; 2]| (low - radius).cmple(max).all() && (high + radius).cmpge(min).all();
+            near.clear();
+            near.extend(path.iter().take_while(|_| touches(extent)).filter(|[a, b]| touches([a.min(*b), a.max(*b)])));
+            if near.is_empty() {
+                continue;
+            }
+            // A hard brush keeps a texel of softness, so that its edge does not stair-step.
+            let fade = (radius * (1.0 - stroke.hardness as f32)).max(if stroke.on_mesh {
+                0.05 * radius
+            } else {
+                1.0 / width as f32
+            });
+            for ((texel, &at), &under) in
+                painted.get_or_insert_with(|| Box::new(under)).iter_mut().zip(places).zip(&under)
+            {
+                let away =
+                    near.iter().map(|&&[a, b]: &&[Vec3; 2]| at.distance_squared(a.lerp(b, along_segment(at, a, b))));
+                let share = ((radius - away.fold(f32::INFINITY, f32::min).sqrt()) / fade).clamp(0.0, 1.0);
+                let color = if stroke.erase { under } else { DVec3::from(stroke.color).as_vec3().extend(1.0) };
+                *texel =
+                    texel.lerp(color, share * share * (3.0 - 2.0 * share) * (stroke.opacity as f32).clamp(0.0, 1.0));
+            }
+        }
+        progress.check().map(|()| painted)
+    };
+    let tiles: Vec<_> =
+        (0..width.div_ceil(TILE) * height.div_ceil(TILE)).into_par_iter().map(paint_tile).collect::<Result<_>>()?;
+    let texel = |x: usize, y: usize| match &tiles[y / TILE * width.div_ceil(TILE) + x / TILE] {
+        Some(tile) => tile[y % TILE * TILE + x % TILE],
+        None => base.as_ref().map_or(background.extend(1.0), |base| base.linear(y * width + x)),
+    };
+    cx.note(format!("{} {}", strokes.len(), if strokes.len() == 1 { "stroke" } else { "strokes" }));
+    Ok(canvas.fill(progress, texel)?.into())
+}

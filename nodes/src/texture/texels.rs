@@ -1,0 +1,129 @@
+//! What the image nodes share: filling an image on all cores, and reading one at another size.
+
+use glam::{Vec2, Vec4};
+use kiln_graph::Result;
+use kiln_graph::eval::{Context, Progress};
+use kiln_graph::node::Input;
+use kiln_graph::value::{Image, Role};
+use rayon::prelude::*;
+
+/// All of an image but its values.
+#[derive(Clone, Copy)]
+pub struct Canvas {
+    pub width: usize,
+    pub height: usize,
+    pub channels: usize,
+    pub role: Role,
+}
+
+pub fn size_input() -> Input {
+    Input::whole("size", "Size", 512, 1..=16_384).slider(16.0..=2048.0).unit("px").help("The side of the square image.")
+}
+
+impl Canvas {
+    pub fn like(image: &Image) -> Self {
+        Self { width: image.width, height: image.height, channels: image.channels, role: image.role }
+    }
+
+    /// Grey data of the size that [`size_input`] gives.
+    pub fn square(cx: &mut Context) -> Result<Self> {
+        let side = cx.count("size")?;
+        Ok(Self { width: side, height: side, channels: 1, role: Role::Data })
+    }
+
+    pub fn grey(self) -> Self {
+        Self { channels: 1, role: Role::Data, ..self }
+    }
+
+    pub fn size(self) -> Vec2 {
+        Vec2::new(self.width as f32, self.height as f32)
+    }
+
+    pub fn uv(self, x: usize, y: usize) -> Vec2 {
+        (Vec2::new(x as i32 as f32, y as i32 as f32) + 0.5) / self.size()
+    }
+
+    /// A float image from a function of column and row.
+    pub fn fill(self, progress: &Progress, texel: impl Fn(usize, usize) -> Vec4 + Sync) -> Result<Image> {
+        Image::check_size(self.width, self.height)?;
+        let mut floats = vec![0.0; self.width * self.height * self.channels];
+        floats.par_chunks_mut(self.width * self.channels).enumerate().try_for_each(|(y, row)| {
+            fn write<const N: usize>(row: &mut [f32], texel: impl Fn(usize) -> Vec4) {
+                for (x, out) in row.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+                    let value = texel(x);
+                    out.copy_from_slice(&Vec4::select(value.is_finite_mask(), value, Vec4::ZERO).to_array()[..N]);
+                }
+            }
+            match self.channels {
+                1 => write::<1>(row, |x| texel(x, y)),
+                3 => write::<3>(row, |x| texel(x, y)),
+                _ => write::<4>(row, |x| texel(x, y)),
+            }
+            progress.check()
+        })?;
+        Ok(Image::from_floats(self.width, self.height, self.role, floats))
+    }
+
+    /// The same from one number at each UV.
+    pub fn shade(self, progress: &Progress, value: impl Fn(Vec2) -> f32 + Sync) -> Result<Image> {
+        self.fill(progress, |x, y| Vec4::splat(value(self.uv(x, y))).with_w(1.0))
+    }
+
+    /// An image's texel, stretched over this canvas if its size differs.
+    #[inline]
+    pub fn read(self, image: &Image, x: usize, y: usize) -> Vec4 {
+        match (image.width, image.height) == (self.width, self.height) {
+            true => image.linear(y * self.width + x),
+            false => image.sample(self.uv(x, y)),
+        }
+    }
+}
+
+/// An image's numbers as they look: a colour image's are not converted to light, so that 50% grey is a half.
+pub fn as_data(image: Image, progress: &Progress) -> Result<Image> {
+    match image.role == Role::Color && image.is_float() {
+        true => Canvas { role: Role::Data, ..Canvas::like(&image) }
+            .fill(progress, |x, y| image.encoded(y * image.width + x)),
+        false => Ok(Image { role: Role::Data, ..image }),
+    }
+}
+
+/// An image input that is read as a mask or a height.
+pub fn data_input(cx: &mut Context, id: &str) -> Result<Image> {
+    as_data(cx.image(id)?, cx.progress())
+}
+
+pub fn optional_data_input(cx: &mut Context, id: &str) -> Result<Option<Image>> {
+    cx.optional_image(id)?.map(|image| as_data(image, cx.progress())).transpose()
+}
+
+/// Bilinear filtering that joins opposite edges.
+pub fn sample_tiled(image: &Image, uv: Vec2) -> Vec4 {
+    let at = (uv - uv.floor()) * Canvas::like(image).size() - 0.5;
+    let (corner, blend) = (at.floor(), at - at.floor());
+    let pair =
+        |first: f32, size: usize| [first, first + 1.0].map(|at| (at as isize).rem_euclid(size as isize) as usize);
+    let (columns, rows) = (pair(corner.x, image.width), pair(corner.y, image.height));
+    let [top, bottom] = rows
+        .map(|y| image.linear(y * image.width + columns[0]).lerp(image.linear(y * image.width + columns[1]), blend.x));
+    top.lerp(bottom, blend.y)
+}
+
+/// Rows become columns.
+pub fn transposed<T: Copy + Default + Send + Sync>(items: &[T], width: usize) -> Vec<T> {
+    const BAND: usize = 16;
+    let height = items.len() / width;
+    let mut out = vec![T::default(); items.len()];
+    out.par_chunks_mut(BAND * height).enumerate().for_each(|(band, columns)| {
+        for (y, row) in items.chunks_exact(width).enumerate() {
+            row[band * BAND..].iter().take(BAND).enumerate().for_each(|(x, &item)| columns[x * height + y] = item);
+        }
+    });
+    out
+}
+
+/// The sine and cosine of an angle in degrees, as a vector that turns others by it.
+pub fn turn(degrees: f32) -> Vec2 {
+    let (sin, cos) = libm::sincos(f64::from(degrees).to_radians());
+    Vec2::new(cos as f32, sin as f32)
+}

@@ -1,0 +1,62 @@
+use glam::{Vec2, Vec4};
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::{Type, Value};
+
+use super::texels::{Canvas, optional_data_input, sample_tiled, turn};
+
+const EDGES: &[(&str, &str)] = &[("tile", "Tile"), ("extend", "Extend"), ("black", "Black")];
+
+pub fn node() -> NodeType {
+    let shift = |id, label| Input::number(id, label, 0.0, -1e4..=1e4).slider(-1.0..=1.0);
+    let scale = |id, label| Input::number(id, label, 1.0, -1e4..=1e4).slider(0.1..=4.0).unit("×");
+    NodeType::new(
+        "image.transform",
+        "Transform Image",
+        Category::Image,
+        "Scales, turns, moves and warps an image about its centre.",
+    )
+    .input(Input::wire("image", "Image", Type::Image).help("The image."))
+    .input(
+        Input::wire("warp", "Warp", Type::Image)
+            .optional()
+            .help("Pushes each place by its red and green, where a half is no push. Try Noise."),
+    )
+    .input(shift("x", "Move X").help("To the right, in widths."))
+    .input(shift("y", "Move Y").help("Down, in heights."))
+    .input(Input::number("angle", "Angle", 0.0, -1e6..=1e6).slider(0.0..=360.0).unit("°").help("Turns it clockwise."))
+    .input(scale("scale", "Scale").help("Along both sides."))
+    .input(scale("stretch", "Stretch").help("A further scale along its width. -1 mirrors it."))
+    .input(
+        Input::number("warp_amount", "Warp amount", 0.1, -100.0..=100.0)
+            .slider(0.0..=0.5)
+            .help("The push from black to white, in widths."),
+    )
+    .input(Input::choice("edges", "Edges", EDGES).help("What lies beyond the image."))
+    .output("image", "Image", Type::Image, "An image of the same size.", run)
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let (image, warp, edges) = (cx.image("image")?, optional_data_input(cx, "warp")?, cx.option("edges")?);
+    let (shift, back, amount) =
+        (Vec2::new(cx.float("x")?, cx.float("y")?), turn(-cx.float("angle")?), cx.float("warp_amount")?);
+    let (canvas, scale) = (Canvas::like(&image), Vec2::new(cx.float("stretch")?, 1.0) * cx.float("scale")?);
+    let texel = |x, y| {
+        let push = warp.as_ref().map_or(Vec2::ZERO, |warp| {
+            let own = canvas.read(warp, x, y);
+            // One grey would push only along the diagonal, so the other way is read with the axes swapped.
+            let down =
+                if warp.channels == 1 { warp.sample(Vec2::new(canvas.uv(x, y).y, canvas.uv(x, y).x)).x } else { own.y };
+            (Vec2::new(own.x, down) - 0.5) * amount
+        });
+        let uv = back.rotate((canvas.uv(x, y) - 0.5 - shift - push) * canvas.size()) / canvas.size() / scale + 0.5;
+        match edges {
+            0 => sample_tiled(&image, uv),
+            1 => image.sample(uv.clamp(Vec2::ZERO, Vec2::ONE)),
+            _ if (uv - 0.5).abs().max_element() <= 0.5 => image.sample(uv),
+            _ => Vec4::ZERO,
+        }
+    };
+    Ok(canvas.fill(cx.progress(), texel)?.into())
+}

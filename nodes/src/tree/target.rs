@@ -1,0 +1,32 @@
+//! Finds the branch at a point. Nodes keep one, so that a new hit shows at once.
+
+use glam::Vec3;
+use kiln_graph::value::{Footprint, Mesh, Stored};
+
+use super::rig::{Rig, Seat, seats_of};
+use crate::mesh::bvh::Bvh;
+
+pub struct Target {
+    surface: Bvh,
+    triangles: Vec<[u32; 3]>,
+    seats: Vec<Seat>,
+}
+
+impl Stored for Target {
+    fn measure(&self, footprint: &mut Footprint) {
+        footprint.other_bytes += 80 * self.triangles.len() + size_of_val(&self.seats[..]);
+    }
+}
+
+impl Target {
+    pub fn new(mesh: &Mesh) -> Self {
+        let triangles = mesh.triangle_points(&mesh.triangles());
+        Self { surface: Bvh::new(&mesh.positions, &triangles), triangles, seats: seats_of(mesh).unwrap_or_default() }
+    }
+
+    /// The nearest point of the surface, and where it sits in the tree.
+    pub fn nearest(&self, point: Vec3) -> Option<(Vec3, Seat)> {
+        let contact = self.surface.nearest(point, f32::INFINITY, |_| !self.seats.is_empty())?;
+        Some((contact.point, Rig::seat_at(&self.seats, self.triangles[contact.triangle], contact.weights)))
+    }
+}

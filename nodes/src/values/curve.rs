@@ -1,0 +1,55 @@
+use kiln_graph::node::{Category, Input, NodeType, Table};
+use kiln_graph::value::Type;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::any_number;
+
+pub fn node() -> NodeType {
+    let straight = json!([{"x": 0.0, "y": 0.0}, {"x": 1.0, "y": 1.0}]);
+    NodeType::new("value.curve", "Curve", Category::Value, "Reshapes a number from 0 to 1 by a curve that you draw.")
+        .input(any_number("value", "Value", 0.5).help("Where to read the curve. It is level beyond its ends."))
+        .input(
+            Input::table("points", "Curve", Table::Curve)
+                .starting_as(straight)
+                .help("Points that the curve passes through, never overshooting."),
+        )
+        .output("value", "Value", Type::Number, "The curve's height there.", |cx| {
+            Ok(Curve::new(cx.parsed("points")?).at(cx.number("value")?).into())
+        })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CurvePoint {
+    pub x: f64,
+    pub y: f64,
+}
+
+/// A cubic Hermite spline whose slopes are harmonic means, which keeps it monotone between points.
+pub struct Curve(Vec<CurvePoint>);
+
+impl Curve {
+    pub fn new(mut points: Vec<CurvePoint>) -> Self {
+        points.sort_by(|a, b| a.x.total_cmp(&b.x));
+        points.dedup_by(|a, b| a.x - b.x < 1e-9);
+        Self(points)
+    }
+
+    /// With no points, `x` itself.
+    pub fn at(&self, x: f64) -> f64 {
+        let (points, next) = (&self.0, self.0.partition_point(|point| point.x <= x));
+        if next == 0 || next == points.len() {
+            return points.get(next.saturating_sub(1)).map_or(x, |end| end.y);
+        }
+        let secant = |first: usize| (points[first + 1].y - points[first].y) / (points[first + 1].x - points[first].x);
+        let slope = |point: usize| {
+            let (before, after) = (secant(point.saturating_sub(1)), secant(point.min(points.len() - 2)));
+            if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 }
+        };
+        let (from, to) = (points[next - 1], points[next]);
+        let (width, t) = (to.x - from.x, (x - from.x) / (to.x - from.x));
+        from.y
+            + (to.y - from.y) * t * t * (3.0 - 2.0 * t)
+            + width * t * (1.0 - t) * (slope(next - 1) * (1.0 - t) - slope(next) * t)
+    }
+}

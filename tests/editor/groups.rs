@@ -1,0 +1,44 @@
+use egui::{Key, Modifiers};
+
+use super::Artist;
+
+#[test]
+fn a_group_gets_sockets_is_entered_and_left_and_comes_apart() {
+    let mut artist = Artist::with_chain();
+    let before = artist.document();
+    artist.select("Normals");
+    artist.in_one_step(|artist| artist.command(Key::G));
+    assert!(artist.shows("Group input Mesh") && artist.shows("Group output Mesh") && !artist.shows("Normals node"));
+    artist.select("Group");
+    artist.press(Key::Tab);
+    assert!(artist.shows("Normals node") && !artist.shows("Box node"));
+    artist.press_with(Modifiers::CTRL, Key::Tab);
+    artist.in_one_step(|artist| artist.press_with(Modifiers::COMMAND | Modifiers::ALT, Key::G));
+    assert_eq!(artist.document(), before);
+}
+
+#[test]
+fn a_group_with_an_input_of_its_own_goes_through_the_library_into_another_project() {
+    let mut artist = Artist::with_chain();
+    artist.select("Box");
+    artist.press(Key::H);
+    artist.command(Key::G);
+    artist.press(Key::F2);
+    artist.enter("Crate/1");
+    artist.double_click_at(artist.grip("Crate/1"));
+    artist.in_one_step(|artist| {
+        artist.drag(artist.place("Box input Size"), artist.on_canvas(0.1, 0.7));
+        artist.click("Choose Group Input");
+    });
+    artist.click("Go to given");
+    artist.click("Size Y");
+    artist.enter("6");
+    artist.click("Save Group to Library");
+    assert!(artist.path("data/library/Crate_1.kiln").exists());
+
+    artist.command(Key::N);
+    artist.click("Don't Save");
+    artist.in_one_step(|artist| artist.add("crate", artist.on_canvas(0.3, 0.1)));
+    let bounds = artist.session().live.view.as_ref().unwrap().shown.model().unwrap().geometry.bounds;
+    assert_eq!(bounds[1].to_array(), [1.0, 3.0, 1.0]);
+}
