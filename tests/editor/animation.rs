@@ -12,34 +12,34 @@ fn go_to(artist: &mut Artist, seconds: &str) {
 
 #[test]
 fn keyframes_are_set_by_editing_moved_on_the_timeline_eased_and_removed() {
-    let mut artist = Artist::with_nodes("1.value", json!([{"id": 1, "type": "value.number"}]));
-    artist.select("Number");
-    artist.in_one_step(|artist| artist.click("Add a keyframe to Value"));
+    let mut artist = Artist::with_nodes("1.value", json!([{"id": 1, "type": "value.maths", "values": {"a": 1, "b": 0}}]));
+    artist.select("Maths");
+    artist.in_one_step(|artist| artist.click("Add a keyframe to A"));
     go_to(&mut artist, "10");
     artist.in_one_step(|artist| {
-        artist.click("Value");
+        artist.click("A");
         artist.enter("5");
     });
     go_to(&mut artist, "5");
-    assert_eq!(artist.output("Number", "value"), Value::Number(3.0));
+    assert_eq!(artist.output("Maths", "value"), Value::Number(3.0));
 
     let (first, second) =
-        (artist.place("Keyframe of Number › Value at 0.00 s"), artist.place("Keyframe of Number › Value at 10.00 s"));
+        (artist.place("Keyframe of Maths › A at 0.00 s"), artist.place("Keyframe of Maths › A at 10.00 s"));
     artist.in_one_step(|artist| artist.drag(second, first.lerp(second, 2.0)));
     artist.in_one_step(|artist| {
         artist.click_with(first, PointerButton::Secondary);
         artist.click("Linear");
     });
     assert_eq!(
-        (artist.node("Number").keyframes["value"][0].ease, artist.output("Number", "value")),
+        (artist.node("Maths").keyframes["a"][0].ease, artist.output("Maths", "value")),
         (Ease::Linear, Value::Number(2.0))
     );
-    artist.hover(artist.place("Value"));
+    artist.hover(artist.place("A"));
     artist.in_one_step(|artist| artist.press(Key::I));
     artist.press(Key::ArrowUp);
     assert_eq!(artist.session().time, 20.0);
-    artist.in_one_step(|artist| artist.click("Remove the keyframe of Value"));
-    assert!(artist.node("Number").keyframes["value"].iter().map(|key| key.time).eq([0.0, 5.0]));
+    artist.in_one_step(|artist| artist.click("Remove the keyframe of A"));
+    assert!(artist.node("Maths").keyframes["a"].iter().map(|key| key.time).eq([0.0, 5.0]));
 }
 
 #[test]

@@ -15,10 +15,10 @@ fn moving_a_node_is_one_step_and_evaluates_nothing() {
 #[test]
 fn box_select_duplicate_and_delete() {
     let mut artist = Artist::new();
-    artist.drag(artist.on_canvas(0.0, 0.99), artist.grip("Lava Sim"));
+    artist.drag(egui::pos2(artist.place("Arena node").x, artist.on_canvas(0.0, 0.99).y), artist.grip("Lava Sim"));
     assert_eq!(artist.session().selection.len(), 2);
     artist.in_one_step(|artist| artist.command(Key::D));
-    assert_eq!((artist.document().nodes.len(), artist.document().wires().count()), (8, 7));
+    assert_eq!((artist.document().nodes.len(), artist.document().wires().count()), (9, 7));
     artist.click_at(artist.grip("Plane"));
     artist.in_one_step(|artist| artist.press(Key::Delete));
     assert!(!artist.node("Lava Material").wires.contains_key("mesh"));
@@ -33,7 +33,7 @@ fn a_wrong_wire_is_refused_with_its_reason_and_a_lifted_one_comes_off() {
     artist.wire("Lava Material output Mesh", "Lava Sim input Time");
     assert_eq!(artist.document(), before);
 
-    artist.in_one_step(|artist| artist.drag(artist.place("Lava Sim input Arena"), artist.on_canvas(0.1, 0.8)));
+    artist.in_one_step(|artist| artist.drag(artist.place("Lava Sim input Arena"), artist.place("Arena node") + vec2(0.0, 100.0)));
     assert!(
         artist.shows("1 node with an error") && artist.session().live.view.is_some(),
         "the last good picture stays"
@@ -45,7 +45,7 @@ fn a_wrong_wire_is_refused_with_its_reason_and_a_lifted_one_comes_off() {
 fn a_wire_dropped_on_empty_canvas_lists_only_what_fits() {
     let mut artist = Artist::new();
     artist.in_one_step(|artist| {
-        artist.drag(artist.place("Lava Sim output Melt"), artist.on_canvas(0.1, 0.8));
+        artist.drag(artist.place("Lava Sim output Melt"), artist.place("Arena node") + vec2(0.0, 100.0));
         assert!(artist.shows("Choose Lava Material") && !artist.shows("Choose Plane"));
         artist.click("Choose Lava Material");
     });
@@ -55,7 +55,7 @@ fn a_wire_dropped_on_empty_canvas_lists_only_what_fits() {
 #[test]
 fn a_wire_dropped_on_a_node_reaches_its_hidden_inputs() {
     let mut artist = Artist::new();
-    artist.click_with(artist.on_canvas(0.1, 0.7), PointerButton::Secondary);
+    artist.click_with(artist.place("Arena node") + vec2(-40.0, -115.0), PointerButton::Secondary);
     artist.enter("time");
     artist.drag(artist.place("Time output Seconds"), artist.place("Lava Material node") + vec2(0.0, 20.0));
     artist.enter("glow");

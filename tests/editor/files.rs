@@ -16,7 +16,7 @@ fn a_graph_built_by_hand_saves_reopens_and_exports_the_bytes_of_the_command_line
     artist.add("export image", artist.on_canvas(0.65, 0.1));
     artist.wire("Texture Source output Image", "Lava Sim input Arena");
     artist.wire("Lava Sim output State", "Export Image input Image");
-    artist.command(Key::S);
+    artist.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
     artist.enter(artist.path("mine"));
     let built = artist.document();
     assert_eq!((built.wires().count(), &artist.node("Lava Sim").values["melt_value"]), (2, &6.5.into()));
@@ -46,7 +46,7 @@ fn unsaved_work_is_asked_about_and_a_saved_example_takes_its_files_along() {
     artist.press(Key::X);
     artist.command(Key::N);
     artist.click("Cancel");
-    assert_eq!(artist.document().nodes.len(), 5);
+    assert_eq!(artist.document().nodes.len(), 6);
 
     artist.command(Key::N);
     artist.click("Save");
@@ -76,7 +76,7 @@ fn a_damaged_project_is_reported_and_the_open_one_stays() {
     std::fs::write(artist.path("broken.kiln"), "{\"kiln\": 1, ").unwrap();
     artist.drop_file(artist.path("broken.kiln"));
     assert!(artist.shows("broken.kiln: not a readable Kiln project"));
-    assert_eq!(artist.document().nodes.len(), 6);
+    assert_eq!(artist.document().nodes.len(), 7);
 }
 
 #[test]

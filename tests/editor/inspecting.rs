@@ -79,3 +79,13 @@ fn an_idle_editor_asks_for_no_frames_even_with_unsaved_work() {
         );
     }
 }
+
+#[test]
+fn the_panel_under_the_pointer_takes_the_whole_window_and_gives_it_back() {
+    let mut artist = Artist::with_chain();
+    artist.hover(artist.on_canvas(0.5, 0.9));
+    for is_restored in [false, true] {
+        artist.press_with(Modifiers::CTRL, Key::Space);
+        assert!(artist.shows("Box node") && artist.shows("Picture") == is_restored);
+    }
+}

@@ -58,7 +58,12 @@ impl Artist {
 
     /// At the welcome screen.
     pub fn at_start(folder: tempfile::TempDir) -> Self {
-        let options = Options { open: None, data_folder: folder.path().join("data"), native_dialogs: false };
+        Self::opening(folder, None)
+    }
+
+    fn opening(folder: tempfile::TempDir, open: Option<PathBuf>) -> Self {
+        let is_example = open.is_none();
+        let options = Options { open, data_folder: folder.path().join("data"), native_dialogs: false };
         let mut setup = egui_kittest::wgpu::default_wgpu_setup();
         if let eframe::egui_wgpu::WgpuSetup::CreateNew(setup) = &mut setup {
             setup.device_descriptor = Arc::new(kiln::render::gpu::device_descriptor);
@@ -66,7 +71,7 @@ impl Artist {
         let builder = Harness::builder().with_size(vec2(1400.0, 900.0)).with_step_dt(0.05).wgpu_setup(setup);
         let harness = builder.build_eframe(|creation| {
             let mut editor = Editor::new(creation, options).unwrap();
-            assert!(std::mem::take(&mut editor.session.playing), "the example plays as it opens");
+            assert_eq!(std::mem::take(&mut editor.session.playing), is_example, "an example plays as it opens");
             editor
         });
         let mut artist = Self { harness, folder };
@@ -75,9 +80,8 @@ impl Artist {
     }
 
     pub fn with_empty_graph() -> Self {
-        let mut artist = Self::new();
-        artist.command(Key::N);
-        artist
+        Self::with_nodes((), serde_json::json!([]))
+
     }
 
     /// With another example open, paused at its start.
@@ -196,15 +200,11 @@ impl Artist {
     }
 
     /// Opens a project of these nodes, and shows all of it.
-    pub fn with_nodes(view: &str, nodes: serde_json::Value) -> Self {
-        let mut artist = Self::new();
-        std::fs::write(
-            artist.path("given.kiln"),
-            serde_json::json!({"kiln": 1, "view": view, "nodes": nodes}).to_string(),
-        )
-        .unwrap();
-        artist.drop_file(artist.path("given.kiln"));
-        artist
+    pub fn with_nodes(view: impl serde::Serialize, nodes: serde_json::Value) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("given.kiln");
+        std::fs::write(&path, serde_json::json!({"kiln": 1, "view": view, "nodes": nodes}).to_string()).unwrap();
+        Self::opening(folder, Some(path))
     }
 
     /// A box that goes through Normals to an export, with room around them.

@@ -78,6 +78,7 @@ commands! {
     Shortcuts "Shortcuts", PLAIN F1;
     Frame "Frame Selected", PLAIN F, PLAIN Period;
     FrameAll "Frame All", PLAIN Home;
+    Maximize "Maximize or Restore Panel", REAL_CTRL Space;
     ResetLayout "Reset Panels";
     Play "Play or Pause", PLAIN Space;
     StepBack "Previous Frame", PLAIN ArrowLeft;

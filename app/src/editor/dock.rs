@@ -18,6 +18,8 @@ pub enum Pane {
 
 pub struct Dock {
     tree: Tree<Pane>,
+    /// The panel that has the whole window for now.
+    maximized: Option<Pane>,
 }
 
 impl Default for Dock {
@@ -30,7 +32,7 @@ impl Default for Dock {
         });
         let work = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [viewport, canvas], 0.53));
         let root = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [work, inspector], 0.755));
-        Self { tree: Tree::new("dock", root, tiles) }
+        Self { tree: Tree::new("dock", root, tiles), maximized: None }
     }
 }
 
@@ -45,23 +47,30 @@ impl Dock {
             };
             [Pane::Viewport, Pane::Canvas, Pane::Inspector, Pane::Spreadsheet].into_iter().all(shows)
         };
-        Tree::deserialize(saved).ok().filter(is_whole).map_or_else(Self::default, |tree| Self { tree })
+        Tree::deserialize(saved).ok().filter(is_whole).map_or_else(Self::default, |tree| Self { tree, maximized: None })
     }
 
     pub fn saved(&self) -> Json {
         serde_json::to_value(&self.tree).unwrap_or_default()
     }
 
+    pub fn toggle_maximized(&mut self, pane: Pane) {
+        self.maximized = self.maximized.is_none().then_some(pane);
+    }
+
     /// Brings the spreadsheet to the front, or the viewport back if it is there already.
     pub fn toggle_spreadsheet(&mut self) {
-        let is_shown =
-            self.tree.tiles.find_pane(&Pane::Spreadsheet).is_some_and(|tile| self.tree.active_tiles().contains(&tile));
+        self.maximized = None;
+let is_shown = self.tree.tiles.find_pane(&Pane::Spreadsheet).is_some_and(|tile| self.tree.active_tiles().contains(&tile));
         let wanted = if is_shown { Pane::Viewport } else { Pane::Spreadsheet };
         self.tree.make_active(|_, tile| matches!(tile, egui_tiles::Tile::Pane(pane) if *pane == wanted));
     }
 
-    pub fn show(&mut self, ui: &mut Ui, show_pane: impl FnMut(&mut Ui, Pane)) {
-        self.tree.ui(&mut Look(show_pane), ui);
+    pub fn show(&mut self, ui: &mut Ui, mut show_pane: impl FnMut(&mut Ui, Pane)) {
+        match self.maximized {
+            Some(pane) => show_pane(ui, pane),
+            None => self.tree.ui(&mut Look(show_pane), ui),
+        }
     }
 }
 

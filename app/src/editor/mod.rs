@@ -167,7 +167,8 @@ impl Editor {
             Command::Welcome => self.welcome = Some(Welcome::new(ctx)),
             Command::Palette => self.open_palette(ctx),
             Command::Shortcuts => self.shows_shortcuts = true,
-            Command::Spreadsheet => self.dock.toggle_spreadsheet(),
+            Command::Maximize => self.dock.toggle_maximized(self.hovered.unwrap_or(Pane::Canvas)),
+Command::Spreadsheet => self.dock.toggle_spreadsheet(),
             Command::Frame | Command::FrameAll => {
                 if self.hovered != Some(Pane::Canvas) {
                     self.viewport.frame();

@@ -156,7 +156,7 @@ impl Session {
 
     /// The selected node, if there is just one.
     pub fn active(&self) -> Option<NodeId> {
-        self.selection.first().copied().filter(|_| self.selection.len() == 1)
+        self.selection.first().copied().filter(|id| self.selection.len() == 1 && self.document().nodes.contains_key(id))
     }
 
     pub fn active_group(&self) -> Option<NodeId> {

@@ -70,7 +70,7 @@ fn unknown_nodes_and_fields_survive_a_load_and_a_save() {
     let saved = json!({
         "kiln": 1, "timeline": {"seconds": 5.0, "frames_per_second": 30.0, "loop": false}, "parameters": [],
         "nodes": [
-            {"id": 1, "type": "time", "position": [0, 0], "group": 2},
+            {"id": 1, "type": "time", "position": [0, 0], "bypassed": true},
             {"id": 2, "type": "future", "position": [1, 2], "values": {"x": [1, {"y": 2}]}, "wires": {"z": ["1.out"]}, "tint": "red"},
         ],
         "author": "someone",

@@ -86,7 +86,9 @@ impl Canvas {
             }
             Command::Rename => self.typing = session.active().map(Typing::new),
             Command::Group => match document.collapse(&selection, registry()) {
-                Ok((edits, group)) => drop(session.edit_all(label, edits).then(|| session.selection = [group].into())),
+                Ok((edits, group)) => {
+session.edit_all(label, edits).then(|| session.selection = [group].into());
+}
                 Err(error) => session.tell(Tone::Warning, error.to_string()),
             },
             Command::Ungroup => {
