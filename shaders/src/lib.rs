@@ -2,6 +2,7 @@
 
 pub mod bend;
 pub mod displace;
+pub mod engines;
 pub mod lava;
 
 pub const VISIBILITY: &str = include_str!("visibility.wgsl");

@@ -3,6 +3,7 @@
 mod canvas;
 mod commands;
 mod dock;
+mod engine;
 mod files;
 mod inspector;
 mod keyframes;

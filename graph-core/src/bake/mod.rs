@@ -1,5 +1,6 @@
 //! Baking: gathers the files of every export node, encodes them, and writes all of them or none.
 
+mod editable;
 mod folder;
 
 use std::path::Path;
@@ -23,6 +24,8 @@ pub struct FileList {
     only: Option<String>,
     declared: Vec<String>,
     files: Vec<(String, Encoder)>,
+    /// Those that are left alone once edited, and whether that deserves a warning.
+    editable: Vec<(String, bool)>,
 }
 
 impl FileList {
@@ -46,6 +49,13 @@ impl FileList {
             self.files.push((name, Box::new(prepare()?)));
         }
         Ok(())
+    }
+
+    /// Declares a text file that is left alone once it is edited. Keeping one that its engine rewrites is no news.
+    pub fn add_editable(&mut self, name: &str, text: &str, engine_rewrites_it: bool) -> Result<()> {
+        let stamped = editable::stamped(name, text);
+        self.editable.push((folder::checked_name(name)?, !engine_rewrites_it));
+        self.add(name, || Ok(move || Ok(stamped.into_bytes())))
     }
 }
 
@@ -102,6 +112,10 @@ pub fn bake(
     }
     if let Some(file) = out.ancestors().find(|place| place.is_file()) {
         fail!("{} is a file, not a folder to export into", file.display());
+    }
+    for (name, warns) in list.editable.iter().filter(|(name, _)| files.contains(name) && editable::is_edited(&out.join(name))) {
+        list.files.retain(|(own, _)| own != name);
+        warnings.extend(warns.then(|| format!("{name} has been edited, and is left as it is; delete it to export it afresh")));
     }
     if !options.dry_run {
         progress.begin_task(None, "Writing files", 0.0);

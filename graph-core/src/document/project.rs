@@ -102,12 +102,16 @@ pub fn to_json(document: &Document, folder: &Path, registry: &Registry) -> Strin
     let Document { nodes, parameters, timeline, view, unknown } = document;
     let nodes = nodes.into_iter().map(|(id, node)| SavedNode { id, node: Arc::unwrap_or_clone(node) }).collect();
     let saved = Saved { kiln: FORMAT_VERSION, timeline, view, parameters, nodes, unknown };
+    readable(&serde_json::to_value(saved).unwrap_or_default())
+}
+
+/// Indented JSON in which whatever is short, and any list of numbers, stays on one line.
+pub fn readable(json: &Json) -> String {
     let mut text = String::new();
-    write_readably(&serde_json::to_value(saved).unwrap_or_default(), 0, &mut text);
+    write_readably(json, 0, &mut text);
     text + "\n"
 }
 
-/// Indented JSON in which whatever is short stays on one line.
 fn write_readably(json: &Json, depth: usize, out: &mut String) {
     const SHORT: usize = 100;
     let entries: Vec<(Option<&String>, &Json)> = match json {
@@ -115,7 +119,7 @@ fn write_readably(json: &Json, depth: usize, out: &mut String) {
         Json::Object(fields) => fields.iter().map(|(key, item)| (Some(key), item)).collect(),
         _ => return out.push_str(&json.to_string()),
     };
-    let one_line = depth > 0 && json.to_string().len() <= SHORT;
+    let one_line = depth > 0 && (json.is_array() && entries.iter().all(|(_, item)| item.is_number()) || json.to_string().len() <= SHORT);
     let break_line = |depth: usize| if one_line { String::new() } else { format!("\n{}", "  ".repeat(depth)) };
     out.push(if json.is_array() { '[' } else { '{' });
     for (index, (key, item)) in entries.into_iter().enumerate() {

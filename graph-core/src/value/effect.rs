@@ -88,13 +88,22 @@ impl Visibility {
 }
 
 /// Hits and wind on the mesh's hierarchy.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Bend {
     /// In order of time.
     pub hits: Buffer<Hit>,
     /// How fast a swing decays, for each radian of it.
     pub damping: f32,
+    /// These scale the hits that a game adds. They are part of `hits` already.
+    pub flexibility: f32,
+    pub speed: f32,
     pub wind: Option<Wind>,
+}
+
+impl Default for Bend {
+    fn default() -> Self {
+        Self { hits: Buffer::default(), damping: 0.13, flexibility: 1.0, speed: 1.0, wind: None }
+    }
 }
 
 impl Bend {
@@ -114,6 +123,8 @@ pub struct Hit {
     /// Where it landed and which way it went, for what it throws off.
     pub point: Vec3,
     pub direction: Vec3,
+    /// The strength, times the flexibility and the leverage.
+    pub force: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

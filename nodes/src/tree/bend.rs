@@ -111,7 +111,7 @@ fn own_hit(cx: &mut Context) -> Result<HitEvent> {
 fn struck(cx: &mut Context, mut events: Vec<HitEvent>) -> Result<(Mesh, Bend)> {
     let mesh = Mesh::clone(&*cx.shared(bendable)?);
     let (flexibility, speed) = (cx.float("flexibility")?, cx.float("speed")?);
-    let mut bend = Bend { damping: cx.float("damping")?, ..Bend::default() };
+    let mut bend = Bend { damping: cx.float("damping")?, flexibility, speed, ..Bend::default() };
     events.retain(|event| event.strength != 0.0);
     if let Some(hierarchy) = mesh.hierarchy.as_ref().filter(|_| !events.is_empty()) {
         let (target, table) = (cx.shared(target)?, branch_table(hierarchy));
@@ -120,9 +120,9 @@ fn struck(cx: &mut Context, mut events: Vec<HitEvent>) -> Result<(Mesh, Bend)> {
             let (branch, direction) =
                 (table.get(seat.limb as usize)?, DVec3::from(event.direction).normalize_or_zero().as_vec3());
             // Leverage: a hit near the base does less, and one along the branch nothing.
-            let angle = event.strength as f32 * flexibility * branch.give * (0.12 + 0.88 * seat.u);
-            let turn = Vec3::from(branch.chord).cross(direction) * FURTHEST_TURN * libm::tanhf(angle / FURTHEST_TURN);
-            Some(Hit { time: event.time, branch: seat.limb, turn, pace: branch.pace * speed, point, direction })
+            let force = event.strength as f32 * flexibility * (0.12 + 0.88 * seat.u);
+            let turn = Vec3::from(branch.chord).cross(direction) * FURTHEST_TURN * libm::tanhf(force * branch.give / FURTHEST_TURN);
+            Some(Hit { time: event.time, branch: seat.limb, turn, pace: branch.pace * speed, point, direction, force })
         };
         events.sort_by(|a, b| a.time.total_cmp(&b.time));
         bend.hits = events.iter().filter_map(hit).collect();

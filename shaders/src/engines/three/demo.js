@@ -1,0 +1,81 @@
+// Shows the effect, with a control for each thing that a game can do to it.
+
+import * as THREE from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+
+import { KilnEffect } from "./kiln.js";
+
+const effect = await KilnEffect.load();
+const { facts } = effect;
+const { center, radius } = new THREE.Box3().setFromObject(effect.object).getBoundingSphere(new THREE.Sphere());
+
+const renderer = new THREE.WebGLRenderer({ canvas: document.querySelector("canvas"), antialias: true });
+renderer.toneMapping = THREE.NeutralToneMapping;
+renderer.shadowMap.enabled = true;
+const camera = new THREE.PerspectiveCamera(35, 1, radius / 100, radius * 100);
+camera.position.set(0.45, 0.5, 0.8).setLength(2.9 * radius).add(center);
+const orbit = new OrbitControls(camera, renderer.domElement);
+orbit.target.copy(center);
+
+const sun = new THREE.DirectionalLight(0xfff4e6, 2.6);
+sun.position.set(-0.5, 0.9, 0.6).setLength(2 * radius).add(center);
+sun.target.position.copy(center);
+sun.castShadow = true;
+sun.shadow.normalBias = radius / 200;
+Object.assign(sun.shadow.camera, { left: -radius, right: radius, top: radius, bottom: -radius, near: radius / 2, far: 4 * radius });
+const scene = new THREE.Scene().add(effect.object, sun, sun.target, new THREE.HemisphereLight(0xbcd0ff, 0x40352b, 1.1));
+scene.background = new THREE.Color(0x1b1c21);
+
+const panel = document.querySelector("aside");
+function slider(name, max, value, onInput) {
+  const input = Object.assign(document.createElement("input"), { type: "range", max, step: 0.01, value });
+  input.oninput = () => onInput(input.valueAsNumber);
+  panel.appendChild(document.createElement("label")).append(name, input);
+}
+if (facts.lava) slider("Lava rate", 5, 1, (rate) => (effect.lavaRate = rate));
+if (effect.uniforms.kiln_blend) slider("Blend", 1, effect.uniforms.kiln_blend.value, (blend) => effect.setBlend(blend));
+const readout = panel.appendChild(document.createElement("p"));
+readout.textContent = "Drag to orbit. Click the model to try it.";
+
+function partOf({ object, face }) {
+  const { uv_set, width, height, names } = facts.parts;
+  const uvs = object.geometry.attributes[`kilnUv${uv_set}`];
+  return names[Math.floor(uvs.getY(face.a) * height) * width + Math.floor(uvs.getX(face.a) * width)];
+}
+
+const destroyed = new Set();
+renderer.domElement.addEventListener("click", ({ clientX, clientY }) => {
+  const caster = new THREE.Raycaster();
+  caster.setFromCamera(new THREE.Vector2((2 * clientX) / innerWidth - 1, 1 - (2 * clientY) / innerHeight), camera);
+  const contact = caster.intersectObject(effect.object).find((own) => !facts.parts || !destroyed.has(partOf(own)));
+  if (!contact) return;
+  if (facts.tree) {
+    readout.textContent = `Hit branch ${effect.hit(contact.point, caster.ray.direction.clone().setY(-0.6), 2)}.`;
+  } else if (facts.parts && partOf(contact) !== undefined) {
+    destroyed.add(partOf(contact));
+    effect.setHealth(partOf(contact), 0);
+    readout.textContent = `Destroyed ${partOf(contact)}.`;
+  } else if (facts.lava) {
+    readout.textContent = `The ground's value there is ${effect.groundValue(contact.point)}.`;
+  }
+});
+
+function resize() {
+  renderer.setPixelRatio(devicePixelRatio);
+  renderer.setSize(innerWidth, innerHeight);
+  camera.aspect = innerWidth / innerHeight;
+  camera.updateProjectionMatrix();
+}
+addEventListener("resize", resize);
+resize();
+
+let last;
+renderer.setAnimationLoop((now) => {
+  effect.update(Math.min((now - (last ?? now)) / 1000, 0.25));
+  last = now;
+  orbit.update();
+  renderer.render(scene, camera);
+});
+
+// To try things from the browser's console.
+globalThis.kiln = { effect, renderer, scene, camera };
