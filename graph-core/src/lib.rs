@@ -5,6 +5,7 @@ pub mod document;
 pub mod error;
 pub mod eval;
 pub mod node;
+pub mod text;
 pub mod value;
 
 pub use error::{Error, Result};

@@ -3,7 +3,7 @@
 mod animation;
 pub mod attributes;
 pub mod destruction;
-mod effects;
+pub mod effects;
 pub mod engines;
 pub mod formats;
 pub mod lava;
@@ -32,7 +32,7 @@ pub fn registry() -> &'static Registry {
             tree::nodes(),
             subdivision::nodes(),
             animation::nodes(),
-engines::nodes(),
+            engines::nodes(),
         ]
         .concat();
         types.sort_by_key(|node_type| node_type.category);

@@ -12,7 +12,8 @@ fn go_to(artist: &mut Artist, seconds: &str) {
 
 #[test]
 fn keyframes_are_set_by_editing_moved_on_the_timeline_eased_and_removed() {
-    let mut artist = Artist::with_nodes("1.value", json!([{"id": 1, "type": "value.maths", "values": {"a": 1, "b": 0}}]));
+    let mut artist =
+        Artist::with_nodes("1.value", json!([{"id": 1, "type": "value.maths", "values": {"a": 1, "b": 0}}]));
     artist.select("Maths");
     artist.in_one_step(|artist| artist.click("Add a keyframe to A"));
     go_to(&mut artist, "10");

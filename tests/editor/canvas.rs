@@ -18,7 +18,7 @@ fn box_select_duplicate_and_delete() {
     artist.drag(egui::pos2(artist.place("Arena node").x, artist.on_canvas(0.0, 0.99).y), artist.grip("Lava Sim"));
     assert_eq!(artist.session().selection.len(), 2);
     artist.in_one_step(|artist| artist.command(Key::D));
-    assert_eq!((artist.document().nodes.len(), artist.document().wires().count()), (9, 7));
+    assert_eq!((artist.document().nodes.len(), artist.document().wires().count()), (10, 8));
     artist.click_at(artist.grip("Plane"));
     artist.in_one_step(|artist| artist.press(Key::Delete));
     assert!(!artist.node("Lava Material").wires.contains_key("mesh"));
@@ -33,7 +33,9 @@ fn a_wrong_wire_is_refused_with_its_reason_and_a_lifted_one_comes_off() {
     artist.wire("Lava Material output Mesh", "Lava Sim input Time");
     assert_eq!(artist.document(), before);
 
-    artist.in_one_step(|artist| artist.drag(artist.place("Lava Sim input Arena"), artist.place("Arena node") + vec2(0.0, 100.0)));
+    artist.in_one_step(|artist| {
+        artist.drag(artist.place("Lava Sim input Arena"), artist.place("Arena node") + vec2(0.0, 100.0))
+    });
     assert!(
         artist.shows("1 node with an error") && artist.session().live.view.is_some(),
         "the last good picture stays"

@@ -76,7 +76,7 @@ fn a_damaged_project_is_reported_and_the_open_one_stays() {
     std::fs::write(artist.path("broken.kiln"), "{\"kiln\": 1, ").unwrap();
     artist.drop_file(artist.path("broken.kiln"));
     assert!(artist.shows("broken.kiln: not a readable Kiln project"));
-    assert_eq!(artist.document().nodes.len(), 7);
+    assert_eq!(artist.document().nodes.len(), 8);
 }
 
 #[test]
@@ -90,4 +90,17 @@ fn saving_over_a_project_that_another_program_changed_is_asked_about() {
     assert_eq!(std::fs::read(artist.path("mine.kiln")).unwrap(), b"theirs");
     artist.click("Replace");
     assert!(std::fs::read(artist.path("mine.kiln")).unwrap().starts_with(b"{"));
+}
+
+#[test]
+fn export_adds_the_node_that_a_project_lacks_and_the_engine_is_chosen_beside_it() {
+    let nodes = serde_json::json!([{"id": 1, "type": "mesh.cylinder"}, {"id": 2, "type": "tree.wind", "position": [250, 0], "wires": {"mesh": ["1.mesh"]}}]);
+    let mut artist = Artist::with_nodes("2.mesh", nodes);
+    artist.command(Key::E);
+    artist.enter(artist.path("out"));
+    artist.wait_until(|artist| artist.path("out/mesh.glb").exists());
+    artist.click("Export for");
+    artist.in_one_step(|artist| artist.click("Godot 4"));
+    artist.ask("Export Again");
+    artist.wait_until(|artist| artist.path("out/godot/effect.gdshader").exists());
 }

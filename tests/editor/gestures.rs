@@ -194,3 +194,22 @@ fn from_far_away_nodes_are_still_selected_and_moved() {
     let tops = ["Box", "Normals", "Export Mesh"].map(|title| artist.node(title).position[1]);
     assert!(tops[0] > 300 && tops == [tops[0], tops[0], 0], "{tops:?}");
 }
+
+#[test]
+fn typing_straight_after_a_shortcut_goes_into_its_field_and_escape_keeps_a_note() {
+    let mut artist = Artist::with_chain();
+    let key = |key, modifiers| egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+    let text = |text: &str| egui::Event::Text(text.into());
+    artist.hover(artist.on_canvas(0.5, 0.9));
+    artist.select("Box");
+    artist.at_once([
+        key(Key::N, Modifiers::SHIFT),
+        text("N"),
+        key(Key::X, Modifiers::NONE),
+        text("x"),
+        key(Key::M, Modifiers::NONE),
+        text("m"),
+    ]);
+    artist.press(Key::Escape);
+    assert_eq!(artist.node("Note").values["text"], "xm");
+}

@@ -12,7 +12,7 @@ fn a_group_gets_sockets_is_entered_and_left_and_comes_apart() {
     artist.select("Group");
     artist.press(Key::Tab);
     assert!(artist.shows("Normals node") && !artist.shows("Box node"));
-    artist.press_with(Modifiers::CTRL, Key::Tab);
+    artist.press(Key::Tab);
     artist.in_one_step(|artist| artist.press_with(Modifiers::COMMAND | Modifiers::ALT, Key::G));
     assert_eq!(artist.document(), before);
 }

@@ -81,7 +81,6 @@ impl Artist {
 
     pub fn with_empty_graph() -> Self {
         Self::with_nodes((), serde_json::json!([]))
-
     }
 
     /// With another example open, paused at its start.
@@ -149,6 +148,19 @@ impl Artist {
     fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool) {
         let modifiers = self.harness.ctx.input(|input| input.modifiers);
         self.harness.event(Event::PointerButton { pos, button, pressed, modifiers });
+    }
+
+    /// Input that arrives during one slow frame.
+    pub fn at_once(&mut self, events: impl IntoIterator<Item = Event>) {
+        self.harness.input_mut().events.extend(events);
+        for _ in 0..12 {
+            // The harness does not call the hook, as a window does.
+            let (ctx, mut input) = (self.harness.ctx.clone(), std::mem::take(self.harness.input_mut()));
+            eframe::App::raw_input_hook(self.harness.state_mut(), &ctx, &mut input);
+            *self.harness.input_mut() = input;
+            self.harness.step();
+        }
+        self.settle();
     }
 
     pub fn hover(&mut self, at: Pos2) {

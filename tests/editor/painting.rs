@@ -67,6 +67,12 @@ fn a_click_with_the_pour_tool_turns_that_ground_to_lava_now() {
     artist.click("Pour tool");
     artist.in_one_step(|artist| artist.click_at(artist.place("Picture") + vec2(70.0, 0.0)));
     assert!((100..160).contains(&(before - floor(&artist))), "a disc of 2.5% of 256 texels");
+    let pours = artist.session().value(&artist.session().table_input(kiln_graph::node::Table::Pours).unwrap());
+    let uv = pours.as_array().unwrap().last().unwrap()["uv"].as_array().unwrap();
+    assert!(
+        uv.iter().all(|along| (0.3..0.7).contains(&along.as_f64().unwrap())),
+        "near the middle, whatever a tile's own UV is: {uv:?}"
+    );
 }
 
 #[test]
@@ -85,4 +91,25 @@ fn curves_and_ramps_gain_move_and_lose_points() {
     assert_eq!(artist.node("Colour Ramp").values["stops"].as_array().unwrap().len(), 4);
     artist.in_one_step(|artist| artist.click_with(at, PointerButton::Secondary));
     assert!(artist.node("Colour Ramp").values.is_empty());
+}
+
+#[test]
+fn a_stroke_made_within_one_frame_keeps_its_corners() {
+    let mut artist = Artist::with_nodes("1.image", json!([{"id": 1, "type": "image.paint"}]));
+    let centre = artist.place("Picture");
+    let button = |pos, pressed| egui::Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Default::default(),
+    };
+    let corners = [vec2(60.0, 60.0), vec2(120.0, 0.0), vec2(120.0, -90.0)].map(|offset| centre + offset);
+    artist.hover(centre);
+    artist.at_once(
+        [button(centre, true)]
+            .into_iter()
+            .chain(corners.map(egui::Event::PointerMoved))
+            .chain([button(corners[2], false)]),
+    );
+    assert_eq!(artist.node("Paint").values["strokes"][0]["points"].as_array().unwrap().len(), 2 * 4);
 }

@@ -10,10 +10,7 @@ use std::sync::Arc;
 
 use glam::{Vec3, vec2};
 use kiln::render::{Camera, Gpu, Model, Models, Renderer, Shot};
-use kiln_graph::document::{Document, Edit, Node, NodeId, Socket};
-use kiln_graph::eval::{Evaluator, Progress};
-use kiln_graph::value::{Image, Mesh, Value};
-use kiln_nodes::registry;
+use kiln_graph::value::{Image, Mesh};
 
 const SIDE: u32 = 192;
 
@@ -51,25 +48,4 @@ impl Studio {
 pub fn difference(a: &Image, b: &Image) -> f32 {
     (0..a.texel_count()).map(|at| (a.stored(at) - b.stored(at)).abs().element_sum()).sum::<f32>()
         / (3 * a.texel_count()) as f32
-}
-
-/// The mesh from a row of nodes, numbered from 1. Each takes the first output of the one before. `@2.info` is a wire.
-pub fn chain(nodes: &[(&str, serde_json::Value)]) -> Mesh {
-    let (mut document, mut last) = (Document::default(), None);
-    for (number, (type_id, inputs)) in (1..).zip(nodes) {
-        let (id, declared) = (NodeId(number), registry().get(type_id).unwrap());
-        let mut edits = vec![Edit::Add(id, Node::new(type_id, [0, 0]))];
-        edits.extend(last.take().map(|from| Edit::Connect { from, to: Socket::new(id, declared.inputs[0].id) }));
-        for (name, value) in inputs.as_object().unwrap() {
-            edits.push(match value.as_str().and_then(|text| text.strip_prefix('@')) {
-                Some(from) => Edit::Connect { from: from.to_owned().try_into().unwrap(), to: Socket::new(id, name) },
-                None => Edit::Set(Socket::new(id, name), value.clone()),
-            });
-        }
-        edits.into_iter().for_each(|edit| document.apply(edit, registry()).unwrap());
-        last = Some(Socket::new(id, declared.outputs[0].id));
-    }
-    let value = Evaluator::default().begin(&document, registry(), 0.0, &Progress::default()).output(&last.unwrap());
-    let Value::Mesh(mesh) = value.unwrap() else { panic!("not a mesh") };
-    Mesh::clone(&mesh)
 }

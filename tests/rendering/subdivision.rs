@@ -1,7 +1,8 @@
 use kiln_nodes::subdivision::displaced;
 use serde_json::json;
 
-use super::{Studio, chain, difference};
+use super::{Studio, difference};
+use crate::graphs::chain;
 
 #[test]
 fn the_wgsl_displacement_draws_as_the_rust_one_on_a_placed_mesh() {

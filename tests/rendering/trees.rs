@@ -5,7 +5,8 @@ use kiln_graph::value::mesh::names;
 use kiln_nodes::tree::{Pose, branch_table};
 use serde_json::json;
 
-use super::{Studio, chain, difference};
+use super::{Studio, difference};
+use crate::graphs::chain;
 
 /// Writes the bits of each coordinate of each bent point into a pixel.
 const PROBE: &str = "

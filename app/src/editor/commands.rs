@@ -57,7 +57,7 @@ commands! {
     SelectNone "Select None", ALT A;
     Palette "Command Palette…", PLAIN F3, CTRL K, CTRL_SHIFT P;
     AddNode "Add Node…", SHIFT A;
-    AddOrEnter "Add Node, or Enter Group", PLAIN Tab;
+    AddOrEnter "Add Node, or Enter or Leave Group", PLAIN Tab;
     AddFrame "Add Frame", CTRL J;
     AddNote "Add Note", SHIFT N;
     Move "Move", PLAIN G;
@@ -123,14 +123,23 @@ impl Command {
     }
 
     /// Takes this frame's shortcuts out of the input. While the user types, only those of the File menu count.
-    pub fn take_pressed(ctx: &egui::Context) -> Vec<Self> {
-        if ctx.memory(|memory| memory.top_modal_layer().is_some()) {
+    pub fn take_pressed(ctx: &egui::Context, is_welcoming: bool) -> Vec<Self> {
+        if !is_welcoming && ctx.memory(|memory| memory.top_modal_layer().is_some()) {
             return Vec::new();
         }
         let is_typing = ctx.text_edit_focused();
-        let for_files = [Self::New, Self::Open, Self::Save, Self::SaveAs, Self::Export, Self::ExportAgain, Self::Quit];
+        let for_files = [
+            Self::New,
+            Self::Open,
+            Self::Save,
+            Self::SaveAs,
+            Self::Export,
+            Self::ExportAgain,
+            Self::Quit,
+            Self::Shortcuts,
+        ];
         let has_selected_text = ctx.plugin::<egui::text_selection::LabelSelectionState>().lock().has_selection();
-        let available = if is_typing { &for_files } else { Self::ALL };
+        let available = if is_typing || is_welcoming { &for_files } else { Self::ALL };
         let mut pressed = Vec::new();
         ctx.input_mut(|input| {
             input.events.retain(|event| {

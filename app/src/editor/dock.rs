@@ -61,7 +61,8 @@ impl Dock {
     /// Brings the spreadsheet to the front, or the viewport back if it is there already.
     pub fn toggle_spreadsheet(&mut self) {
         self.maximized = None;
-let is_shown = self.tree.tiles.find_pane(&Pane::Spreadsheet).is_some_and(|tile| self.tree.active_tiles().contains(&tile));
+        let is_shown =
+            self.tree.tiles.find_pane(&Pane::Spreadsheet).is_some_and(|tile| self.tree.active_tiles().contains(&tile));
         let wanted = if is_shown { Pane::Viewport } else { Pane::Spreadsheet };
         self.tree.make_active(|_, tile| matches!(tile, egui_tiles::Tile::Pane(pane) if *pane == wanted));
     }

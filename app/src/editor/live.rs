@@ -181,7 +181,9 @@ impl Live {
                     if let Some(request) = newest {
                         request.timed = Some(timed);
                         self.thumbnails.retain(|id, _| request.document.nodes.contains_key(id));
-                        self.statuses.retain(|id, _| request.document.nodes.get(id).is_some_and(|node| !node.bypassed));
+                        self.statuses.retain(|id, _| {
+                            request.document.nodes.contains_key(id) && !request.document.is_bypassed(*id)
+                        });
                     }
                 }
             }

@@ -83,8 +83,8 @@ impl Editor {
                 if ui.add_enabled(self.can(export), button).on_hover_text(export.hint(ui.ctx())).clicked() {
                     self.run(ui.ctx(), export);
                 }
-                super::engine::menu(ui, &mut self.session);
-ui.label(RichText::new(self.title()).weak());
+                super::exports::menu(ui, &mut self.session);
+                ui.label(RichText::new(self.title()).weak());
             });
         });
     }

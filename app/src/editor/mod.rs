@@ -3,13 +3,14 @@
 mod canvas;
 mod commands;
 mod dock;
-mod engine;
+mod exports;
 mod files;
 mod inspector;
 mod keyframes;
 mod library;
 mod live;
 mod menus;
+mod pacing;
 mod palette;
 mod screen;
 mod search;
@@ -63,7 +64,7 @@ pub struct Editor {
     hovered: Option<Pane>,
     window_title: String,
     last_frame: Option<f64>,
-    held_events: Vec<egui::Event>,
+    pacing: pacing::Pacing,
     /// Escape was pressed in the last frame.
     escaped: bool,
 }
@@ -123,7 +124,7 @@ impl Editor {
             hovered: None,
             window_title: String::new(),
             last_frame: None,
-            held_events: Vec::new(),
+            pacing: pacing::Pacing::default(),
             escaped: false,
         })
     }
@@ -158,7 +159,7 @@ impl Editor {
             Command::Open => self.files.ask_to_open(ctx, session),
             Command::Save => self.files.save(ctx, session, None),
             Command::SaveAs => self.files.save_as(ctx, session, None),
-            Command::Export => self.files.ask_to_export(ctx, session),
+            Command::Export if exports::ensure_node(session) => self.files.ask_to_export(ctx, session),
             Command::ExportAgain => self.files.export_again(ctx, session),
             Command::Quit => self.files.leave(ctx, session, Leave::Quit),
             Command::Undo => drop(session.history.undo()),
@@ -169,7 +170,7 @@ impl Editor {
             Command::Palette => self.open_palette(ctx),
             Command::Shortcuts => self.shows_shortcuts = true,
             Command::Maximize => self.dock.toggle_maximized(self.hovered.unwrap_or(Pane::Canvas)),
-Command::Spreadsheet => self.dock.toggle_spreadsheet(),
+            Command::Spreadsheet => self.dock.toggle_spreadsheet(),
             Command::Frame | Command::FrameAll => {
                 if self.hovered != Some(Pane::Canvas) {
                     self.viewport.frame();
@@ -275,16 +276,8 @@ Command::Spreadsheet => self.dock.toggle_spreadsheet(),
 }
 
 impl eframe::App for Editor {
-    /// A tap on a trackpad, or any click during a slow frame, is pressed and released between two frames. Widgets that
-    /// watch for a button being down would miss it, so what follows a press waits for the next frame.
     fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
-        input.events.splice(0..0, self.held_events.drain(..));
-        let press =
-            input.events.iter().position(|event| matches!(event, egui::Event::PointerButton { pressed: true, .. }));
-        if let Some(press) = press.filter(|press| press + 1 < input.events.len()) {
-            self.held_events = input.events.split_off(press + 1);
-            ctx.request_repaint();
-        }
+        self.pacing.hold_back(ctx, input, self.palette.is_some() || self.canvas.wants_text());
     }
 
     fn on_exit(&mut self) {
@@ -300,7 +293,9 @@ impl eframe::App for Editor {
         self.session.advance(self.last_frame.map_or(0.0, |then| (now - then).min(0.5)));
 
         self.take_escape(ctx);
-        let mut commands = Command::take_pressed(ctx);
+        let is_welcoming = self.welcome.is_some() && !self.files.is_asking();
+        let mut commands = Command::take_pressed(ctx, is_welcoming);
+        self.welcome.take_if(|_| !commands.is_empty());
         let pasted = Command::pasted(ctx);
         self.panels(ui);
         self.show_palette(ctx);

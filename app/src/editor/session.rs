@@ -178,7 +178,10 @@ impl Session {
     /// Adds another document's nodes to the open canvas, and selects them.
     pub fn paste(&mut self, label: &'static str, nodes: &Document, corner: [i32; 2]) {
         let (edit, pasted) = self.document().paste(nodes, corner, self.group);
-        let first_face = |document: &Document| pasted.iter().rev().find_map(|&id| Self::face_of(document, id));
+        let first_face = |document: &Document| {
+            let read: BTreeSet<NodeId> = document.wires().map(|(from, ..)| from.node).collect();
+            pasted.iter().rev().filter(|id| !read.contains(id)).find_map(|&id| Self::face_of(document, id))
+        };
         self.history.close_step();
         if self.drag_all(label, vec![edit]) {
             let view = self.document().view.clone().or_else(|| first_face(self.document()));
@@ -239,7 +242,7 @@ impl Session {
         let document = self.document();
         let mut upstream = document.upstream(document.view.as_ref()?.node);
         upstream.sort_by_key(|id| !self.selection.contains(id));
-        upstream.into_iter().filter(|id| document.nodes.get(id).is_some_and(|node| !node.bypassed)).find_map(|id| {
+        upstream.into_iter().filter(|id| document.nodes.contains_key(id) && !document.is_bypassed(*id)).find_map(|id| {
             let inputs = &document.node_type(id, registry())?.inputs;
             let input = inputs.iter().find(|input| matches!(input.kind, Kind::Table(kind) if kind == table))?;
             document.nodes[&id].wires_into(input.id).is_empty().then(|| Socket::new(id, input.id))

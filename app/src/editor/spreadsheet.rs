@@ -1,13 +1,14 @@
 //! The spreadsheet: every attribute of the selected node's mesh, or else of the viewed one.
 
 use egui::{Align2, Button, DragValue, FontId, Frame, Rect, RichText, ScrollArea, Sense, Ui, pos2, vec2};
+use kiln_graph::text::grouped;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 use kiln_nodes::registry;
 
 use super::session::Session;
 use super::theme;
-use super::widgets::{capitalized, grouped, name_widget};
+use super::widgets::{capitalized, name_widget};
 
 const DOMAINS: [(Domain, &str); 4] =
     [(Domain::Point, "Points"), (Domain::Face, "Faces"), (Domain::Corner, "Corners"), (Domain::Edge, "Edges")];

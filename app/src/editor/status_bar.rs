@@ -5,6 +5,7 @@ use std::time::Duration;
 use egui::{Align, Label, Layout, ProgressBar, RichText, Ui};
 use egui_phosphor::regular as icon;
 use kiln_graph::eval::Progress;
+use kiln_graph::text::counted;
 
 use super::session::{Session, Tone};
 use super::theme;
@@ -33,7 +34,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, export: Option<&Progress>, hint:
             }
         } else {
             let (nodes, megabytes) = (session.document().nodes.len(), session.live.cached_bytes >> 20);
-            ui.label(RichText::new(format!("{nodes} nodes  ·  {megabytes} MB cached")).small().weak());
+            ui.label(RichText::new(format!("{}  ·  {megabytes} MB cached", counted(nodes, "node"))).small().weak());
         }
         let failed: Vec<_> = session.live.statuses.iter().filter(|(_, status)| status.error.is_some()).collect();
         if let Some(&(&first, _)) = failed.first() {

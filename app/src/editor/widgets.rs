@@ -82,14 +82,6 @@ impl Scroll {
     }
 }
 
-/// `1234567` as `1,234,567`.
-pub fn grouped(count: usize) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
-    }
-}
-
 pub fn duration_text(duration: std::time::Duration) -> String {
     match duration.as_secs_f64() * 1e3 {
         ..0.1 => "<0.1 ms".to_owned(),

@@ -147,12 +147,23 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         target: wgpu::ColorTargetState,
     ) -> wgpu::RenderPipeline {
+        self.covering_pipeline([module; 2], entry, layout, target)
+    }
+
+    /// The same, with [`SCREEN`] and `entry` in a module each.
+    pub fn covering_pipeline(
+        &self,
+        [screen, module]: [&wgpu::ShaderModule; 2],
+        entry: &str,
+        layout: &wgpu::BindGroupLayout,
+        target: wgpu::ColorTargetState,
+    ) -> wgpu::RenderPipeline {
         let compilation_options = wgpu::PipelineCompilationOptions::default;
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(entry),
             layout: Some(&self.pipeline_layout(&[layout])),
             vertex: wgpu::VertexState {
-                module,
+                module: screen,
                 entry_point: Some("cover"),
                 compilation_options: compilation_options(),
                 buffers: &[],

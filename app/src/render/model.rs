@@ -175,26 +175,29 @@ impl Model {
 
     /// The first thing that shows along a ray, in the rest pose. Destroyed parts and cut-out texels let it through.
     pub fn pick(&self, origin: Vec3, direction: Vec3) -> Option<Contact> {
+        self.pick_material(origin, direction, "")
+    }
+
+    /// The same, through all but one material, unless its name is empty.
+    pub fn pick_material(&self, origin: Vec3, direction: Vec3, name: &str) -> Option<Contact> {
         let geometry = &*self.geometry;
         let is_destroyed = |contact: &Contact| {
             let mask = self.mesh.effects.visibility.as_ref().zip(geometry.id_at(&geometry.parts, contact));
             mask.is_some_and(|(mask, part)| mask.health(part) == 0.0)
         };
-        let alpha = |contact: &Contact| {
+        let material = |contact: &Contact| {
             let batch = geometry.vertices.batches.iter().find(|batch| batch.triangles.contains(&contact.triangle))?;
-            let map = self
-                .mesh
-                .materials
-                .get(batch.material)
-                .filter(|material| material.alpha != Alpha::Opaque)?
-                .base_color_map
-                .as_ref()?;
+            self.mesh.materials.get(batch.material)
+        };
+        let is_wanted =
+            |contact: &Contact| name.is_empty() || material(contact).is_some_and(|material| material.name == name);
+        let alpha = |contact: &Contact| {
+            let map = material(contact).filter(|material| material.alpha != Alpha::Opaque)?.base_color_map.as_ref()?;
             Some(map.sample(map.transform.transform_point2(geometry.uv_at(contact, map.uv_set)?)).w)
         };
-        geometry
-            .bvh
-            .get()?
-            .cast(origin, direction, |contact| !is_destroyed(contact) && alpha(contact).is_none_or(|alpha| alpha > 0.3))
+        geometry.bvh.get()?.cast(origin, direction, |contact| {
+            !is_destroyed(contact) && is_wanted(contact) && alpha(contact).is_none_or(|alpha| alpha > 0.3)
+        })
     }
 
     /// The bounds of all that is drawn, with room for the lava's relief.

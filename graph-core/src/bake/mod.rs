@@ -113,9 +113,13 @@ pub fn bake(
     if let Some(file) = out.ancestors().find(|place| place.is_file()) {
         fail!("{} is a file, not a folder to export into", file.display());
     }
-    for (name, warns) in list.editable.iter().filter(|(name, _)| files.contains(name) && editable::is_edited(&out.join(name))) {
+    for (name, warns) in
+        list.editable.iter().filter(|(name, _)| files.contains(name) && editable::is_edited(&out.join(name)))
+    {
         list.files.retain(|(own, _)| own != name);
-        warnings.extend(warns.then(|| format!("{name} has been edited, and is left as it is; delete it to export it afresh")));
+        warnings.extend(
+            warns.then(|| format!("{name} has been edited, and is left as it is; delete it to export it afresh")),
+        );
     }
     if !options.dry_run {
         progress.begin_task(None, "Writing files", 0.0);

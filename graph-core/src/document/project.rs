@@ -119,7 +119,8 @@ fn write_readably(json: &Json, depth: usize, out: &mut String) {
         Json::Object(fields) => fields.iter().map(|(key, item)| (Some(key), item)).collect(),
         _ => return out.push_str(&json.to_string()),
     };
-    let one_line = depth > 0 && (json.is_array() && entries.iter().all(|(_, item)| item.is_number()) || json.to_string().len() <= SHORT);
+    let one_line = depth > 0
+        && (json.is_array() && entries.iter().all(|(_, item)| item.is_number()) || json.to_string().len() <= SHORT);
     let break_line = |depth: usize| if one_line { String::new() } else { format!("\n{}", "  ".repeat(depth)) };
     out.push(if json.is_array() { '[' } else { '{' });
     for (index, (key, item)) in entries.into_iter().enumerate() {

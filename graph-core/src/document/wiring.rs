@@ -23,12 +23,42 @@ impl Document {
         inputs.flat_map(|input| node.wires_into(input.id)).next()
     }
 
+    /// The same for the output of a group that `is_skipped`: the wire into one of the group's inputs that has its type.
+    /// Only an input that the output depends on will do, since another could close a cycle.
+    fn passed_around(
+        &self,
+        output: &Socket,
+        is_skipped: impl Fn(NodeId) -> bool,
+        registry: &Registry,
+    ) -> Option<&Socket> {
+        let group = self
+            .nodes
+            .get(&output.node)?
+            .group
+            .filter(|&group| self.part(output.node, registry) == Part::GroupOutput && is_skipped(group))?;
+        let port_type = Part::GroupInput.relay_of(self.output_type(output, registry)?);
+        let mut upstream = self.upstream(output.node).into_iter().filter_map(|id| self.nodes.get(&id));
+        upstream.find_map(|node| {
+            node.wires_into(IN).first().filter(|_| node.group == Some(group) && node.type_id == port_type)
+        })
+    }
+
+    /// Whether the node, or a group around it, is bypassed.
+    pub fn is_bypassed(&self, id: NodeId) -> bool {
+        self.nesting(id).any(|id| self.nodes.get(&id).is_some_and(|node| node.bypassed))
+    }
+
     /// The output behind reroutes, group sockets and bypassed nodes. `None` where the wire comes from nothing.
     pub fn resolve<'a>(&'a self, mut output: &'a Socket, registry: &Registry) -> Option<&'a Socket> {
         loop {
             let Some((node, declared)) = self.nodes.get(&output.node).zip(self.node_type(output.node, registry)) else {
                 return Some(output);
             };
+            let is_bypassed = |group: NodeId| self.nodes.get(&group).is_some_and(|group| group.bypassed);
+            if declared.part == Part::GroupOutput && node.group.is_some_and(is_bypassed) {
+                output = self.passed_around(output, is_bypassed, registry)?;
+                continue;
+            }
             let holds_value = declared.part.is_relay() && node.wires.is_empty() && declared.inputs[0].has_value();
             if holds_value || !declared.part.is_relay() && !node.bypassed {
                 return Some(output);
@@ -57,7 +87,10 @@ impl Document {
     pub fn dissolve(&self, ids: &BTreeSet<NodeId>, registry: &Registry) -> Vec<Edit> {
         let gone = self.with_members(ids);
         let behind = |output: &Socket| {
-            let mut trail = std::iter::successors(Some(output), |output| self.passed_on(output, registry));
+            let around = |output| self.passed_around(output, |group| gone.contains(&group), registry);
+            let mut trail = std::iter::successors(Some(output), |output| {
+                around(*output).or_else(|| self.passed_on(output, registry))
+            });
             trail.find(|output| !gone.contains(&output.node)).cloned()
         };
         let cut = self.wires().filter(|(from, to, _)| gone.contains(&from.node) && !gone.contains(to));

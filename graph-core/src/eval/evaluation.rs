@@ -142,7 +142,7 @@ impl<'a> Evaluation<'a> {
     /// Lets an export node add its files. Other nodes add none.
     pub fn export(&mut self, id: NodeId, files: &mut FileList) -> Result<()> {
         let site = self.site(id, self.time)?;
-        let Some(export) = site.declared.export.filter(|_| !site.node.bypassed) else { return Ok(()) };
+        let Some(export) = site.declared.export.filter(|_| !self.document.is_bypassed(id)) else { return Ok(()) };
         let mut context = Context::new(self, site, Key::of(()));
         let result = contain_panic(|| export(&mut context, files));
         let (dialogue, result) = context.finish(result);

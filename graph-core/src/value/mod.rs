@@ -8,6 +8,7 @@ mod melt;
 pub mod mesh;
 mod udim;
 
+use crate::text::counted;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -98,7 +99,9 @@ impl Value {
                 other => other.to_string(),
             },
             Self::Image(image) => image.summary(),
-            Self::Mesh(mesh) => format!("{} points, {} faces", mesh.positions.len(), mesh.faces.len()),
+            Self::Mesh(mesh) => {
+                format!("{}, {}", counted(mesh.positions.len(), "point"), counted(mesh.faces.len(), "face"))
+            }
             Self::Melt(melt) => format!("{} × {} melt", melt.width, melt.height),
         }
     }

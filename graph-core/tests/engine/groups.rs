@@ -113,3 +113,17 @@ proptest! {
         prop_assert!(graph.document.computes_same(&before));
     }
 }
+
+#[test]
+fn a_bypassed_or_dissolved_group_passes_its_input_on_whatever_it_feeds_inside() {
+    let mut graph = Graph::default();
+    let [five, inner] = [5.0, 2.0].map(|value| graph.constant(value));
+    let sum = graph.add("add", &[inner, five]);
+    let last = graph.add("add", &[sum]);
+    let group = collapse(&mut graph, &[inner, sum]);
+    graph.apply(Edit::Bypass(group, true)).unwrap();
+    assert_eq!(graph.run(last, 0.0).0, number(5.0, 0).0);
+    let edits = graph.document.dissolve(&[group].into(), registry());
+    apply_all(&mut graph, edits);
+    assert_eq!(graph.document.nodes[&last].wires_into("a"), [out(five)]);
+}

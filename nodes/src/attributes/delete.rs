@@ -1,6 +1,7 @@
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Type, Value};
 
@@ -27,6 +28,6 @@ fn run(cx: &mut Context) -> Result<Value> {
     let (mesh, keep_selected) = (cx.mesh("mesh")?, cx.switch("invert")?);
     let selection = on_faces(&mesh, &cx.text("selection")?)?;
     let kept = keep_faces(&mesh, |face| (selection[face] > 0.5) == keep_selected);
-    cx.note(format!("{} faces left", kept.faces.len()));
+    cx.note(format!("{} left", counted(kept.faces.len(), "face")));
     Ok(kept.into())
 }

@@ -2,6 +2,7 @@ use kiln_graph::Result;
 use kiln_graph::error::suggestion;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, Names, NodeType};
+use kiln_graph::text::{counted, grouped};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 
@@ -87,7 +88,11 @@ fn run(cx: &mut Context) -> Result<Value> {
         f32::from([now, before || now, before && !now, before && now][mode])
     };
     let selection: Vec<f32> = passed.into_iter().zip(before).map(join).collect();
-    cx.note(format!("{} of {} faces", selection.iter().filter(|value| **value > 0.0).count(), selection.len()));
+    cx.note(format!(
+        "{} of {}",
+        grouped(selection.iter().filter(|value| **value > 0.0).count()),
+        counted(selection.len(), "face")
+    ));
     column::write(&mut mesh, &result, Attribute::floats(Domain::Face, selection))?;
     Ok(mesh.into())
 }

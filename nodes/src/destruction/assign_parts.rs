@@ -1,6 +1,7 @@
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::{Type, Value};
 
 use super::parts::Parts;
@@ -39,7 +40,7 @@ fn run(cx: &mut Context) -> Result<Value> {
             "1 part: try the ids in its vertex colours".to_owned()
         }
         1 => "1 part: try pieces, or Fracture".to_owned(),
-        count => format!("{count} parts"),
+        count => counted(count, "part"),
     });
     Ok(parts.given_to(&mesh).into())
 }

@@ -1,6 +1,7 @@
 use glam::{Affine3A, Vec3};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Material, Mesh, Type, Value};
 use kiln_graph::{Result, fail};
@@ -68,6 +69,6 @@ fn run(cx: &mut Context) -> Result<Value> {
         piece
     };
     let pieces: Vec<Mesh> = breakable.pieces(&seeds, interior, cx.progress())?.iter().enumerate().map(place).collect();
-    cx.note(format!("{} pieces", pieces.len()));
+    cx.note(counted(pieces.len(), "piece"));
     Ok(join(&pieces.iter().collect::<Vec<_>>())?.into())
 }

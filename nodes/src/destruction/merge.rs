@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 use kiln_graph::{Result, fail};
@@ -36,7 +37,11 @@ fn joined(cx: &mut Context) -> Result<Mesh> {
     }
     let mesh = join(&meshes.iter().collect::<Vec<_>>())?;
     let parts = Parts::of(&mesh).tidied(&mesh);
-    cx.note(format!("{} parts", parts.names.len()));
+    cx.note(if parts.names.len() == 1 {
+        "1 part: try Assign Parts or Fracture".into()
+    } else {
+        counted(parts.names.len(), "part")
+    });
     Ok(split_between(&parts.given_to(&mesh), &parts.of_faces))
 }
 

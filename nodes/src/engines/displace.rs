@@ -24,10 +24,15 @@ pub fn add(package: &mut Package, displace: &Displace) -> Result<()> {
     package.recipe.offset_uv = uv_set(package, displace.uv_set, &map)?;
     let (size, to_engine) = ([map.width, map.height], axes * placement.linear * package.engine.units_a_metre());
     let offset = move |texel: usize| to_engine * (map.stored(texel).truncate() * scale + bias);
-    let range = (0..size[0] * size[1]).into_par_iter().map(|texel| offset(texel).abs().max_element()).reduce(|| 1e-12, f32::max);
+    let range = (0..size[0] * size[1])
+        .into_par_iter()
+        .map(|texel| offset(texel).abs().max_element())
+        .reduce(|| 1e-12, f32::max);
     for (name, byte) in [("kiln_coarse", 0), ("kiln_fine", 1)] {
         let offset = offset.clone();
-        package.texture(name, size, move |texel| (offset(texel) / range).to_array().map(|share| ((share * 32_767.0 + 32_768.5) as u16).to_be_bytes()[byte]));
+        package.texture(name, size, move |texel| {
+            (offset(texel) / range).to_array().map(|share| ((share * 32_767.0 + 32_768.5) as u16).to_be_bytes()[byte])
+        });
     }
     package.number("kiln_range", range);
     package.number("kiln_blend", displace.blend);

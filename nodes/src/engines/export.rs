@@ -9,15 +9,30 @@ use super::package::Package;
 use crate::formats::mesh::gltf::write_glb;
 
 pub const EXPORT: &str = "export.engine";
-pub const ENGINES: &[(&str, &str)] = &[("none", "No engine"), ("unreal", "Unreal 5"), ("unity", "Unity (URP)"), ("godot", "Godot 4"), ("three", "three.js")];
+pub const ENGINES: &[(&str, &str)] = &[
+    ("none", "No engine"),
+    ("unreal", "Unreal 5"),
+    ("unity", "Unity (URP)"),
+    ("godot", "Godot 4"),
+    ("three", "three.js"),
+];
 
 pub fn node() -> NodeType {
     let help = "Writes a folder that plays a mesh's lava, visibility, bend, wind and displacement in a game engine: assets, shader, run-time code and import settings.";
     NodeType::new(EXPORT, "Export for Engine", Category::Export, help)
         .input(Input::wire("mesh", "Mesh", Type::Mesh).help("A mesh that carries one effect or more."))
-        .input(Input::choice("engine", "Engine", ENGINES).help("The folder is named after it. With none, nothing is written."))
-        .input(Input::text("name", "Name", "effect").help("What the assets and classes are called. Only letters, digits and underscores are kept."))
-        .input(Input::switch("own_folder", "Own folder", false).help("Writes into a folder of that name inside the engine's, so that a project can export several."))
+        .input(
+            Input::choice("engine", "Engine", ENGINES)
+                .help("The folder is named after it. With none, nothing is written."),
+        )
+        .input(
+            Input::text("name", "Name", "effect")
+                .help("What the assets and classes are called. Only letters, digits and underscores are kept."),
+        )
+        .input(
+            Input::switch("own_folder", "Own folder", false)
+                .help("Writes into a folder of that name inside the engine's, so that a project can export several."),
+        )
         .exports(export)
 }
 
@@ -30,8 +45,16 @@ fn identifier(name: &str) -> String {
 fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     let (choice, name) = (cx.option("engine")?, identifier(&cx.text("name")?));
     cx.note(ENGINES[choice].1.into());
-    let Some(engine) = [None, Some(Engine::Unreal), Some(Engine::Unity), Some(Engine::Godot), Some(Engine::Three)][choice] else { return Ok(()) };
-    let folder = if cx.switch("own_folder")? { format!("{}/{name}/", ENGINES[choice].0) } else { format!("{}/", ENGINES[choice].0) };
+    let Some(engine) =
+        [None, Some(Engine::Unreal), Some(Engine::Unity), Some(Engine::Godot), Some(Engine::Three)][choice]
+    else {
+        return Ok(());
+    };
+    let folder = if cx.switch("own_folder")? {
+        format!("{}/{name}/", ENGINES[choice].0)
+    } else {
+        format!("{}/", ENGINES[choice].0)
+    };
     if !files.may_want(&folder) {
         return Ok(());
     }
@@ -54,9 +77,13 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     let model = format!("{folder}{}.glb", recipe.name);
     if engine == Engine::Godot {
         files.add_editable(&format!("{model}.import"), engines::GODOT_MESH_IMPORT, true)?;
-        images.iter().try_for_each(|(file, _)| files.add_editable(&format!("{folder}{file}.import"), engines::GODOT_TEXTURE_IMPORT, true))?;
+        images.iter().try_for_each(|(file, _)| {
+            files.add_editable(&format!("{folder}{file}.import"), engines::GODOT_TEXTURE_IMPORT, true)
+        })?;
     }
     files.add(&model, || Ok(move || write_glb(&mesh)))?;
     images.into_iter().try_for_each(|(file, encode)| files.add(&format!("{folder}{file}"), || Ok(encode)))?;
-    files.add(&format!("{folder}effect.json"), || Ok(move || Ok(kiln_graph::document::project::readable(&facts).into_bytes())))
+    files.add(&format!("{folder}effect.json"), || {
+        Ok(move || Ok(kiln_graph::document::project::readable(&facts).into_bytes()))
+    })
 }

@@ -21,13 +21,16 @@ fn melts(mesh: &Mesh, lava: &Lava, face: usize) -> bool {
 fn uv_planes(package: &Package, lava: &Lava) -> Option<[[f64; 4]; 2]> {
     let (mesh, uvs) = (&package.mesh, package.mesh.attribute(&names::uv(0))?);
     let area = |face: &usize| mesh.face_vector(*face).length();
-    let face = (0..mesh.faces.len()).filter(|&face| melts(mesh, lava, face)).max_by(|a, b| area(a).total_cmp(&area(b)))?;
+    let face =
+        (0..mesh.faces.len()).filter(|&face| melts(mesh, lava, face)).max_by(|a, b| area(a).total_cmp(&area(b)))?;
     let corners = [0, 1, 2].map(|corner| mesh.faces.range(face).start + corner);
     let [a, b, c] = corners.map(|corner| package.place(mesh.positions[mesh.faces.corners[corner] as usize]));
-    let [at_a, at_b, at_c]: [Vec2; 3] = corners.map(|corner| uvs.get(mesh.element(uvs.domain, face, corner)).truncate().truncate());
+    let [at_a, at_b, at_c]: [Vec2; 3] =
+        corners.map(|corner| uvs.get(mesh.element(uvs.domain, face, corner)).truncate().truncate());
     let normal = (b - a).cross(c - a);
     Some([0, 1].map(|axis| {
-        let slope = ((c - a).cross(normal) * (at_b - at_a)[axis] + normal.cross(b - a) * (at_c - at_a)[axis]) / normal.length_squared().max(1e-30);
+        let slope = ((c - a).cross(normal) * (at_b - at_a)[axis] + normal.cross(b - a) * (at_c - at_a)[axis])
+            / normal.length_squared().max(1e-30);
         let [x, y, z] = decimals(slope);
         [x, y, z, decimal(at_a[axis] - slope.dot(a))]
     }))
@@ -40,9 +43,15 @@ pub fn add(package: &mut Package, lava: &Lava) -> Result<()> {
     }
     let (size, start, arrival) = ([melt.width, melt.height], melt.start.clone(), melt.arrival.clone());
     package.texture("kiln_start", size, move |texel| [0, 3, 2].map(|channel| start[4 * texel + channel]));
-    package.texture("kiln_arrival", size, move |texel| word_bytes(if arrival[texel] == Melt::NEVER { NEVER } else { arrival[texel] }));
+    package.texture("kiln_arrival", size, move |texel| {
+        word_bytes(if arrival[texel] == Melt::NEVER { NEVER } else { arrival[texel] })
+    });
     // A base colour map stands in for the rock's own colour.
-    let is_mapped = package.mesh.materials.iter().any(|own| own.base_color_map.is_some() && (lava.material.is_empty() || own.name == lava.material));
+    let is_mapped = package
+        .mesh
+        .materials
+        .iter()
+        .any(|own| own.base_color_map.is_some() && (lava.material.is_empty() || own.name == lava.material));
     package.vector("kiln_rock_color", if is_mapped { Vec3::splat(0.8) } else { look.rock_color });
     package.vector("kiln_stone_color", if is_mapped { Vec3::ONE } else { look.stone_color });
     package.vector("kiln_lava_color", look.lava_color);
@@ -58,7 +67,12 @@ pub fn add(package: &mut Package, lava: &Lava) -> Result<()> {
         package.number(name, value);
     }
     if package.engine == Engine::Unreal {
-        for (name, value) in [("kiln_steps_per_second", 1.0 / melt.step_seconds), ("kiln_steps_then", 0.0), ("kiln_then", 0.0), ("kiln_flow", decimal(look.flow))] {
+        for (name, value) in [
+            ("kiln_steps_per_second", 1.0 / melt.step_seconds),
+            ("kiln_steps_then", 0.0),
+            ("kiln_then", 0.0),
+            ("kiln_flow", decimal(look.flow)),
+        ] {
             package.parameter(name, value.into());
         }
     } else {

@@ -48,9 +48,19 @@ impl Package {
         // Ids in the colours would darken the mesh.
         mesh.attributes.remove(names::PART_COLOR);
         let [min, max] = mesh.bounds().unwrap_or_default();
-        let (centre, radius) = (engine.direction((min.midpoint(max) * engine.units_a_metre()).into()), min.distance(max) / 2.0 * engine.units_a_metre());
+        let (centre, radius) = (
+            engine.direction((min.midpoint(max) * engine.units_a_metre()).into()),
+            min.distance(max) / 2.0 * engine.units_a_metre(),
+        );
         let facts = json!({"name": name, "mesh": format!("{name}.glb"), "radius": decimal(radius), "numbers": [], "vectors": [], "textures": []});
-        Self { engine, recipe: Recipe { name, centre, radius, ..Recipe::default() }, facts, mesh, images: Vec::new(), uvs: Vec::new() }
+        Self {
+            engine,
+            recipe: Recipe { name, centre, radius, ..Recipe::default() },
+            facts,
+            mesh,
+            images: Vec::new(),
+            uvs: Vec::new(),
+        }
     }
 
     pub fn direction(&self, vector: Vec3) -> Vec3 {
@@ -82,12 +92,20 @@ impl Package {
     }
 
     /// An RGB8 texture, whose texels are computed only if it is written.
-    pub fn texture(&mut self, name: &'static str, [width, height]: [usize; 2], texel: impl Fn(usize) -> [u8; 3] + Send + Sync + 'static) {
+    pub fn texture(
+        &mut self,
+        name: &'static str,
+        [width, height]: [usize; 2],
+        texel: impl Fn(usize) -> [u8; 3] + Send + Sync + 'static,
+    ) {
         let file = format!("{}_{}.png", self.recipe.name, name.trim_start_matches("kiln_"));
         self.recipe.textures.push(name);
         self.list("textures", json!({"name": name, "file": file}));
         let bytes = move || (0..width * height).into_par_iter().map(texel).collect::<Vec<_>>().into_flattened();
-        self.images.push((file, Box::new(move || encode(&Image::from_bytes(width, height, Role::Data, bytes()), Format::Png8))));
+        self.images.push((
+            file,
+            Box::new(move || encode(&Image::from_bytes(width, height, Role::Data, bytes()), Format::Png8)),
+        ));
     }
 
     /// Takes the next UV set, and gives its number.
@@ -98,21 +116,28 @@ impl Package {
 
     /// Moves the data into the mesh, and describes the materials in the order of the GLB's primitives.
     pub fn finish(&mut self, cx: &mut Context, lava: Option<&Lava>) {
-        let sampled: BTreeSet<usize> = self.mesh.materials.iter().flat_map(|material| material.textures()).map(|texture| texture.uv_set).collect();
+        let sampled: BTreeSet<usize> =
+            self.mesh.materials.iter().flat_map(|material| material.textures()).map(|texture| texture.uv_set).collect();
         if sampled.iter().any(|set| *set > 0) && self.engine != Engine::Three {
-            cx.warn("the engine's shader reads every map with the first UV set, which this mesh's materials do not".into());
+            cx.warn(
+                "the engine's shader reads every map with the first UV set, which this mesh's materials do not".into(),
+            );
         }
-        (1..names::MAX_UV_SETS).filter(|set| !sampled.contains(set)).for_each(|set| drop(self.mesh.attributes.remove(&names::uv(set))));
+        (1..names::MAX_UV_SETS)
+            .filter(|set| !sampled.contains(set))
+            .for_each(|set| drop(self.mesh.attributes.remove(&names::uv(set))));
         self.recipe.uv_sets = 1 + self.uvs.len();
         crate::mesh::uv_sets::vacate(cx, &mut self.mesh, 1..self.recipe.uv_sets);
         self.mesh.attributes.extend((1..).map(names::uv).zip(std::mem::take(&mut self.uvs)));
-        (self.facts["uv_sets"], self.facts["pixel_normals"]) = (self.recipe.uv_sets.into(), self.recipe.has_pixel_normals().into());
+        (self.facts["uv_sets"], self.facts["pixel_normals"]) =
+            (self.recipe.uv_sets.into(), self.recipe.has_pixel_normals().into());
 
         if self.mesh.materials.is_empty() {
             self.mesh.materials.push(Arc::default());
         }
         let last = self.mesh.materials.len() as u32 - 1;
-        let used: BTreeSet<u32> = self.mesh.ids(names::MATERIAL, Domain::Face).unwrap_or(&[0]).iter().map(|id| last.min(*id)).collect();
+        let used: BTreeSet<u32> =
+            self.mesh.ids(names::MATERIAL, Domain::Face).unwrap_or(&[0]).iter().map(|id| last.min(*id)).collect();
         self.facts["materials"] = json!([]);
         for (slot, id) in used.into_iter().enumerate() {
             let material = Arc::make_mut(&mut self.mesh.materials[id as usize]);
@@ -127,7 +152,8 @@ impl Package {
     }
 
     fn describe(&mut self, slot: usize, material: &Material, melts: bool) {
-        let rows = Mat3::from(material.textures().next().map_or(Affine2::IDENTITY, |texture| texture.transform)).transpose();
+        let rows =
+            Mat3::from(material.textures().next().map_or(Affine2::IDENTITY, |texture| texture.transform)).transpose();
         let cutoff = match material.alpha {
             Alpha::Opaque => 0.0,
             Alpha::Cutout(cutoff) => cutoff,
@@ -145,8 +171,16 @@ impl Package {
             "uv_y": decimals(rows.y_axis),
         });
         // The other engines take the maps from the imported GLB.
-        let maps = [("base_color_map", &material.base_color_map), ("emissive_map", &material.emissive_map), ("normal_map", &material.normal_map)];
-        for (key, image) in maps.into_iter().filter(|_| self.engine == Engine::Unreal).filter_map(|(key, map)| Some((key, map.as_ref()?.image.clone()))) {
+        let maps = [
+            ("base_color_map", &material.base_color_map),
+            ("emissive_map", &material.emissive_map),
+            ("normal_map", &material.normal_map),
+        ];
+        for (key, image) in maps
+            .into_iter()
+            .filter(|_| self.engine == Engine::Unreal)
+            .filter_map(|(key, map)| Some((key, map.as_ref()?.image.clone())))
+        {
             let file = format!("{}_{slot}_{key}.png", self.recipe.name);
             look[key] = file.as_str().into();
             self.images.push((file, Box::new(move || encode(&image, Format::Png8))));

@@ -16,8 +16,7 @@ pub fn add(package: &mut Package, mask: &Visibility) {
     let uvs = parts.of_faces.iter().map(|&part| table.uv((part as usize).min(parts.names.len()))).collect();
     package.recipe.part_uv = package.uv_set(Attribute::floats(Domain::Face, uvs));
     let health: Vec<u8> = (0..table.texels() as u32).map(|part| unit_to_byte(mask.health(part))).collect();
-    package.facts["parts"] =
-        json!({"uv_set": package.recipe.part_uv, "width": table.width, "height": table.height, "names": &parts.names[..], "health": health});
+    package.facts["parts"] = json!({"uv_set": package.recipe.part_uv, "width": table.width, "height": table.height, "names": &parts.names[..], "health": health});
     match package.engine {
         Engine::Unreal => package.texture("kiln_health", [table.width, table.height], move |texel| [health[texel]; 3]),
         // Their run-time code makes a texture that it can write to.

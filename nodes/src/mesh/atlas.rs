@@ -3,6 +3,7 @@ use std::sync::Arc;
 use glam::{UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Alpha, Image, Material, Mesh, Role, Texture, Type, Value, Wrap, linear_to_srgb, unit_to_byte};
 use kiln_graph::{Result, fail};
@@ -84,7 +85,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     mesh.materials = vec![Arc::new(combined(&charts, &slots, side as usize))];
     mesh.attributes.remove(names::MATERIAL);
     mesh.set(names::uv(0), Attribute::floats(Domain::Corner, uvs));
-    cx.note(format!("{} materials in {side} × {side}", charts.len()));
+    cx.note(format!("{} in {side} × {side}", counted(charts.len(), "material")));
     Ok(mesh.into())
 }
 

@@ -1,6 +1,7 @@
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 use kiln_graph::{Result, fail};
@@ -115,6 +116,6 @@ fn run(cx: &mut Context) -> Result<Value> {
         names::OBJECT,
         Attribute::labelled(Domain::Face, owners, (0..sites.len()).map(|number| format!("{name}_{number}")).collect()),
     );
-    cx.note(format!("{} copies", sites.len()));
+    cx.note(counted(sites.len(), "copy"));
     Ok(mesh.into())
 }

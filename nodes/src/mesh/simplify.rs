@@ -1,6 +1,7 @@
 use glam::Vec3;
 use kiln_graph::eval::{Context, Progress};
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::{counted, grouped};
 use kiln_graph::value::mesh::{Attribute, Domain, Vertices, names};
 use kiln_graph::value::{Mesh, Type, Value};
 use kiln_graph::{Error, Result};
@@ -39,7 +40,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     let size = mesh.bounds().map_or(0.0, |[min, max]| min.distance(max));
     let borders = if cx.switch("lock_borders")? { SimplifyOptions::LockBorder } else { SimplifyOptions::None };
     let simpler = simplify(&mesh, cx.float("ratio")?, size * cx.float("error")? / 100.0, borders, cx.progress())?;
-    cx.note(format!("{} to {} triangles", mesh.faces.triangle_count(), simpler.faces.len()));
+    cx.note(format!("{} to {}", grouped(mesh.faces.triangle_count()), counted(simpler.faces.len(), "triangle")));
     Ok(simpler.into())
 }
 

@@ -1,13 +1,13 @@
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::{Type, Value};
 use kiln_graph::{Result, fail};
 
 use crate::formats::mesh;
 
 pub fn node() -> NodeType {
-    let help =
-        "Reads an OBJ, glTF, FBX or USD file as one mesh in metres with Y up, and again whenever it changes on disk.";
+    let help = "Imports an OBJ, glTF, FBX or USD file as one mesh in metres with Y up, and loads it again whenever it changes on disk.";
     NodeType::new("mesh.source", "Mesh Source", Category::Source, help)
         .input(Input::path("file", "File", mesh::EXTENSIONS).help("The mesh file. You can also drop one on the node."))
         .input(
@@ -25,6 +25,6 @@ fn run(cx: &mut Context) -> Result<Value> {
         return Ok(Value::Mesh(stand_in));
     };
     let mesh = mesh::load(cx, &path)?;
-    cx.note(format!("{} triangles", mesh.faces.triangle_count()));
+    cx.note(counted(mesh.faces.triangle_count(), "triangle"));
     Ok(mesh.into())
 }

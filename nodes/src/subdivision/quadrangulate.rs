@@ -2,6 +2,7 @@ use glam::Vec3;
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 
@@ -43,7 +44,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     }
     let mesh = paired(&welded(&crate::effects::pose(cx, mesh)), libm::cosf(cx.float("angle")?.to_radians()));
     let count = |size: usize| mesh.faces.iter().filter(|points| points.len() == size).count();
-    cx.note(format!("{} quads, {} triangles", count(4), count(3)));
+    cx.note(format!("{}, {}", counted(count(4), "quad"), counted(count(3), "triangle")));
     Ok(mesh.into())
 }
 

@@ -2,6 +2,7 @@ use glam::Vec3;
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Boundary, Domain, names};
 use kiln_graph::value::{Buffer, Mesh, Type, Value};
 
@@ -66,7 +67,7 @@ pub(super) fn refined(cx: &mut Context, scheme: Scheme) -> Result<Surface> {
     } else if cage.faces.uniform_size() == Some(3) && cage.faces.len() > 20 {
         cx.warn("the cage is all triangles, which subdivide lumpily; Quadrangulate can recover its quads".into());
     }
-    cx.note(format!("{} faces", surface.patches.len() * surface.n * surface.n));
+    cx.note(counted(surface.patches.len() * surface.n * surface.n, "face"));
     Ok(surface)
 }
 

@@ -1,10 +1,14 @@
 //! Brush strokes, replayed onto an image. They are kept as paths, so they stay sharp at any size.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Vec3, Vec4};
-use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType, Table};
-use kiln_graph::value::{Footprint, Role, Stored, Type, Value};
+use kiln_graph::text::counted;
+use kiln_graph::value::mesh::names;
+use kiln_graph::value::{Footprint, Image, Material, Role, Stored, Type, Value};
+use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +65,27 @@ pub fn node() -> NodeType {
                 .help("Each stroke's colour, radius and path. They are saved in the project."),
         )
         .output("image", "Image", Type::Image, "The painted image.", run)
+        .output(
+            "mesh",
+            "On mesh",
+            Type::Mesh,
+            "The mesh with the image as its base colour. View it to paint in 3D.",
+            on_mesh,
+        )
+}
+
+fn on_mesh(cx: &mut Context) -> Result<Value> {
+    let Some(mesh) = cx.optional_mesh("mesh")? else { fail!("wire the mesh to paint on into Mesh") };
+    let mut mesh = Arc::unwrap_or_clone(mesh);
+    let map = Image::clone(&*cx.shared(painted)?).into();
+    mesh.materials =
+        vec![Arc::new(Material { base_color: Vec4::ONE, base_color_map: Some(map), ..Material::default() })];
+    mesh.attributes.remove(names::MATERIAL);
+    Ok(mesh.into())
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    Ok(Image::clone(&*cx.shared(painted)?).into())
 }
 
 fn canvas(cx: &mut Context) -> Result<Canvas> {
@@ -115,7 +140,7 @@ fn bounds(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
         .fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[min, max], point| [min.min(point), max.max(point)])
 }
 
-fn run(cx: &mut Context) -> Result<Value> {
+fn painted(cx: &mut Context) -> Result<Image> {
     let (strokes, base, background): (Vec<Stroke>, _, _) =
         (cx.parsed("strokes")?, cx.optional_image("image")?, cx.color("background")?);
     let mut canvas = canvas(cx)?;
@@ -172,6 +197,6 @@ fn run(cx: &mut Context) -> Result<Value> {
         Some(tile) => tile[y % TILE * TILE + x % TILE],
         None => base.as_ref().map_or(background.extend(1.0), |base| base.linear(y * width + x)),
     };
-    cx.note(format!("{} {}", strokes.len(), if strokes.len() == 1 { "stroke" } else { "strokes" }));
-    Ok(canvas.fill(progress, texel)?.into())
+    cx.note(counted(strokes.len(), "stroke"));
+    canvas.fill(progress, texel)
 }

@@ -93,7 +93,7 @@ pub(super) fn bendable(cx: &mut Context) -> Result<Mesh> {
     if mesh.hierarchy.is_some() && seats_of(&mesh).is_some() {
         return Ok(Mesh::clone(&mesh));
     }
-    cx.note("No hierarchy: bends along the axis".into());
+    cx.note("Bends along the axis; for a tree, add Extract Hierarchy".into());
     Ok(Rig::along_axis(&crate::effects::pose(cx, mesh), cx.vector("axis")?).finish())
 }
 
@@ -121,7 +121,9 @@ fn struck(cx: &mut Context, mut events: Vec<HitEvent>) -> Result<(Mesh, Bend)> {
                 (table.get(seat.limb as usize)?, DVec3::from(event.direction).normalize_or_zero().as_vec3());
             // Leverage: a hit near the base does less, and one along the branch nothing.
             let force = event.strength as f32 * flexibility * (0.12 + 0.88 * seat.u);
-            let turn = Vec3::from(branch.chord).cross(direction) * FURTHEST_TURN * libm::tanhf(force * branch.give / FURTHEST_TURN);
+            let turn = Vec3::from(branch.chord).cross(direction)
+                * FURTHEST_TURN
+                * libm::tanhf(force * branch.give / FURTHEST_TURN);
             Some(Hit { time: event.time, branch: seat.limb, turn, pace: branch.pace * speed, point, direction, force })
         };
         events.sort_by(|a, b| a.time.total_cmp(&b.time));

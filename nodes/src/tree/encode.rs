@@ -2,6 +2,7 @@ use std::sync::Arc;
 
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Branch, Domain, names};
 use kiln_graph::value::{Footprint, Image, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
@@ -53,7 +54,8 @@ pub fn node() -> NodeType {
 
 pub(super) fn summary(mesh: &Mesh) -> String {
     let branches = mesh.hierarchy.as_ref().map_or(&[][..], |hierarchy| &hierarchy.branches);
-    format!("{} branches, {} levels", branches.len(), branches.iter().map(|branch| branch.level + 1).max().unwrap_or(0))
+    let levels = branches.iter().map(|branch| branch.level as usize + 1).max().unwrap_or(0);
+    format!("{}, {}", counted(branches.len(), "branch"), counted(levels, "level"))
 }
 
 struct Encoded {

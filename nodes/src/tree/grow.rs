@@ -3,6 +3,7 @@ use std::sync::{Arc, LazyLock};
 use glam::{Vec2, Vec3, Vec4};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
 use kiln_graph::value::{Alpha, Image, Material, Role, Type, Value, unit_to_byte};
 use kiln_graph::{Result, fail};
 
@@ -89,7 +90,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     };
     let mut mesh = habit.grow(Random::new(cx.count("seed")? as u64));
     mesh.materials = vec![Arc::new(bark), Arc::new(leaves)];
-    cx.note(format!("{} triangles", mesh.faces.triangle_count()));
+    cx.note(counted(mesh.faces.triangle_count(), "triangle"));
     Ok(mesh.into())
 }
 

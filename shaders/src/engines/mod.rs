@@ -78,12 +78,29 @@ macro_rules! embedded {
 }
 
 const TEMPLATES: &[(&str, &str)] = embedded![
-    "maths/bend.glsl", "maths/displace.glsl", "maths/functions.glsl", "maths/lava.glsl", "maths/move.glsl",
-    "maths/shade.glsl", "maths/texels.glsl", "maths/uniforms.glsl", "maths/visibility.glsl",
-    "godot/README.md.jinja", "godot/demo.tscn.jinja", "godot/effect.tscn.jinja", "godot/shader.gdshader.jinja",
-    "three/README.md.jinja", "three/index.html.jinja", "three/shader.js.jinja",
-    "unity/README.md.jinja", "unity/effect.hlsl.jinja", "unity/effect.shader.jinja",
-    "unreal/README.md.jinja", "unreal/functions.hlsl.jinja", "unreal/offset.hlsl.jinja", "unreal/surface.hlsl.jinja",
+    "maths/bend.glsl",
+    "maths/displace.glsl",
+    "maths/functions.glsl",
+    "maths/lava.glsl",
+    "maths/move.glsl",
+    "maths/shade.glsl",
+    "maths/texels.glsl",
+    "maths/uniforms.glsl",
+    "maths/visibility.glsl",
+    "godot/README.md.jinja",
+    "godot/demo.tscn.jinja",
+    "godot/effect.tscn.jinja",
+    "godot/shader.gdshader.jinja",
+    "three/README.md.jinja",
+    "three/index.html.jinja",
+    "three/shader.js.jinja",
+    "unity/README.md.jinja",
+    "unity/effect.hlsl.jinja",
+    "unity/effect.shader.jinja",
+    "unreal/README.md.jinja",
+    "unreal/functions.hlsl.jinja",
+    "unreal/offset.hlsl.jinja",
+    "unreal/surface.hlsl.jinja",
 ];
 
 /// Godot's settings, for the file beside a mesh and beside a data texture.
@@ -115,7 +132,9 @@ fn hlsl(glsl: &str) -> String {
 
 /// Turns calls of the shared functions into calls on the struct that holds them.
 fn methods(code: &str) -> String {
-    map_words(code, |word, after| (word.starts_with("kiln_") && after.starts_with('(')).then(|| format!("maths.{word}")))
+    map_words(code, |word, after| {
+        (word.starts_with("kiln_") && after.starts_with('(')).then(|| format!("maths.{word}"))
+    })
 }
 
 /// Every shader, script and scene of an export, and its README.
@@ -153,7 +172,10 @@ pub fn sources(engine: Engine, recipe: &Recipe) -> Result<Vec<Source>, minijinja
             made(&format!("{class}.hlsl"), "unity/effect.hlsl.jinja"),
             made(&format!("{class}.shader"), "unity/effect.shader.jinja"),
             plain(&format!("{class}.cs"), &include_str!("unity/KilnEffect.cs").replace("KilnEffect", &class)),
-            plain(&format!("{class}Import.cs"), &include_str!("unity/KilnEffectImport.cs").replace("KilnEffect", &class)),
+            plain(
+                &format!("{class}Import.cs"),
+                &include_str!("unity/KilnEffectImport.cs").replace("KilnEffect", &class),
+            ),
         ],
         Engine::Godot => vec![
             made("README.md", "godot/README.md.jinja"),

@@ -69,8 +69,11 @@ fn columns(cards: &[&Card], links: &BTreeSet<[usize; 2]>) -> Vec<usize> {
     column
 }
 
-/// Lays cards out in columns, each level with those that it is wired to. Frames are fitted to their cards again.
+/// Lays cards out in columns, each level with those that it is wired to. Notes go in a row above, and frames
+/// are fitted to their cards again.
 pub fn auto_layout(sheet: &Sheet, mut cards: Vec<&Card>) -> Vec<Edit> {
+    let mut notes: Vec<&Card> = cards.iter().copied().filter(|card| card.part == Part::Note).collect();
+    notes.sort_by(|a, b| a.rect.left().total_cmp(&b.rect.left()));
     cards.retain(|card| !matches!(card.part, Part::Frame | Part::Note));
     let index: BTreeMap<NodeId, usize> = cards.iter().enumerate().map(|(index, card)| (card.id, index)).collect();
     let links: BTreeSet<[usize; 2]> = sheet
@@ -109,10 +112,16 @@ pub fn auto_layout(sheet: &Sheet, mut cards: Vec<&Card>) -> Vec<Edit> {
         places.extend(stack.iter().map(|&card| (cards[card].id, pos2(left, corner.y + tops[card] - highest))));
         left += stack.iter().map(|&card| cards[card].rect.width()).fold(0.0, f32::max) + GAP.x;
     }
-    let mut edits = vec![moves(cards.iter().map(|card| (*card, places[&card.id])))];
+    let above = notes.into_iter().scan(corner.x, |left, note| {
+        let at = pos2(*left, corner.y - FRAME_MARGIN - FRAME_HEADER - note.rect.height());
+        *left += note.rect.width() + GAP.y;
+        Some((note, at))
+    });
+    let mut edits = vec![moves(cards.iter().map(|card| (*card, places[&card.id])).chain(above))];
     for frame in sheet.cards.iter().filter(|frame| sheet.framed_by(frame).any(|card| places.contains_key(&card.id))) {
         let rects = sheet
             .framed_by(frame)
+            .filter(|card| card.part != Part::Note)
             .map(|card| places.get(&card.id).map_or(card.rect, |&at| Rect::from_min_size(at, card.rect.size())));
         let rect = frame_around(rects.reduce(Rect::union).unwrap_or(frame.rect));
         edits.extend([moves([(frame, rect.min)]), Edit::Resize(frame.id, whole(rect.size().to_pos2()))]);

@@ -51,6 +51,7 @@ impl Canvas {
         let label = command.label();
         match command {
             Command::AddOrEnter if session.active_group().is_some() => session.enter(session.active_group()),
+            Command::AddOrEnter if session.group.is_some() => self.run(ctx, session, Command::LeaveGroup),
             Command::AddOrEnter | Command::AddNode => self.open_search(ctx, session),
             Command::Copy | Command::Cut => {
                 ctx.copy_text(project::to_json(&document.extract(&selection), Path::new(""), registry()));
@@ -77,18 +78,14 @@ impl Canvas {
             }
             Command::Bypass => {
                 let bypass = cards.iter().any(|card| !card.node.bypassed);
-                // A group is bypassed through its members.
-                let working = document
-                    .with_members(&selection)
-                    .into_iter()
-                    .filter(|&id| matches!(document.part(id, registry()), Part::Work | Part::Group));
-                session.edit_all(label, working.map(|id| Edit::Bypass(id, bypass)).collect());
+                let working = cards.iter().filter(|card| matches!(card.part, Part::Work | Part::Group));
+                session.edit_all(label, working.map(|card| Edit::Bypass(card.id, bypass)).collect());
             }
             Command::Rename => self.typing = session.active().map(Typing::new),
             Command::Group => match document.collapse(&selection, registry()) {
                 Ok((edits, group)) => {
-session.edit_all(label, edits).then(|| session.selection = [group].into());
-}
+                    session.edit_all(label, edits).then(|| session.selection = [group].into());
+                }
                 Err(error) => session.tell(Tone::Warning, error.to_string()),
             },
             Command::Ungroup => {
@@ -116,7 +113,7 @@ session.edit_all(label, edits).then(|| session.selection = [group].into());
             Command::AlignTop => drop(session.edit_all(label, vec![arrange::align(cards, 1)])),
             Command::Distribute => drop(session.edit_all(label, vec![arrange::distribute(cards)])),
             Command::AutoLayout if cards.len() > 1 => {
-                drop(session.edit_all(label, arrange::auto_layout(&sheet, cards)))
+                session.edit_all(label, arrange::auto_layout(&sheet, cards));
             }
             Command::AutoLayout => {
                 session.edit_all(label, arrange::auto_layout(&sheet, sheet.cards.iter().collect()));

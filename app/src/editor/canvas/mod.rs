@@ -67,6 +67,11 @@ pub struct Canvas {
 }
 
 impl Canvas {
+    /// Whether a search or a field is open.
+    pub fn wants_text(&self) -> bool {
+        self.picker.is_some() || self.typing.is_some()
+    }
+
     pub fn new(library: Library) -> Self {
         let (thumbnails, sheet, views, showing, is_panning) = Default::default();
         let (pressed_at, drag, moving, knife, picker, typing) = Default::default();

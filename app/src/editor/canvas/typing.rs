@@ -58,8 +58,13 @@ impl Typing {
         match shown.inner {
             (_, true) => return Some(Self::new(self.id)),
             (true, _) => return Some(self),
-            _ if *draft == before || ctx.input(|input| input.key_pressed(Key::Escape)) => {}
-            _ if is_note => drop(session.edit(Edit::Set(words, draft.as_str().into()))),
+            _ if *draft == before => {}
+            _ if is_note => {
+                // Enter adds a line, so Escape is how a note is finished.
+                session.drag_is_cancelled = false;
+                session.edit(Edit::Set(words, draft.as_str().into()));
+            }
+            _ if ctx.input(|input| input.key_pressed(Key::Escape)) => {}
             _ => drop(session.edit(Edit::Rename(self.id, draft.trim().to_owned()))),
         }
         ctx.request_repaint();

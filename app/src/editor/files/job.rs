@@ -70,7 +70,9 @@ impl Job {
                 session.tell(Tone::Done, "every source is in the project's folder already")
             }
             Ok(Ok(Done::Collected(paths))) => {
-                return Some(Ok(self.opened == session.opened && session.edit_all("Collect Sources", relinking(paths))));
+                return Some(
+                    Ok(self.opened == session.opened && session.edit_all("Collect Sources", relinking(paths))),
+                );
             }
             Ok(Ok(Done::Exported(folder, Baked { files, warnings }))) => {
                 let what = if files.len() > 3 { format!("{} files", files.len()) } else { files.join(", ") };

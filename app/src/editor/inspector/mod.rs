@@ -98,11 +98,15 @@ fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId) {
     ui.horizontal(|ui| {
         let (swatch, _) = ui.allocate_exact_size(vec2(5.0, 20.0), Sense::hover());
         ui.painter().rect_filled(swatch, 2.0, theme::category_color(node_type.category));
-        ui.heading(node_type.label);
+        ui.heading(if node_type.part == Part::Group { node.title(registry()) } else { node_type.label });
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.weak(duration_text(status.duration)));
     });
     ui.weak(node_type.help);
     problems(ui, &status);
+    let members = session.live.statuses.iter().filter(|(member, status)| {
+        status.error.is_some() && document.nesting(**member).skip(1).any(|group| group == id)
+    });
+    members.for_each(|(_, status)| problems(ui, status));
     status.notes.iter().for_each(|note| drop(ui.label(format!("{}  {note}", icon::INFO))));
 
     section(ui, "Inputs");
@@ -185,7 +189,7 @@ fn outputs(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId, 
 /// Takes up one row, and gives its places for the label, the field and the buttons.
 fn columns(ui: &mut Ui) -> [Rect; 3] {
     let (_, row) = ui.allocate_space(vec2(ui.available_width(), field::HEIGHT));
-    let (label, rest) = row.split_left_right_at_x(row.left() + (row.width() * 0.31).min(140.0));
+    let (label, rest) = row.split_left_right_at_x(row.left() + (row.width() * 0.35).min(150.0));
     let (field, buttons) = rest.split_left_right_at_x(row.right() - 3.0 * BUTTON - 2.0);
     [label, field, Rect::from_min_max(pos2(buttons.left() + 2.0, buttons.top()), buttons.max)]
 }

@@ -4,6 +4,7 @@ use egui::{DragValue, Frame, Label, RichText, ScrollArea, TextEdit, Ui, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Edit, Socket};
 use kiln_graph::node::{Input, Table};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Json, Mesh};
 use serde_json::json;
@@ -67,7 +68,7 @@ fn part_list(ui: &mut Ui, session: &mut Session, socket: &Socket) {
     let part_names = mesh.attribute(names::PART).map(|parts| parts.labels()).unwrap_or_default();
     let id = ui.id().with("search");
     let mut query = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_default();
-    let hint = format!("{}  Search {} parts", icon::MAGNIFYING_GLASS, part_names.len());
+    let hint = format!("{}  Search {}", icon::MAGNIFYING_GLASS, counted(part_names.len(), "part"));
     name_widget(
         &ui.add(TextEdit::singleline(&mut query).hint_text(hint).desired_width(f32::INFINITY).margin(vec2(6.0, 3.0))),
         "Search parts",

@@ -3,6 +3,7 @@
 use egui::{PointerButton, Response, Ui};
 use egui_phosphor::regular as icon;
 use glam::{Vec2, Vec3};
+use kiln_graph::text::{counted, grouped};
 use kiln_graph::value::mesh::names;
 use kiln_nodes::attributes::column;
 
@@ -10,7 +11,7 @@ use super::flat::Subject;
 use super::tools::{Pointing, Tools};
 use super::{gizmo, overlay, vector};
 use crate::editor::session::{Coloring, Session};
-use crate::editor::widgets::{Scroll, grouped, icon_button, name_widget};
+use crate::editor::widgets::{Scroll, icon_button, name_widget};
 use crate::render::{Camera, Model, Paint, Shot};
 
 const HINT: &str = "Drag or middle drag: orbit   ·   Shift drag or right drag: pan   ·   Wheel: zoom   ·   F: frame";
@@ -109,12 +110,9 @@ impl SceneState {
         let (geometry, effects) = (&model.geometry, &model.mesh.effects);
         self.follow(geometry.bounds, aspect, ui.input(|input| input.pointer.any_down()));
 
-        let pointer =
-            response.hover_pos().map(|at| vector(at - rect.center()) / vector(rect.size()) * Vec2::new(2.0, -2.0));
-        let ray = pointer.map(|at| (self.shot.camera.eye(), self.shot.camera.ray(at, aspect)));
-        let contact = ray.and_then(|(eye, direction)| model.pick(eye, direction));
         let mut shot = Shot { time: if effects.follow_timeline() { session.time } else { 0.0 }, ..self.shot };
-        let pointing = Pointing { response, model, ray, contact, pressed: false, held: false };
+        let pointing = Pointing::at(response.hover_pos(), response, model, &shot);
+        let contact = pointing.contact;
         if !self.tools.interact(ui, session, pointing, &mut shot, readouts) {
             self.navigate(ui, response, contact.map(|contact| contact.point));
         }
@@ -168,11 +166,10 @@ impl SceneState {
 }
 
 fn counts(model: &Model) -> String {
-    let plural = |count: usize, noun: &str| format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" });
     let vertices = &model.geometry.vertices;
-    let mut counts = vec![plural(vertices.triangles.len(), "triangle"), plural(vertices.batches.len(), "draw call")];
+    let mut counts = vec![counted(vertices.triangles.len(), "triangle"), counted(vertices.batches.len(), "draw call")];
     if let Some(parts) = model.mesh.attribute(names::PART).map(|parts| parts.labels().len()) {
-        counts.push(plural(parts, "part"));
+        counts.push(counted(parts, "part"));
         let destroyed = model
             .mesh
             .effects
@@ -181,8 +178,6 @@ fn counts(model: &Model) -> String {
             .map(|mask| (0..parts as u32).filter(|&part| mask.health(part) == 0.0).count());
         counts.extend(destroyed.map(|destroyed| format!("{} destroyed", grouped(destroyed))));
     }
-    counts.extend(
-        model.mesh.hierarchy.as_ref().map(|hierarchy| format!("{} branches", grouped(hierarchy.branches.len()))),
-    );
+    counts.extend(model.mesh.hierarchy.as_ref().map(|hierarchy| counted(hierarchy.branches.len(), "branch")));
     counts.join("   ·   ")
 }

@@ -9,7 +9,11 @@ use crate::editor::session::Session;
 pub fn show(ui: &mut Ui, rect: Rect, session: &mut Session, readouts: &mut Vec<String>) {
     let document = session.document().clone();
     let viewed = document.view.as_ref().and_then(|view| document.nodes.get_key_value(&view.node));
-    let Some((&id, node)) = viewed.filter(|(_, node)| node.type_id == "mesh.switch" && !node.wires.contains_key("show")) else { return };
+    let Some((&id, node)) =
+        viewed.filter(|(_, node)| node.type_id == "mesh.switch" && !node.wires.contains_key("show"))
+    else {
+        return;
+    };
     let (choice, names) =
         (Socket::new(id, "show"), session.value(&Socket::new(id, "names")).as_str().unwrap_or_default().to_owned());
     let (now, names) = (session.value(&choice).as_f64(), names.split(',').map(str::trim).collect::<Vec<_>>());

@@ -6,7 +6,7 @@ mod paint;
 mod pour;
 mod tree;
 
-use egui::{Button, DragValue, Rect, Response, Ui};
+use egui::{Button, DragValue, Event, Pos2, Rect, Response, Ui};
 use egui_phosphor::regular as icon;
 use glam::{Vec2, Vec3};
 use kiln_graph::document::Socket;
@@ -23,6 +23,7 @@ use crate::render::{Model, Shot};
 pub struct Pointing<'a> {
     pub response: &'a Response,
     pub model: &'a Model,
+    pub pointer: Option<Pos2>,
     pub ray: Option<(Vec3, Vec3)>,
     pub contact: Option<Contact>,
     /// The left button went down on the model in this frame, or did so earlier and is still down.
@@ -34,12 +35,20 @@ pub struct Pointing<'a> {
 #[derive(Clone, Copy)]
 pub struct Texel {
     pub uv: Vec2,
-    pub pointer: egui::Pos2,
+    pub pointer: Pos2,
     /// How wide the whole texture would be on screen there, in points.
     pub image_width: f32,
 }
 
-impl Pointing<'_> {
+impl<'a> Pointing<'a> {
+    pub fn at(pointer: Option<Pos2>, response: &'a Response, model: &'a Model, shot: &Shot) -> Self {
+        let rect = response.rect;
+        let on_film = pointer.map(|at| super::vector((at - rect.center()) / rect.size()) * Vec2::new(2.0, -2.0));
+        let ray = on_film.map(|at| (shot.camera.eye(), shot.camera.ray(at, rect.aspect_ratio())));
+        let contact = ray.and_then(|(eye, direction)| model.pick(eye, direction));
+        Self { response, model, pointer, ray, contact, pressed: false, held: false }
+    }
+
     fn texel(&self, shot: &Shot) -> Option<Texel> {
         let (geometry, contact) = (&self.model.geometry, self.contact?);
         let (vertices, uvs) =
@@ -47,7 +56,7 @@ impl Pointing<'_> {
         let metres =
             paint::metres_across(vertices.map(|vertex| geometry.positions[vertex]), vertices.map(|vertex| uvs[vertex]));
         let image_width = metres * shot.camera.heights_per_metre(contact.point) * self.response.rect.height();
-        Some(Texel { uv: geometry.uv_at(&contact, 0)?.fract_gl(), pointer: self.response.hover_pos()?, image_width })
+        Some(Texel { uv: geometry.uv_at(&contact, 0)?.fract_gl(), pointer: self.pointer?, image_width })
     }
 
     pub fn size(&self) -> f32 {
@@ -123,6 +132,13 @@ impl Tools {
             self.offered.iter().any(|(table, socket)| *table == Table::Strokes && is_at_hand(socket.node));
     }
 
+    /// Where the pointer has been since the last frame, while the tool had the left button.
+    fn trail(&self, ui: &Ui) -> Vec<Pos2> {
+        let moved = |event: &Event| if let Event::PointerMoved(at) = event { Some(*at) } else { None };
+        let is_held = |event: &&Event| self.held && !matches!(event, Event::PointerButton { pressed: false, .. });
+        ui.input(|input| input.events.iter().take_while(is_held).filter_map(moved).collect())
+    }
+
     /// Whether the left button went down for the tool in this frame. It is the tool's until it is let go.
     fn take_press(&mut self, ui: &Ui, is_on_subject: bool) -> bool {
         let (is_down, went_down, alt) =
@@ -135,11 +151,16 @@ impl Tools {
     /// The same as [`Tools::interact`], for the 2D view of an image that lies in `image` on screen.
     pub fn interact_flat(&mut self, ui: &Ui, session: &mut Session, response: &Response, image: Rect) -> bool {
         self.offer(session, |table| matches!(table, Table::Strokes | Table::Pours));
-        let uv = |pointer: egui::Pos2| super::vector((pointer - image.min) / image.size());
-        let texel = response.hover_pos().map(|pointer| Texel { uv: uv(pointer), pointer, image_width: image.width() });
+        let uv = |pointer: Pos2| super::vector((pointer - image.min) / image.size());
+        let under = |pointer: Pos2| Texel { uv: uv(pointer), pointer, image_width: image.width() };
+        let (texel, trail) = (response.hover_pos().map(under), self.trail(ui));
         let pressed = self.take_press(ui, texel.is_some_and(|texel| image.expand(12.0).contains(texel.pointer)));
         match self.active().cloned() {
-            Some((Table::Strokes, socket)) => self.paint.on_image(ui, session, &socket, texel, self.held),
+            Some((Table::Strokes, socket)) => {
+                trail.into_iter().for_each(|pointer| self.paint.on_image(session, &socket, Some(under(pointer)), true));
+                self.paint.on_image(session, &socket, texel, self.held);
+                self.paint.show(ui);
+            }
             Some((_, socket)) => self.pour.interact(ui, session, &socket, texel, pressed),
             None => {}
         }
@@ -178,6 +199,13 @@ impl Tools {
                 .inspect(|_| model.geometry.make_pickable())
                 .and_then(|(eye, direction)| model.pick(eye, direction));
         }
+        if let Some(lava) =
+            effects.lava.as_ref().filter(|_| self.active().is_some_and(|(table, _)| *table == Table::Pours))
+        {
+            // What stands on the floor has UVs of its own.
+            pointing.contact =
+                pointing.ray.and_then(|(eye, direction)| pointing.model.pick_material(eye, direction, &lava.material));
+        }
         let creases = self.active().filter(|(table, _)| *table == Table::Creases);
         let cage = creases.and_then(|(_, socket)| session.live.thumbnails.get(&socket.node)).cloned();
         if let Some(Shown::Model(cage)) = cage.as_ref().map(|preview| &preview.shown) {
@@ -188,6 +216,7 @@ impl Tools {
             pointing = Pointing { model: cage, contact, ..pointing };
         }
         self.cage.clone_from(&cage);
+        let trail = self.trail(ui);
         pointing.pressed = self.take_press(ui, pointing.response.hovered() && pointing.contact.is_some());
         pointing.held = self.held;
 
@@ -202,7 +231,15 @@ impl Tools {
             Some((Table::Creases, socket)) if cage.is_some() => {
                 self.crease.interact(ui, session, &socket, &pointing, shot, readouts)
             }
-            Some((Table::Strokes, socket)) => self.paint.on_surface(ui, session, &socket, &pointing, shot),
+            Some((Table::Strokes, socket)) => {
+                let passed = trail.into_iter().map(|at| Pointing {
+                    held: true,
+                    ..Pointing::at(Some(at), pointing.response, pointing.model, shot)
+                });
+                passed.for_each(|passed| self.paint.on_surface(session, &socket, &passed, shot));
+                self.paint.on_surface(session, &socket, &pointing, shot);
+                self.paint.show(ui);
+            }
             Some((Table::Pours, socket)) => {
                 self.pour.interact(ui, session, &socket, pointing.texel(shot), pointing.pressed)
             }

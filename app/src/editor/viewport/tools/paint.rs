@@ -25,6 +25,7 @@ pub struct Tool {
     erase: bool,
     /// The last dab of the stroke under way.
     last: Option<Dab>,
+    under_pointer: Option<Dab>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +41,15 @@ struct Dab {
 
 impl Default for Tool {
     fn default() -> Self {
-        Self { color: [1.0; 3], radius: 4.0, hardness: 0.6, opacity: 1.0, erase: false, last: None }
+        Self {
+            color: [1.0; 3],
+            radius: 4.0,
+            hardness: 0.6,
+            opacity: 1.0,
+            erase: false,
+            last: None,
+            under_pointer: None,
+        }
     }
 }
 
@@ -56,7 +65,7 @@ impl Tool {
         self.erase ^= ui.add(Button::selectable(self.erase, "Erase")).clicked();
     }
 
-    pub fn on_image(&mut self, ui: &Ui, session: &mut Session, socket: &Socket, texel: Option<Texel>, held: bool) {
+    pub fn on_image(&mut self, session: &mut Session, socket: &Socket, texel: Option<Texel>, held: bool) {
         let radius = self.radius as f32 / 100.0;
         let dab = texel.map(|texel| Dab {
             at: texel.uv.extend(0.0),
@@ -65,10 +74,10 @@ impl Tool {
             pointer: texel.pointer,
             seen: radius * texel.image_width,
         });
-        self.apply(ui, session, socket, dab, held);
+        self.apply(session, socket, dab, held);
     }
 
-    pub fn on_surface(&mut self, ui: &Ui, session: &mut Session, socket: &Socket, pointing: &Pointing, shot: &Shot) {
+    pub fn on_surface(&mut self, session: &mut Session, socket: &Socket, pointing: &Pointing, shot: &Shot) {
         let (geometry, radius) = (&pointing.model.geometry, self.radius as f32 / 100.0);
         let wire = session.document().nodes[&socket.node].wires_into("mesh").first().cloned();
         let painted = wire
@@ -90,18 +99,24 @@ impl Tool {
                 (glam::Mat3::from_cols(own[0], own[1], own[2]) * contact.weights, radius * pointing.size());
             let seen = metres * shot.camera.heights_per_metre(contact.point) * pointing.response.rect.height();
             let radius = metres * own[0].distance(own[1]) / shown[0].distance(shown[1]).max(1e-20);
-            Some(Dab { at, radius, on_mesh: true, pointer: pointing.response.hover_pos()?, seen })
+            Some(Dab { at, radius, on_mesh: true, pointer: pointing.pointer?, seen })
         };
-        self.apply(ui, session, socket, dab(), pointing.held);
+        self.apply(session, socket, dab(), pointing.held);
     }
 
-    fn apply(&mut self, ui: &Ui, session: &mut Session, socket: &Socket, dab: Option<Dab>, held: bool) {
-        let Some(dab) = dab else { return self.last = None };
+    /// Outlines the brush, and takes the keys that size it.
+    pub fn show(&mut self, ui: &Ui) {
+        let Some(dab) = self.under_pointer else { return };
         let notches =
             ui.input(|input| input.num_presses(Key::CloseBracket) as i32 - input.num_presses(Key::OpenBracket) as i32);
         self.radius = (self.radius * 1.2f64.powi(notches)).clamp(0.05, 50.0);
         ui.painter().circle_stroke(dab.pointer, dab.seen, Outline::new(3.0, theme::GAP.gamma_multiply(0.5)));
         ui.painter().circle_stroke(dab.pointer, dab.seen, Outline::new(1.2, theme::TEXT));
+    }
+
+    fn apply(&mut self, session: &mut Session, socket: &Socket, dab: Option<Dab>, held: bool) {
+        self.under_pointer = dab;
+        let Some(dab) = dab else { return self.last = None };
         self.last.take_if(|_| !held);
         let step = self
             .last

@@ -1,0 +1,41 @@
+//! Spreads input that arrives during one slow frame over several.
+
+use egui::{Context, Event, RawInput};
+
+/// A field that has been opened takes the focus within this many frames.
+const FOCUS_FRAMES: u32 = 4;
+
+#[derive(Default)]
+pub struct Pacing {
+    held: Vec<Event>,
+    waited: u32,
+}
+
+impl Pacing {
+    /// A tap on a trackpad is pressed and released between two frames, and widgets that watch for a button being down
+    /// would miss it. Keys typed after the shortcut that opens a field would run as shortcuts. So what follows a press
+    /// waits for the next frame, or for the field.
+    pub fn hold_back(&mut self, ctx: &Context, input: &mut RawInput, is_field_open: bool) {
+        input.events.splice(0..0, self.held.drain(..));
+        let is_typing = ctx.text_edit_focused();
+        self.waited = if is_field_open && !is_typing { self.waited + 1 } else { 0 };
+        let events = &input.events;
+        let after_press = |(index, event): (usize, &Event)| match event {
+            Event::PointerButton { pressed: true, .. } => Some(index + 1),
+            // A key's text belongs with it.
+            Event::Key { pressed: true, .. } if !is_typing => {
+                Some(index + 1 + usize::from(matches!(events.get(index + 1), Some(Event::Text(_)))))
+            }
+            _ => None,
+        };
+        let now = if (1..FOCUS_FRAMES).contains(&self.waited) {
+            Some(0)
+        } else {
+            events.iter().enumerate().find_map(after_press)
+        };
+        if let Some(now) = now.filter(|&now| now < input.events.len()) {
+            self.held = input.events.split_off(now);
+            ctx.request_repaint();
+        }
+    }
+}
