@@ -70,3 +70,41 @@ fn inspect_describes_an_image() {
         [&json!(16), &json!(16), &json!([0.875, 0.0, 0.0, 1.0])]
     );
 }
+
+#[test]
+fn the_built_in_examples_pass_the_check_far_from_the_checkout() {
+    let folder = tempfile::tempdir().unwrap();
+    let projects = succeed(folder.path(), &["examples", "far away"]);
+    assert_eq!(projects.lines().count(), presets().len());
+    projects.lines().for_each(|project| {
+        assert!(succeed(folder.path(), &["check", project]).contains("no errors, 0 warnings"), "{project}")
+    });
+}
+
+#[test]
+fn check_lists_every_fault_even_where_no_export_reads_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let nodes = json!([{"id": 1, "type": "mesh.source", "values": {"file": "gone.obj"}}, {"id": 2, "type": "image.blur"}, {"id": 3, "type": "mesh.warp"}]);
+    std::fs::write(folder.path().join("p.kiln"), json!({"kiln": 1, "nodes": nodes}).to_string()).unwrap();
+    let output = kiln(folder.path(), &["check", "p.kiln"]);
+    let told = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(1)
+            && ["gone.obj", "Blur (node 2)", "mesh.warp", "3 nodes failed"].iter().all(|part| told.contains(part)),
+        "{told}"
+    );
+}
+
+#[test]
+fn nodes_parameters_and_completions_are_listed() {
+    let (folder, lava) = (tempfile::tempdir().unwrap(), preset("lava.kiln"));
+    let json = |words: &[&str]| serde_json::from_str::<Value>(&succeed(folder.path(), words)).unwrap();
+    let parameters = json(&["parameters", lava.to_str().unwrap(), "--json"]);
+    let names: Vec<_> = parameters.as_array().unwrap().iter().map(|own| own["id"].as_str().unwrap()).collect();
+    assert_eq!(names, ["texture", "melt_value", "threshold", "slowdown", "engine"]);
+    assert_eq!(parameters[4]["choices"], json!(["none", "unreal", "unity", "godot", "three"]));
+    assert!(succeed(folder.path(), &["parameters", lava.to_str().unwrap()]).contains("threshold=127\n"));
+    assert_eq!(json(&["nodes", "lava.sim", "--json"])[0]["outputs"][0]["id"], "melt");
+    assert!(succeed(folder.path(), &["nodes", "voronoi"]).contains("destruction.fracture"));
+    assert!(succeed(folder.path(), &["completions", "bash"]).contains("--skip-current"));
+}

@@ -1,8 +1,11 @@
 //! Tests of the whole program. They fail without the Vulkan driver and the tools that `scripts/test` installs.
 
+mod batches;
 mod command_line;
 mod editor;
 mod engines;
+mod failures;
 mod graphs;
 mod program;
+mod random_session;
 mod rendering;

@@ -2,4 +2,5 @@
 
 pub mod cli;
 pub mod editor;
+mod examples;
 pub mod render;

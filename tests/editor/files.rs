@@ -46,7 +46,7 @@ fn unsaved_work_is_asked_about_and_a_saved_example_takes_its_files_along() {
     artist.press(Key::X);
     artist.command(Key::N);
     artist.click("Cancel");
-    assert_eq!(artist.document().nodes.len(), 6);
+    assert_eq!(artist.document().nodes.len(), 7);
 
     artist.command(Key::N);
     artist.click("Save");

@@ -30,11 +30,11 @@ fn text_that_is_being_typed_is_kept_when_another_node_is_clicked() {
 fn playback_evaluates_and_uploads_nothing_and_the_timeline_steps_and_scrubs() {
     let mut artist = Artist::new();
     artist.harness.run_steps(5);
-    let (runs, uploads) = (artist.session().live.runs, artist.harness.state().uploads());
+    let (runs, uploads) = (artist.session().live.runs, artist.harness.state().gpu().uploads());
     artist.press(Key::Space);
     artist.harness.run_steps(5);
     assert!(artist.session().time > 0.2);
-    assert_eq!((artist.session().live.runs, artist.harness.state().uploads()), (runs, uploads));
+    assert_eq!((artist.session().live.runs, artist.harness.state().gpu().uploads()), (runs, uploads));
 
     artist.click("Timeline");
     assert_eq!((artist.session().time, artist.session().playing), (artist.document().timeline.seconds / 2.0, false));

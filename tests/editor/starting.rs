@@ -72,7 +72,7 @@ fn missing_files_are_relinked_together_or_searched_for() {
     assert!(artist.shows("1 node with an error"));
     artist.in_one_step(|artist| {
         artist.ask("find missing");
-        artist.enter(artist.folder.path().to_owned());
+        artist.enter(artist.path(""));
     });
     assert!(!artist.shows("with an error"));
 }
@@ -118,4 +118,26 @@ fn the_panels_and_the_size_of_the_window_are_remembered() {
         serde_json::from_slice(&std::fs::read(artist.path("data/settings.json")).unwrap()).unwrap();
     assert_eq!(settings["window"]["size"], json!([1400.0, 900.0]));
     assert_eq!(artist.after_a_crash().place("Picture"), resized);
+}
+
+#[test]
+fn a_lost_graphics_device_closes_the_window_and_the_work_is_offered_again() {
+    let mut artist = Artist::with_chain();
+    artist.select("Box");
+    artist.press(Key::X);
+    let (work, device) = (artist.document(), artist.harness.state().gpu().device.clone());
+    device.destroy();
+    device.poll(wgpu::PollType::wait_indefinitely()).ok();
+    artist.harness.step();
+    assert!(
+        artist
+            .harness
+            .output()
+            .viewport_output
+            .values()
+            .any(|output| output.commands.contains(&egui::ViewportCommand::Close))
+    );
+    let mut artist = artist.after_a_crash();
+    artist.click("Recover");
+    assert!(artist.document() == work);
 }

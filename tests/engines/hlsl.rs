@@ -5,7 +5,7 @@ use std::process::Command;
 
 use glam::{Vec2, Vec3, Vec4};
 use kiln::render::Gpu;
-use kiln::render::gpu::{DISPLAY, SCREEN, binding, cover, device_descriptor, view_of};
+use kiln::render::gpu::{DISPLAY, SCREEN, binding, cover, view_of};
 use kiln_graph::eval::files::Disk;
 use kiln_graph::value::mesh::names;
 use kiln_nodes::lava::state_after;
@@ -52,7 +52,7 @@ fn float3(vector: Vec3) -> String {
     format!("float3({:?}, {:?}, {:?})", vector.x, vector.y, vector.z)
 }
 
-/// The export's values as HLSL: their declarations, and the statements that set them.
+/// The export's values as HLSL: their declarations with Unreal's maths, and the statements that set them.
 pub fn parameters(export: &Export) -> (String, String) {
     let (facts, mut declared, mut set) =
         (export.facts(), "static float kiln_melts, kiln_cutoff;\n".to_owned(), "kiln_melts = 1;\n".to_owned());
@@ -68,6 +68,8 @@ pub fn parameters(export: &Export) -> (String, String) {
         .unwrap()
         .iter()
         .for_each(|own| writeln!(declared, "Texture2D {};", own["name"].as_str().unwrap()).unwrap());
+    // glslang takes a struct with methods only outside a function. Unreal's compilers take it inside too.
+    declared += &std::fs::read_to_string(export.folder.join("maths.hlsl")).unwrap_or_default();
     (declared, set)
 }
 
@@ -141,17 +143,8 @@ fn on_gpu(engine: Engine, export: &Export, code: &str, vertices: &[(Vec3, [Vec2;
     std::fs::write(&source, code).unwrap();
     run(Command::new("glslangValidator").args(["-D", "-V", "-S", "frag", "-e", "main", "-o"]).args([&binary, &source]));
 
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-        backends: wgpu::Backends::VULKAN,
-        ..wgpu::InstanceDescriptor::new_without_display_handle()
-    });
-    let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
-    let descriptor = wgpu::DeviceDescriptor {
-        required_features: wgpu::Features::PASSTHROUGH_SHADERS,
-        ..device_descriptor(&adapter)
-    };
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-    let gpu = Gpu::new(device, queue);
+    let required_features = wgpu::Features::PASSTHROUGH_SHADERS;
+    let gpu = Gpu::headless_with(|usual| wgpu::DeviceDescriptor { required_features, ..usual }).unwrap();
     let descriptor = wgpu::ShaderModuleDescriptorPassthrough {
         entry_points: vec![wgpu::PassthroughShaderEntryPoint { name: "main".into(), workgroup_size: (0, 0, 0) }].into(),
         spirv: Some(bytemuck::pod_collect_to_vec(&std::fs::read(binary).unwrap()).into()),

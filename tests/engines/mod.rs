@@ -111,7 +111,9 @@ fn rounded_box(_: &Path) -> Row {
 /// Every effect on one mesh, which takes the most UV sets.
 fn everything(sources: &Path) -> Row {
     let more = [("destruction.visibility_mask", json!({})), ("tree.wind", json!({}))];
-    rounded_box(sources).into_iter().chain(more).collect()
+    let mut nodes = rounded_box(sources);
+    nodes.insert(3, ("tree.extract", json!({})));
+    nodes.into_iter().chain(more).collect()
 }
 
 struct Export {

@@ -25,16 +25,24 @@ pub struct Studio {
 impl Studio {
     /// Looks straight down on the origin, with -Z at the top.
     pub fn from_above(distance: f32) -> Self {
+        Self::on(Gpu::headless().unwrap(), distance)
+    }
+
+    pub fn on(gpu: Gpu, distance: f32) -> Self {
         let camera = Camera { focus: Vec3::ZERO, distance, yaw: 0.0, pitch: std::f32::consts::FRAC_PI_2 };
         let shot = Shot { grid: false, ..Shot::new(camera, 0.0) };
-        Self { renderer: Renderer::new(Gpu::headless().unwrap()), models: Models::default(), shot, last: None }
+        Self { renderer: Renderer::new(gpu), models: Models::default(), shot, last: None }
     }
 
     pub fn draw(&mut self, mesh: &Mesh) -> Image {
+        self.try_to_draw(mesh).unwrap()
+    }
+
+    pub fn try_to_draw(&mut self, mesh: &Mesh) -> anyhow::Result<Image> {
         let (model, target) = (self.models.of_mesh(Arc::new(mesh.clone())), self.renderer.target([SIDE; 2]));
-        self.renderer.draw_model(Some(&model), &self.shot, &target).unwrap();
+        self.renderer.draw_model(Some(&model), &self.shot, &target)?;
         self.last = Some(model);
-        self.renderer.gpu.read(&target).unwrap()
+        self.renderer.gpu.read(&target)
     }
 
     /// The picture's colour where a point of the world shows.

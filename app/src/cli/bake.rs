@@ -17,41 +17,56 @@ const BAR_DELAY: Duration = Duration::from_millis(400);
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    snapshot: super::Snapshot,
+    pub snapshot: super::Snapshot,
     /// The folder to write into, which is created
     #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    pub out: PathBuf,
     /// Write just this file, and compute only what it needs
     #[arg(long, value_name = "FILE")]
     only: Option<String>,
     /// Compute everything and list the files, but write nothing
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten, next_help_heading = "Many assets")]
+    pub batch: super::batch::Arguments,
+}
+
+impl Arguments {
+    pub fn options(&self) -> Options {
+        Options { time: self.snapshot.time, only: self.only.clone(), dry_run: self.dry_run }
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let document = arguments.snapshot.load()?;
-    let options = Options { time: arguments.snapshot.time, only: arguments.only.clone(), dry_run: arguments.dry_run };
-    let progress = Arc::new(Progress::default());
-    // Ctrl+C winds the bake up, so that it leaves no file behind. A second one ends it at once.
-    let interrupted = progress.clone();
-    ctrlc::set_handler(
-        move || if interrupted.check().is_ok() { interrupted.cancel() } else { std::process::exit(130) },
-    )
-    .ok();
-
+    let (document, progress) = (arguments.snapshot.load()?, interruptible());
     // The process is about to end, and freeing the cache would only delay that.
     let mut evaluator = std::mem::ManuallyDrop::new(Evaluator::default());
-    let baked = std::thread::scope(|scope| {
-        let (_running, finished) = mpsc::channel();
-        let progress = &*progress;
-        scope.spawn(move || show_bar(progress, &finished));
-        bake(&mut evaluator, &document, registry(), &arguments.out, &options, progress)
+    let baked = with_bar(&progress, || {
+        bake(&mut evaluator, &document, registry(), &arguments.out, &arguments.options(), &progress)
     });
     let baked = baked.with_context(|| arguments.snapshot.project.display().to_string())?;
     super::print_warnings(&baked.warnings);
     baked.files.iter().for_each(|file| super::print(arguments.out.join(file).display()));
     Ok(())
+}
+
+/// Ctrl+C, or a request to terminate, winds the bake up, so that it leaves no file behind. A second one ends it at once.
+pub fn interruptible() -> Arc<Progress> {
+    let progress = Arc::new(Progress::default());
+    let interrupted = progress.clone();
+    ctrlc::set_handler(
+        move || if interrupted.check().is_ok() { interrupted.cancel() } else { std::process::exit(130) },
+    )
+    .ok();
+    progress
+}
+
+pub fn with_bar<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        let (_running, finished) = mpsc::channel();
+        scope.spawn(move || show_bar(progress, &finished));
+        work()
+    })
 }
 
 /// The bar hides itself where standard error is not a terminal.

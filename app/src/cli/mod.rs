@@ -1,15 +1,19 @@
 //! The command line. It exits with 0 on success, 1 for bad input and 2 for bad usage.
 
 mod bake;
+mod batch;
+mod check;
+mod inputs;
 mod inspect;
+mod listings;
 mod render;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use kiln_graph::document::{Document, project};
 use kiln_nodes::registry;
 
@@ -31,6 +35,32 @@ enum Command {
     Render(render::Arguments),
     /// Describe an image or mesh as Kiln reads it
     Inspect(inspect::Arguments),
+    /// Evaluate every node of a project, and list its errors and warnings
+    Check(Snapshot),
+    /// List the parameters that a project exposes to --set
+    Parameters {
+        /// The project file
+        project: PathBuf,
+        /// Print them as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the node types, or describe one
+    Nodes {
+        /// A node's id, or a word to look for
+        filter: Option<String>,
+        /// Print them as JSON, with every socket
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write the example projects and their assets into a folder
+    Examples {
+        /// The folder, which is created. Files that are there already are kept
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Print a script that completes kiln's commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// A project at a moment, with its parameters set.
@@ -73,6 +103,18 @@ fn print_warnings(warnings: &[String]) {
     warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
 }
 
+fn write_examples(folder: &Path) -> Result<()> {
+    crate::examples::write_all(folder)?.iter().for_each(|project| print(project.display()));
+    Ok(())
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "kiln", &mut script);
+    print(String::from_utf8(script)?);
+    Ok(())
+}
+
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
@@ -82,9 +124,15 @@ pub fn run() -> ExitCode {
             }
             project => crate::editor::run(project),
         },
+        Some(Command::Bake(arguments)) if arguments.batch.is_wanted() => batch::run(&arguments),
         Some(Command::Bake(arguments)) => bake::run(&arguments),
         Some(Command::Render(arguments)) => render::run(&arguments),
         Some(Command::Inspect(arguments)) => inspect::run(&arguments),
+        Some(Command::Check(snapshot)) => check::run(&snapshot),
+        Some(Command::Parameters { project, json }) => listings::parameters(&project, json),
+        Some(Command::Nodes { filter, json }) => listings::nodes(filter.as_deref().unwrap_or_default(), json),
+        Some(Command::Examples { folder }) => write_examples(&folder),
+        Some(Command::Completions { shell }) => print_completions(shell),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -109,11 +109,11 @@ impl Post {
 }
 
 impl Live {
-    pub fn start(ctx: &egui::Context) -> std::io::Result<Self> {
+    pub fn start(ctx: &egui::Context, evaluator: Evaluator) -> std::io::Result<Self> {
         let (sender, updates) = mpsc::channel();
         let post = Post { serial: 0, sender, ctx: ctx.clone() };
         let watcher = Post { serial: u64::MAX, ..post.clone() };
-        let worker = Worker::start(Evaluator::default(), move || watcher.send(Update::SourcesChanged))?;
+        let worker = Worker::start(evaluator, move || watcher.send(Update::SourcesChanged))?;
         let (models, thumbnails, statuses) = Default::default();
         let (view, view_failed, request) = (None, false, None);
         Ok(Self {

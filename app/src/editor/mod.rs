@@ -24,20 +24,23 @@ mod timeline;
 mod viewport;
 mod welcome;
 mod widgets;
+mod window;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use egui::{Frame, Margin, Panel, Ui};
+use kiln_graph::eval::Evaluator;
 use kiln_nodes::formats::extension;
 
-pub use session::Session;
+pub use live::{Live, Shown};
+pub use session::{Coloring, Session};
+pub use window::run;
 
-use crate::render::{NO_GPU, gpu};
+use crate::render::{Gpu, NO_GPU};
 use commands::Command;
 use dock::Pane;
-use files::{Leave, Settings, Window};
+use files::{Leave, Window};
 use welcome::{Answer, Welcome};
 
 pub struct Options {
@@ -69,38 +72,11 @@ pub struct Editor {
     escaped: bool,
 }
 
-/// Opens the window, and returns when it is closed.
-pub fn run(open: Option<PathBuf>) -> Result<()> {
-    let folders = directories::ProjectDirs::from("", "", "Kiln");
-    let data_folder =
-        folders.map_or_else(|| std::env::temp_dir().join("kiln"), |folders| folders.data_dir().to_owned());
-    let window = Settings::load(&data_folder).window;
-    let viewport = egui::ViewportBuilder::default()
-        .with_app_id("kiln")
-        .with_inner_size(window.size.map(|side| side.clamp(400.0, 8000.0)))
-        .with_maximized(window.maximized)
-        .with_min_inner_size([800.0, 520.0]);
-    let mut native = eframe::NativeOptions { viewport, ..Default::default() };
-    if let eframe::egui_wgpu::WgpuSetup::CreateNew(setup) = &mut native.wgpu_options.wgpu_setup {
-        setup.device_descriptor = Arc::new(gpu::device_descriptor);
-    }
-    let options = Options { open, data_folder, native_dialogs: true };
-    eframe::run_native("Kiln", native, Box::new(|creation| Ok(Box::new(Editor::new(creation, options)?)))).map_err(
-        |error| match error {
-            eframe::Error::Wgpu(_) => anyhow!(NO_GPU),
-            eframe::Error::WinitEventLoop(_) => {
-                anyhow!("there is no display to open a window on. `kiln bake` and `kiln render` need none.")
-            }
-            other => anyhow!("cannot open a window ({other}). `kiln bake` and `kiln render` need none."),
-        },
-    )
-}
-
 impl Editor {
     pub fn new(creation: &eframe::CreationContext, options: Options) -> Result<Self> {
         let ctx = &creation.egui_ctx;
         theme::apply(ctx);
-        let mut session = Session::new(live::Live::start(ctx)?);
+        let mut session = Session::new(Live::start(ctx, Evaluator::default())?);
         let mut files = files::Files::new(&options.data_folder, options.native_dialogs);
         let welcome = options.open.is_none().then(|| Welcome::new(ctx));
         files.leave(ctx, &mut session, options.open.map_or(Leave::Example(&files::EXAMPLES[0], None), Leave::to_file));
@@ -134,8 +110,8 @@ impl Editor {
         self.session.live.progress().is_some() || self.files.export_progress().is_some()
     }
 
-    pub fn uploads(&self) -> gpu::Uploads {
-        self.screen.renderer.gpu.uploads()
+    pub fn gpu(&self) -> &Gpu {
+        &self.screen.renderer.gpu
     }
 
     fn title(&self) -> String {
@@ -275,6 +251,14 @@ impl Editor {
     }
 }
 
+impl Drop for Editor {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.files.keep_work(&self.session);
+        }
+    }
+}
+
 impl eframe::App for Editor {
     fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
         self.pacing.hold_back(ctx, input, self.palette.is_some() || self.canvas.wants_text());
@@ -287,6 +271,11 @@ impl eframe::App for Editor {
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let ctx = &ui.ctx().clone();
+        if self.gpu().check().is_err() {
+            // Nothing can be drawn any more, not even a question.
+            self.files.keep_work(&self.session);
+            return ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
         self.session.live.receive();
         // A stall, such as a shader compiling, must not make the playhead jump.
         let now = ctx.input(|input| input.time);

@@ -1,6 +1,7 @@
 //! The device, and short ways to say the things that wgpu spells out.
 
 use std::cell::Cell;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 use kiln_graph::value::{Image, Role};
@@ -23,6 +24,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// Bilinear, with mips, clamped.
     pub smooth_sampler: wgpu::Sampler,
+    /// Why the device is of no more use, once that is so.
+    pub failure: Arc<OnceLock<&'static str>>,
     uploads: Cell<Uploads>,
 }
 
@@ -39,20 +42,41 @@ impl Gpu {
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         });
-        Self { device, queue, smooth_sampler, uploads: Cell::default() }
+        let failure = Arc::new(OnceLock::new());
+        let (on_loss, on_error) = (failure.clone(), failure.clone());
+        device.set_device_lost_callback(move |_, _| on_loss.set("the graphics device was lost").unwrap_or_default());
+        device.on_uncaptured_error(Arc::new(move |error| match error {
+            wgpu::Error::OutOfMemory { .. } => {
+                on_error.set("the graphics device ran out of memory").unwrap_or_default()
+            }
+            // All that follows a failure fails too. Any other error is a fault of Kiln's.
+            _ => assert!(on_error.get().is_some(), "{error}"),
+        }));
+        Self { device, queue, smooth_sampler, failure, uploads: Cell::default() }
     }
 
     /// A device with no window.
     pub fn headless() -> Result<Self> {
+        Self::headless_with(|usual| usual)
+    }
+
+    /// The same, with other limits or features.
+    pub fn headless_with(
+        adjust: impl FnOnce(wgpu::DeviceDescriptor<'static>) -> wgpu::DeviceDescriptor<'static>,
+    ) -> Result<Self> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
         };
         let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| anyhow!(super::NO_GPU))?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&device_descriptor(&adapter)))
+        let (device, queue) = pollster::block_on(adapter.request_device(&adjust(device_descriptor(&adapter))))
             .with_context(|| format!("cannot use the graphics device {}", adapter.get_info().name))?;
         Ok(Self::new(device, queue))
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |failure| Err(anyhow!(*failure)))
     }
 
     pub fn uploads(&self) -> Uploads {
@@ -202,6 +226,7 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        self.check()?;
         let rows = buffer.get_mapped_range(..).context("the graphics device was lost")?;
         let bytes = rows.chunks(row).flat_map(|row| &row[..width * 4]).copied().collect();
         Ok(Image::from_bytes(width, height, Role::Color, bytes))

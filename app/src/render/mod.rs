@@ -88,7 +88,8 @@ struct Scratch {
 
 impl Scratch {
     fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
-        let shadow_side = (size[0].max(size[1]) * 3 / 2).next_power_of_two().clamp(256, 4096);
+        let shadow_side =
+            (size[0].max(size[1]) * 3 / 2).next_power_of_two().clamp(256, 4096).min(gpu.largest_side() as u32);
         Self {
             samples: view_of(&gpu.texture(size, gpu::HDR, 1, stage::SAMPLES)),
             depth: view_of(&gpu.texture(size, gpu::DEPTH, 1, stage::SAMPLES)),
@@ -146,6 +147,7 @@ impl Renderer {
         shot: &Shot,
         target: &wgpu::Texture,
     ) -> Result<()> {
+        self.gpu.check()?;
         let (gpu, size) = (&self.gpu, [target.width(), target.height()]);
         let draws = match model {
             Some(model) => {

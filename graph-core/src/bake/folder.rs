@@ -2,11 +2,16 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::eval::Progress;
 use crate::{Error, Result, fail};
+
+const DRAFT_PREFIX: &str = ".kiln-draft-";
+/// A draft this old was left by a process that was killed.
+const ABANDONED: Duration = Duration::from_secs(3600);
 
 /// A file name with `/` between its folders, if it stays inside the export folder and is valid on every platform.
 pub fn checked_name(name: &str) -> Result<String> {
@@ -20,13 +25,34 @@ pub fn checked_name(name: &str) -> Result<String> {
     if let Some(odd) = name.chars().find(|c| c.is_control() || "<>:\"|?*".contains(*c)) {
         fail!("\"{}\" has {odd:?} in it, which a file name cannot hold", name.escape_debug());
     }
+    if let Some(device) = name.split('/').filter_map(|part| part.split('.').next()).find(|stem| is_device(stem)) {
+        fail!("\"{name}\" cannot be a file's name, since Windows takes {device} for a device");
+    }
     Ok(name)
+}
+
+fn is_device(stem: &str) -> bool {
+    match stem.trim_end().to_ascii_lowercase().as_bytes() {
+        b"con" | b"prn" | b"aux" | b"nul" => true,
+        [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => digit.is_ascii_digit(),
+        _ => false,
+    }
+}
+
+/// Deletes the drafts that killed processes have left in a folder.
+pub fn sweep_drafts(folder: &Path) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) && age() > Some(ABANDONED) {
+            std::fs::remove_file(entry.path()).ok();
+        }
+    }
 }
 
 /// A hidden file in the folder of `path`, from where a rename is atomic. It deletes itself unless it is kept.
 pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".kiln-");
+    builder.prefix(DRAFT_PREFIX);
     // Temporary files are private by default, but this one becomes an ordinary file.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
@@ -36,6 +62,9 @@ pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
 /// On failure the folder is as it was. Files whose bytes are already right are not touched, so that engines do not
 /// import them again.
 pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)], progress: &Progress) -> Result<()> {
+    let folders: std::collections::BTreeSet<_> =
+        files.iter().filter_map(|(name, _)| Path::new(name).parent()).collect();
+    folders.into_iter().for_each(|inner| sweep_drafts(&folder.join(inner)));
     let mut new_folders = Vec::new();
     let mut write = || {
         let mut drafts = Vec::new();

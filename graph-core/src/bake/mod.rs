@@ -2,13 +2,15 @@
 
 mod editable;
 mod folder;
+mod record;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-pub(crate) use folder::draft_beside;
+pub(crate) use folder::{draft_beside, sweep_drafts};
+pub use record::{Checker, Record};
 
 use crate::document::{Document, NodeId};
 use crate::error::{contain_panic, suggestion};
@@ -68,7 +70,7 @@ pub struct Options {
     pub dry_run: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Baked {
     /// Paths inside the export folder.
     pub files: Vec<String>,
@@ -153,6 +155,6 @@ pub fn warnings(evaluation: &Evaluation, document: &Document, registry: &Registr
     named.collect()
 }
 
-fn name_of(id: NodeId, document: &Document, registry: &Registry) -> String {
+pub fn name_of(id: NodeId, document: &Document, registry: &Registry) -> String {
     format!("{} (node {})", document.nodes.get(&id).map_or("", |node| node.title(registry)), id.0)
 }

@@ -54,6 +54,7 @@ pub fn save(document: &Document, path: &Path, registry: &Registry) -> Result<()>
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
     // Through a link, it is the link's target that is replaced.
     let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    path.parent().into_iter().for_each(crate::bake::sweep_drafts);
     let mut draft = crate::bake::draft_beside(&path)?;
     if let Ok(old) = std::fs::metadata(&path) {
         draft.as_file().set_permissions(old.permissions())?;

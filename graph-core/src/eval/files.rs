@@ -4,12 +4,17 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
 
 use super::key::Key;
 use crate::{Error, Result, fail};
 
 pub const MAX_SOURCE_BYTES: u64 = 4 << 30;
+/// A file's date is coarse, so one that is younger than this may still be changing under the same date.
+const SETTLING: Duration = Duration::from_millis(20);
+const MOST_READS: usize = 50;
 
 /// Where importers get their files. A node's context is one, and [`Disk`] is another.
 pub trait Sources {
@@ -52,9 +57,25 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     if metadata.len() > limit {
         fail!("its {} MiB are past the limit of {} MiB", metadata.len() >> 20, limit >> 20);
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(explain)?;
-    Ok(bytes)
+    read_settled(path, || {
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(explain)?;
+        Ok(bytes)
+    })
+}
+
+/// Reads again until no other program has written to the file meanwhile, so that two versions are never mixed.
+pub fn read_settled(path: &Path, mut read: impl FnMut() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    for _ in 0..MOST_READS {
+        let before = stamp(path);
+        let age = before.and_then(|(_, date, _)| date?.elapsed().ok());
+        std::thread::sleep(age.map_or(Duration::ZERO, |age| SETTLING.saturating_sub(age)));
+        let bytes = read()?;
+        if stamp(path) == before {
+            return Ok(bytes);
+        }
+    }
+    fail!("another program keeps writing to it")
 }
 
 /// Text as editors save it: UTF-8 or UTF-16 with or without a mark, or else Windows' Western code page.
@@ -93,8 +114,9 @@ fn stamp(path: &Path) -> Stamp {
     Some((metadata.len(), metadata.modified().ok(), changed))
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Place {
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Place {
     File(PathBuf),
     Folder(PathBuf),
 }
@@ -107,7 +129,7 @@ impl Place {
 }
 
 #[derive(Default)]
-pub(super) struct Files {
+pub(crate) struct Files {
     known: HashMap<Place, (Stamp, Key)>,
 }
 
@@ -135,6 +157,11 @@ impl Files {
         let key = Key::of(&names);
         self.known.insert(Place::Folder(folder.to_owned()), (before, key));
         (key, names)
+    }
+
+    /// Each place that has been looked at, and what it held.
+    pub fn known(&self) -> impl Iterator<Item = (Place, Key)> {
+        self.known.iter().map(|(place, (_, key))| (place.clone(), *key))
     }
 
     pub fn forget_changed(&mut self) -> bool {

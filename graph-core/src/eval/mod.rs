@@ -20,7 +20,7 @@ use crate::node::Registry;
 /// What outlives one evaluation: the cache, and what is known of the source files.
 pub struct Evaluator {
     cache: cache::Cache,
-    files: files::Files,
+    pub(crate) files: files::Files,
     runs: u64,
 }
 

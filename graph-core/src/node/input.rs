@@ -205,6 +205,18 @@ impl Input {
         !matches!(self.kind, Kind::Wire(_))
     }
 
+    /// The values that it takes, in a few words.
+    pub fn accepts(&self) -> String {
+        match &self.kind {
+            Kind::Number(range) => {
+                format!("{} to {} {}", range.hard.start(), range.hard.end(), self.unit).trim().to_owned()
+            }
+            Kind::Choice(options) => options.iter().map(|(id, _)| format!("`{id}`")).collect::<Vec<_>>().join(", "),
+            Kind::Path(_) => "file".to_owned(),
+            _ => self.ty().name().to_owned(),
+        }
+    }
+
     /// Checks a saved or typed value.
     pub fn read(&self, json: &Json) -> Result<Value> {
         let wrong = |wanted: &str| Error::Failed(format!("{} is not {wanted}", shortened(json)));

@@ -59,7 +59,18 @@ fn only_computes_one_file_and_a_dry_run_writes_none() {
 fn a_file_cannot_leave_the_export_folder_or_be_written_twice() {
     let root = tempfile::tempdir().unwrap();
     let outside = root.path().join("escaped");
-    for name in ["../escaped", "a/../../escaped", "..\\escaped", outside.to_str().unwrap(), "C:/x", "", "A"] {
+    for name in [
+        "../escaped",
+        "a/../../escaped",
+        "..\\escaped",
+        outside.to_str().unwrap(),
+        "C:/x",
+        "",
+        "A",
+        "nul.png",
+        "a/COM1/b",
+        "//server/share",
+    ] {
         assert!(
             run(&mut writing(&[("a", 1.0), (name, 1.0)]), &root.path().join("out"), &Options::default()).is_err(),
             "{name}"
@@ -93,4 +104,16 @@ fn an_export_never_overwrites_a_source() {
         );
     }
     assert_eq!(contents(out.path())["a.txt"], "mine");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_that_came_with_a_project_do_not_lead_a_file_out() {
+    let (out, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    std::fs::write(outside.path().join("mine"), "mine").unwrap();
+    std::os::unix::fs::symlink(outside.path(), out.path().join("folder")).unwrap();
+    std::os::unix::fs::symlink(outside.path().join("mine"), out.path().join("file")).unwrap();
+    assert!(run(&mut writing(&[("folder/new/a", 1.0)]), out.path(), &Options::default()).is_err());
+    run(&mut writing(&[("file", 1.0)]), out.path(), &Options::default()).unwrap();
+    assert_eq!(contents(outside.path()), [("mine".into(), "mine".into())].into());
 }

@@ -3,6 +3,7 @@
 mod baking;
 mod documents;
 mod evaluation;
+mod failures;
 mod groups;
 mod meshes;
 mod random_edits;

@@ -1,12 +1,15 @@
 mod animation;
 mod attributes;
 mod destruction;
+mod extremes;
+mod fuzzing;
 mod gltf_files;
 mod image_nodes;
 mod images;
 mod lava;
 mod mesh_files;
 mod reference;
+mod released;
 mod rig;
 mod subdivision;
 mod trees;

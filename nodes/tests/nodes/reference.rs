@@ -2,21 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use kiln_graph::node::{Input, Kind};
+use kiln_graph::node::Input;
 use kiln_nodes::registry;
 
 fn takes(input: &Input) -> String {
-    let text = match &input.kind {
-        Kind::Number(range) => {
-            format!("{} to {} {}", range.hard.start(), range.hard.end(), input.unit).trim().to_owned()
-        }
-        Kind::Choice(options) => options.iter().map(|(id, _)| format!("`{id}`")).collect::<Vec<_>>().join(", "),
-        Kind::Path(_) => "file".to_owned(),
-        _ => input.ty().name().to_owned(),
-    };
     let marks =
         [(input.optional, ", optional"), (input.many, ", any number of wires"), (input.fixed, ", not animated")];
-    marks.iter().filter(|(is_set, _)| *is_set).fold(text, |text, (_, mark)| text + mark)
+    marks.iter().filter(|(is_set, _)| *is_set).fold(input.accepts(), |text, (_, mark)| text + mark)
 }
 
 fn reference() -> String {

@@ -1,6 +1,7 @@
 //! Builds small graphs of real nodes.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use kiln_graph::Result;
 use kiln_graph::bake::{Baked, Options, bake, explain, warnings};
@@ -31,6 +32,9 @@ impl Rig {
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), bytes).unwrap();
+        // Kiln waits a moment before it reads a file that is brand new.
+        let file = std::fs::File::options().write(true).open(self.path(name)).unwrap();
+        file.set_modified(std::time::SystemTime::now() - Duration::from_secs(1)).unwrap();
         self.path(name)
     }
 
@@ -94,6 +98,39 @@ impl Rig {
     pub fn read(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> Result<Mesh> {
         let source = self.source(name, bytes);
         self.get(source, "mesh").map(|_| self.mesh(source))
+    }
+
+    /// Evaluates every output of `nodes` and bakes, as far as that gets in a moment. Gives what no input may cause: a
+    /// panic, or a mesh with a position that is not finite.
+    pub fn faults(&mut self, nodes: &[NodeId]) -> Vec<String> {
+        let (progress, out, mut faults) = (Progress::default(), self.path("out"), Vec::new());
+        std::thread::scope(|scope| {
+            let (_running, finished) = std::sync::mpsc::channel::<()>();
+            let progress = &progress;
+            scope.spawn(move || finished.recv_timeout(Duration::from_millis(250)).map_err(|_| progress.cancel()));
+            let mut evaluation = self.evaluator.begin(&self.document, registry(), self.time, progress);
+            for (id, declared) in nodes.iter().filter_map(|&id| Some((id, self.document.node_type(id, registry())?))) {
+                for output in &declared.outputs {
+                    if matches!(evaluation.output(&Socket::new(id, output.id)), Ok(Value::Mesh(mesh)) if !mesh.positions.iter().all(|at| at.is_finite()))
+                    {
+                        faults.push(format!("{}.{} is not finite", declared.id, output.id));
+                    }
+                }
+            }
+            let mut errors: Vec<String> = evaluation
+                .statuses()
+                .into_iter()
+                .filter_map(|(id, status)| Some(format!("{}: {}", self.document.nodes[&id].type_id, status.error?)))
+                .collect();
+            let options = Options { time: self.time, ..Options::default() };
+            errors.extend(
+                bake(&mut self.evaluator, &self.document, registry(), &out, &options, progress)
+                    .err()
+                    .map(|error| error.to_string()),
+            );
+            faults.extend(errors.into_iter().filter(|error| error.contains("internal error")));
+        });
+        faults
     }
 
     /// Writes into the folder `out`.

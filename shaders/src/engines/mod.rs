@@ -98,7 +98,8 @@ const TEMPLATES: &[(&str, &str)] = embedded![
     "unity/effect.hlsl.jinja",
     "unity/effect.shader.jinja",
     "unreal/README.md.jinja",
-    "unreal/functions.hlsl.jinja",
+    "unreal/maths.hlsl.jinja",
+    "unreal/start.hlsl.jinja",
     "unreal/offset.hlsl.jinja",
     "unreal/surface.hlsl.jinja",
 ];
@@ -163,6 +164,7 @@ pub fn sources(engine: Engine, recipe: &Recipe) -> Result<Vec<Source>, minijinja
     let files: Vec<Result<Source, minijinja::Error>> = match engine {
         Engine::Unreal => vec![
             made("README.md", "unreal/README.md.jinja"),
+            made("maths.hlsl", "unreal/maths.hlsl.jinja"),
             made("offset.hlsl", "unreal/offset.hlsl.jinja"),
             made("surface.hlsl", "unreal/surface.hlsl.jinja"),
             plain("import_effect.py", include_str!("unreal/import_effect.py")),

@@ -115,6 +115,19 @@ impl Autosave {
         if wait > 0.0 || self.writing.is_some() {
             return ctx.request_repaint_after_secs(wait.max(0.1) as f32);
         }
+        self.start_writing(session);
+    }
+
+    /// Copies unsaved work at once, and waits for that.
+    pub fn flush(&mut self, session: &Session) {
+        self.writing.take().map(JoinHandle::join);
+        if session.has_unsaved_changes() {
+            self.start_writing(session);
+            self.writing.take().map(JoinHandle::join);
+        }
+    }
+
+    fn start_writing(&mut self, session: &Session) {
         (self.copied, self.due) = (Some(session.document().clone()), None);
         let (mut document, file) = (Document::clone(session.document()), self.file.clone());
         let origin = serde_json::to_value(Origin { name: session.name.clone(), path: session.path.clone() });

@@ -4,7 +4,6 @@ mod autosave;
 mod chooser;
 mod dialogs;
 mod dropped;
-mod examples;
 mod job;
 mod settings;
 
@@ -19,11 +18,12 @@ use kiln_graph::{Error, Result};
 use kiln_nodes::formats::extension;
 use kiln_nodes::registry;
 
-pub use examples::{EXAMPLES, Example};
+pub use crate::examples::{EXAMPLES, Example};
 pub use settings::{Settings, Window};
 
 use super::canvas::Spot;
 use super::session::{Session, Tone};
+use crate::examples;
 use autosave::{Autosave, Orphan};
 use chooser::{Chooser, Mode, Question};
 use dialogs::{Dialog, Purpose};
@@ -303,7 +303,13 @@ impl Files {
         self.settings.store_layout();
         if self.may_close || !session.has_unsaved_changes() {
             self.autosave.clear();
+        } else {
+            self.keep_work(session);
         }
+    }
+
+    pub fn keep_work(&mut self, session: &Session) {
+        self.autosave.flush(session);
     }
 }
 

@@ -89,10 +89,10 @@ class Graph:
     def __init__(self, material: Any) -> None:
         self.material = material
 
-    def add(self, kind: str, inputs: dict[str, Pin] | None = None, **properties: Any) -> Pin:
+    def add(self, kind: str, wires: dict[str, Pin] | None = None, **properties: Any) -> Pin:
         node = EDITING.create_material_expression(self.material, getattr(unreal, f"MaterialExpression{kind}"))
         configured(node, **properties)
-        self.wire(node, inputs or {})
+        self.wire(node, wires or {})
         return node, ""
 
     def wire(self, node: Any, inputs: dict[str, Pin]) -> None:
@@ -177,10 +177,11 @@ def build_material() -> Any:
         "emissive": graph.add("Multiply", {"A": glow, "B": graph.vector("emissive", [0, 0, 0])}),
     }
 
-    code = {name: (FOLDER / f"{name}.hlsl").read_text(encoding="utf-8") for name in ("offset", "surface")}
-    offset = graph.custom("Kiln offset", code["offset"], inputs | {"position": graph.add("PreSkinnedPosition")})
+    code = {name: (FOLDER / f"{name}.hlsl").read_text(encoding="utf-8") for name in ("maths", "offset", "surface")}
+    position = {"position": graph.add("PreSkinnedPosition")}
+    offset = graph.custom("Kiln offset", code["maths"] + code["offset"], inputs | position)
     outputs = {"out_glow": kinds.CMOT_FLOAT3, "out_facing": kinds.CMOT_FLOAT3, "out_opacity": kinds.CMOT_FLOAT1}
-    surface, _ = graph.custom("Kiln surface", code["surface"], inputs | look, outputs)
+    surface, _ = graph.custom("Kiln surface", code["maths"] + code["surface"], inputs | look, outputs)
     results = {
         "MP_BASE_COLOR": (surface, ""),
         "MP_EMISSIVE_COLOR": (surface, "out_glow"),

@@ -12,12 +12,13 @@ pub struct Example {
     pub summary: &'static str,
     /// A JPEG.
     pub picture: &'static [u8],
+    file: &'static str,
     json: &'static str,
 }
 
 macro_rules! project_file {
     ($include:ident, $($name:literal),*) => {
-        $include!(concat!("../../../../projects/", $($name),*))
+        $include!(concat!("../../projects/", $($name),*))
     };
 }
 
@@ -27,6 +28,7 @@ macro_rules! examples {
             title: $title,
             summary: $summary,
             picture: project_file!(include_bytes, "pictures/", $name, ".jpg"),
+            file: concat!($name, ".kiln"),
             json: project_file!(include_str, $name, ".kiln"),
         }),*]
     };
@@ -78,6 +80,15 @@ impl Example {
         }
         project::from_json(self.json, folder, registry())
     }
+}
+
+/// Writes every example and asset that `folder` lacks, and gives the projects' paths.
+pub fn write_all(folder: &Path) -> Result<Vec<PathBuf>> {
+    let files = EXAMPLES.iter().map(|example| (example.file, example.json.as_bytes())).chain(ASSETS.iter().copied());
+    files
+        .filter(|(name, _)| !folder.join(name).exists())
+        .try_for_each(|(name, bytes)| write_new(&folder.join(name), bytes))?;
+    Ok(EXAMPLES.iter().map(|example| folder.join(example.file)).collect())
 }
 
 fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {

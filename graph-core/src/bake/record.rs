@@ -1,0 +1,64 @@
+//! What a bake read and wrote, from which a later one can tell that it has nothing to do.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Baked, Options};
+use crate::document::{Document, project};
+use crate::eval::files::{Files, Place};
+use crate::eval::{Evaluator, Key};
+use crate::node::Registry;
+use crate::{Error, Result};
+
+const FILE: &str = ".kiln-record.json";
+
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    job: Key,
+    places: Vec<(Place, Key)>,
+    /// `None` where the bake failed.
+    pub baked: Option<Baked>,
+}
+
+/// Compares records with the disk. It reads a file again only when its date or size has changed.
+#[derive(Default)]
+pub struct Checker(Files);
+
+impl Record {
+    /// A name for all that decides a bake's result, other than the content of its sources.
+    pub fn job(document: &Document, registry: &Registry, out: &Path, options: &Options) -> Key {
+        let project = project::to_json(document, Path::new(""), registry);
+        Key::of((
+            env!("CARGO_PKG_VERSION"),
+            project,
+            std::path::absolute(out).ok(),
+            options.time.to_bits(),
+            &options.only,
+        ))
+    }
+
+    /// `evaluator` must have done this bake and no other.
+    pub fn new(job: Key, evaluator: &Evaluator, out: &Path, baked: Option<Baked>, checker: &mut Checker) -> Self {
+        let written =
+            baked.iter().flat_map(|baked| &baked.files).filter_map(|name| std::path::absolute(out.join(name)).ok());
+        let mut places: Vec<_> = written.map(Place::File).map(|file| (file.clone(), checker.0.key(&file))).collect();
+        places.extend(evaluator.files.known());
+        places.sort_by(|a, b| a.0.cmp(&b.0));
+        Self { job, places, baked }
+    }
+
+    pub fn is_current(&self, job: Key, checker: &mut Checker) -> bool {
+        self.job == job && self.places.iter().all(|(place, key)| checker.0.key(place) == *key)
+    }
+
+    /// One that is missing or damaged only means that the bake runs.
+    pub fn load(out: &Path) -> Option<Self> {
+        serde_json::from_slice(&std::fs::read(out.join(FILE)).ok()?).ok()
+    }
+
+    pub fn save(&self, out: &Path) -> Result<()> {
+        let (path, bytes) = (out.join(FILE), serde_json::to_vec(self).map_err(Error::from_cause)?);
+        project::write_atomically(&path, &bytes).map_err(|error| Error::from_cause(error).at(path.display()))
+    }
+}
