@@ -34,8 +34,8 @@ fn each_input_gets_its_own_folder_and_a_bad_one_fails_alone() {
     std::fs::write(folder.path().join("art/bad.png"), "no picture").unwrap();
     let (code, bakes) = batch(folder.path(), &["art/**/*.png", "art/b.tga", "art/a.png", "gone.png"], "report.json");
     assert_eq!(code, 1);
-    assert_eq!(bakes, ["a baked", "b_png baked", "bad failed", "x_c baked", "y_C baked", "b_tga baked", "gone failed"]);
-    assert_eq!(image::open(folder.path().join("out/y_C/lava.png")).unwrap().width(), 12);
+    assert_eq!(bakes, ["a baked", "b_png baked", "bad failed", "x/c baked", "y/C baked", "b_tga baked", "gone failed"]);
+    assert_eq!(image::open(folder.path().join("out/y/C/lava.png")).unwrap().width(), 12);
     let report: Value = serde_json::from_slice(&std::fs::read(folder.path().join("out/report.json")).unwrap()).unwrap();
     assert_eq!(
         [&report["baked"], &report["failed"], &report["bakes"][0]["files"]],
@@ -71,6 +71,13 @@ fn a_bake_is_skipped_until_its_source_options_or_files_change() {
     assert_eq!(again(&[]), ["a baked", "b current"]);
     std::fs::remove_file(folder.path().join("out/b/arrival.exr")).unwrap();
     assert_eq!(again(&[]), ["a current", "b baked"]);
+    let moved = tempfile::tempdir().unwrap();
+    std::fs::rename(folder.path(), moved.path().join("work")).unwrap();
+    assert_eq!(
+        batch(&moved.path().join("work"), &["**/*.png", "--skip-current"], "report.json").1,
+        ["a current", "b current"]
+    );
+    std::fs::rename(moved.path().join("work"), folder.path()).unwrap();
     assert_eq!(again(&["--set", "threshold=90"]), ["a baked", "b baked"]);
     assert_eq!(again(&["--set", "threshold=90", "--time", "2"]), ["a baked", "b baked"]);
 }
@@ -121,4 +128,33 @@ fn a_batch_that_cannot_start_says_why() {
             "{output:?}"
         );
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn odd_names_and_links_fail_alone_and_a_loop_is_walked_once() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = arenas(&["art/a.png"]);
+    write_arena(&folder.path().join(std::ffi::OsStr::from_bytes(b"art/caf\xe9.png")), 8);
+    std::os::unix::fs::symlink("nowhere", folder.path().join("art/dangling.png")).unwrap();
+    std::os::unix::fs::symlink(".", folder.path().join("art/loop")).unwrap();
+    assert_eq!(
+        batch(folder.path(), &["art/**/*.png"], "report.json").1,
+        ["a baked", "caf\u{fffd} failed", "dangling failed"]
+    );
+}
+
+#[test]
+fn the_exports_of_a_batch_can_share_a_game_and_an_old_report_does_not_outlive_a_bad_run() {
+    let folder = arenas(&["oak.png", "木.png", "森.png"]);
+    batch(folder.path(), &["*.png", "--set", "engine=unity"], "report.json");
+    let shader = |name: &str| {
+        crate::program::files_in(&folder.path().join("out").join(name).join("unity"))
+            .into_keys()
+            .find(|file| file.ends_with(".shader"))
+            .unwrap()
+    };
+    assert!(shader("oak") == "KilnLavaOak.shader" && shader("木") != shader("森"));
+    assert!(!kiln(folder.path(), &words(&preset("lava.kiln"), &["*.png", "typo/*.png"])).status.success());
+    assert!(std::fs::read_to_string(folder.path().join("out/report.json")).unwrap().contains("\"finished\": false"));
 }

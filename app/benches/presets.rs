@@ -1,4 +1,5 @@
-//! Times the presets on large inputs. Each case runs in a process of its own, so that its peak memory is its own.
+//! Times the presets at a usual size and at ten times that. Each case runs in a process of its own, so that its peak
+//! memory is its own.
 
 use std::f32::consts::TAU;
 use std::fmt::Write;
@@ -11,6 +12,7 @@ use kiln::render::Models;
 use kiln_graph::bake::{Options, bake};
 use kiln_graph::document::{Document, Edit, Node, NodeId, Socket, project};
 use kiln_graph::eval::{Evaluator, Progress};
+use kiln_graph::text::{counted, grouped};
 use kiln_graph::value::Value;
 use kiln_nodes::registry;
 use serde_json::json;
@@ -20,31 +22,69 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const RUNS: usize = 5;
 
-/// Gives what it measured, and each run's milliseconds.
-type Case = fn(&Path) -> Result<(String, Vec<f64>)>;
+/// Takes the folder of inputs and the scale, and gives what it measured and each run's milliseconds.
+type Case = fn(&Path, usize) -> Result<(String, Vec<f64>)>;
 
-const CASES: [(&str, Case); 5] =
-    [("merge", merge), ("extract", extract), ("subdivide", subdivide), ("bake", bake_maps), ("crease", drag_crease)];
+const SCALES: [usize; 2] = [1, 10];
+const CASES: [(&str, Case); 7] = [
+    ("lava", lava),
+    ("destruction", destruction),
+    ("tree", tree),
+    ("extract", extract),
+    ("subdivide", subdivide),
+    ("subdivision", bake_maps),
+    ("crease", drag_crease),
+];
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    if let [name, folder] = &arguments[..] {
+    if let [name, folder, scale] = &arguments[..] {
         let (_, case) = CASES.iter().find(|(own, _)| own == name).context("no such case")?;
-        let (what, mut times) = case(Path::new(folder))?;
+        let (what, mut times) = case(Path::new(folder), scale.parse()?)?;
         times.sort_by(f64::total_cmp);
-        println!("{name:10} {:8.1} ms {:>8}   {what}", times[times.len() / 2], peak_memory().unwrap_or_default());
+        println!("{name:12} {:8.1} ms {:>8}   {what}", times[times.len() / 2], peak_memory().unwrap_or_default());
         return Ok(());
     }
-    let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("parts.obj"), tori(1000, 25, 20))?;
-    std::fs::write(folder.path().join("cage.obj"), tori(1, 80, 50))?;
+    let folders = [tempfile::tempdir()?, tempfile::tempdir()?];
+    SCALES.into_iter().zip(&folders).try_for_each(|(scale, folder)| write_inputs(folder.path(), scale))?;
     for (name, _) in CASES.iter().filter(|(name, _)| arguments.first().is_none_or(|wanted| wanted == name)) {
-        ensure!(
-            Command::new(std::env::current_exe()?).arg(name).arg(folder.path()).status()?.success(),
-            "{name} failed"
-        );
+        for (scale, folder) in SCALES.into_iter().zip(&folders) {
+            let status =
+                Command::new(std::env::current_exe()?).arg(name).arg(folder.path()).arg(scale.to_string()).status()?;
+            ensure!(status.success(), "{name} failed");
+        }
     }
     Ok(())
+}
+
+/// The side of a square of `scale` times the area.
+fn side(usual: usize, scale: usize) -> usize {
+    (usual as f64 * (scale as f64).sqrt()).round() as usize
+}
+
+fn write_inputs(folder: &Path, scale: usize) -> Result<()> {
+    std::fs::write(folder.join("parts.obj"), tori(100 * scale, 25, 20))?;
+    std::fs::write(folder.join("cage.obj"), tori(1, 8 * scale, 50))?;
+    let arena = image::open(projects().join("assets/arena.png"))?;
+    let side = side(1024, scale) as u32;
+    arena.resize_exact(side, side, image::imageops::FilterType::Nearest).save(folder.join("arena.png"))?;
+    let mut trees = Vec::new();
+    for seed in 0..scale {
+        let document = row(&[
+            ("tree.grow", json!({"limbs": 30, "seed": seed})),
+            ("mesh.transform", json!({"move": [12 * seed, 0, 0]})),
+        ])?;
+        let Value::Mesh(tree) = output(&mut Evaluator::default(), &document, NodeId(1), "mesh")? else {
+            bail!("no tree")
+        };
+        trees.push(tree);
+    }
+    let wood = kiln_nodes::mesh::join::join(&trees.iter().map(|tree| &**tree).collect::<Vec<_>>())?;
+    Ok(std::fs::write(folder.join("trees.glb"), kiln_nodes::formats::mesh::gltf::write_glb(&wood)?)?)
+}
+
+fn projects() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../projects")
 }
 
 fn peak_memory() -> Option<String> {
@@ -85,11 +125,11 @@ fn timed(runs: usize, mut work: impl FnMut(usize) -> Result<()>) -> Result<Vec<f
     (0..runs).map(once).collect()
 }
 
-/// Bakes a preset from an empty cache into an empty folder.
-fn bakes(preset: &str, mesh: &Path, settings: &[(&str, &str)], options: &Options) -> Result<Vec<f64>> {
-    let path = PathBuf::from(format!("{}/../projects/{preset}.kiln", env!("CARGO_MANIFEST_DIR")));
-    let mut document = project::load(&path, registry())?;
-    for (name, value) in settings.iter().chain(&[("mesh", &*mesh.to_string_lossy())]) {
+/// Bakes a preset from an empty cache into an empty folder. Its first parameter is its source.
+fn bakes(preset: &str, source: &Path, settings: &[(&str, &str)], options: &Options) -> Result<Vec<f64>> {
+    let mut document = project::load(&projects().join(format!("{preset}.kiln")), registry())?;
+    let first = document.parameters[0].name.clone();
+    for (name, value) in settings.iter().chain(&[(&*first, &*source.to_string_lossy())]) {
         document.override_parameter(name, value, registry())?;
     }
     timed(RUNS, |_| {
@@ -99,24 +139,38 @@ fn bakes(preset: &str, mesh: &Path, settings: &[(&str, &str)], options: &Options
     })
 }
 
-fn only(file: &str, dry_run: bool) -> Options {
-    Options { time: 0.0, only: Some(file.into()), dry_run }
+fn lava(folder: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
+    let times = bakes("lava", &folder.join("arena.png"), &[], &Options { time: 12.0, ..Options::default() })?;
+    Ok((format!("an arena of {}²: every file", side(1024, scale)), times))
 }
 
-fn merge(folder: &Path) -> Result<(String, Vec<f64>)> {
+fn destruction(folder: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
     let times = bakes("destruction", &folder.join("parts.obj"), &[], &Options::default())?;
-    Ok(("1,000,000 triangles in 1,000 parts: import, merge and write every file".into(), times))
+    Ok((format!("{} triangles in {} parts: every file", grouped(100_000 * scale), grouped(100 * scale)), times))
 }
 
-fn subdivide(folder: &Path) -> Result<(String, Vec<f64>)> {
-    let times = bakes("subdivision", &folder.join("cage.obj"), &[("level", "5")], &only("smooth.obj", true))?;
-    Ok(("4,000 faces to 4,096,000, not written".into(), times))
+fn tree(folder: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
+    Ok((
+        format!("{}: every file", counted(scale, "tree")),
+        bakes("tree", &folder.join("trees.glb"), &[], &Options::default())?,
+    ))
 }
 
-fn bake_maps(folder: &Path) -> Result<(String, Vec<f64>)> {
-    let settings = [("level", "5"), ("resolution", "4096")];
-    let times = bakes("subdivision", &folder.join("cage.obj"), &settings, &Options::default())?;
-    Ok(("4,096,000 faces: write every map at 4096² and both meshes".into(), times))
+fn subdivide(folder: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
+    let options = Options { only: Some("smooth.obj".into()), dry_run: true, ..Options::default() };
+    let times = bakes("subdivision", &folder.join("cage.obj"), &[("level", "5")], &options)?;
+    Ok((format!("{} faces to {}, not written", grouped(400 * scale), grouped(409_600 * scale)), times))
+}
+
+fn bake_maps(folder: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
+    let resolution = side(1296, scale).min(4096).to_string();
+    let times = bakes(
+        "subdivision",
+        &folder.join("cage.obj"),
+        &[("level", "5"), ("resolution", &resolution)],
+        &Options::default(),
+    )?;
+    Ok((format!("{} faces and maps of {resolution}²: every file", grouped(409_600 * scale)), times))
 }
 
 /// Nodes numbered from 0, each taking the mesh of the one before.
@@ -140,27 +194,31 @@ fn output(evaluator: &mut Evaluator, document: &Document, node: NodeId, name: &s
     Ok(evaluator.begin(document, registry(), 0.0, &Progress::default()).output(&Socket::new(node, name))?)
 }
 
-fn extract(_: &Path) -> Result<(String, Vec<f64>)> {
-    let mut document = row(&[("tree.grow", json!({"limbs": 30})), ("tree.extract", json!({}))])?;
+fn extract(folder: &Path, _: usize) -> Result<(String, Vec<f64>)> {
+    let mut document = row(&[("mesh.source", json!({"file": folder.join("trees.glb")})), ("tree.extract", json!({}))])?;
     let mut evaluator = Evaluator::default();
     let Value::Mesh(tree) = output(&mut evaluator, &document, NodeId(0), "mesh")? else { bail!("no tree") };
     let times = timed(RUNS, |run| {
         document.apply(Edit::Set(Socket::new(NodeId(1), "detail"), json!(1.0 + run as f64 * 1e-4)), registry())?;
         output(&mut evaluator, &document, NodeId(1), "mesh").map(drop)
     })?;
-    Ok((format!("the hierarchy of a tree of {} triangles", tree.triangle_points(&tree.triangles()).len()), times))
+    Ok((format!("the hierarchy of {} triangles", grouped(tree.faces.triangle_count())), times))
 }
 
-fn drag_crease(folder: &Path) -> Result<(String, Vec<f64>)> {
+fn drag_crease(folder: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
     let source = ("mesh.source", json!({"file": folder.join("cage.obj")}));
     let mut document = row(&[source, ("subdivision.crease", json!({})), ("subdivision.subdivide", json!({}))])?;
     let (mut evaluator, mut models, mut shown) = (Evaluator::default(), Models::default(), None);
     let times = timed(41, |run| {
-        let picks = json!([{"sharpness": 0.1 * run as f64, "middle": [0.055, 0.0, 1.398], "loop": true}]);
+        let (sin, cos) = (TAU / (8 * scale) as f32).sin_cos();
+        let picks = json!([{"sharpness": 0.1 * run as f64, "middle": [0.7 * sin, 0.0, 0.7 + 0.7 * cos], "loop": true}]);
         document.apply(Edit::Set(Socket::new(NodeId(1), "picks"), picks), registry())?;
         let Value::Mesh(mesh) = output(&mut evaluator, &document, NodeId(2), "patches")? else { bail!("no mesh") };
         shown = Some(models.of_mesh(mesh));
         Ok(())
     })?;
-    Ok(("a step of a drag on a 4,000-face cage, up to level 3 vertices that are ready to upload".into(), times))
+    Ok((
+        format!("a step of a drag on {} faces, up to level 3 vertices that are ready to upload", grouped(400 * scale)),
+        times,
+    ))
 }

@@ -83,7 +83,7 @@ fn the_godot_shader_compiles_as_glsl_es() {
 fn the_scripts_pass_their_languages_tools() {
     run(python_tool("gdlint", &Export::new("godot", tree)).arg("kiln_effect.gd"));
     let unreal = Export::new("unreal", tree);
-    run(python_tool("ruff", &unreal).args(["check", "import_effect.py"]));
+    run(python_tool("ruff", &unreal).args(["check", "--target-version=py39", "import_effect.py"]));
     run(python_tool("mypy", &unreal).args(["--strict", "--ignore-missing-imports", "import_effect.py"]));
     let three = Export::new("three", tree);
     run(Command::new(here().join("node_modules/.bin/oxlint"))

@@ -66,3 +66,11 @@ fn names_that_users_type_stay_out_of_the_code() {
         }
     }
 }
+
+#[test]
+fn what_the_graph_animates_is_said_to_be_frozen() {
+    let mut export = Export::new("godot", tiles);
+    assert!(export.bake().warnings.is_empty());
+    export.nodes[2].1["damage"] = json!([{"time": 1, "point": [5, 0, 0], "radius": 3, "amount": 1}]);
+    assert!(export.bake().warnings[0].contains("exported as it is at 0.00 s"));
+}

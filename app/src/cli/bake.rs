@@ -15,6 +15,7 @@ use kiln_nodes::registry;
 const BAR_DELAY: Duration = Duration::from_millis(400);
 
 #[derive(clap::Args)]
+#[command(override_usage = "kiln bake <PROJECT> --out <DIR> [OPTIONS]")]
 pub struct Arguments {
     #[command(flatten)]
     pub snapshot: super::Snapshot,
@@ -33,7 +34,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn options(&self) -> Options {
-        Options { time: self.snapshot.time, only: self.only.clone(), dry_run: self.dry_run }
+        Options { time: self.snapshot.time, only: self.only.clone(), dry_run: self.dry_run, ..Options::default() }
     }
 }
 

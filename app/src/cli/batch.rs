@@ -1,11 +1,11 @@
 //! `kiln bake` for many inputs, and for bakes that are skipped or repeated as their sources stay or change.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use kiln_graph::bake::{Baked, Checker, Record, bake};
+use kiln_graph::bake::{Baked, Checker, Options, Record, bake};
 use kiln_graph::document::{Document, project};
 use kiln_graph::eval::{Evaluator, Progress};
 use kiln_graph::node::Kind;
@@ -26,7 +26,7 @@ pub struct Arguments {
     /// Bake only the Kth of N shares of the inputs
     #[arg(long, value_name = "K/N", value_parser = share, requires = "each")]
     share: Option<[usize; 2]>,
-    /// Where to write the JSON report [default with --each: DIR/report.json]
+    /// Where to write the JSON report, or - for standard output [default with --each: DIR/report.json]
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Skip a bake whose project, options, sources and files are as the last one with this flag left them
@@ -68,7 +68,7 @@ struct Outcome {
 }
 
 struct Job {
-    input: Option<PathBuf>,
+    input: Option<inputs::Input>,
     folder: PathBuf,
 }
 
@@ -83,6 +83,10 @@ struct Batch<'a> {
 pub fn run(arguments: &bake::Arguments) -> Result<()> {
     let progress = bake::interruptible();
     let mut batch = Batch { arguments, progress: &progress, checker: Checker::default(), done: HashMap::new() };
+    // An earlier report must not pass for this run's, however this one ends.
+    if batch.report_path().is_some_and(|path| path.is_file()) {
+        batch.write_report(&serde_json::json!({"finished": false}))?;
+    }
     let failed = batch.pass()?;
     if !arguments.batch.watch {
         ensure!(failed == 0, "{} failed", counted(failed, "bake"));
@@ -111,37 +115,22 @@ impl Batch<'_> {
             bail!("--each: the parameter \"{name}\" does not take a file");
         }
         document.clone().override_parameter(name, "", registry())?;
-        // A pattern must not take in what an earlier bake wrote.
-        let written = out.canonicalize().ok();
-        let is_output = |input: &Path| {
-            let folder = input.canonicalize().ok().and_then(|input| Some(input.parent()?.to_owned()));
-            folder
-                .zip(written.as_ref())
-                .is_some_and(|(folder, written)| folder.starts_with(written) && folder != *written)
-        };
-        let (all, mut inputs) = (inputs::expand(words)?, Vec::new());
-        inputs.extend(all.iter().filter(|input| !is_output(input)).cloned());
-        ensure!(
-            all.is_empty() || !inputs.is_empty(),
-            "--each: the inputs lie in folders inside {}; export to another folder",
-            out.display()
-        );
-        ensure!(!inputs.is_empty() || batch.watch, "--each: no file matches {}", words.join(" or "));
+        let inputs = inputs::Search { out, may_find_none: batch.watch }.find(words).context("--each")?;
         let [own, shares] = batch.share.unwrap_or([1, 1]);
-        let jobs = inputs::folder_names(&inputs)
+        Ok(inputs
             .into_iter()
-            .zip(inputs)
-            .map(|(name, input)| Job { input: Some(input), folder: out.join(name) });
-        Ok(jobs.skip(own - 1).step_by(shares).collect())
+            .skip(own - 1)
+            .step_by(shares)
+            .map(|input| Job { folder: out.join(&input.name), input: Some(input) })
+            .collect())
     }
 
     /// Runs each job whose result this process does not know already. Gives how many have failed.
     fn pass(&mut self) -> Result<usize> {
         let document = self.arguments.snapshot.load()?;
         let (jobs, mut has_news) = (self.jobs(&document)?, false);
-        for job in &jobs {
-            has_news |= self.follow(job, document.clone())?;
-        }
+        let ended =
+            jobs.iter().try_for_each(|job| self.follow(job, document.clone()).map(|is_news| has_news |= is_news));
         let known = self.done.len();
         let wanted: std::collections::HashSet<_> = jobs.iter().map(|job| &job.folder).collect();
         self.done.retain(|folder, _| wanted.contains(folder));
@@ -150,29 +139,31 @@ impl Batch<'_> {
         let [baked, current, failed] = [Status::Baked, Status::Current, Status::Failed].map(count);
         if has_news || known != self.done.len() || !self.arguments.batch.watch {
             self.write_report(
-                &serde_json::json!({"baked": baked, "current": current, "failed": failed, "bakes": outcomes}),
+                &serde_json::json!({"finished": ended.is_ok(), "baked": baked, "current": current, "failed": failed, "bakes": outcomes}),
             )?;
-            super::print(format_args!("{baked} baked, {current} current, {failed} failed"));
+            self.print(format!("{baked} baked, {current} current, {failed} failed"));
         }
-        Ok(failed)
+        ended.map(|()| failed)
     }
 
     /// Gives whether there is a new outcome.
     fn follow(&mut self, job: &Job, mut document: Document) -> Result<bool> {
-        let (batch, options, folder) = (&self.arguments.batch, self.arguments.options(), &job.folder);
-        let input = job.input.as_ref().map(|input| input.to_string_lossy().into_owned());
+        let asset = job.input.as_ref().map(|input| input.name.clone()).unwrap_or_default();
+        let (batch, options, folder) =
+            (&self.arguments.batch, Options { asset, ..self.arguments.options() }, &job.folder);
+        let input = job.input.as_ref().map(|input| input.path.to_string_lossy().into_owned());
         if let Some((name, input)) = batch.each.first().zip(input.as_ref()) {
             document.override_parameter(name, input, registry())?;
         }
         let key = Record::job(&document, registry(), folder, &options);
-        if self.done.get(folder).is_some_and(|(record, _)| record.is_current(key, &mut self.checker)) {
+        if self.done.get(folder).is_some_and(|(record, _)| record.is_current(key, folder, &mut self.checker)) {
             return Ok(false);
         }
         let saved = batch
             .skip_current
             .then(|| Record::load(folder))
             .flatten()
-            .filter(|record| record.is_current(key, &mut self.checker));
+            .filter(|record| record.is_current(key, folder, &mut self.checker));
         let (status, record, error) = match saved {
             Some(record) => (Status::Current, record, None),
             None => {
@@ -203,32 +194,49 @@ impl Batch<'_> {
         Ok(true)
     }
 
-    fn tell(&self, outcome: &Outcome) {
-        let name = outcome.input.clone().unwrap_or_else(|| self.arguments.snapshot.project.display().to_string());
-        match &outcome.error {
-            Some(error) => eprintln!("error: {name}: {error}"),
-            None if outcome.status == Status::Current => {
-                super::print(format_args!("{name}: {} is current", outcome.folder))
-            }
-            None => {
-                outcome.baked.warnings.iter().for_each(|warning| eprintln!("warning: {name}: {warning}"));
-                super::print(format_args!(
-                    "{name}: {} in {}",
-                    counted(outcome.baked.files.len(), "file"),
-                    outcome.folder
-                ));
-            }
+    /// A report on standard output has that to itself.
+    fn print(&self, line: String) {
+        if self.arguments.batch.report.as_ref().is_none_or(|report| report != "-") {
+            super::print(line);
         }
     }
 
-    fn write_report(&self, report: &serde_json::Value) -> Result<()> {
+    fn tell(&self, outcome: &Outcome) {
+        let name = outcome.input.clone().unwrap_or_else(|| self.arguments.snapshot.project.display().to_string());
+        let Outcome { folder, baked: Baked { files, warnings }, .. } = outcome;
+        warnings
+            .iter()
+            .filter(|_| outcome.status == Status::Baked)
+            .for_each(|warning| eprintln!("warning: {name}: {warning}"));
+        match &outcome.error {
+            Some(error) => eprintln!("error: {name}: {error}"),
+            None if outcome.status == Status::Current => self.print(format!("{name}: {folder} is current")),
+            None if self.arguments.options().dry_run => {
+                self.print(format!("{name}: would write {} in {folder}", files.join(", ")))
+            }
+            None => self.print(format!("{name}: {} in {folder}", counted(files.len(), "file"))),
+        }
+    }
+
+    fn report_path(&self) -> Option<PathBuf> {
         let batch = &self.arguments.batch;
         let name = batch.share.map_or("report.json".into(), |[own, all]| format!("report-{own}-of-{all}.json"));
-        let usual =
-            (!batch.each.is_empty() && !self.arguments.options().dry_run).then(|| self.arguments.out.join(name));
-        let Some(path) = batch.report.clone().or(usual) else { return Ok(()) };
-        let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-        made.and_then(|()| project::write_atomically(&path, project::readable(report).as_bytes()))
-            .with_context(|| path.display().to_string())
+        batch
+            .report
+            .clone()
+            .or((!batch.each.is_empty() && !self.arguments.options().dry_run).then(|| self.arguments.out.join(name)))
+    }
+
+    fn write_report(&self, report: &serde_json::Value) -> Result<()> {
+        match self.report_path() {
+            Some(path) if path == *"-" => super::print(report),
+            Some(path) => {
+                let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+                made.and_then(|()| project::write_atomically(&path, project::readable(report).as_bytes()))
+                    .with_context(|| path.display().to_string())?;
+            }
+            None => {}
+        }
+        Ok(())
     }
 }

@@ -24,6 +24,8 @@ type Encoder = Box<dyn FnOnce() -> Result<Vec<u8>> + Send>;
 #[derive(Default)]
 pub struct FileList {
     only: Option<String>,
+    /// See [`Options::asset`].
+    pub asset: String,
     declared: Vec<String>,
     files: Vec<(String, Encoder)>,
     /// Those that are left alone once edited, and whether that deserves a warning.
@@ -68,6 +70,8 @@ pub struct Options {
     pub only: Option<String>,
     /// Compute, but encode and write nothing.
     pub dry_run: bool,
+    /// In a batch, what tells this bake from the others, for exports whose names must differ across a game.
+    pub asset: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -85,7 +89,11 @@ pub fn bake(
     options: &Options,
     progress: &Progress,
 ) -> Result<Baked> {
-    let mut list = FileList { only: options.only.as_ref().map(|name| name.replace('\\', "/")), ..FileList::default() };
+    let mut list = FileList {
+        only: options.only.as_ref().map(|name| name.replace('\\', "/")),
+        asset: options.asset.clone(),
+        ..FileList::default()
+    };
     let mut evaluation = evaluator.begin(document, registry, options.time, progress);
     let mut warnings = Vec::new();
     for (&id, node) in &document.nodes {

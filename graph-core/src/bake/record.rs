@@ -1,6 +1,7 @@
 //! What a bake read and wrote, from which a later one can tell that it has nothing to do.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,7 @@ const FILE: &str = ".kiln-record.json";
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     job: Key,
+    /// Relative to the export folder, so that a workspace can be moved.
     places: Vec<(Place, Key)>,
     /// `None` where the bake failed.
     pub baked: Option<Baked>,
@@ -28,28 +30,26 @@ pub struct Checker(Files);
 impl Record {
     /// A name for all that decides a bake's result, other than the content of its sources.
     pub fn job(document: &Document, registry: &Registry, out: &Path, options: &Options) -> Key {
-        let project = project::to_json(document, Path::new(""), registry);
-        Key::of((
-            env!("CARGO_PKG_VERSION"),
-            project,
-            std::path::absolute(out).ok(),
-            options.time.to_bits(),
-            &options.only,
-        ))
+        static PROGRAM: LazyLock<Option<Key>> =
+            LazyLock::new(|| Some(Key::of_bytes(&std::fs::read(std::env::current_exe().ok()?).ok()?)));
+        let project = project::to_json(document, &project::absolute(out), registry);
+        Key::of((*PROGRAM, project, options.time.to_bits(), &options.only, &options.asset))
     }
 
     /// `evaluator` must have done this bake and no other.
     pub fn new(job: Key, evaluator: &Evaluator, out: &Path, baked: Option<Baked>, checker: &mut Checker) -> Self {
-        let written =
-            baked.iter().flat_map(|baked| &baked.files).filter_map(|name| std::path::absolute(out.join(name)).ok());
-        let mut places: Vec<_> = written.map(Place::File).map(|file| (file.clone(), checker.0.key(&file))).collect();
-        places.extend(evaluator.files.known());
+        let out = project::absolute(out);
+        let written = baked.iter().flat_map(|baked| &baked.files).map(|name| Place::File(out.join(name)));
+        let places = written.map(|file| (file.clone(), checker.0.key(&file))).chain(evaluator.files.known());
+        let relative = |path: &Path| pathdiff::diff_paths(project::tidy(path), &out).unwrap_or_else(|| path.to_owned());
+        let mut places: Vec<_> = places.map(|(place, key)| (place.map(relative), key)).collect();
         places.sort_by(|a, b| a.0.cmp(&b.0));
         Self { job, places, baked }
     }
 
-    pub fn is_current(&self, job: Key, checker: &mut Checker) -> bool {
-        self.job == job && self.places.iter().all(|(place, key)| checker.0.key(place) == *key)
+    pub fn is_current(&self, job: Key, out: &Path, checker: &mut Checker) -> bool {
+        let whole = |path: &Path| project::absolute(&out.join(path));
+        self.job == job && self.places.iter().all(|(place, key)| checker.0.key(&place.map(whole)) == *key)
     }
 
     /// One that is missing or damaged only means that the bake runs.

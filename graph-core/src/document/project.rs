@@ -178,6 +178,10 @@ fn folder_of(path: &Path) -> Result<PathBuf> {
     Ok(tidy(path.parent().unwrap_or(&path)))
 }
 
+pub fn absolute(path: &Path) -> PathBuf {
+    tidy(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+}
+
 /// Takes `.` and `..` out of a path without asking the disk, so that it works for files that are missing.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();

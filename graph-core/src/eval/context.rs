@@ -179,6 +179,11 @@ impl<'e, 'a> Context<'e, 'a> {
         self.site.time
     }
 
+    /// Whether anything that the node has taken in so far could differ at another time.
+    pub fn has_used_time(&self) -> bool {
+        self.dialogue.answer.timed
+    }
+
     /// Work that several outputs share, done once and cached apart from them. A node has one for each type `T`.
     pub fn shared<T: Stored>(&mut self, compute: fn(&mut Context) -> Result<T>) -> Result<Arc<T>> {
         let run = Arc::new(move |context: &mut Context| Ok(Arc::new(compute(context)?) as Arc<dyn Stored>));

@@ -122,6 +122,13 @@ pub(crate) enum Place {
 }
 
 impl Place {
+    pub fn map(&self, change: impl Fn(&Path) -> PathBuf) -> Self {
+        match self {
+            Self::File(path) => Self::File(change(path)),
+            Self::Folder(path) => Self::Folder(change(path)),
+        }
+    }
+
     fn stamp(&self) -> Stamp {
         let (Self::File(path) | Self::Folder(path)) = self;
         stamp(path)

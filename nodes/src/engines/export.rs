@@ -42,8 +42,23 @@ fn identifier(name: &str) -> String {
     if words.is_empty() { "effect".to_owned() } else { words.join("_").chars().take(60).collect() }
 }
 
+/// The same, with a number for whatever that loses. Unity's class names lose underscores too.
+fn distinct_identifier(name: &str) -> String {
+    let number = name.bytes().fold(0u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619)) >> 8;
+    if name.len() <= 60 && name.chars().all(|c| c.is_ascii_alphanumeric()) {
+        name.to_owned()
+    } else {
+        format!("{}_{number:06x}", identifier(name))
+    }
+}
+
 fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
-    let (choice, name) = (cx.option("engine")?, identifier(&cx.text("name")?));
+    let (choice, own_name) = (cx.option("engine")?, identifier(&cx.text("name")?));
+    let name = if files.asset.is_empty() {
+        own_name.clone()
+    } else {
+        format!("{own_name}_{}", distinct_identifier(&files.asset))
+    };
     cx.note(ENGINES[choice].1.into());
     let Some(engine) =
         [None, Some(Engine::Unreal), Some(Engine::Unity), Some(Engine::Godot), Some(Engine::Three)][choice]
@@ -51,7 +66,7 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
         return Ok(());
     };
     let folder = if cx.switch("own_folder")? {
-        format!("{}/{name}/", ENGINES[choice].0)
+        format!("{}/{own_name}/", ENGINES[choice].0)
     } else {
         format!("{}/", ENGINES[choice].0)
     };
@@ -62,6 +77,12 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     let effects = std::mem::take(&mut mesh.effects);
     if effects == Default::default() || mesh.faces.is_empty() {
         fail!("the mesh carries no effect; wire it from Lava Material, Visibility Mask, Bend, Wind or Displace");
+    }
+    if cx.has_used_time() {
+        let time = cx.time();
+        cx.warn(format!(
+            "what the graph animates, other than lava, bend and wind, is exported as it is at {time:.2} s"
+        ));
     }
     let mut package = Package::new(engine, name, mesh);
     effects.lava.iter().try_for_each(|lava| super::lava::add(&mut package, lava))?;

@@ -1,5 +1,6 @@
 //! Ground that melts. `docs/lava.md` states the rule.
 
+mod band;
 mod material;
 mod pour;
 mod sim;

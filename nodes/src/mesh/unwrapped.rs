@@ -12,7 +12,8 @@ use super::bvh::nearest_on_triangle;
 /// Rows that one thread takes at a time.
 const BAND: usize = 16;
 
-#[derive(Clone, Copy)]
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 struct Texel {
     triangle: u32,
     weights: Vec3,
@@ -61,8 +62,9 @@ impl Unwrapped {
             bands[rows.start / BAND..rows.end.div_ceil(BAND)].iter_mut().for_each(|band| band.push(triangle));
         }
 
-        let mut texels = vec![Texel { triangle: u32::MAX, weights: Vec3::ZERO, away: reach * reach }; width * height];
+        let mut texels: Vec<Texel> = bytemuck::zeroed_vec(width * height);
         texels.par_chunks_mut(BAND * width).zip(&bands).enumerate().try_for_each(|(band, (texels, members))| {
+            texels.fill(Texel { triangle: u32::MAX, weights: Vec3::ZERO, away: reach * reach });
             // The insides come first, so that the gutter's slower search skips nearly every texel.
             for (is_gutter, &triangle) in
                 [false, true].into_iter().flat_map(|pass| members.iter().map(move |member| (pass, member)))

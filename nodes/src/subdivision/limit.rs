@@ -71,9 +71,10 @@ impl Surface {
                 let (mut left, mut middle) = (column(0), column(1));
                 for k in 1..n {
                     let right = column(k + 1);
-                    block[row * (n + 1) + k] =
-                        Vec3::from((right.0 - left.0).cross(spline([left.1, middle.1, right.1])))
-                            .normalize_or(fallback);
+                    block[row * (n + 1) + k] = (right.0 - left.0)
+                        .cross(spline([left.1, middle.1, right.1]))
+                        .normalize_or(fallback.into())
+                        .into();
                     (left, middle) = (middle, right);
                 }
             }

@@ -48,17 +48,30 @@ impl Grid<'_> {
     #[inline]
     pub fn turned(self, corner: usize, steps: usize, depth: usize) -> (usize, usize) {
         let n = self.n;
-        [(steps, depth), (n - depth, steps), (n - steps, n - depth), (depth, n - steps)][corner % 4]
+        match corner % 4 {
+            0 => (steps, depth),
+            1 => (n - depth, steps),
+            2 => (n - steps, n - depth),
+            _ => (depth, n - steps),
+        }
     }
 
     /// The point `steps` along a corner's edge and `depth` into its face.
-    #[inline]
+    #[inline(always)]
     pub fn inward(self, corner: usize, steps: usize, depth: usize) -> usize {
-        let (column, row) = self.turned(corner, steps, depth);
-        self.at(self.net.face_of[corner] as usize, column, row)
+        let ((column, row), face) = (self.turned(corner, steps, depth), self.net.face_of[corner] as usize);
+        if (1..self.n).contains(&steps) && (1..self.n).contains(&depth) {
+            self.inside(face, column, row)
+        } else {
+            self.at(face, column, row)
+        }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn inside(self, face: usize, column: usize, row: usize) -> usize {
+        self.first_in_faces() + (face * (self.n - 1) + row - 1) * (self.n - 1) + column - 1
+    }
+
     pub fn at(self, face: usize, column: usize, row: usize) -> usize {
         let (n, side) = (self.n, |side: usize, steps: usize| self.along(self.net.ends[4 * face + side], steps));
         match (column, row) {
@@ -66,23 +79,24 @@ impl Grid<'_> {
             _ if column == n => side(1, row),
             _ if row == n => side(2, n - column),
             (0, _) => side(3, n - row),
-            _ => self.first_in_faces() + (face * (n - 1) + row - 1) * (n - 1) + column - 1,
+            _ => self.inside(face, column, row),
         }
     }
 
     /// Fills `out` with a quad's (n + 1)² points, row by row.
     pub fn indices(self, face: usize, out: &mut Vec<u32>) {
         out.clear();
-        for row in 0..=self.n {
-            if row % self.n == 0 {
-                out.extend((0..=self.n).map(|column| self.at(face, column, row) as u32));
-            } else {
-                let first = self.at(face, 1, row) as u32;
-                out.push(self.at(face, 0, row) as u32);
-                out.extend(first..first + self.n as u32 - 1);
-                out.push(self.at(face, self.n, row) as u32);
-            }
+        let (n, side) = (self.n, |side: usize, steps: usize| self.along(self.net.ends[4 * face + side], steps) as u32);
+        out.extend((0..=n).map(|column| side(0, column)));
+        for row in 1..n {
+            let first = self.inside(face, 1, row) as u32;
+            out.push(side(3, n - row));
+            out.extend(first..first + n as u32 - 1);
+            out.push(side(1, row));
         }
+        out.push(side(2, n));
+        out.extend((1..n).map(|column| side(2, n - column)));
+        out.push(side(1, n));
     }
 
     /// Each edge at one of the net's points. `next` is the sharpness after the step, if one is being taken.

@@ -55,15 +55,26 @@ pub fn rule(point_sharpness: f32, edge_sharpness: impl Iterator<Item = f32>) -> 
 }
 
 /// `centres` is the sum of the new points of the faces around it.
+#[inline(always)]
 pub fn vertex_point(point: Vec3, sharpness: f32, spokes: &[Spoke], centres: Vec3) -> Vec3 {
+    match sharpness <= 0.0 && spokes.iter().all(|spoke| spoke.sharpness <= 0.0) {
+        true => smooth_point(point, spokes, centres),
+        false => sharpened_point(point, sharpness, spokes, centres),
+    }
+}
+
+#[inline(always)]
+fn smooth_point(point: Vec3, spokes: &[Spoke], centres: Vec3) -> Vec3 {
+    let valence = spokes.len() as f32;
+    let pull = spokes.iter().map(|spoke| spoke.far_end - point).sum::<Vec3>() + (centres - point * valence);
+    point + pull / (valence * valence)
+}
+
+fn sharpened_point(point: Vec3, sharpness: f32, spokes: &[Spoke], centres: Vec3) -> Vec3 {
     let by = |own: f32, of: fn(&Spoke) -> f32| {
         let rule = rule(own, spokes.iter().map(of));
         let moved = match rule {
-            Rule::Smooth => {
-                let valence = spokes.len() as f32;
-                let pull = spokes.iter().map(|spoke| spoke.far_end - point).sum::<Vec3>() + (centres - point * valence);
-                point + pull / (valence * valence)
-            }
+            Rule::Smooth => smooth_point(point, spokes, centres),
             Rule::Crease => {
                 point
                     + spokes.iter().filter(|spoke| of(spoke) > 0.0).map(|spoke| spoke.far_end - point).sum::<Vec3>()

@@ -143,12 +143,8 @@ fn every_node_survives_empty_degenerate_and_extreme_inputs() {
                 if setting.clone().is_none_or(|(input, value)| {
                     rig.document.apply(Edit::Set(Socket::new(node, input), value), registry()).is_ok()
                 }) {
-                    let started = std::time::Instant::now(); // PROBE
                     faults
                         .extend(rig.faults(&[node]).into_iter().map(|fault| format!("{scene}, {setting:?}: {fault}")));
-                    if started.elapsed().as_millis() > 700 {
-                        eprintln!("SLOW {} {scene} {setting:?} {:?}", declared.id, started.elapsed());
-                    } // PROBE
                 }
             }
         }

@@ -5,6 +5,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use kiln_graph::document::project;
+use kiln_graph::value::Role;
 use kiln_nodes::formats::{extension, image as images, mesh as meshes};
 use kiln_nodes::registry;
 use proptest::prelude::Rng;
@@ -138,23 +139,24 @@ fn damaged_meshes_are_read_or_refused() {
 
 #[test]
 fn damaged_images_are_read_or_refused() {
-    use image::ImageFormat::{Bmp, Hdr, Jpeg, OpenExr, Png, Tga, WebP};
+    use image::ImageFormat::{Bmp, Hdr, Jpeg, Png, Tga, WebP};
     let picture =
         image::DynamicImage::from(image::RgbImage::from_fn(19, 11, |x, y| image::Rgb([13 * x as u8, 20 * y as u8, 7])));
-    let seeds = [Png, Jpeg, Tga, WebP, Bmp, Hdr, OpenExr].map(|format| {
-        let (picture, mut file) = (
-            if matches!(format, Hdr | OpenExr) { picture.to_rgb32f().into() } else { picture.clone() },
-            Cursor::new(Vec::new()),
-        );
+    let saved = |format: image::ImageFormat| {
+        let (picture, mut file) =
+            (if format == Hdr { picture.to_rgb32f().into() } else { picture.clone() }, Cursor::new(Vec::new()));
         picture.write_to(&mut file, format).unwrap();
         (format.extensions_str()[0].to_owned(), file.into_inner())
-    });
+    };
+    let mut seeds = Vec::from([Png, Jpeg, Tga, WebP, Bmp, Hdr].map(saved));
+    let floats = images::encode(&images::decode(&seeds[0].1, "png", Role::Data).unwrap(), images::Format::Exr);
+    seeds.push(("exr".into(), floats.unwrap()));
     let mut rig = Rig::new();
     let source = rig.add("texture.source", json!({}));
     let behind =
         [("lava.sim", json!({})), ("image.resize", json!({"width": 8, "height": 8})), ("export.image", json!({}))];
     let nodes = behind.map(|(type_id, inputs)| rig.filter(source, type_id, inputs).0);
-    fuzz(seeds.into(), images::EXTENSIONS, 1500, |kind, bytes| {
+    fuzz(seeds, images::EXTENSIONS, 1500, |kind, bytes| {
         rig.set(source, json!({"file": rig.write(&format!("mutant.{kind}"), bytes)}));
         rig.faults(&nodes)
     });

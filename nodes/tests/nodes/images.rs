@@ -105,3 +105,24 @@ fn an_export_names_its_fault() {
     rig.set(export, json!({"image": source.wire("image")}));
     assert_eq!(rig.bake().unwrap().files, ["a.tga"]);
 }
+
+#[test]
+fn a_png_of_many_bands_reads_back_with_its_checksums_whether_it_compresses_or_not() {
+    for (width, height, noise) in (1..20).map(|height| (70_001, height, height % 9)).chain([(1, 1, 0), (333, 2000, 2)])
+    {
+        let byte = |at: usize| {
+            ((at as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29).wrapping_mul(0xBF58_476D_1CE4_E5B9)
+                >> 56
+                >> noise) as u8
+        };
+        let bytes: Vec<u8> = (0..width * height * 3).map(byte).collect();
+        let file =
+            encode(&kiln_graph::value::Image::from_bytes(width, height, Role::Data, bytes.clone()), Format::Png8)
+                .unwrap();
+        let mut decoder = png::Decoder::new(std::io::Cursor::new(&file));
+        decoder.ignore_checksums(false);
+        let (mut reader, mut read) = (decoder.read_info().unwrap(), vec![0; bytes.len()]);
+        reader.next_frame(&mut read).and_then(|_| reader.finish()).unwrap();
+        assert!(read == bytes && file.len() < bytes.len() * 101 / 100 + 200, "{width} × {height}");
+    }
+}

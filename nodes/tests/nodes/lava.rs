@@ -50,7 +50,8 @@ fn arena() -> impl Strategy<Value = (usize, Vec<[u8; 4]>)> {
     let blue = prop_oneof![3 => Just(0), 1 => any::<u8>(), 1 => 120..140u8];
     let alpha = prop::sample::select(&[255, 255, 255, 255, 200, 199, 0]);
     let texel = (red, any::<u8>(), blue, alpha).prop_map(<[u8; 4]>::from);
-    (1..14usize, 1..14usize)
+    // A tall one is solved in several bands.
+    prop_oneof![9 => (1..14usize, 1..14usize), 1 => (1..19usize, 64..140usize)]
         .prop_flat_map(move |(width, height)| (Just(width), prop::collection::vec(texel.clone(), width * height)))
 }
 
@@ -65,7 +66,7 @@ proptest! {
         pours in prop::collection::vec((prop_oneof![0..3u32, 0..400u32], 0.0..1.0, 0.0..1.0, 0.0..0.3), 0..3),
     ) {
         let pours: Vec<_> = pours.into_iter().map(|(step, u, v, size)| (step, Pour { time: 0.0, uv: [u, v], size })).collect();
-        let rule = MeltRule { rate, threshold };
+        let rule = MeltRule { rate: if start.len() > 200 { rate.max(60) } else { rate }, threshold };
         let history = stepped(&start, width, rule, &pours);
         let melt = solve_with_pours(start.concat().into(), width, start.len() / width, rule, pours, &Progress::default()).unwrap();
         let arrival = |texel: usize| history.iter().position(|reds| u32::from(reds[texel]) < threshold).map_or(Melt::NEVER, |step| step as u32);

@@ -45,7 +45,7 @@ pub enum Leave {
 impl Leave {
     /// Opens a project, or tries a source file in the first example that takes its kind.
     pub fn to_file(path: PathBuf) -> Self {
-        let path = project::tidy(&std::path::absolute(&path).unwrap_or(path));
+        let path = project::absolute(&path);
         match EXAMPLES.iter().find(|example| example.takes(&extension(&path))) {
             Some(example) => Self::Example(example, Some(path)),
             None => Self::Project(path),

@@ -1,6 +1,7 @@
 //! Image files.
 
 mod exr;
+mod png;
 mod read;
 mod write;
 

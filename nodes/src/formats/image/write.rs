@@ -18,10 +18,12 @@ pub enum Format {
 
 pub fn encode(image: &Image, format: Format) -> Result<Vec<u8>> {
     match format {
-        Format::Png8 => png(image, png::BitDepth::Eight, &bytes(image)),
-        Format::Png16 => {
-            png(image, png::BitDepth::Sixteen, &samples(image, |x| ((x * 65_535.0 + 0.5) as u16).to_be_bytes()))
-        }
+        Format::Png8 => super::png::encode(image, png::BitDepth::Eight, &bytes(image)),
+        Format::Png16 => super::png::encode(
+            image,
+            png::BitDepth::Sixteen,
+            &samples(image, |x| ((x * 65_535.0 + 0.5) as u16).to_be_bytes()),
+        ),
         Format::Tga => tga(image),
         Format::Exr | Format::ExrHalf => super::exr::encode(image, format == Format::ExrHalf),
     }
@@ -45,22 +47,6 @@ fn samples<const N: usize>(image: &Image, quantize: impl Fn(f32) -> [u8; N] + Sy
         texel.iter_mut().zip(image.encoded(index).to_array()).for_each(|(to, from)| *to = quantize(from));
     });
     samples.into_flattened()
-}
-
-fn png(image: &Image, depth: png::BitDepth, samples: &[u8]) -> Result<Vec<u8>> {
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, image.width as u32, image.height as u32);
-    encoder.set_depth(depth);
-    encoder.set_color(match image.channels {
-        1 => png::ColorType::Grayscale,
-        3 => png::ColorType::Rgb,
-        _ => png::ColorType::Rgba,
-    });
-    // Engines recompress at import, so speed is worth more here than the last bytes.
-    encoder.set_compression(png::Compression::Fastest);
-    let mut writer = encoder.write_header().map_err(Error::from_cause)?;
-    writer.write_image_data(samples).and_then(|()| writer.finish()).map_err(Error::from_cause)?;
-    Ok(file)
 }
 
 fn tga(image: &Image) -> Result<Vec<u8>> {

@@ -1,6 +1,8 @@
 //! Which place on which patch each texel shows. It is found once, in UV space with no rays, and serves every map.
 
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use kiln_graph::Result;
+use kiln_graph::eval::Progress;
 use kiln_graph::value::{Footprint, Stored};
 use rayon::prelude::*;
 
@@ -10,7 +12,16 @@ use crate::subdivision::surface::Surface;
 
 /// Rows that one thread takes at a time.
 const BAND: usize = 32;
+/// Columns that are painted at a time, so that the patches under them stay in the processor's cache.
+const TILE: usize = 64;
 const SLACK: f32 = 1e-4;
+
+/// Shares of 0 to 1 as whole numbers up to `most`, in the low bits. A sum past 2²³ has no fraction, so this rounds
+/// all four in one vector instruction.
+#[inline(always)]
+pub fn quantized(shares: Vec4, most: u16) -> [u32; 4] {
+    (shares.clamp(Vec4::ZERO, Vec4::ONE) * f32::from(most) + 8_388_608.0).to_array().map(f32::to_bits)
+}
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -49,10 +60,16 @@ pub struct Spot {
 }
 
 impl Spot {
-    #[inline]
-    pub fn read(&self, field: &[Vec3]) -> Vec3 {
-        let row = |first: usize| Vec3A::from(field[first]).lerp(field[first + 1].into(), self.within.x);
-        row(self.first).lerp(row(self.first + self.stride), self.within.y).into()
+    #[inline(always)]
+    pub fn read(&self, field: &[Vec3]) -> Vec3A {
+        let row = |first: usize| {
+            // Two whole vector loads cover the six numbers.
+            let pair: &[f32] = bytemuck::cast_slice(&field[first..first + 2]);
+            let (left, right) = (Vec4::from_slice(pair), Vec4::from_slice(&pair[2..]).yzww());
+            left + (right - left) * self.within.x
+        };
+        let (upper, lower) = (row(self.first), row(self.first + self.stride));
+        Vec3A::from_vec4(upper + (lower - upper) * self.within.y)
     }
 
     /// The nearest value of a field that cannot be blended.
@@ -66,7 +83,13 @@ type Reaching = (Vec<usize>, Vec<(usize, usize)>);
 
 impl Coverage {
     /// Texels within `gutter` of an island show the nearest point of its edge.
-    pub fn new(surface: &Surface, layout: &Layout, resolution: usize, gutter: usize) -> Self {
+    pub fn new(
+        surface: &Surface,
+        layout: &Layout,
+        resolution: usize,
+        gutter: usize,
+        progress: &Progress,
+    ) -> Result<Self> {
         let (width, height) = (resolution * layout.udim.columns() as usize, resolution * layout.udim.rows() as usize);
         let quads: Vec<[Vec2; 4]> =
             surface.patches.iter().map(|&face| layout.texels(surface, face as usize, resolution)).collect();
@@ -91,33 +114,51 @@ impl Coverage {
 
         let mut texels: Vec<Texel> = bytemuck::zeroed_vec(width * height);
         let fill = |(index, (texels, (patches, borders))): (usize, (&mut [Texel], &Reaching))| {
+            progress.check()?;
             let mut band = Band { top: index * BAND, width, texels };
             let clashes: usize = patches.iter().map(|&patch| band.fill(patch, quads[patch])).sum();
             band.fill_gutter(borders, &quads, gutter as f32);
-            clashes
+            Ok(clashes)
         };
-        let clashes: usize = texels.par_chunks_mut(BAND * width).zip(&bands).enumerate().map(fill).sum();
-        Self { width, height, overlaps: clashes > resolution * resolution / 5000, texels, n: surface.n }
+        let clashes: usize =
+            texels.par_chunks_mut(BAND * width).zip(&bands).enumerate().map(fill).sum::<Result<_>>()?;
+        Ok(Self { width, height, overlaps: clashes > resolution * resolution / 5000, texels, n: surface.n })
     }
 
     /// `N` values a texel. Texels that show nothing get `blank`.
     pub fn paint<T: bytemuck::Pod + Send + Sync, const N: usize>(
         &self,
         blank: [T; N],
+        progress: &Progress,
         shade: impl Fn(&Spot) -> [T; N] + Sync,
-    ) -> Vec<T> {
-        let (n, mut image) = (self.n, bytemuck::zeroed_vec::<T>(N * self.texels.len()));
-        image.par_chunks_mut(N * self.width).zip(self.texels.par_chunks(self.width)).for_each(|(row, texels)| {
-            for (out, texel) in row.as_chunks_mut::<N>().0.iter_mut().zip(texels) {
-                let at = texel.place.map(|share| f32::from(share) * (n as f32 / 65_535.0));
-                let [column, row] = at.map(|steps| (steps as u32).min(n as u32 - 1));
-                *out = texel.patch.checked_sub(1).map_or(blank, |patch| {
-                    let first = (patch as usize * (n + 1) + row as usize) * (n + 1) + column as usize;
-                    shade(&Spot { first, stride: n + 1, within: Vec2::new(at[0] - column as f32, at[1] - row as f32) })
-                });
-            }
-        });
-        image
+    ) -> Result<Vec<T>> {
+        let (n, width, mut image) = (self.n, self.width, bytemuck::zeroed_vec::<T>(N * self.texels.len()));
+        let cells_a_share = n as f32 / 65_535.0;
+        image.par_chunks_mut(N * BAND * width).zip(self.texels.par_chunks(BAND * width)).try_for_each(
+            |(band, texels)| {
+                let band = band.as_chunks_mut::<N>().0;
+                for left in (0..width).step_by(TILE) {
+                    for (row, texels) in band.chunks_mut(width).zip(texels.chunks(width)) {
+                        for (out, texel) in row[left..].iter_mut().zip(&texels[left..width.min(left + TILE)]) {
+                            let Some(patch) = texel.patch.checked_sub(1) else {
+                                *out = blank;
+                                continue;
+                            };
+                            let [column, row] = texel.place.map(|share| (i32::from(share) * n as i32) >> 16);
+                            let within = Vec2::from(texel.place.map(f32::from)) * cells_a_share
+                                - Vec2::new(column as f32, row as f32);
+                            *out = shade(&Spot {
+                                first: (patch as usize * (n + 1) + row as usize) * (n + 1) + column as usize,
+                                stride: n + 1,
+                                within,
+                            });
+                        }
+                    }
+                }
+                progress.check()
+            },
+        )?;
+        Ok(image)
     }
 }
 
@@ -147,19 +188,34 @@ impl Band<'_> {
         let (across, down, twist, mut clashes) = (b - a, d - a, a - b + c - d, 0);
         let (square, base, columns) = (twist.perp_dot(down), across.perp_dot(down), span(&quad, 0, 0.0, self.width));
         for y in self.rows(&quad, 0.0) {
-            for (x, texel) in columns.clone().zip(&mut self.texels[(y - self.top) * self.width..][columns.clone()]) {
-                let from_a = Vec2::new(x as i32 as f32 + 0.5, y as i32 as f32 + 0.5) - a;
-                let (linear, constant) = (base + from_a.perp_dot(twist), from_a.perp_dot(across));
+            let (row, up) =
+                (&mut self.texels[(y - self.top) * self.width..][columns.clone()], y as i32 as f32 + 0.5 - a.y);
+            // Four texels at a time.
+            for (x, texels) in columns.clone().step_by(4).zip(row.chunks_mut(4)) {
+                let right = Vec4::new(0.5, 1.5, 2.5, 3.5) + x as i32 as f32 - a.x;
+                let (linear, constant) = (base + (right * twist.y - up * twist.x), right * across.y - up * across.x);
                 // This form of the quadratic's roots stays exact as the quad becomes a parallelogram.
                 let half = -0.5 * (linear + (linear * linear - 4.0 * square * constant).sqrt().copysign(linear));
-                let place = |t: f32| {
-                    let row = across + twist * t;
-                    Some(Vec2::new((from_a - down * t).dot(row) / row.length_squared(), t))
-                        .filter(|place| (place - 0.5).abs().cmple(Vec2::splat(0.5 + SLACK)).all())
+                let place = |t: Vec4| {
+                    let [row_x, row_y] = [across.x + twist.x * t, across.y + twist.y * t];
+                    let s =
+                        ((right - down.x * t) * row_x + (up - down.y * t) * row_y) / (row_x * row_x + row_y * row_y);
+                    let within = |reach: f32| {
+                        (s - 0.5).abs().cmple(Vec4::splat(reach)) & (t - 0.5).abs().cmple(Vec4::splat(reach))
+                    };
+                    (s, t, within(0.5 + SLACK), within(0.48))
                 };
-                if let Some(place) = place(constant / half).or_else(|| place(half / square)) {
-                    clashes += usize::from(texel.patch != 0 && (place - 0.5).abs().max_element() < 0.48);
-                    *texel = Texel::new(patch, place);
+                let (mut s, mut t, mut inside, mut deep) = place(constant / half);
+                if !inside.all() {
+                    let other = place(half / square);
+                    (s, t) = (Vec4::select(inside, s, other.0), Vec4::select(inside, t, other.1));
+                    (inside, deep) = (inside | other.2, deep | other.3);
+                }
+                let ([s, t], inside, deep) =
+                    ([s, t].map(|shares| quantized(shares, u16::MAX)), inside.bitmask(), deep.bitmask());
+                for (lane, texel) in texels.iter_mut().enumerate().take(4).filter(|(lane, _)| inside >> lane & 1 != 0) {
+                    clashes += usize::from(texel.patch != 0 && deep >> lane & 1 != 0);
+                    *texel = Texel { patch: patch as u32 + 1, place: [s[lane] as u16, t[lane] as u16] };
                 }
             }
         }

@@ -52,7 +52,11 @@ impl Layout {
             return Err("has faces with no area in UV");
         }
         let layout = Self { uvs, udim: Udim::of_tiles(tiles), fault: None };
-        if Coverage::new(surface, &layout, TRIAL_SIDE, 0).overlaps { Err("has UVs that overlap") } else { Ok(layout) }
+        if Coverage::new(surface, &layout, TRIAL_SIDE, 0, &Default::default()).is_ok_and(|trial| trial.overlaps) {
+            Err("has UVs that overlap")
+        } else {
+            Ok(layout)
+        }
     }
 
     /// A patch's corners, in texels of an image of all the tiles.

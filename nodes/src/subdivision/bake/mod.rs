@@ -4,7 +4,7 @@ mod coverage;
 mod layout;
 mod tangents;
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3A, Vec2, Vec3, Vec3A};
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
@@ -15,7 +15,7 @@ use serde_json::json;
 
 use super::subdivide::{cage, final_points, refined, with_cage_inputs};
 use super::surface::{Scheme, Surface, spread_linearly};
-use coverage::{Coverage, Spot};
+use coverage::{Coverage, Spot, quantized};
 use layout::Layout;
 
 /// Offsets below this share of the largest coordinate are rounding, and are baked as zero.
@@ -102,7 +102,13 @@ fn layout(cx: &mut Context) -> Result<Layout> {
 }
 
 fn coverage(cx: &mut Context) -> Result<Coverage> {
-    Ok(Coverage::new(&*cx.shared(surface)?, &*cx.shared(layout)?, cx.count("resolution")?, cx.count("gutter")?))
+    Coverage::new(
+        &*cx.shared(surface)?,
+        &*cx.shared(layout)?,
+        cx.count("resolution")?,
+        cx.count("gutter")?,
+        cx.progress(),
+    )
 }
 
 /// The flat mesh's frame, on each patch's own points.
@@ -120,9 +126,10 @@ impl Stored for Frames {
 
 impl Frames {
     /// A vector's parts along the tangent, the bitangent and the normal.
-    fn local(&self, spot: &Spot, vector: Vec3) -> Vec3 {
+    #[inline(always)]
+    fn local(&self, spot: &Spot, vector: Vec3A) -> Vec3A {
         let [normal, tangent] = [&self.normals, &self.tangents].map(|field| spot.read(field).normalize_or_zero());
-        Mat3::from_cols(tangent, normal.cross(tangent) * spot.pick(&self.signs), normal).transpose_mul_vec3(vector)
+        Mat3A::from_cols(tangent, normal.cross(tangent) * spot.pick(&self.signs), normal).transpose() * vector
     }
 }
 
@@ -212,10 +219,10 @@ impl Stored for Displacement {
 fn displacement(cx: &mut Context) -> Result<Displacement> {
     let (coverage, offsets) = (cx.shared(coverage)?, offsets(cx)?);
     let frames = (cx.text("space")? == "tangent").then(|| cx.shared(frames)).transpose()?;
-    let floats = coverage.paint([0.0; 3], |spot| match &frames {
+    let floats = coverage.paint([0.0; 3], cx.progress(), |spot| match &frames {
         Some(frames) => glam::Vec3Swizzles::xzy(frames.local(spot, spot.read(&offsets))).into(),
         None => spot.read(&offsets).into(),
-    });
+    })?;
     let largest = floats.par_iter().map(|value: &f32| value.abs()).reduce(|| 0.0, f32::max);
     Ok(Displacement { image: image(cx, 3, Pixels::F32(floats.into()))?, largest })
 }
@@ -238,22 +245,47 @@ fn packed(cx: &mut Context) -> Result<Value> {
 
 fn height(cx: &mut Context) -> Result<Value> {
     let (coverage, offsets, normals) = (cx.shared(coverage)?, offsets(cx)?, cx.shared(surface)?.flat_normals());
-    let floats = coverage.paint([0.0], |spot| [spot.read(&offsets).dot(spot.read(&normals).normalize_or_zero())]);
+    let floats = coverage
+        .paint([0.0], cx.progress(), |spot| [spot.read(&offsets).dot(spot.read(&normals).normalize_or_zero())])?;
     Ok(image(cx, 1, Pixels::F32(floats.into()))?.into())
+}
+
+struct NormalMap<'a> {
+    normals: &'a [Vec3],
+    frames: Option<&'a Frames>,
+    scale: Vec3A,
+}
+
+impl NormalMap<'_> {
+    #[inline(always)]
+    fn color(&self, spot: &Spot, white: u16) -> [u32; 3] {
+        let mut normal = spot.read(self.normals);
+        if let Some(frames) = self.frames {
+            normal = frames.local(spot, normal);
+        }
+        let [red, green, blue, _] = quantized((normal.normalize_or(Vec3A::Z) * self.scale + 0.5).extend(0.0), white);
+        [red, green, blue]
+    }
 }
 
 fn normal_map(cx: &mut Context, in_tangent_space: bool) -> Result<Value> {
     let (coverage, normals) = (cx.shared(coverage)?, cx.shared(surface)?.limit_normals());
     let frames = in_tangent_space.then(|| cx.shared(frames)).transpose()?;
-    let scale = Vec3::new(0.5, if in_tangent_space && cx.text("green")? == "down" { -0.5 } else { 0.5 }, 0.5);
-    let color = |spot: &Spot| {
-        let normal = spot.read(&normals);
-        (frames.as_ref().map_or(normal, |frames| frames.local(spot, normal)).normalize_or(Vec3::Z) * scale + 0.5)
-            .to_array()
-    };
+    let scale = Vec3A::new(0.5, if in_tangent_space && cx.text("green")? == "down" { -0.5 } else { 0.5 }, 0.5);
+    let map = NormalMap { normals: &normals, frames: frames.as_deref(), scale };
     let pixels = match cx.switch("deep")? {
-        true => Pixels::U16(coverage.paint([0.5, 0.5, 1.0].map(to_short), |spot| color(spot).map(to_short)).into()),
-        false => Pixels::U8(coverage.paint([128, 128, 255], |spot| color(spot).map(unit_to_byte)).into()),
+        true => Pixels::U16(
+            coverage
+                .paint([32_768, 32_768, 65_535], cx.progress(), |spot| {
+                    map.color(spot, 65_535).map(|level| level as u16)
+                })?
+                .into(),
+        ),
+        false => Pixels::U8(
+            coverage
+                .paint([128, 128, 255], cx.progress(), |spot| map.color(spot, 255).map(|level| level as u8))?
+                .into(),
+        ),
     };
     Ok(image(cx, 3, pixels)?.into())
 }

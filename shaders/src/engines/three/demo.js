@@ -2,18 +2,20 @@
 
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { RoomEnvironment } from "three/addons/environments/RoomEnvironment.js";
 
 import { KilnEffect } from "./kiln.js";
 
 const effect = await KilnEffect.load();
 const { facts } = effect;
-const { center, radius } = new THREE.Box3().setFromObject(effect.object).getBoundingSphere(new THREE.Sphere());
+const bounds = new THREE.Box3().setFromObject(effect.object);
+const { center, radius } = bounds.getBoundingSphere(new THREE.Sphere());
 
 const renderer = new THREE.WebGLRenderer({ canvas: document.querySelector("canvas"), antialias: true });
-renderer.toneMapping = THREE.NeutralToneMapping;
+renderer.toneMapping = THREE.ACESFilmicToneMapping;
 renderer.shadowMap.enabled = true;
 const camera = new THREE.PerspectiveCamera(35, 1, radius / 100, radius * 100);
-camera.position.set(0.45, 0.5, 0.8).setLength(2.9 * radius).add(center);
+camera.position.set(0.45, facts.lava ? 0.9 : 0.4, 0.8).setLength((facts.lava ? 2.1 : 2.9) * radius).add(center);
 const orbit = new OrbitControls(camera, renderer.domElement);
 orbit.target.copy(center);
 
@@ -22,9 +24,16 @@ sun.position.set(-0.5, 0.9, 0.6).setLength(2 * radius).add(center);
 sun.target.position.copy(center);
 sun.castShadow = true;
 sun.shadow.normalBias = radius / 200;
-Object.assign(sun.shadow.camera, { left: -radius, right: radius, top: radius, bottom: -radius, near: radius / 2, far: 4 * radius });
-const scene = new THREE.Scene().add(effect.object, sun, sun.target, new THREE.HemisphereLight(0xbcd0ff, 0x40352b, 1.1));
-scene.background = new THREE.Color(0x1b1c21);
+Object.assign(sun.shadow.camera, { left: -radius, right: radius, top: radius, bottom: -radius, near: radius / 2, far: 6 * radius });
+const scene = new THREE.Scene().add(effect.object, sun, sun.target);
+scene.background = new THREE.Color(0x33363e);
+scene.environment = new THREE.PMREMGenerator(renderer).fromScene(new RoomEnvironment(), 0.04, 0.1, 100, { size: 64 }).texture;
+scene.environmentIntensity = 0.5;
+if (!facts.lava) {
+  const ground = new THREE.Mesh(new THREE.CircleGeometry(4 * radius).rotateX(-Math.PI / 2), new THREE.ShadowMaterial({ opacity: 0.4 }));
+  ground.position.copy(center).setY(bounds.min.y);
+  scene.add(Object.assign(ground, { receiveShadow: true }));
+}
 
 const panel = document.querySelector("aside");
 function slider(name, max, value, onInput) {
@@ -35,7 +44,7 @@ function slider(name, max, value, onInput) {
 if (facts.lava) slider("Lava rate", 5, 1, (rate) => (effect.lavaRate = rate));
 if (effect.uniforms.kiln_blend) slider("Blend", 1, effect.uniforms.kiln_blend.value, (blend) => effect.setBlend(blend));
 const readout = panel.appendChild(document.createElement("p"));
-readout.textContent = "Drag to orbit. Click the model to try it.";
+readout.textContent = `Drag to orbit.${facts.tree || facts.parts || facts.lava ? " Click the model to try it." : ""}`;
 
 function partOf({ object, face }) {
   const { uv_set, width, height, names } = facts.parts;

@@ -69,6 +69,8 @@ public class KilnEffect : MonoBehaviour
     {
         facts = JsonUtility.FromJson<Facts>(description.text);
         var model = GetComponentInChildren<MeshRenderer>();
+        if (model.sharedMaterials.Length != facts.materials.Length)
+            Debug.LogError("The model was imported as several meshes, and only one will play. Update glTFast to 6.10 or later.", this);
         // The shader moves vertices out of their bounds.
         var bounds = model.localBounds;
         bounds.Expand(0.5f * bounds.size.magnitude);

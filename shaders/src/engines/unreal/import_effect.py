@@ -1,5 +1,7 @@
 """Imports the effect in this folder, and builds its material. Run it with Tools > Execute Python Script."""
 
+from __future__ import annotations
+
 import json
 from pathlib import Path
 from typing import Any
@@ -97,7 +99,8 @@ class Graph:
 
     def wire(self, node: Any, inputs: dict[str, Pin]) -> None:
         for name, (source, output) in inputs.items():
-            EDITING.connect_material_expressions(source, output, node, name)
+            if not EDITING.connect_material_expressions(source, output, node, name):
+                raise RuntimeError(f"{source.get_name()} did not connect to '{name}' of {node.get_name()}")
 
     def number(self, name: str, value: float) -> Pin:
         return self.add("ScalarParameter", parameter_name=name, default_value=value)
@@ -153,7 +156,9 @@ def effect_inputs(graph: Graph) -> dict[str, Pin]:
 
 def build_material() -> Any:
     material = asset(f"M_{NAME}", unreal.Material, unreal.MaterialFactoryNew())
-    EDITING.delete_all_material_expressions(material)
+    # One call can leave some behind.
+    for _ in range(20):
+        EDITING.delete_all_material_expressions(material)
     configured(
         material,
         blend_mode=unreal.BlendMode.BLEND_MASKED,
@@ -192,7 +197,10 @@ def build_material() -> Any:
         "MP_WORLD_POSITION_OFFSET": graph.between_spaces(offset, "LOCAL", "WORLD"),
     }
     for name, (node, output) in results.items():
-        EDITING.connect_material_property(node, output, getattr(unreal.MaterialProperty, name))
+        # Some versions hide World Position Offset from Python.
+        target = getattr(unreal.MaterialProperty, name, None)
+        if target is None or not EDITING.connect_material_property(node, output, target):
+            unreal.log_warning(f"Kiln: open M_{NAME}, and connect its loose {node.get_name()} to {name[3:]}")
     EDITING.layout_material_expressions(material)
     EDITING.recompile_material(material)
     return material
