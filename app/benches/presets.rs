@@ -20,7 +20,7 @@ use serde_json::json;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 
 /// Takes the folder of inputs and the scale, and gives what it measured and each run's milliseconds.
 type Case = fn(&Path, usize) -> Result<(String, Vec<f64>)>;
@@ -71,7 +71,7 @@ fn write_inputs(folder: &Path, scale: usize) -> Result<()> {
     let mut trees = Vec::new();
     for seed in 0..scale {
         let document = row(&[
-            ("tree.grow", json!({"limbs": 30, "seed": seed})),
+            ("tree.grow", json!({"limbs": 43, "seed": seed})),
             ("mesh.transform", json!({"move": [12 * seed, 0, 0]})),
         ])?;
         let Value::Mesh(tree) = output(&mut Evaluator::default(), &document, NodeId(1), "mesh")? else {

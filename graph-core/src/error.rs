@@ -55,6 +55,24 @@ pub fn contain_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
+/// The same for another project's decoder, which panics on some damaged files. That is no news, and is not printed.
+pub fn contain_damage<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    thread_local!(static IS_DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+    static HOOK: std::sync::Once = std::sync::Once::new();
+    HOOK.call_once(|| {
+        let usual = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if !IS_DECODING.get() {
+                usual(panic)
+            }
+        }));
+    });
+    let was_decoding = IS_DECODING.replace(true);
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode));
+    IS_DECODING.set(was_decoding);
+    outcome.unwrap_or_else(|_| fail!("the file is damaged, or uses a feature that Kiln cannot read"))
+}
+
 /// The end of a message about an unknown name: the likeliest of `known`, or else a few of them.
 pub fn suggestion<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 12;

@@ -96,12 +96,13 @@ impl Geometry {
             name: &str,
             convert: impl Fn(Vec4) -> T + Sync,
         ) -> Option<Vec<T>> {
-            let values = vertices.gather(mesh.attribute(name)?)?;
+            let values = mesh.attribute(name)?;
             Some(
-                (0..vertices.points.len())
-                    .into_par_iter()
+                vertices
+                    .elements(values.domain)?
+                    .par_iter()
                     .with_min_len(1 << 14)
-                    .map(|vertex| convert(values.get(vertex)))
+                    .map(|&element| convert(values.get(element as usize)))
                     .collect(),
             )
         }

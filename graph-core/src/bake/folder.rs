@@ -1,11 +1,16 @@
 //! Writes a set of files into a folder as one change.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use rayon::prelude::*;
 use tempfile::{NamedTempFile, TempPath};
 
+use super::Encoder;
+use crate::error::contain_panic;
 use crate::eval::Progress;
 use crate::{Error, Result, fail};
 
@@ -61,26 +66,31 @@ pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
 
 /// On failure the folder is as it was. Files whose bytes are already right are not touched, so that engines do not
 /// import them again.
-pub fn write_all(folder: &Path, files: &[(String, Vec<u8>)], progress: &Progress) -> Result<()> {
-    let folders: std::collections::BTreeSet<_> =
-        files.iter().filter_map(|(name, _)| Path::new(name).parent()).collect();
+///
+/// Each file goes to a draft as soon as it is encoded, so that they are never all in memory.
+pub fn write_all(folder: &Path, files: Vec<(String, Encoder)>, progress: &Progress) -> Result<()> {
+    let folders: BTreeSet<_> = files.iter().filter_map(|(name, _)| Path::new(name).parent()).collect();
     folders.into_iter().for_each(|inner| sweep_drafts(&folder.join(inner)));
-    let mut new_folders = Vec::new();
-    let mut write = || {
-        let mut drafts = Vec::new();
-        for (name, bytes) in files {
-            progress.check()?;
-            let path = folder.join(name);
-            let draft = write_draft(folder, &path, bytes, &mut new_folders).map_err(|error| at(&path, &error))?;
-            drafts.extend(draft.map(|draft| (path, draft)));
-        }
+    let (mut new_folders, done, count) = (Vec::new(), AtomicUsize::new(0), files.len());
+    let draft = |(name, encoder): (String, Encoder)| {
         progress.check()?;
-        swap_in(drafts)
+        let (bytes, path) = (contain_panic(encoder).map_err(|error| error.at(&name))?, folder.join(name));
+        let draft = write_draft(&path, &bytes).map_err(|error| at(&path, &error))?;
+        progress.advance(done.fetch_add(1, Ordering::Relaxed) + 1, count)?;
+        Ok(draft.map(|draft| (path, draft)))
+    };
+    let write = || {
+        for path in files.iter().map(|(name, _)| folder.join(name)) {
+            make_way(folder, &path, &mut new_folders).map_err(|error| at(&path, &error))?;
+        }
+        // All are collected first, so that the error does not depend on the threads' timing.
+        let drafts: Vec<Result<_>> = files.into_par_iter().map(draft).collect();
+        swap_in(drafts.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?)
     };
     write().inspect_err(|_| new_folders.iter().rev().for_each(|folder| drop(std::fs::remove_dir(folder))))
 }
 
-fn write_draft(root: &Path, path: &Path, bytes: &[u8], new_folders: &mut Vec<PathBuf>) -> io::Result<Option<TempPath>> {
+fn make_way(root: &Path, path: &Path, new_folders: &mut Vec<PathBuf>) -> io::Result<()> {
     let inner_folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(root) && *folder != root);
     for link in inner_folders.filter(|folder| folder.is_symlink()) {
         if !link.canonicalize()?.starts_with(root.canonicalize()?) {
@@ -92,6 +102,10 @@ fn write_draft(root: &Path, path: &Path, bytes: &[u8], new_folders: &mut Vec<Pat
         std::fs::create_dir_all(folder)?;
         new_folders.push(folder.to_owned());
     }
+    Ok(())
+}
+
+fn write_draft(path: &Path, bytes: &[u8]) -> io::Result<Option<TempPath>> {
     match std::fs::metadata(path) {
         Ok(old) if old.is_dir() => return Err(io::Error::other("a folder of that name is in the way")),
         Ok(old) if old.len() == bytes.len() as u64 && std::fs::read(path).is_ok_and(|old| old == bytes) => {

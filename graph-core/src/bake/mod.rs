@@ -5,15 +5,12 @@ mod folder;
 mod record;
 
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use rayon::prelude::*;
 
 pub(crate) use folder::{draft_beside, sweep_drafts};
 pub use record::{Checker, Record};
 
 use crate::document::{Document, NodeId};
-use crate::error::{contain_panic, suggestion};
+use crate::error::suggestion;
 use crate::eval::{Evaluation, Evaluator, Progress};
 use crate::node::Registry;
 use crate::{Error, Result, fail};
@@ -70,6 +67,8 @@ pub struct Options {
     pub only: Option<String>,
     /// Compute, but encode and write nothing.
     pub dry_run: bool,
+    /// The evaluator will be used again. Otherwise its cache makes room for the encoders.
+    pub keep_cache: bool,
     /// In a batch, what tells this bake from the others, for exports whose names must differ across a game.
     pub asset: String,
 }
@@ -132,16 +131,12 @@ pub fn bake(
         );
     }
     if !options.dry_run {
+        if !options.keep_cache {
+            drop(evaluation);
+            evaluator.clear_cache();
+        }
         progress.begin_task(None, "Writing files", 0.0);
-        let done = AtomicUsize::new(0);
-        let encode = |(name, encoder): (String, Encoder)| {
-            progress.check()?;
-            let bytes = contain_panic(encoder).map_err(|error| error.at(&name))?;
-            progress.advance(done.fetch_add(1, Ordering::Relaxed) + 1, files.len())?;
-            Ok((name, bytes))
-        };
-        let encoded: Vec<Result<_>> = list.files.into_par_iter().map(encode).collect();
-        folder::write_all(out, &encoded.into_iter().collect::<Result<Vec<_>>>()?, progress)?;
+        folder::write_all(out, list.files, progress)?;
     }
     Ok(Baked { files, warnings })
 }

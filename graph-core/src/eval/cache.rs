@@ -40,7 +40,7 @@ struct Slot {
 }
 
 pub struct Cache {
-    budget: usize,
+    pub budget: usize,
     bytes: usize,
     clock: u64,
     slots: FxHashMap<Key, Slot>,

@@ -42,6 +42,10 @@ impl Evaluator {
         Evaluation::new(self, document, registry, time, progress)
     }
 
+    pub fn clear_cache(&mut self) {
+        self.cache = cache::Cache::new(self.cache.budget);
+    }
+
     pub fn cached_bytes(&self) -> usize {
         self.cache.bytes()
     }

@@ -118,15 +118,20 @@ impl Surface {
     /// A float attribute of the cage, interpolated to each patch's own points.
     pub fn interpolated(&self, attribute: &Attribute) -> Attribute {
         let (n, width) = (self.n, attribute.width());
-        let data = self.per_patch(self.patch_size() * width, |face, block: &mut [f32], _| {
-            let corners = self.corner_values(attribute, face);
-            for (row, values) in block.chunks_exact_mut((n + 1) * width).enumerate() {
-                for (column, value) in values.chunks_exact_mut(width).enumerate() {
-                    let blended = bilinear(corners, column as f32 / n as f32, row as f32 / n as f32).to_array();
-                    value.iter_mut().zip(blended).for_each(|(to, from)| *to = from);
+        fn fill<const WIDTH: usize>(block: &mut [f32], corners: [Vec4; 4], n: usize) {
+            // Exact, since n is a power of two.
+            let step = 1.0 / n as f32;
+            for (row, values) in (0i32..).zip(block.as_chunks_mut::<WIDTH>().0.chunks_exact_mut(n + 1)) {
+                for (column, value) in (0i32..).zip(values) {
+                    value.copy_from_slice(
+                        &bilinear(corners, column as f32 * step, row as f32 * step).to_array()[..WIDTH],
+                    );
                 }
             }
-        });
+        }
+        let fill = [fill::<1>, fill::<2>, fill::<3>, fill::<4>][width - 1];
+        let data = self
+            .per_patch(self.patch_size() * width, |face, block, _| fill(block, self.corner_values(attribute, face), n));
         Attribute { domain: Domain::Point, values: Values::Floats { width, data: data.into() } }
     }
 }

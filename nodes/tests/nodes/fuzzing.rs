@@ -118,6 +118,14 @@ fn damaged_meshes_are_read_or_refused() {
     rig.write("cube.mtl", include_bytes!("../fixtures/cube.mtl"));
     let mut seeds = fixtures();
     seeds.push(("glb".into(), meshes::gltf::write_glb(&rig.mesh(cube)).unwrap()));
+    let mut binary = Cursor::new(Vec::new());
+    openusd::usdc::CrateWriter::write(
+        &openusd::usda::parse(include_str!("../fixtures/tent.usda")).unwrap(),
+        &mut binary,
+    )
+    .unwrap();
+    assert_eq!(rig.read("tent.usdc", binary.get_ref()).unwrap().faces.len(), 10);
+    seeds.push(("usdc".into(), binary.into_inner()));
     let behind = [
         ("destruction.merge", json!({})),
         ("mesh.simplify", json!({})),

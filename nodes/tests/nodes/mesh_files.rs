@@ -171,3 +171,16 @@ fn an_fbx_in_centimetres_with_z_up_arrives_in_metres_with_y_up() {
     assert_eq!((labels(&mesh, names::OBJECT), mesh.faces.uniform_size()), (vec!["Sign".to_owned()], Some(4)));
     assert!(mesh.bounds().unwrap()[1].abs_diff_eq(vec3(1.0, 2.0, 0.0), 1e-6));
 }
+
+#[test]
+fn nesting_without_end_is_refused_before_it_overflows_the_stack() {
+    let (mut rig, deep) = (Rig::new(), |start: &str, open: &str| format!("{start}{}", open.repeat(200_000)));
+    for (name, text) in [
+        ("prims.usda", deep("#usda 1.0\n", "def \"a\" {\n")),
+        ("lists.usda", deep("#usda 1.0\n(customLayerData = {", "dictionary a = {")),
+        ("a.gltf", deep("{\"asset\": {\"version\": \"2.0\"}, \"extras\": ", "[")),
+        ("a.fbx", deep("; FBX 7.4.0 project file\n", "A: {\n")),
+    ] {
+        assert!(rig.read(name, text).unwrap_err().to_string().contains(name));
+    }
+}

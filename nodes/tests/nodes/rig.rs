@@ -122,7 +122,7 @@ impl Rig {
                 .into_iter()
                 .filter_map(|(id, status)| Some(format!("{}: {}", self.document.nodes[&id].type_id, status.error?)))
                 .collect();
-            let options = Options { time: self.time, ..Options::default() };
+            let options = Options { time: self.time, keep_cache: true, ..Options::default() };
             errors.extend(
                 bake(&mut self.evaluator, &self.document, registry(), &out, &options, progress)
                     .err()
@@ -135,7 +135,7 @@ impl Rig {
 
     /// Writes into the folder `out`.
     pub fn bake(&mut self) -> Result<Baked> {
-        let (out, options) = (self.path("out"), Options { time: self.time, ..Options::default() });
+        let (out, options) = (self.path("out"), Options { time: self.time, keep_cache: true, ..Options::default() });
         bake(&mut self.evaluator, &self.document, registry(), &out, &options, &Progress::default())
     }
 }

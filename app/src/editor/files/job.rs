@@ -46,7 +46,7 @@ impl Job {
 
     /// The command line's bake, at the current time.
     pub fn export(ctx: &egui::Context, session: &mut Session, folder: PathBuf) -> Self {
-        let options = Options { time: session.time, ..Options::default() };
+        let options = Options { time: session.time, keep_cache: true, ..Options::default() };
         Self::start(ctx, session, "Nothing was exported", move |evaluator, document, progress| {
             bake(evaluator, document, registry(), &folder, &options, progress)
                 .map(|baked| Done::Exported(folder, baked))

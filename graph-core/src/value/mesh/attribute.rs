@@ -101,14 +101,15 @@ impl Attribute {
     /// One element, padded with zeros.
     #[inline]
     pub fn get(&self, element: usize) -> Vec4 {
-        let mut padded = [0.0; 4];
         match &self.values {
-            Values::Floats { width, data } => {
-                padded.iter_mut().zip(&data[element * width..][..*width]).for_each(|(to, from)| *to = *from);
-            }
-            Values::Ids { data, .. } => padded[0] = data[element] as f32,
+            Values::Floats { width, data } => match data[element * width..][..*width] {
+                [x] => Vec4::new(x, 0.0, 0.0, 0.0),
+                [x, y] => Vec4::new(x, y, 0.0, 0.0),
+                [x, y, z] => Vec4::new(x, y, z, 0.0),
+                ref all => Vec4::from_slice(all),
+            },
+            Values::Ids { data, .. } => Vec4::new(data[element] as f32, 0.0, 0.0, 0.0),
         }
-        Vec4::from_array(padded)
     }
 
     /// An attribute on `domain` whose element i is this one's `elements[i]`.

@@ -168,9 +168,10 @@ impl Mesh {
         // Marks stay in the cache where points that are visited in the faces' order would not.
         let mut is_used = vec![false; self.positions.len()];
         self.faces.corners.iter().for_each(|&point| is_used[point as usize] = true);
-        let mut points = self.positions.iter().zip(is_used).filter(|&(_, is_used)| is_used).map(|(&at, _)| at);
+        let mut points =
+            self.positions.iter().zip(is_used).filter(|&(_, is_used)| is_used).map(|(&at, _)| glam::Vec3A::from(at));
         let first = points.next()?;
-        Some(points.fold([first; 2], |[min, max], point| [min.min(point), max.max(point)]))
+        Some(points.fold([first; 2], |[min, max], point| [min.min(point), max.max(point)]).map(Vec3::from))
     }
 
     /// The normal of a face times twice its area.

@@ -1,9 +1,11 @@
 //! Splits polygons into triangles: a fan where the polygon is convex, and ear clipping where it is not.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::Mesh;
+
+const BLOCK: usize = 1 << 14;
 
 /// A face of n corners always gives n - 2 triangles, in the order of the faces.
 #[derive(Clone, Debug, Default)]
@@ -14,7 +16,6 @@ pub struct Triangles {
 
 impl Mesh {
     pub fn triangles(&self) -> Triangles {
-        const BLOCK: usize = 1 << 14;
         let count = self.faces.triangle_count();
         let mut triangles = Triangles { corners: vec![[0; 3]; count], faces: vec![0; count] };
         let (mut corners, mut faces) = (&mut triangles.corners[..], &mut triangles.faces[..]);
@@ -38,11 +39,28 @@ impl Mesh {
 
     /// The triangles as points instead of corners.
     pub fn triangle_points(&self, triangles: &Triangles) -> Vec<[u32; 3]> {
-        triangles.corners.iter().map(|corners| corners.map(|corner| self.faces.corners[corner as usize])).collect()
+        triangles
+            .corners
+            .par_iter()
+            .with_min_len(BLOCK)
+            .map(|corners| corners.map(|corner| self.faces.corners[corner as usize]))
+            .collect()
     }
 
+    #[inline(always)]
     fn triangulate_face(&self, face: usize, out: &mut [[u32; 3]]) {
         let first = self.faces.range(face).start as u32;
+        if let &[a, b, c, d] = self.faces.points(face) {
+            let [a, b, c, d] = [a, b, c, d].map(|point| Vec3A::from(self.positions[point as usize]));
+            // The usual quad, whose halves face the same way.
+            if (b - a).cross(c - a).dot((c - a).cross(d - a)) > 0.0 {
+                return out.copy_from_slice(&[[first, first + 1, first + 2], [first, first + 2, first + 3]]);
+            }
+        }
+        self.triangulate_polygon(face, first, out);
+    }
+
+    fn triangulate_polygon(&self, face: usize, first: u32, out: &mut [[u32; 3]]) {
         for (k, triangle) in (0..).zip(out.iter_mut()) {
             *triangle = [first, first + k + 1, first + k + 2];
         }

@@ -106,15 +106,19 @@ impl Vertices {
         self.points.iter().map(|&point| mesh.positions[point as usize]).collect()
     }
 
-    /// The attribute's value at each vertex. Edges have no vertices.
+    /// Each vertex's element in a domain. Edges have no vertices.
+    pub fn elements(&self, domain: Domain) -> Option<&[u32]> {
+        match domain {
+            Domain::Point => Some(&self.points),
+            Domain::Corner => Some(&self.corners),
+            Domain::Face => Some(&self.faces),
+            Domain::Edge => None,
+        }
+    }
+
+    /// The attribute's value at each vertex.
     pub fn gather(&self, attribute: &Attribute) -> Option<Attribute> {
-        let elements = match attribute.domain {
-            Domain::Point => &self.points,
-            Domain::Corner => &self.corners,
-            Domain::Face => &self.faces,
-            Domain::Edge => return None,
-        };
-        Some(attribute.gather(Domain::Point, elements))
+        Some(attribute.gather(Domain::Point, self.elements(attribute.domain)?))
     }
 }
 

@@ -8,6 +8,7 @@ use exr::prelude::{
 };
 use kiln_graph::value::{Image, Role};
 use kiln_graph::{Error, Result, fail};
+use rayon::prelude::*;
 
 pub fn decode(bytes: &[u8], role: Role) -> Result<Image> {
     let unreadable = |error: exr::error::Error| Error::Failed(format!("the EXR cannot be read ({error})"));
@@ -53,7 +54,8 @@ fn choose_channels(names: &[String]) -> Result<Vec<Option<usize>>> {
 /// Colour is written as linear light. A grey image has the one channel R.
 pub fn encode(image: &Image, half: bool) -> Result<Vec<u8>> {
     let channel = |(index, name): (usize, &&str)| {
-        let values = (0..image.texel_count()).map(|texel| image.linear(texel)[index]);
+        let values =
+            (0..image.texel_count()).into_par_iter().with_min_len(1 << 14).map(|texel| image.linear(texel)[index]);
         let samples = if half {
             FlatSamples::F16(values.map(f16::from_f32).collect())
         } else {
@@ -62,9 +64,10 @@ pub fn encode(image: &Image, half: bool) -> Result<Vec<u8>> {
         AnyChannel::new(*name, samples)
     };
     let channels = AnyChannels::sort(["R", "G", "B", "A"][..image.channels].iter().enumerate().map(channel).collect());
+    // ZIP takes ten times as long as RLE, and saves little more on floats.
     // Blocks in a fixed order make the bytes the same for any number of threads.
     let encoding =
-        Encoding { compression: Compression::ZIP16, blocks: Blocks::ScanLines, line_order: LineOrder::Increasing };
+        Encoding { compression: Compression::RLE, blocks: Blocks::ScanLines, line_order: LineOrder::Increasing };
     let layer = Layer::new((image.width, image.height), LayerAttributes::default(), encoding, channels);
     let mut bytes = Cursor::new(Vec::new());
     exr::image::Image::from_layer(layer).write().to_buffered(&mut bytes).map_err(Error::from_cause)?;

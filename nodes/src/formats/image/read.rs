@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
-use kiln_graph::error::contain_panic;
+use kiln_graph::error::contain_damage;
 use kiln_graph::eval::files::Sources;
 use kiln_graph::value::{Image, Pixels, Role};
 use kiln_graph::{Error, Result, fail};
@@ -20,7 +20,7 @@ pub fn load(sources: &mut dyn Sources, path: &Path, role: Role) -> Result<Image>
 pub fn decode(bytes: &[u8], extension: &str, role: Role) -> Result<Image> {
     let format = match image::guess_format(bytes) {
         _ if bytes.is_empty() => fail!("the file is empty"),
-        Ok(ImageFormat::OpenExr) => return contain_panic(|| super::exr::decode(bytes, role)),
+        Ok(ImageFormat::OpenExr) => return contain_damage(|| super::exr::decode(bytes, role)),
         Ok(format) if format.reading_enabled() => format,
         _ if extension == "tga" => ImageFormat::Tga,
         _ if bytes.starts_with(b"#?") => ImageFormat::Hdr,
@@ -30,7 +30,7 @@ pub fn decode(bytes: &[u8], extension: &str, role: Role) -> Result<Image> {
         fail!("the JPEG is cut off");
     }
     let damaged = |error: image::ImageError| Error::Failed(format!("the image is damaged or cut off ({error})"));
-    contain_panic(|| {
+    contain_damage(|| {
         let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
         reader.no_limits();
         let decoder = reader.into_decoder().map_err(damaged)?;

@@ -9,7 +9,7 @@ mod usd;
 use std::path::Path;
 
 use glam::{DMat4, Vec3};
-use kiln_graph::error::contain_panic;
+use kiln_graph::error::{contain_damage, contain_panic};
 use kiln_graph::eval::files::Sources;
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
@@ -31,7 +31,7 @@ pub fn load(sources: &mut dyn Sources, path: &Path) -> Result<Mesh> {
             "obj" => obj::read(sources, path, &bytes)?,
             "gltf" | "glb" => gltf::read(sources, path, &bytes)?,
             "fbx" => fbx::read(sources, path, &bytes)?,
-            "usd" | "usda" | "usdc" | "usdz" => usd::read(sources, path, bytes)?,
+            "usd" | "usda" | "usdc" | "usdz" => contain_damage(|| usd::read(sources, path, bytes))?,
             _ => fail!("not a mesh that Kiln reads (OBJ, glTF, GLB, FBX or USD)"),
         };
         checked(Mesh { placement: Default::default(), ..mesh })

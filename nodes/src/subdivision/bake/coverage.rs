@@ -53,6 +53,7 @@ impl Stored for Coverage {
 }
 
 /// A place within a cell, from which any field on the patches' own points can be read.
+#[derive(Clone, Copy, Default)]
 pub struct Spot {
     first: usize,
     stride: usize,
@@ -125,33 +126,45 @@ impl Coverage {
         Ok(Self { width, height, overlaps: clashes > resolution * resolution / 5000, texels, n: surface.n })
     }
 
-    /// `N` values a texel. Texels that show nothing get `blank`.
+    /// `N` values a texel, from its spot and the value of `field` there. Texels that show nothing get `blank`.
     pub fn paint<T: bytemuck::Pod + Send + Sync, const N: usize>(
         &self,
         blank: [T; N],
         progress: &Progress,
-        shade: impl Fn(&Spot) -> [T; N] + Sync,
+        field: &[Vec3],
+        shade: impl Fn(&Spot, Vec3A) -> [T; N] + Sync,
     ) -> Result<Vec<T>> {
         let (n, width, mut image) = (self.n, self.width, bytemuck::zeroed_vec::<T>(N * self.texels.len()));
         let cells_a_share = n as f32 / 65_535.0;
         image.par_chunks_mut(N * BAND * width).zip(self.texels.par_chunks(BAND * width)).try_for_each(
             |(band, texels)| {
-                let band = band.as_chunks_mut::<N>().0;
+                let (band, mut spots, mut values) =
+                    (band.as_chunks_mut::<N>().0, [Spot::default(); TILE], [Vec3A::ZERO; TILE]);
                 for left in (0..width).step_by(TILE) {
                     for (row, texels) in band.chunks_mut(width).zip(texels.chunks(width)) {
-                        for (out, texel) in row[left..].iter_mut().zip(&texels[left..width.min(left + TILE)]) {
-                            let Some(patch) = texel.patch.checked_sub(1) else {
-                                *out = blank;
-                                continue;
-                            };
+                        // Short loops let the processor work on several texels at once, which one long one does not.
+                        let texels = &texels[left..width.min(left + TILE)];
+                        for (spot, texel) in spots.iter_mut().zip(texels) {
                             let [column, row] = texel.place.map(|share| (i32::from(share) * n as i32) >> 16);
                             let within = Vec2::from(texel.place.map(f32::from)) * cells_a_share
                                 - Vec2::new(column as f32, row as f32);
-                            *out = shade(&Spot {
-                                first: (patch as usize * (n + 1) + row as usize) * (n + 1) + column as usize,
+                            *spot = Spot {
+                                first: (texel.patch.saturating_sub(1) as usize * (n + 1) + row as usize) * (n + 1)
+                                    + column as usize,
                                 stride: n + 1,
                                 within,
-                            });
+                            };
+                        }
+                        values
+                            .iter_mut()
+                            .zip(&spots)
+                            .zip(texels)
+                            .filter(|(_, texel)| texel.patch != 0)
+                            .for_each(|((value, spot), _)| *value = spot.read(field));
+                        for ((out, texel), (spot, &value)) in
+                            row[left..].iter_mut().zip(texels).zip(spots.iter().zip(&values))
+                        {
+                            *out = if texel.patch == 0 { blank } else { shade(spot, value) };
                         }
                     }
                 }

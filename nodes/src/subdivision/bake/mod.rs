@@ -219,9 +219,9 @@ impl Stored for Displacement {
 fn displacement(cx: &mut Context) -> Result<Displacement> {
     let (coverage, offsets) = (cx.shared(coverage)?, offsets(cx)?);
     let frames = (cx.text("space")? == "tangent").then(|| cx.shared(frames)).transpose()?;
-    let floats = coverage.paint([0.0; 3], cx.progress(), |spot| match &frames {
-        Some(frames) => glam::Vec3Swizzles::xzy(frames.local(spot, spot.read(&offsets))).into(),
-        None => spot.read(&offsets).into(),
+    let floats = coverage.paint([0.0; 3], cx.progress(), &offsets, |spot, offset| match &frames {
+        Some(frames) => glam::Vec3Swizzles::xzy(frames.local(spot, offset)).into(),
+        None => offset.into(),
     })?;
     let largest = floats.par_iter().map(|value: &f32| value.abs()).reduce(|| 0.0, f32::max);
     Ok(Displacement { image: image(cx, 3, Pixels::F32(floats.into()))?, largest })
@@ -246,20 +246,18 @@ fn packed(cx: &mut Context) -> Result<Value> {
 fn height(cx: &mut Context) -> Result<Value> {
     let (coverage, offsets, normals) = (cx.shared(coverage)?, offsets(cx)?, cx.shared(surface)?.flat_normals());
     let floats = coverage
-        .paint([0.0], cx.progress(), |spot| [spot.read(&offsets).dot(spot.read(&normals).normalize_or_zero())])?;
+        .paint([0.0], cx.progress(), &offsets, |spot, offset| [offset.dot(spot.read(&normals).normalize_or_zero())])?;
     Ok(image(cx, 1, Pixels::F32(floats.into()))?.into())
 }
 
 struct NormalMap<'a> {
-    normals: &'a [Vec3],
     frames: Option<&'a Frames>,
     scale: Vec3A,
 }
 
 impl NormalMap<'_> {
     #[inline(always)]
-    fn color(&self, spot: &Spot, white: u16) -> [u32; 3] {
-        let mut normal = spot.read(self.normals);
+    fn color(&self, spot: &Spot, mut normal: Vec3A, white: u16) -> [u32; 3] {
         if let Some(frames) = self.frames {
             normal = frames.local(spot, normal);
         }
@@ -272,18 +270,20 @@ fn normal_map(cx: &mut Context, in_tangent_space: bool) -> Result<Value> {
     let (coverage, normals) = (cx.shared(coverage)?, cx.shared(surface)?.limit_normals());
     let frames = in_tangent_space.then(|| cx.shared(frames)).transpose()?;
     let scale = Vec3A::new(0.5, if in_tangent_space && cx.text("green")? == "down" { -0.5 } else { 0.5 }, 0.5);
-    let map = NormalMap { normals: &normals, frames: frames.as_deref(), scale };
+    let map = NormalMap { frames: frames.as_deref(), scale };
     let pixels = match cx.switch("deep")? {
         true => Pixels::U16(
             coverage
-                .paint([32_768, 32_768, 65_535], cx.progress(), |spot| {
-                    map.color(spot, 65_535).map(|level| level as u16)
+                .paint([32_768, 32_768, 65_535], cx.progress(), &normals, |spot, normal| {
+                    map.color(spot, normal, 65_535).map(|level| level as u16)
                 })?
                 .into(),
         ),
         false => Pixels::U8(
             coverage
-                .paint([128, 128, 255], cx.progress(), |spot| map.color(spot, 255).map(|level| level as u8))?
+                .paint([128, 128, 255], cx.progress(), &normals, |spot, normal| {
+                    map.color(spot, normal, 255).map(|level| level as u8)
+                })?
                 .into(),
         ),
     };

@@ -134,7 +134,10 @@ pub(super) fn assemble(mesh: &Mesh) -> Result<(Glb, Vertices)> {
     let columns = columns(&mesh);
     let vertices = Vertices::new(&mesh, &columns.iter().filter_map(|(.., attribute)| *attribute).collect::<Vec<_>>());
     let root = json!({"asset": {"version": "2.0", "generator": "Kiln"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{}]});
-    let mut glb = Glb { root, binary: Vec::new() };
+    // Room for it all and the header, since growing would copy it.
+    let words = 3 * vertices.triangles.len()
+        + (3 + columns.iter().map(|(_, width, _)| width).sum::<usize>()) * vertices.points.len();
+    let mut glb = Glb { root, binary: Vec::with_capacity(4 * words + (1 << 16)) };
     let mut primitives: Vec<Json> = vec![json!({"attributes": {}}); vertices.batches.len()];
 
     let positions = vertices.positions(&mesh);

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use glam::{Vec2, Vec3};
+use glam::Vec4;
 use kiln_graph::Result;
 use kiln_graph::value::mesh::{Attribute, Boundary, Domain, names};
 use kiln_graph::value::{Alpha, Material, Mesh, Texture, linear_to_srgb};
@@ -27,41 +27,80 @@ fn material_name(mesh: &Mesh, index: usize) -> String {
     if is_taken { format!("{name}material_{index}") } else { name }
 }
 
-/// Writes `count` items, a block to a thread.
+/// Writes `count` items, a block to a thread, and a few blocks at a time so that the text is never held twice.
 fn lines(out: &mut Vec<u8>, count: usize, line: impl Fn(&mut String, usize) + Sync) {
-    const BLOCK: usize = 1 << 14;
-    let block = |index: usize| {
-        let mut text = String::new();
-        (index * BLOCK..count.min((index + 1) * BLOCK)).for_each(|item| line(&mut text, item));
-        text
+    const BLOCK: usize = 1 << 13;
+    let mut blocks = vec![String::new(); 32];
+    for first in (0..count).step_by(BLOCK * blocks.len()) {
+        blocks.par_iter_mut().enumerate().for_each(|(index, text)| {
+            text.clear();
+            (first + index * BLOCK..count.min(first + (index + 1) * BLOCK)).for_each(|item| line(text, item));
+        });
+        blocks.iter().for_each(|text| out.extend_from_slice(text.as_bytes()));
+    }
+}
+
+fn put_floats(text: &mut String, keyword: &str, floats: &[f32]) {
+    text.push_str(keyword);
+    for &float in floats {
+        text.push(' ');
+        text.push_str(zmij::Buffer::new().format(float).trim_end_matches(".0"));
+    }
+}
+
+/// Writes an attribute's values, and gives each corner's line. Corners that agree with their point's last share one.
+fn put_values(
+    out: &mut Vec<u8>,
+    mesh: &Mesh,
+    attribute: &Attribute,
+    line: impl Fn(&mut String, Vec4) + Sync,
+) -> Option<Vec<u32>> {
+    if attribute.domain != Domain::Corner {
+        lines(out, mesh.count(attribute.domain), |text, element| line(text, attribute.get(element)));
+        return None;
+    }
+    let (mut written, mut last) = (Vec::<u32>::new(), vec![u32::MAX; mesh.positions.len()]);
+    let number = |(corner, &point): (usize, &u32)| {
+        let last = &mut last[point as usize];
+        if written.get(*last as usize).is_none_or(|&other| attribute.get(other as usize) != attribute.get(corner)) {
+            *last = written.len() as u32;
+            written.push(corner as u32);
+        }
+        *last
     };
-    let blocks: Vec<String> = (0..count.div_ceil(BLOCK)).into_par_iter().map(block).collect();
-    blocks.into_iter().for_each(|text| out.extend(text.into_bytes()));
+    let numbers = mesh.faces.corners.iter().enumerate().map(number).collect();
+    lines(out, written.len(), |text, index| line(text, attribute.get(written[index] as usize)));
+    Some(numbers)
 }
 
 /// `stem` is the file's name without its ending, which its MTL file shares.
 pub fn write(mesh: &Mesh, stem: &str) -> Vec<u8> {
     let mut out =
         if mesh.materials.is_empty() { Vec::new() } else { format!("mtllib {}.mtl\n", plain(stem)).into_bytes() };
+    // Room that is never written to costs nothing, but growing copies.
+    out.reserve(36 * (mesh.positions.len() + mesh.faces.corners.len()));
     let colors = mesh.attribute(names::COLOR).filter(|colors| colors.domain == Domain::Point);
     lines(&mut out, mesh.positions.len(), |text, point| {
-        let Vec3 { x, y, z } = mesh.positions[point];
-        put!(text, "v {x} {y} {z}");
+        put_floats(text, "v", &mesh.positions[point].to_array());
         colors
             .iter()
             .flat_map(|colors| colors.get(point).truncate().to_array())
             .for_each(|c| put!(text, " {:.4}", linear_to_srgb(c)));
         text.push('\n');
     });
-    let (uvs, normals) = (mesh.attribute(&names::uv(0)), mesh.attribute(names::NORMAL));
-    let uv_values = uvs.and_then(Attribute::as_floats::<Vec2>).unwrap_or_default();
-    lines(&mut out, uv_values.len(), |text, index| {
-        put!(text, "vt {} {}\n", uv_values[index].x, flip_v(uv_values[index]).y)
+    let uvs = mesh.attribute(&names::uv(0)).map(|uvs| {
+        let line = |text: &mut String, uv: Vec4| {
+            put_floats(text, "vt", &flip_v(uv.truncate().truncate()).to_array());
+            text.push('\n');
+        };
+        (uvs.domain, put_values(&mut out, mesh, uvs, line))
     });
-    let normal_values = normals.and_then(Attribute::as_floats::<[f32; 3]>).unwrap_or_default();
-    lines(&mut out, normal_values.len(), |text, index| {
-        let [x, y, z] = normal_values[index];
-        put!(text, "vn {x} {y} {z}\n");
+    let normals = mesh.attribute(names::NORMAL).map(|normals| {
+        let line = |text: &mut String, normal: Vec4| {
+            put_floats(text, "vn", &normal.truncate().to_array());
+            text.push('\n');
+        };
+        (normals.domain, put_values(&mut out, mesh, normals, line))
     });
 
     let objects =
@@ -81,13 +120,19 @@ pub fn write(mesh: &Mesh, stem: &str) -> Vec<u8> {
         }
         text.push('f');
         for corner in mesh.faces.range(face) {
-            let index = |attribute: &Attribute| mesh.element(attribute.domain, face, corner) + 1;
-            put!(text, " {}", mesh.faces.corners[corner] + 1);
-            match (uvs.map(index), normals.map(index)) {
-                (Some(uv), Some(normal)) => put!(text, "/{uv}/{normal}"),
-                (Some(uv), None) => put!(text, "/{uv}"),
-                (None, Some(normal)) => put!(text, "//{normal}"),
-                (None, None) => {}
+            let line_of = |(domain, shared): &(Domain, Option<Vec<u32>>)| {
+                shared.as_ref().map_or_else(|| mesh.element(*domain, face, corner) as u32, |lines| lines[corner])
+            };
+            let marks = [" ", "/", if uvs.is_some() { "/" } else { "//" }];
+            for (mark, index) in marks.into_iter().zip([
+                Some(mesh.faces.corners[corner]),
+                uvs.as_ref().map(line_of),
+                normals.as_ref().map(line_of),
+            ]) {
+                if let Some(index) = index {
+                    text.push_str(mark);
+                    text.push_str(itoa::Buffer::new().format(index + 1));
+                }
             }
         }
         text.push('\n');

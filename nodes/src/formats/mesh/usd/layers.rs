@@ -15,7 +15,7 @@ use kiln_graph::{Result, fail};
 use openusd::ar::{self, Asset, ResolvedPath, Resolver};
 use openusd::usd::{PrimPredicate, Stage};
 
-use super::explain;
+use super::{counts, explain};
 use crate::formats::extension;
 use crate::formats::mesh::textures::find;
 
@@ -50,6 +50,21 @@ pub fn open(sources: &mut dyn Sources, path: &Path, bytes: Vec<u8>) -> Result<(S
         }
     }
     fail!("its references are nested more than {MAX_ROUNDS} files deep")
+}
+
+/// A layer, or each layer of a package.
+fn is_sound(bytes: &[u8]) -> bool {
+    let Some(mut package) = bytes.starts_with(b"PK").then(|| zip::ZipArchive::new(Cursor::new(bytes)).ok()).flatten()
+    else {
+        return counts::are_sound(bytes);
+    };
+    (0..package.len()).all(|index| {
+        let mut layer = Vec::new();
+        let Ok(entry) = package.by_index(index) else { return false };
+        let (size, is_layer) = (entry.size(), LAYER_ENDINGS.contains(&&*extension(entry.name())));
+        size <= MAX_SOURCE_BYTES
+            && (!is_layer || entry.take(size).read_to_end(&mut layer).is_ok() && counts::are_sound(&layer))
+    })
 }
 
 fn without_mark(bytes: Vec<u8>) -> Vec<u8> {
@@ -103,7 +118,11 @@ impl Resolver for Layers {
     }
 
     fn open_asset(&self, resolved_path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
-        Ok(Box::new(Cursor::new(self.bytes(&resolved_path.to_string_lossy()).ok_or(io::ErrorKind::NotFound)?)))
+        let bytes = self.bytes(&resolved_path.to_string_lossy()).ok_or(io::ErrorKind::NotFound)?;
+        if !is_sound(&bytes) {
+            return Err(io::Error::other("the layer is damaged, cut off, or nested past the limit"));
+        }
+        Ok(Box::new(Cursor::new(bytes)))
     }
 
     fn get_modification_timestamp(&self, _: &str, _: &ResolvedPath) -> Option<std::time::SystemTime> {

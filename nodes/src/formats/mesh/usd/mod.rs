@@ -1,5 +1,6 @@
 //! USD as text, crate and usdz. `openusd` composes the stage: references, payloads, variants and instances.
 
+mod counts;
 mod geometry;
 mod layers;
 mod materials;
