@@ -97,7 +97,9 @@ fn export_adds_the_node_that_a_project_lacks_and_the_engine_is_chosen_beside_it(
     let nodes = serde_json::json!([{"id": 1, "type": "mesh.cylinder"}, {"id": 2, "type": "tree.wind", "position": [250, 0], "wires": {"mesh": ["1.mesh"]}}]);
     let mut artist = Artist::with_nodes("2.mesh", nodes);
     artist.command(Key::E);
-    artist.enter(artist.path("out"));
+    // Typed over the suggested name, and not over the whole path.
+    artist.at_once([egui::Event::Text(artist.path("out").display().to_string())]);
+    artist.press(Key::Enter);
     artist.wait_until(|artist| artist.path("out/mesh.glb").exists());
     artist.click("Export for");
     artist.in_one_step(|artist| artist.click("Godot 4"));

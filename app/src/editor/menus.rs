@@ -84,6 +84,8 @@ impl Editor {
                     self.run(ui.ctx(), export);
                 }
                 super::exports::menu(ui, &mut self.session);
+                ui.separator();
+                ui.add_space(6.0);
                 ui.label(RichText::new(self.title()).weak());
             });
         });

@@ -178,6 +178,7 @@ fn nesting_without_end_is_refused_before_it_overflows_the_stack() {
     for (name, text) in [
         ("prims.usda", deep("#usda 1.0\n", "def \"a\" {\n")),
         ("lists.usda", deep("#usda 1.0\n(customLayerData = {", "dictionary a = {")),
+        ("brace.usda", "#usda 1.0\ndef \"a}\" {\n def \"b\" {\n}\n}".to_owned()),
         ("a.gltf", deep("{\"asset\": {\"version\": \"2.0\"}, \"extras\": ", "[")),
         ("a.fbx", deep("; FBX 7.4.0 project file\n", "A: {\n")),
     ] {

@@ -107,7 +107,11 @@ fn add_node(session: &mut Session, node_type: &NodeType, at: Pos2, anchor: Optio
     let (document, card) = (session.document().clone(), fresh(session, node_type));
     let joined =
         anchor.as_ref().and_then(|anchor| Some((anchor, *card.fitting(anchor, anchor.ty(&document)?).first()?)));
-    let position = whole(at - joined.and_then(|(_, row)| row.place()).map_or(vec2(30.0, 12.0), Pos2::to_vec2));
+    // A step away from the pointer, or the socket's tooltip would cover the new node.
+    let socket = joined.and_then(|(anchor, row)| {
+        Some(row.place()?.to_vec2() - vec2(if anchor.is_output { 18.0 } else { -18.0 }, 0.0))
+    });
+    let position = whole(at - socket.unwrap_or(vec2(30.0, 12.0)));
     let port = anchor.as_ref().zip(session.group).filter(|_| card.part.is_port());
     let port =
         port.and_then(|(anchor, group)| document.port_for(card.part, &anchor.socket, group, position, registry()));

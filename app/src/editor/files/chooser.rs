@@ -80,7 +80,13 @@ impl Chooser {
     }
 
     fn path(&self) -> PathBuf {
-        let typed = Path::new(self.typed.trim().trim_matches('"'));
+        // A whole path that is typed over the selected name starts afresh.
+        let folder = format!("{}{MAIN_SEPARATOR}", self.question.folder.display());
+        let whole = self
+            .typed
+            .strip_prefix(&folder)
+            .filter(|rest| rest.starts_with("~/") || Path::new(rest.trim_matches('"')).is_absolute());
+        let typed = Path::new(whole.unwrap_or(&self.typed).trim().trim_matches('"'));
         let home = typed.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
         let path = kiln_graph::document::project::tidy(&home.unwrap_or_else(|| self.question.folder.join(typed)));
         match self.question.extensions.first() {

@@ -9,13 +9,13 @@ use std::io::{self, Cursor, Read};
 use std::path::Path;
 use std::rc::Rc;
 
-use kiln_graph::document::project::tidy;
+use kiln_graph::document::project::{absolute, tidy};
 use kiln_graph::eval::files::{MAX_SOURCE_BYTES, Sources};
 use kiln_graph::{Result, fail};
 use openusd::ar::{self, Asset, ResolvedPath, Resolver};
 use openusd::usd::{PrimPredicate, Stage};
 
-use super::{counts, explain};
+use super::{check_binary, check_text, explain};
 use crate::formats::extension;
 use crate::formats::mesh::textures::find;
 
@@ -30,7 +30,7 @@ pub struct Layers {
 }
 
 pub fn open(sources: &mut dyn Sources, path: &Path, bytes: Vec<u8>) -> Result<(Stage, Layers)> {
-    let root = tidy(&std::path::absolute(path).map_err(explain)?).to_string_lossy().into_owned();
+    let root = absolute(path).to_string_lossy().into_owned();
     let layers = Layers::default();
     layers.files.borrow_mut().insert(root.clone(), Some(without_mark(bytes)));
     for _ in 0..MAX_ROUNDS {
@@ -52,18 +52,22 @@ pub fn open(sources: &mut dyn Sources, path: &Path, bytes: Vec<u8>) -> Result<(S
     fail!("its references are nested more than {MAX_ROUNDS} files deep")
 }
 
+fn is_sound_layer(bytes: &[u8]) -> bool {
+    if bytes.starts_with(b"PXR-USDC") { check_binary::is_sound(bytes) } else { check_text::is_sound(bytes) }
+}
+
 /// A layer, or each layer of a package.
 fn is_sound(bytes: &[u8]) -> bool {
     let Some(mut package) = bytes.starts_with(b"PK").then(|| zip::ZipArchive::new(Cursor::new(bytes)).ok()).flatten()
     else {
-        return counts::are_sound(bytes);
+        return is_sound_layer(bytes);
     };
     (0..package.len()).all(|index| {
         let mut layer = Vec::new();
         let Ok(entry) = package.by_index(index) else { return false };
         let (size, is_layer) = (entry.size(), LAYER_ENDINGS.contains(&&*extension(entry.name())));
         size <= MAX_SOURCE_BYTES
-            && (!is_layer || entry.take(size).read_to_end(&mut layer).is_ok() && counts::are_sound(&layer))
+            && (!is_layer || entry.take(size).read_to_end(&mut layer).is_ok() && is_sound_layer(&layer))
     })
 }
 

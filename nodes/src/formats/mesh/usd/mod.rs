@@ -1,6 +1,7 @@
 //! USD as text, crate and usdz. `openusd` composes the stage: references, payloads, variants and instances.
 
-mod counts;
+mod check_binary;
+mod check_text;
 mod geometry;
 mod layers;
 mod materials;

@@ -6,8 +6,9 @@ use std::io::Cursor;
 use openusd::usdc::CrateFile;
 use rustc_hash::FxHashSet;
 
+use super::check_text::is_a_path;
+
 const MOST_DEPTH: usize = 64;
-const MOST_BRACKETS: i32 = 256;
 /// LZ4 shrinks by 255 times at best, and an integer is coded in two bits before that.
 const MOST_IN_A_BYTE: usize = 1024;
 
@@ -20,27 +21,18 @@ struct Walk<'a> {
     bytes: &'a [u8],
     at: usize,
     minor_version: u8,
+    tokens: Vec<String>,
     /// Values can be shared. One that is being walked is not here yet, so a ring runs into the limit on depth.
     checked: FxHashSet<u64>,
 }
 
-/// The parser of text recurses for each bracket.
-fn is_shallow(text: &[u8]) -> bool {
-    let step = |byte: &u8| i32::from(b"{([".contains(byte)) - i32::from(b"})]".contains(byte));
-    text.iter()
-        .try_fold(0, |depth, byte| Some((depth + step(byte)).max(0)).filter(|depth| *depth <= MOST_BRACKETS))
-        .is_some()
-}
-
-pub fn are_sound(bytes: &[u8]) -> bool {
-    let Some([0, minor_version, ..]) = bytes.strip_prefix(b"PXR-USDC") else {
-        return !bytes.starts_with(b"PXR-USDC") && is_shallow(bytes);
-    };
-    let mut walk = Walk { bytes, at: 16, minor_version: *minor_version, checked: FxHashSet::default() };
-    *minor_version >= 4
-        && walk.sections().is_some()
-        && CrateFile::open(Cursor::new(bytes))
-            .is_ok_and(|file| file.fields.iter().all(|field| walk.value(field.value_rep.0, 0).is_some()))
+pub fn is_sound(bytes: &[u8]) -> bool {
+    let Some(&[0, minor_version @ 4.., ..]) = bytes.get(8..) else { return false };
+    let mut walk = Walk { bytes, at: 16, minor_version, tokens: Vec::new(), checked: FxHashSet::default() };
+    let Some(file) = walk.sections().and_then(|()| CrateFile::open(Cursor::new(bytes)).ok()) else { return false };
+    walk.tokens = file.tokens;
+    file.paths.iter().all(|path| is_a_path(path.as_str().as_bytes()))
+        && file.fields.iter().all(|field| walk.value(field.value_rep.0, 0).is_some())
 }
 
 impl<'a> Walk<'a> {
@@ -108,7 +100,17 @@ impl<'a> Walk<'a> {
                 let lists = (self.take(1)?[0] >> 1 & 63).count_ones();
                 (0..lists).try_for_each(|_| self.edits(ty, depth))?;
             }
-            40 | 41 | 50 => _ = self.list(4)?,
+            40 | 50 => _ = self.list(4)?,
+            // The names of a prim's children are such a list.
+            41 => {
+                let mut names = self
+                    .list(4)?
+                    .as_chunks()
+                    .0
+                    .iter()
+                    .map(|index| self.tokens.get(u32::from_le_bytes(*index) as usize));
+                names.all(|name| name.is_some_and(|name| is_a_path(name.as_bytes()))).then_some(())?;
+            }
             45 | 48 | 58 => _ = self.list(8)?,
             49 => _ = self.list(16)?,
             46 => {
