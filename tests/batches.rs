@@ -158,3 +158,16 @@ fn the_exports_of_a_batch_can_share_a_game_and_an_old_report_does_not_outlive_a_
     assert!(!kiln(folder.path(), &words(&preset("lava.kiln"), &["*.png", "typo/*.png"])).status.success());
     assert!(std::fs::read_to_string(folder.path().join("out/report.json")).unwrap().contains("\"finished\": false"));
 }
+
+#[cfg(unix)]
+#[test]
+fn links_in_the_export_folder_lead_nothing_out_of_it() {
+    let (folder, outside) = (arenas(&["a.png", "b.png"]), tempfile::tempdir().unwrap());
+    std::fs::write(outside.path().join("mine"), "mine").unwrap();
+    std::fs::create_dir_all(folder.path().join("out/a")).unwrap();
+    for (link, target) in [("out/report.json", "mine"), ("out/a/.kiln-record.json", "mine"), ("out/b", "")] {
+        std::os::unix::fs::symlink(outside.path().join(target), folder.path().join(link)).unwrap();
+    }
+    assert_eq!(batch(folder.path(), &["*.png", "--skip-current"], "report.json").1, ["a baked", "b failed"]);
+    assert_eq!(crate::program::files_in(outside.path()), [("mine".into(), b"mine".into())].into());
+}

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use kiln_graph::disk;
 use kiln_graph::document::{Document, project};
 use kiln_graph::{Error, Result};
 use kiln_nodes::registry;
@@ -93,7 +94,7 @@ pub fn write_all(folder: &Path) -> Result<Vec<PathBuf>> {
 
 fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
     let written =
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| project::write_atomically(path, bytes));
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| disk::write_atomically(path, bytes));
     written.map_err(|error| Error::from_cause(error).at(path.display()))
 }
 

@@ -1,4 +1,6 @@
-//! Numbers as people read them.
+//! Numbers and JSON as people read them.
+
+use crate::value::Json;
 
 /// `1234567` as `1,234,567`.
 pub fn grouped(count: usize) -> String {
@@ -15,4 +17,36 @@ pub fn counted(count: usize, noun: &str) -> String {
         Some(stem) => format!("{} {stem}ies", grouped(count)),
         None => format!("{} {noun}{}", grouped(count), if noun.ends_with("ch") { "es" } else { "s" }),
     }
+}
+
+/// Indented JSON in which whatever is short, and any list of numbers, stays on one line.
+pub fn readable(json: &Json) -> String {
+    let mut text = String::new();
+    write_readably(json, 0, &mut text);
+    text + "\n"
+}
+
+fn write_readably(json: &Json, depth: usize, out: &mut String) {
+    const SHORT: usize = 100;
+    let entries: Vec<(Option<&String>, &Json)> = match json {
+        Json::Array(items) => items.iter().map(|item| (None, item)).collect(),
+        Json::Object(fields) => fields.iter().map(|(key, item)| (Some(key), item)).collect(),
+        _ => return out.push_str(&json.to_string()),
+    };
+    let one_line = depth > 0
+        && (json.is_array() && entries.iter().all(|(_, item)| item.is_number()) || json.to_string().len() <= SHORT);
+    let break_line = |depth: usize| if one_line { String::new() } else { format!("\n{}", "  ".repeat(depth)) };
+    out.push(if json.is_array() { '[' } else { '{' });
+    for (index, (key, item)) in entries.into_iter().enumerate() {
+        if index > 0 {
+            out.push_str(if one_line { ", " } else { "," });
+        }
+        out.push_str(&break_line(depth + 1));
+        if let Some(key) = key {
+            out.push_str(&format!("{}: ", Json::from(key.as_str())));
+        }
+        write_readably(item, depth + 1, out);
+    }
+    out.push_str(&break_line(depth));
+    out.push(if json.is_array() { ']' } else { '}' });
 }

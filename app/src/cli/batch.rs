@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use kiln_graph::bake::{Baked, Checker, Options, Record, bake};
-use kiln_graph::document::{Document, project};
+use kiln_graph::disk;
+use kiln_graph::document::Document;
 use kiln_graph::eval::{Evaluator, Progress};
 use kiln_graph::node::Kind;
 use kiln_graph::text::counted;
@@ -169,6 +170,8 @@ impl Batch<'_> {
             None => {
                 let mut evaluator = Evaluator::default();
                 let baked = bake::with_bar(self.progress, || {
+                    disk::check_inside(&self.arguments.out, folder)
+                        .map_err(|error| kiln_graph::Error::from_cause(error).at(folder.display()))?;
                     bake(&mut evaluator, &document, registry(), folder, &options, self.progress)
                 });
                 self.progress.check()?;
@@ -232,7 +235,8 @@ impl Batch<'_> {
             Some(path) if path == *"-" => super::print(report),
             Some(path) => {
                 let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-                made.and_then(|()| project::write_atomically(&path, project::readable(report).as_bytes()))
+                let write = if self.arguments.batch.report.is_some() { disk::write_atomically } else { disk::replace };
+                made.and_then(|()| write(&path, kiln_graph::text::readable(report).as_bytes()))
                     .with_context(|| path.display().to_string())?;
             }
             None => {}

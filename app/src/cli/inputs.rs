@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use kiln_graph::document::project::absolute;
+use kiln_graph::disk::absolute;
 use kiln_graph::eval::files::{decode_text, read_file};
 
 const LARGEST_LIST: u64 = 64 << 20;

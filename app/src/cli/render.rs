@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use glam::{UVec2, Vec2};
 use kiln_graph::bake::{explain, warnings};
-use kiln_graph::document::project::write_atomically;
+use kiln_graph::disk::write_atomically;
 use kiln_graph::eval::{Evaluator, Progress};
 use kiln_graph::value::Value;
 use kiln_nodes::formats::{extension, image};

@@ -22,8 +22,8 @@ impl Pacing {
         let events = &input.events;
         let after_press = |(index, event): (usize, &Event)| match event {
             Event::PointerButton { pressed: true, .. } => Some(index + 1),
-            // A key's text belongs with it.
-            Event::Key { pressed: true, .. } if !is_typing => {
+            // A key's text belongs with it. The repeats of a held key pass together, or they would pile up.
+            Event::Key { key, pressed: true, .. } if !is_typing && !ctx.input(|input| input.key_down(*key)) => {
                 Some(index + 1 + usize::from(matches!(events.get(index + 1), Some(Event::Text(_)))))
             }
             _ => None,

@@ -16,7 +16,7 @@ const GESTURES: [(&str, &[(&str, &str)]); 3] = [
             ("Add to the selection", "Shift+click"),
             ("View a node", "Double click"),
             ("Insert a node", "Drop it on a wire"),
-            ("Cut wires", "Ctrl+right drag"),
+            ("Cut wires", if cfg!(target_os = "macos") { "Cmd+right drag" } else { "Ctrl+right drag" }),
             ("Reroute wires", "Shift+right drag"),
             ("Reroute one wire", "Double-click it"),
             ("See a value", "Hover its socket"),

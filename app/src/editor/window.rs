@@ -48,6 +48,9 @@ pub fn run(open: Option<PathBuf>) -> Result<()> {
     });
     // The toolkit panics if the device goes in the middle of a frame.
     let ended = contain_panic(|| Ok(eframe::run_native("Kiln", native, create)));
+    if let (None, Err(error)) = (&failure, &ended) {
+        bail!("cannot open a window ({error}). `kiln bake` and `kiln render` need none.");
+    }
     let failure = failure.and_then(|failure| failure.get().map(ToString::to_string));
     if let Some(failure) = failure.or_else(|| ended.as_ref().err().map(ToString::to_string)) {
         if opened.elapsed() > WORTH_REOPENING {

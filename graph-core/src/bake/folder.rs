@@ -4,19 +4,15 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
 use rayon::prelude::*;
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::TempPath;
 
 use super::Encoder;
+use crate::disk::{check_inside, draft_beside, sweep_drafts};
 use crate::error::contain_panic;
 use crate::eval::Progress;
 use crate::{Error, Result, fail};
-
-const DRAFT_PREFIX: &str = ".kiln-draft-";
-/// A draft this old was left by a process that was killed.
-const ABANDONED: Duration = Duration::from_secs(3600);
 
 /// A file name with `/` between its folders, if it stays inside the export folder and is valid on every platform.
 pub fn checked_name(name: &str) -> Result<String> {
@@ -42,26 +38,6 @@ fn is_device(stem: &str) -> bool {
         [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => digit.is_ascii_digit(),
         _ => false,
     }
-}
-
-/// Deletes the drafts that killed processes have left in a folder.
-pub fn sweep_drafts(folder: &Path) {
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) && age() > Some(ABANDONED) {
-            std::fs::remove_file(entry.path()).ok();
-        }
-    }
-}
-
-/// A hidden file in the folder of `path`, from where a rename is atomic. It deletes itself unless it is kept.
-pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(DRAFT_PREFIX);
-    // Temporary files are private by default, but this one becomes an ordinary file.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))
 }
 
 /// On failure the folder is as it was. Files whose bytes are already right are not touched, so that engines do not
@@ -91,12 +67,7 @@ pub fn write_all(folder: &Path, files: Vec<(String, Encoder)>, progress: &Progre
 }
 
 fn make_way(root: &Path, path: &Path, new_folders: &mut Vec<PathBuf>) -> io::Result<()> {
-    let inner_folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(root) && *folder != root);
-    for link in inner_folders.filter(|folder| folder.is_symlink()) {
-        if !link.canonicalize()?.starts_with(root.canonicalize()?) {
-            return Err(io::Error::other("a link on its path leads out of the export folder"));
-        }
-    }
+    check_inside(root, path.parent().unwrap_or(root))?;
     let missing = path.ancestors().skip(1).take_while(|folder| !folder.as_os_str().is_empty() && !folder.exists());
     for folder in missing.collect::<Vec<_>>().into_iter().rev() {
         std::fs::create_dir_all(folder)?;

@@ -6,7 +6,6 @@ mod record;
 
 use std::path::Path;
 
-pub(crate) use folder::{draft_beside, sweep_drafts};
 pub use record::{Checker, Record};
 
 use crate::document::{Document, NodeId};
@@ -15,7 +14,7 @@ use crate::eval::{Evaluation, Evaluator, Progress};
 use crate::node::Registry;
 use crate::{Error, Result, fail};
 
-type Encoder = Box<dyn FnOnce() -> Result<Vec<u8>> + Send>;
+pub type Encoder = Box<dyn FnOnce() -> Result<Vec<u8>> + Send>;
 
 /// What export nodes add their files to.
 #[derive(Default)]
@@ -103,7 +102,7 @@ pub fn bake(
         evaluation.export(id, &mut list).map_err(|error| explain(error, &evaluation, document, registry))?;
     }
     match &list.only {
-        _ if list.declared.is_empty() => fail!("the project has no export node"),
+        _ if list.declared.is_empty() => fail!("nothing is exported; add an export node, or choose an engine"),
         Some(only) if list.files.is_empty() => {
             fail!("no export node writes \"{only}\"; {}", suggestion(only, list.declared.iter().map(String::as_str)))
         }

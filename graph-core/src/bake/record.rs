@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::{Baked, Options};
+use crate::disk;
 use crate::document::{Document, project};
 use crate::eval::files::{Files, Place};
 use crate::eval::{Evaluator, Key};
@@ -32,23 +33,23 @@ impl Record {
     pub fn job(document: &Document, registry: &Registry, out: &Path, options: &Options) -> Key {
         static PROGRAM: LazyLock<Option<Key>> =
             LazyLock::new(|| Some(Key::of_bytes(&std::fs::read(std::env::current_exe().ok()?).ok()?)));
-        let project = project::to_json(document, &project::absolute(out), registry);
+        let project = project::to_json(document, &disk::absolute(out), registry);
         Key::of((*PROGRAM, project, options.time.to_bits(), &options.only, &options.asset))
     }
 
     /// `evaluator` must have done this bake and no other.
     pub fn new(job: Key, evaluator: &Evaluator, out: &Path, baked: Option<Baked>, checker: &mut Checker) -> Self {
-        let out = project::absolute(out);
+        let out = disk::absolute(out);
         let written = baked.iter().flat_map(|baked| &baked.files).map(|name| Place::File(out.join(name)));
         let places = written.map(|file| (file.clone(), checker.0.key(&file))).chain(evaluator.files.known());
-        let relative = |path: &Path| pathdiff::diff_paths(project::tidy(path), &out).unwrap_or_else(|| path.to_owned());
+        let relative = |path: &Path| pathdiff::diff_paths(disk::tidy(path), &out).unwrap_or_else(|| path.to_owned());
         let mut places: Vec<_> = places.map(|(place, key)| (place.map(relative), key)).collect();
         places.sort_by(|a, b| a.0.cmp(&b.0));
         Self { job, places, baked }
     }
 
     pub fn is_current(&self, job: Key, out: &Path, checker: &mut Checker) -> bool {
-        let whole = |path: &Path| project::absolute(&out.join(path));
+        let whole = |path: &Path| disk::absolute(&out.join(path));
         self.job == job && self.places.iter().all(|(place, key)| checker.0.key(&place.map(whole)) == *key)
     }
 
@@ -59,6 +60,6 @@ impl Record {
 
     pub fn save(&self, out: &Path) -> Result<()> {
         let (path, bytes) = (out.join(FILE), serde_json::to_vec(self).map_err(Error::from_cause)?);
-        project::write_atomically(&path, &bytes).map_err(|error| Error::from_cause(error).at(path.display()))
+        disk::replace(&path, &bytes).map_err(|error| Error::from_cause(error).at(path.display()))
     }
 }

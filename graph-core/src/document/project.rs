@@ -1,15 +1,16 @@
 //! The project file: JSON for people and for git. Paths are relative in the file, and absolute in memory.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Document, Node, NodeId, Parameter, Socket, Timeline};
+use crate::disk::{absolute, tidy, write_atomically};
 use crate::eval::files::{decode_text, read_file};
 use crate::node::Registry;
+use crate::text::readable;
 use crate::value::Json;
 use crate::{Error, Result, fail};
 
@@ -38,30 +39,17 @@ struct Saved {
 }
 
 pub fn load(path: &Path, registry: &Registry) -> Result<Document> {
-    let read = || from_json(&decode_text(&read_file(path, MAX_BYTES)?), &folder_of(path)?, registry);
+    let read = || from_json(&decode_text(&read_file(path, MAX_BYTES)?), &folder_of(path), registry);
     read().map_err(|error| error.at(path.display()))
 }
 
 /// Replaces the file in one step, so that a crash or a full disk leaves the old one whole.
 pub fn save(document: &Document, path: &Path, registry: &Registry) -> Result<()> {
     let write = || {
-        let text = to_json(document, &folder_of(path)?, registry);
+        let text = to_json(document, &folder_of(path), registry);
         write_atomically(path, text.as_bytes()).map_err(Error::from_cause)
     };
     write().map_err(|error| error.at(path.display()))
-}
-
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    // Through a link, it is the link's target that is replaced.
-    let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    path.parent().into_iter().for_each(crate::bake::sweep_drafts);
-    let mut draft = crate::bake::draft_beside(&path)?;
-    if let Ok(old) = std::fs::metadata(&path) {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|error| error.error)
 }
 
 pub fn from_json(text: &str, folder: &Path, registry: &Registry) -> Result<Document> {
@@ -106,38 +94,6 @@ pub fn to_json(document: &Document, folder: &Path, registry: &Registry) -> Strin
     readable(&serde_json::to_value(saved).unwrap_or_default())
 }
 
-/// Indented JSON in which whatever is short, and any list of numbers, stays on one line.
-pub fn readable(json: &Json) -> String {
-    let mut text = String::new();
-    write_readably(json, 0, &mut text);
-    text + "\n"
-}
-
-fn write_readably(json: &Json, depth: usize, out: &mut String) {
-    const SHORT: usize = 100;
-    let entries: Vec<(Option<&String>, &Json)> = match json {
-        Json::Array(items) => items.iter().map(|item| (None, item)).collect(),
-        Json::Object(fields) => fields.iter().map(|(key, item)| (Some(key), item)).collect(),
-        _ => return out.push_str(&json.to_string()),
-    };
-    let one_line = depth > 0
-        && (json.is_array() && entries.iter().all(|(_, item)| item.is_number()) || json.to_string().len() <= SHORT);
-    let break_line = |depth: usize| if one_line { String::new() } else { format!("\n{}", "  ".repeat(depth)) };
-    out.push(if json.is_array() { '[' } else { '{' });
-    for (index, (key, item)) in entries.into_iter().enumerate() {
-        if index > 0 {
-            out.push_str(if one_line { ", " } else { "," });
-        }
-        out.push_str(&break_line(depth + 1));
-        if let Some(key) = key {
-            out.push_str(&format!("{}: ", Json::from(key.as_str())));
-        }
-        write_readably(item, depth + 1, out);
-    }
-    out.push_str(&break_line(depth));
-    out.push(if json.is_array() { ']' } else { '}' });
-}
-
 /// Refuses what no edit could have made: wires from nowhere, loops, and parameters that do not exist.
 pub(super) fn check_structure(document: &Document) -> Result<()> {
     document.check_groups()?;
@@ -173,24 +129,7 @@ pub(super) fn check_structure(document: &Document) -> Result<()> {
     }
 }
 
-fn folder_of(path: &Path) -> Result<PathBuf> {
-    let path = std::path::absolute(path).map_err(Error::from_cause)?;
-    Ok(tidy(path.parent().unwrap_or(&path)))
-}
-
-pub fn absolute(path: &Path) -> PathBuf {
-    tidy(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
-}
-
-/// Takes `.` and `..` out of a path without asking the disk, so that it works for files that are missing.
-pub fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
-            other => tidied.push(other),
-        }
-    }
-    tidied
+fn folder_of(path: &Path) -> PathBuf {
+    let path = absolute(path);
+    path.parent().unwrap_or(&path).to_owned()
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 
-use super::project::{tidy, write_atomically};
 use super::{Document, Socket};
+use crate::disk::{tidy, write_atomically};
 use crate::eval::files::{MAX_SOURCE_BYTES, read_file};
 use crate::eval::{Evaluator, Progress};
 use crate::node::{Kind, Registry};

@@ -1,7 +1,7 @@
 //! The only way from a node to the disk. Every read is remembered, misses too, for cache keys and for reloading.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -138,6 +138,8 @@ impl Place {
 #[derive(Default)]
 pub(crate) struct Files {
     known: HashMap<Place, (Stamp, Key)>,
+    /// Files that are there, but could not be opened.
+    locked: HashSet<PathBuf>,
 }
 
 impl Files {
@@ -155,6 +157,9 @@ impl Files {
         let before = stamp(path);
         let bytes = read_file(path, MAX_SOURCE_BYTES);
         let key = bytes.as_ref().map_or_else(|error| Key::of(error.to_string()), |bytes| Key::of_bytes(bytes));
+        // A lock or a network fault can pass with no change of the file, so such a read is tried again.
+        let may_pass = bytes.is_err() && path.is_file() && std::fs::File::open(path).is_err();
+        self.locked.extend(may_pass.then(|| path.to_owned()));
         self.known.insert(Place::File(path.to_owned()), (before, key));
         (key, bytes)
     }
@@ -173,6 +178,9 @@ impl Files {
 
     pub fn forget_changed(&mut self) -> bool {
         let before = self.known.len();
+        for freed in self.locked.extract_if(|path| std::fs::File::open(path).is_ok()) {
+            self.known.remove(&Place::File(freed));
+        }
         self.known.retain(|place, (then, _)| *then == place.stamp());
         self.known.len() < before
     }

@@ -104,7 +104,5 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     }
     files.add(&model, || Ok(move || write_glb(&mesh)))?;
     images.into_iter().try_for_each(|(file, encode)| files.add(&format!("{folder}{file}"), || Ok(encode)))?;
-    files.add(&format!("{folder}effect.json"), || {
-        Ok(move || Ok(kiln_graph::document::project::readable(&facts).into_bytes()))
-    })
+    files.add(&format!("{folder}effect.json"), || Ok(move || Ok(kiln_graph::text::readable(&facts).into_bytes())))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Affine2, Mat3, Vec3, Vec4};
-use kiln_graph::Result;
+use kiln_graph::bake::Encoder;
 use kiln_graph::eval::Context;
 use kiln_graph::value::effect::Lava;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
@@ -15,8 +15,6 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::formats::image::{Format, encode};
-
-type Encoder = Box<dyn FnOnce() -> Result<Vec<u8>> + Send>;
 
 pub struct Package {
     pub engine: Engine,

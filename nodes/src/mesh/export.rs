@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use kiln_graph::bake::FileList;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
@@ -21,7 +19,7 @@ pub fn node() -> NodeType {
 }
 
 fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
-    let name = cx.text("file")?.trim().to_owned();
+    let name = cx.text("file")?.trim().replace('\\', "/");
     cx.note(name.clone());
     match extension(&name).as_str() {
         "glb" => files.add(&name, || {
@@ -35,8 +33,10 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
 
 /// Its materials and textures go into files beside it, whose names start like its own.
 fn export_obj(cx: &mut Context, files: &mut FileList, name: &str) -> Result<()> {
-    let stem = &name[..name.len() - ".obj".len()];
-    let local_stem = Path::new(stem).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let (folder, own) = name[..name.len() - ".obj".len()].split_at(name.rfind('/').map_or(0, |slash| slash + 1));
+    // As the OBJ file will name them.
+    let local_stem = obj::plain(own);
+    let stem = &format!("{folder}{local_stem}");
     files.add(name, || {
         let (mesh, stem) = (posed(cx, "mesh")?, local_stem.clone());
         if (1..names::MAX_UV_SETS).any(|set| mesh.attribute(&names::uv(set)).is_some()) {

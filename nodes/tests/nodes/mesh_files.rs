@@ -176,7 +176,7 @@ fn an_fbx_in_centimetres_with_z_up_arrives_in_metres_with_y_up() {
 fn nesting_without_end_is_refused_before_it_overflows_the_stack() {
     let (mut rig, deep) = (Rig::new(), |start: &str, open: &str| format!("{start}{}", open.repeat(200_000)));
     for (name, text) in [
-        ("prims.usda", deep("#usda 1.0\n", "def \"a\" {\n")),
+        ("prims.usda", deep("#usda 1.0\n/* don't */", "def \"a\" {\n")),
         ("lists.usda", deep("#usda 1.0\n(customLayerData = {", "dictionary a = {")),
         ("brace.usda", "#usda 1.0\ndef \"a}\" {\n def \"b\" {\n}\n}".to_owned()),
         ("a.gltf", deep("{\"asset\": {\"version\": \"2.0\"}, \"extras\": ", "[")),
@@ -184,4 +184,13 @@ fn nesting_without_end_is_refused_before_it_overflows_the_stack() {
     ] {
         assert!(rig.read(name, text).unwrap_err().to_string().contains(name));
     }
+}
+
+#[test]
+fn an_obj_names_the_mtl_that_is_written() {
+    let mut rig = Rig::new();
+    let material = rig.add("mesh.material", json!({"name": "Brick"}));
+    rig.then(material, "export.mesh", json!({"file": "sub\\wall#2.obj"}));
+    assert_eq!(rig.bake().unwrap().files, ["sub/wall#2.obj", "sub/wall_2.mtl"]);
+    assert!(std::fs::read_to_string(rig.path("out/sub/wall#2.obj")).unwrap().starts_with("mtllib wall_2.mtl\n"));
 }

@@ -313,7 +313,7 @@ impl Canvas {
                             id.inspect(|_| drop(ui.weak(egui_phosphor::regular::CARET_RIGHT)));
                             let crumb = ui
                                 .add(egui::Button::selectable(id == Some(group), title))
-                                .on_hover_text("Ctrl+Tab leaves a group.");
+                                .on_hover_text("Tab leaves a group.");
                             super::widgets::name_widget(&crumb, &format!("Go to {title}"));
                             crumb.clicked().then(|| session.enter(id));
                         }

@@ -88,7 +88,7 @@ impl Chooser {
             .filter(|rest| rest.starts_with("~/") || Path::new(rest.trim_matches('"')).is_absolute());
         let typed = Path::new(whole.unwrap_or(&self.typed).trim().trim_matches('"'));
         let home = typed.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-        let path = kiln_graph::document::project::tidy(&home.unwrap_or_else(|| self.question.folder.join(typed)));
+        let path = kiln_graph::disk::tidy(&home.unwrap_or_else(|| self.question.folder.join(typed)));
         match self.question.extensions.first() {
             Some(wanted) if self.question.mode == Mode::Save && !path.is_dir() => with_extension(path, wanted),
             _ => path,
@@ -164,7 +164,7 @@ impl Chooser {
             ScrollArea::vertical().auto_shrink(false).show_rows(ui, 22.0, self.listing.1.len(), |ui, rows| {
                 ui.with_layout(Layout::top_down_justified(Align::LEFT), |ui| {
                     for (is_folder, name) in &self.listing.1[rows] {
-                        let entry = kiln_graph::document::project::tidy(&folder.join(name));
+                        let entry = kiln_graph::disk::tidy(&folder.join(name));
                         let symbol = if *is_folder { icon::FOLDER } else { icon::FILE };
                         let row = ui.selectable_label(entry == path, format!("{symbol}  {name}"));
                         if row.clicked() {

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use egui::{Context, ViewportCommand};
+use kiln_graph::disk;
 use kiln_graph::document::sources::Source;
 use kiln_graph::document::{Document, Socket, project};
 use kiln_graph::eval::Progress;
@@ -45,7 +46,7 @@ pub enum Leave {
 impl Leave {
     /// Opens a project, or tries a source file in the first example that takes its kind.
     pub fn to_file(path: PathBuf) -> Self {
-        let path = project::absolute(&path);
+        let path = disk::absolute(&path);
         match EXAMPLES.iter().find(|example| example.takes(&extension(&path))) {
             Some(example) => Self::Example(example, Some(path)),
             None => Self::Project(path),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use kiln_graph::document::project::write_atomically;
+use kiln_graph::disk::write_atomically;
 use kiln_graph::value::Json;
 use serde::{Deserialize, Serialize};
 

@@ -10,10 +10,17 @@ use kiln_graph::value::{Image, Role};
 use kiln_graph::{Error, Result, fail};
 use rayon::prelude::*;
 
+/// Every channel of a layer is decoded.
+const MOST_SAMPLES: usize = 1 << 30;
+
 pub fn decode(bytes: &[u8], role: Role) -> Result<Image> {
     let unreadable = |error: exr::error::Error| Error::Failed(format!("the EXR cannot be read ({error})"));
     for header in &MetaData::read_from_buffered(bytes, false).map_err(unreadable)?.headers {
         Image::check_size(header.layer_size.width(), header.layer_size.height())?;
+        let channels = header.channels.list.len();
+        if header.layer_size.area() * channels > MOST_SAMPLES {
+            fail!("its {channels} channels hold over a billion samples; save the pass that you need by itself");
+        }
     }
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
     let layer = reader.all_attributes().from_buffered(Cursor::new(bytes)).map_err(unreadable)?.layer_data;

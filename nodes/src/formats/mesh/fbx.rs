@@ -18,6 +18,11 @@ use crate::formats::extension;
 const SHARPNESS_SCALE: f64 = 10.0;
 
 pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8]) -> Result<Mesh> {
+    // Deflate shrinks by about a thousand times at best, so a damaged count asks for more than a real file can.
+    let limited = || ufbx::AllocatorOpts {
+        memory_limit: bytes.len().saturating_mul(4096).saturating_add(1 << 28),
+        ..Default::default()
+    };
     let options = ufbx::LoadOpts {
         file_format: ufbx::FileFormat::Fbx,
         target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
@@ -26,6 +31,8 @@ pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8]) -> Result<Mesh
         use_blender_pbr_material: true,
         index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
         node_depth_limit: 10_000,
+        temp_allocator: limited(),
+        result_allocator: limited(),
         ..Default::default()
     };
     let unreadable = |error: ufbx::Error| {

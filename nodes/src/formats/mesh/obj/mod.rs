@@ -6,7 +6,7 @@ mod tags;
 mod write;
 
 pub(super) use read::read;
-pub use write::{side_files, write};
+pub use write::{plain, side_files, write};
 
 /// Visits each keyword and the rest of its line, with continued lines joined. An error gets the line number.
 fn for_each_statement(

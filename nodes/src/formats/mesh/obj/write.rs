@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
 use glam::Vec4;
-use kiln_graph::Result;
+use kiln_graph::bake::Encoder;
 use kiln_graph::value::mesh::{Attribute, Boundary, Domain, names};
 use kiln_graph::value::{Alpha, Material, Mesh, Texture, linear_to_srgb};
 use rayon::prelude::*;
@@ -14,10 +14,8 @@ macro_rules! put {
     ($text:expr, $($format:tt)*) => {{ write!($text, $($format)*).ok(); }};
 }
 
-type Encoder = Box<dyn FnOnce() -> Result<Vec<u8>> + Send>;
-
 /// A name on one line, with nothing that a reader would take for a comment or a continued line.
-fn plain(name: &str) -> String {
+pub fn plain(name: &str) -> String {
     name.trim().replace(|c: char| c.is_control() || matches!(c, '#' | '\\' | '\u{2028}' | '\u{2029}'), "_")
 }
 

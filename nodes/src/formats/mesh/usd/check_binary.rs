@@ -27,7 +27,7 @@ struct Walk<'a> {
 }
 
 pub fn is_sound(bytes: &[u8]) -> bool {
-    let Some(&[0, minor_version @ 4.., ..]) = bytes.get(8..) else { return false };
+    let Some(&[0, minor_version @ 4..=255, ..]) = bytes.get(8..) else { return false };
     let mut walk = Walk { bytes, at: 16, minor_version, tokens: Vec::new(), checked: FxHashSet::default() };
     let Some(file) = walk.sections().and_then(|()| CrateFile::open(Cursor::new(bytes)).ok()) else { return false };
     walk.tokens = file.tokens;
@@ -144,8 +144,8 @@ impl<'a> Walk<'a> {
             _ => 4,
         };
         match ty {
-            3..=6 if is_compressed && count >= 16 => self.compressed(count),
-            7..=9 | 56 if is_compressed && count >= 16 => {
+            3..=6 if is_compressed && count >= 4 => self.compressed(count),
+            7..=9 | 56 if is_compressed && count >= 4 => {
                 let table = if self.take(1)? == b"t" { self.short_count()? } else { 0 };
                 self.take(table * item_bytes)?;
                 self.compressed(count)

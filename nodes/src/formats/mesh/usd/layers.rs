@@ -9,7 +9,7 @@ use std::io::{self, Cursor, Read};
 use std::path::Path;
 use std::rc::Rc;
 
-use kiln_graph::document::project::{absolute, tidy};
+use kiln_graph::disk::{absolute, tidy};
 use kiln_graph::eval::files::{MAX_SOURCE_BYTES, Sources};
 use kiln_graph::{Result, fail};
 use openusd::ar::{self, Asset, ResolvedPath, Resolver};
@@ -52,22 +52,23 @@ pub fn open(sources: &mut dyn Sources, path: &Path, bytes: Vec<u8>) -> Result<(S
     fail!("its references are nested more than {MAX_ROUNDS} files deep")
 }
 
-fn is_sound_layer(bytes: &[u8]) -> bool {
-    if bytes.starts_with(b"PXR-USDC") { check_binary::is_sound(bytes) } else { check_text::is_sound(bytes) }
-}
-
-/// A layer, or each layer of a package.
-fn is_sound(bytes: &[u8]) -> bool {
-    let Some(mut package) = bytes.starts_with(b"PK").then(|| zip::ZipArchive::new(Cursor::new(bytes)).ok()).flatten()
-    else {
-        return is_sound_layer(bytes);
+/// A layer, or each layer of a package and of the packages in that.
+fn is_sound(bytes: &[u8], depth: usize) -> bool {
+    if !bytes.starts_with(b"PK") {
+        return if bytes.starts_with(b"PXR-USDC") {
+            check_binary::is_sound(bytes)
+        } else {
+            check_text::is_sound(bytes)
+        };
+    }
+    let Some(mut package) = zip::ZipArchive::new(Cursor::new(bytes)).ok().filter(|_| depth < MAX_ROUNDS) else {
+        return false;
     };
     (0..package.len()).all(|index| {
-        let mut layer = Vec::new();
-        let Ok(entry) = package.by_index(index) else { return false };
+        let (Ok(entry), mut layer) = (package.by_index(index), Vec::new()) else { return false };
         let (size, is_layer) = (entry.size(), LAYER_ENDINGS.contains(&&*extension(entry.name())));
         size <= MAX_SOURCE_BYTES
-            && (!is_layer || entry.take(size).read_to_end(&mut layer).is_ok() && is_sound_layer(&layer))
+            && (!is_layer || entry.take(size).read_to_end(&mut layer).is_ok() && is_sound(&layer, depth + 1))
     })
 }
 
@@ -123,7 +124,7 @@ impl Resolver for Layers {
 
     fn open_asset(&self, resolved_path: &ResolvedPath) -> io::Result<Box<dyn Asset>> {
         let bytes = self.bytes(&resolved_path.to_string_lossy()).ok_or(io::ErrorKind::NotFound)?;
-        if !is_sound(&bytes) {
+        if !is_sound(&bytes, 0) {
             return Err(io::Error::other("the layer is damaged, cut off, or nested past the limit"));
         }
         Ok(Box::new(Cursor::new(bytes)))

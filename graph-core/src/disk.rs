@@ -1,0 +1,80 @@
+//! Paths, and writing a file in one step.
+
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use tempfile::NamedTempFile;
+
+const DRAFT_PREFIX: &str = ".kiln-draft-";
+/// A draft this old was left by a process that was killed.
+const ABANDONED: Duration = Duration::from_secs(3600);
+
+pub fn absolute(path: &Path) -> PathBuf {
+    tidy(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
+}
+
+/// Takes `.` and `..` out of a path without asking the disk, so that it works for files that are missing.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}
+
+/// Fails if a link among the folders from `root` down to `folder` leads out of `root`.
+pub fn check_inside(root: &Path, folder: &Path) -> io::Result<()> {
+    for link in folder
+        .ancestors()
+        .take_while(|inner| inner.starts_with(root) && *inner != root)
+        .filter(|inner| inner.is_symlink())
+    {
+        if !link.canonicalize()?.starts_with(root.canonicalize()?) {
+            return Err(io::Error::other("a link on its path leads out of the export folder"));
+        }
+    }
+    Ok(())
+}
+
+/// Deletes the drafts that killed processes have left in a folder.
+pub(crate) fn sweep_drafts(folder: &Path) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) && age() > Some(ABANDONED) {
+            std::fs::remove_file(entry.path()).ok();
+        }
+    }
+}
+
+/// A hidden file in the folder of `path`, from where a rename is atomic. It deletes itself unless it is kept.
+pub(crate) fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(DRAFT_PREFIX);
+    // Temporary files are private by default, but this one becomes an ordinary file.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))
+}
+
+/// For a path that the user chose. Through a link, it is the link's target that is replaced.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(&std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), bytes)
+}
+
+/// For a path that Kiln chose. A link there is itself replaced.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    path.parent().into_iter().for_each(sweep_drafts);
+    let mut draft = draft_beside(&path)?;
+    if let Ok(old) = std::fs::metadata(&path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path).map(drop).map_err(|error| error.error)
+}
