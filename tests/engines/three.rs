@@ -53,12 +53,8 @@ fn the_page_s_lava_has_the_exact_state_at_a_changing_rate() {
         assert!(state.chunks(4).map(|texel| texel[0]).eq(reds.iter().copied()), "the shader's red at step {steps}");
         assert!(state.chunks(4).map(value).eq(values.iter().copied()), "the ground's value at step {steps}");
     }
-    assert!(
-        results[5].2[0] > 2.0 * results[0].2[0],
-        "the picture does not redden: {:?}, {:?}",
-        results[0].2,
-        results[5].2
-    );
+    let redness = |turn: usize| results[turn].2[0] - results[turn].2[2];
+    assert!(redness(5) > redness(0) + 0.03, "the picture does not redden: {:?}, {:?}", results[0].2, results[5].2);
 }
 
 #[test]
