@@ -61,6 +61,21 @@ fn bad_input_exits_with_1_and_bad_usage_with_2() {
 }
 
 #[test]
+fn a_mistyped_command_is_named_with_the_likeliest_one() {
+    let folder = tempfile::tempdir().unwrap();
+    for (words, code, told) in [
+        (&["bkae", "a.kiln", "--out", "out"][..], 2, "\"bkae\"; did you mean \"bake\""),
+        (&["export"], 2, "bake, render, inspect"),
+        (&["gone.kiln"], 1, "gone.kiln: there is no such file"),
+    ] {
+        let output = kiln(folder.path(), words);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(code) && message.contains(told), "{message}");
+    }
+    assert!(succeed(folder.path(), &["help", "bake"]).contains("--dry-run"));
+}
+
+#[test]
 fn inspect_describes_an_image() {
     let folder = tempfile::tempdir().unwrap();
     write_arena(&folder.path().join("a.png"), 16);

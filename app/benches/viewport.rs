@@ -18,6 +18,8 @@ const FRAMES: usize = 11;
 
 fn main() -> Result<()> {
     let projects = Path::new(env!("CARGO_MANIFEST_DIR")).join("../projects");
+    let adapter = Gpu::headless()?.device.adapter_info();
+    println!("{} through {}, at {}×{}", adapter.name, adapter.backend, SIZE[0], SIZE[1]);
     println!("{:16} {:>21} {:>21}", "", "open: graph   in all", "frame: graph  in all");
     for path in glob::glob(&format!("{}/*.kiln", glob::Pattern::escape(&projects.to_string_lossy())))? {
         let (path, mut renderer) = (path?, Renderer::new(Gpu::headless()?));
@@ -43,7 +45,7 @@ fn main() -> Result<()> {
         times[1..].sort_by(|a, b| a[0].total_cmp(&b[0]));
         let ([opened, evaluated], [frame, followed]) = (times[0], times[1 + FRAMES / 2]);
         let name = path.file_stem().unwrap_or_default().display();
-        println!("{name:16} {evaluated:9.0} ms {opened:5.0} ms {followed:9.1} ms {frame:5.0} ms");
+        println!("{name:16} {evaluated:9.0} ms {opened:5.0} ms {followed:9.1} ms {frame:5.1} ms");
     }
     Ok(())
 }

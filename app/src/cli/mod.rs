@@ -13,8 +13,10 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use kiln_graph::document::{Document, project};
+use kiln_graph::error::suggestion;
 use kiln_nodes::registry;
 
 /// A node-graph editor for real-time effects. With no command, it opens the editor.
@@ -115,13 +117,24 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
     Ok(())
 }
 
+/// A mistyped command reads as a project to open, so that clap would blame the word after it.
+fn refuse_unknown_command() {
+    let mut cli = Cli::command();
+    cli.build();
+    let Some(word) = std::env::args_os().nth(1).and_then(|word| word.into_string().ok()) else { return };
+    let is_a_name = word.starts_with(char::is_alphabetic) && !word.contains(['.', '/', '\\']);
+    if is_a_name && cli.find_subcommand(&word).is_none() && !Path::new(&word).exists() {
+        let hint = suggestion(&word, cli.get_subcommands().map(clap::Command::get_name));
+        cli.error(ErrorKind::InvalidSubcommand, format!("no command is named \"{word}\"; {hint}")).exit();
+    }
+}
+
 pub fn run() -> ExitCode {
+    refuse_unknown_command();
     let cli = Cli::parse();
     let outcome = match cli.command {
         None => match cli.project {
-            Some(path) if !path.exists() => {
-                Err(anyhow::anyhow!("{} is neither a file nor a command; see kiln --help", path.display()))
-            }
+            Some(path) if !path.exists() => Err(anyhow::anyhow!("{}: there is no such file", path.display())),
             project => crate::editor::run(project),
         },
         Some(Command::Bake(arguments)) if arguments.batch.is_wanted() => batch::run(&arguments),

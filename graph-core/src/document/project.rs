@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::{Document, Node, NodeId, Parameter, Socket, Timeline};
 use crate::disk::{absolute, tidy, write_atomically};
 use crate::eval::files::{decode_text, read_file};
 use crate::node::Registry;
-use crate::text::readable;
+use crate::text::{grouped, readable};
 use crate::value::Json;
 use crate::{Error, Result, fail};
 
@@ -38,6 +39,20 @@ struct Saved {
     unknown: BTreeMap<String, Json>,
 }
 
+/// The first look at a file, which keeps nothing else of it.
+#[derive(Deserialize)]
+#[serde(expecting = "a project")]
+struct Version {
+    #[serde(default)]
+    kiln: Json,
+}
+
+/// The second look, which counts the nodes and allocates none.
+#[derive(Deserialize)]
+struct Census {
+    nodes: Vec<IgnoredAny>,
+}
+
 pub fn load(path: &Path, registry: &Registry) -> Result<Document> {
     let read = || from_json(&decode_text(&read_file(path, MAX_BYTES)?), &folder_of(path), registry);
     read().map_err(|error| error.at(path.display()))
@@ -55,17 +70,18 @@ pub fn save(document: &Document, path: &Path, registry: &Registry) -> Result<()>
 pub fn from_json(text: &str, folder: &Path, registry: &Registry) -> Result<Document> {
     let damaged = |error: serde_json::Error| Error::Failed(format!("not a readable Kiln project: {error}"));
     // The version comes first, since a newer format need not parse as this one.
-    match serde_json::from_str::<Json>(text).map_err(damaged)?.get("kiln").and_then(Json::as_u64) {
+    match serde_json::from_str::<Version>(text).map_err(damaged)?.kiln.as_u64() {
         Some(FORMAT_VERSION) => {}
         Some(version) if version > FORMAT_VERSION => {
             fail!("saved by a newer Kiln in format {version}; this one reads up to format {FORMAT_VERSION}")
         }
         _ => fail!("not a Kiln project: it has no \"kiln\" format version"),
     }
-    let saved: Saved = serde_json::from_str(text).map_err(damaged)?;
-    if saved.nodes.len() > Document::MAX_NODES {
-        fail!("{} nodes are past the limit of {}", saved.nodes.len(), Document::MAX_NODES);
+    let count = serde_json::from_str::<Census>(text).map_err(damaged)?.nodes.len();
+    if count > Document::MAX_NODES {
+        fail!("{} nodes are past the limit of {}", grouped(count), grouped(Document::MAX_NODES));
     }
+    let saved: Saved = serde_json::from_str(text).map_err(damaged)?;
     let Saved { timeline, view, parameters, unknown, .. } = saved;
     let mut document = Document { nodes: BTreeMap::new(), parameters, timeline, view, unknown };
     for SavedNode { id, mut node } in saved.nodes {

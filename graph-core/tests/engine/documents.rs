@@ -107,6 +107,8 @@ fn a_damaged_project_is_refused_with_its_cause() {
     for (file, cause) in [
         (json!({"kiln": 2, "nodes": 5}), "newer Kiln"),
         (json!({"nodes": []}), "not a Kiln project"),
+        // These are no nodes, so only a count made before they are read can name the limit.
+        (json!({"kiln": 1, "nodes": vec![0; 100_001]}), "100,001 nodes are past the limit of 100,000"),
         (json!({"kiln": 1, "nodes": [add(1, "2.out"), add(2, "1.out")]}), "make a loop"),
         (json!({"kiln": 1, "nodes": [add(1, "7.out")]}), "node 7, which does not exist"),
         (json!({"kiln": 1, "nodes": [add(1, "out")]}), "not a socket"),
