@@ -213,7 +213,9 @@ fn drag_crease(folder: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
         let (sin, cos) = (TAU / (8 * scale) as f32).sin_cos();
         let picks = json!([{"sharpness": 0.1 * run as f64, "middle": [0.7 * sin, 0.0, 0.7 + 0.7 * cos], "loop": true}]);
         document.apply(Edit::Set(Socket::new(NodeId(1), "picks"), picks), registry())?;
-        let Value::Mesh(mesh) = output(&mut evaluator, &document, NodeId(2), "patches")? else { bail!("no mesh") };
+        let progress = Progress::default();
+        let mut step = evaluator.begin(&document, registry(), 0.0, &progress).in_sweep(Some(1));
+        let Value::Mesh(mesh) = step.output(&Socket::new(NodeId(2), "patches"))? else { bail!("no mesh") };
         shown = Some(models.of_mesh(mesh));
         Ok(())
     })?;

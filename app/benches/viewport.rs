@@ -28,10 +28,9 @@ fn main() -> Result<()> {
         let (mut start, document, mut times) = (Instant::now(), project::load(&path, registry())?, Vec::new());
         for time in (0..=FRAMES).map(|frame| frame as f64 * 0.4) {
             let view = document.view.as_ref().context("nothing is viewed")?;
-            let Value::Mesh(mesh) = evaluator.begin(&document, registry(), time, &Progress::default()).output(view)?
-            else {
-                bail!("no mesh")
-            };
+            let progress = Progress::default();
+            let mut step = evaluator.begin(&document, registry(), time, &progress).in_sweep(Some(1));
+            let Value::Mesh(mesh) = step.output(view)? else { bail!("no mesh") };
             let (model, graph) = (models.of_mesh(mesh), start.elapsed());
             renderer.draw_model(
                 Some(&model),

@@ -44,6 +44,26 @@ fn playback_evaluates_and_uploads_nothing_and_the_timeline_steps_and_scrubs() {
 }
 
 #[test]
+fn playing_a_graph_that_runs_at_each_frame_does_not_fill_the_cache() {
+    let mut artist = Artist::with_example("Burning Tree");
+    let mut median_growth = |advance: fn(&mut Artist)| {
+        let mut growth = [0; 9].map(|_| {
+            let before = artist.session().live.cached_bytes;
+            advance(&mut artist);
+            artist.session().live.cached_bytes.saturating_sub(before)
+        });
+        *growth.select_nth_unstable(4).1
+    };
+    let stepped = median_growth(|artist| artist.press(Key::ArrowRight));
+    let played = median_growth(|artist| {
+        let runs = artist.session().live.runs;
+        artist.harness.state_mut().session.playing = true;
+        artist.wait_until(|artist| artist.session().live.runs > runs);
+    });
+    assert!(played < stepped / 5, "{played} bytes a frame when played, {stepped} when stepped");
+}
+
+#[test]
 fn hovering_tells_the_ground_value_in_3d_and_the_texel_in_2d() {
     let mut artist = Artist::new();
     artist.click("Look along Y");

@@ -53,6 +53,13 @@ pub struct Wishes {
     pub attribute: Option<String>,
 }
 
+/// What is changing the results from frame to frame.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Pace {
+    pub playing: bool,
+    pub dragging: bool,
+}
+
 enum Update {
     View { result: Option<Result<Preview>>, timed: bool },
     Probed(Vec<(Socket, Result<Value>)>),
@@ -91,6 +98,9 @@ pub struct Live {
     pub cached_bytes: usize,
     /// How often a node has run.
     pub runs: u64,
+    pace: Pace,
+    /// Counts the changes of pace, and so numbers each drag and playback.
+    sweeps: u64,
 }
 
 /// Carries updates to the UI, and wakes it.
@@ -130,6 +140,8 @@ impl Live {
             statuses,
             cached_bytes: 0,
             runs: 0,
+            pace: Pace::default(),
+            sweeps: 0,
         })
     }
 
@@ -191,7 +203,9 @@ impl Live {
     }
 
     /// Starts an evaluation if the results are out of date. During playback only the view follows the time.
-    pub fn follow(&mut self, document: &Arc<Document>, time: f64, playing: bool, wishes: Wishes) {
+    pub fn follow(&mut self, document: &Arc<Document>, time: f64, pace: Pace, wishes: Wishes) {
+        self.sweeps += u64::from(std::mem::replace(&mut self.pace, pace) != pace);
+        let Pace { playing, dragging } = pace;
         let whole_graph = match &mut self.request {
             Some(last)
                 if Arc::ptr_eq(&last.document, document)
@@ -213,6 +227,7 @@ impl Live {
         let job = Job {
             document: document.clone(),
             time,
+            sweep: (playing || dragging).then_some(self.sweeps),
             wishes: wishes.clone(),
             view: self.view.clone(),
             thumbnails: whole_graph.then(|| self.thumbnails.iter().map(|(&id, preview)| (id, preview.key)).collect()),
@@ -236,6 +251,7 @@ impl Live {
 struct Job {
     document: Arc<Document>,
     time: f64,
+    sweep: Option<u64>,
     wishes: Wishes,
     /// What the UI has already, which need not be made again. Without `thumbnails`, only the view is evaluated.
     view: Option<Preview>,
@@ -247,7 +263,7 @@ struct Job {
 impl Job {
     fn run(&self, evaluator: &mut Evaluator, progress: &Progress) -> Result<()> {
         progress.spare_for(PATIENCE);
-        let mut evaluation = evaluator.begin(&self.document, registry(), self.time, progress);
+        let mut evaluation = evaluator.begin(&self.document, registry(), self.time, progress).in_sweep(self.sweep);
         let result = self.document.view.as_ref().map(|socket| {
             let key = evaluation.key(socket)?.then(Key::of(&self.wishes.attribute));
             if let Some(view) = self.view.as_ref().filter(|view| view.key == key) {

@@ -11,7 +11,7 @@ use kiln_graph::value::{Json, Value};
 use kiln_nodes::registry;
 
 use super::commands::Command;
-use super::live::{Live, Wishes};
+use super::live::{Live, Pace, Wishes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
@@ -312,6 +312,6 @@ impl Session {
         self.probes.sort();
         self.probes.dedup();
         let wishes = Wishes { probes: std::mem::take(&mut self.probes), attribute: self.shown_attribute() };
-        self.live.follow(document, self.time, self.playing, wishes);
+        self.live.follow(document, self.time, Pace { playing: self.playing, dragging: is_dragging }, wishes);
     }
 }

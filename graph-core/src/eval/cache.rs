@@ -95,7 +95,7 @@ impl Cache {
         }
     }
 
-    fn remove(&mut self, key: Key) {
+    pub fn remove(&mut self, key: Key) {
         let Some(slot) = self.slots.remove(&key) else { return };
         self.by_last_use.remove(&slot.last_use);
         self.bytes -= slot.footprint.other_bytes;

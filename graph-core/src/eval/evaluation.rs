@@ -99,6 +99,7 @@ pub struct Evaluation<'a> {
     visits: FxHashMap<(NodeId, &'static str, Option<u64>), Visit>,
     reports: BTreeMap<(NodeId, &'static str), Option<Arc<Report>>>,
     used_time: bool,
+    is_in_sweep: bool,
     /// Each file that the results so far depend on.
     pub(crate) sources: BTreeSet<PathBuf>,
 }
@@ -121,8 +122,17 @@ impl<'a> Evaluation<'a> {
             visits,
             reports,
             used_time: false,
+            is_in_sweep: false,
             sources: BTreeSet::new(),
         }
+    }
+
+    /// Makes this a step of the drag or playback with that number, if there is one. A node's result then takes the
+    /// place in the cache of the one from the step before.
+    pub fn in_sweep(mut self, sweep: Option<u64>) -> Self {
+        sweep.into_iter().for_each(|id| self.evaluator.sweep.begin_step(id));
+        self.is_in_sweep = sweep.is_some();
+        self
     }
 
     /// The value of an output. After an error, [`Evaluation::statuses`] says where it lies.
@@ -299,8 +309,11 @@ impl<'a> Evaluation<'a> {
         if dialogue.is_whole && !matches!(result, Err(Error::Blocked | Error::Cancelled)) {
             cache.insert(dialogue.answer.key, Entry::Ends(report));
         }
-        let value = result?;
-        cache.insert(value_key(dialogue.answer.key), Entry::Holds(value.clone()));
+        let (value, key) = (result?, value_key(dialogue.answer.key));
+        if self.is_in_sweep {
+            self.evaluator.sweep.replace((site.id, stage.name), key).into_iter().for_each(|old| cache.remove(old));
+        }
+        cache.insert(key, Entry::Holds(value.clone()));
         Ok((dialogue.answer, value))
     }
 

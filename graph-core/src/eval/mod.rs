@@ -6,6 +6,7 @@ mod evaluation;
 pub mod files;
 mod key;
 mod progress;
+mod sweep;
 mod worker;
 
 pub use context::Context;
@@ -21,6 +22,7 @@ use crate::node::Registry;
 pub struct Evaluator {
     cache: cache::Cache,
     pub(crate) files: files::Files,
+    sweep: sweep::Sweep,
     runs: u64,
 }
 
@@ -28,7 +30,8 @@ impl Evaluator {
     pub const DEFAULT_BUDGET_BYTES: usize = 2 << 30;
 
     pub fn new(budget_bytes: usize) -> Self {
-        Self { cache: cache::Cache::new(budget_bytes), files: files::Files::default(), runs: 0 }
+        let (files, sweep) = Default::default();
+        Self { cache: cache::Cache::new(budget_bytes), files, sweep, runs: 0 }
     }
 
     /// Starts to evaluate one snapshot of a document, with the timeline at `time` seconds.

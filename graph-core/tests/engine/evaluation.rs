@@ -107,6 +107,23 @@ fn the_cache_keeps_to_its_budget_and_drops_the_oldest() {
 }
 
 #[test]
+fn a_drag_keeps_where_it_began_and_ended_and_nothing_between() {
+    let mut graph = Graph::default();
+    let image = graph.add("image", &[]);
+    let mut runs_for = |shade: u8, sweep: Option<u64>| {
+        graph.set(image, "a", f64::from(shade));
+        let (before, progress) = (graph.evaluator.runs(), Progress::default());
+        graph.evaluator.begin(&graph.document, registry(), 0.0, &progress).in_sweep(sweep).output(&out(image)).unwrap();
+        (graph.evaluator.runs() - before, graph.evaluator.cached_bytes() >> 20)
+    };
+    // Each image is one MiB.
+    assert_eq!(runs_for(0, None), (1, 1));
+    (1..=20).for_each(|shade| assert_eq!(runs_for(shade, Some(1)), (1, 2)));
+    (21..=40).for_each(|shade| assert_eq!(runs_for(shade, Some(2)), (1, 3)));
+    assert_eq!([0, 20, 40, 10].map(|shade| runs_for(shade, None).0), [0, 0, 0, 1]);
+}
+
+#[test]
 fn keyframes_animate_an_input_unless_it_feeds_a_slow_solve() {
     let mut graph = Graph::default();
     let animated = graph.constant(0.0);
