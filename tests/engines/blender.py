@@ -1,4 +1,4 @@
-"""Opens every GLB that the presets export in Blender, and checks that each UV set and colour is as the file has it.
+"""Opens every GLB that the presets export in Blender, and checks that each UV set and id is as the file has it.
 
 Usage, with Blender's module from PyPI (`pip install bpy`): python blender.py PATH/TO/kiln
 """
@@ -16,10 +16,12 @@ import numpy as np
 
 PROJECTS = Path(__file__).resolve().parents[2] / "projects"
 COMPONENTS = {5121: np.uint8, 5123: np.uint16, 5125: np.uint32, 5126: np.float32}
+# Blender keeps imported colours as sRGB bytes. This is half of their widest step.
+SRGB_ROUNDING = 0.0045
 
 
 def corners_in_file(path: Path) -> dict[str, Any]:
-    """Each UV set and the colours, with a row for each corner of each triangle."""
+    """Each UV set, the colours and the part ids, with a row for each corner of each triangle."""
     data = path.read_bytes()
     (length,) = struct.unpack_from("<I", data, 12)
     scene, binary = json.loads(data[20 : 20 + length]), data[28 + length :]
@@ -32,7 +34,7 @@ def corners_in_file(path: Path) -> dict[str, Any]:
         return (values / np.iinfo(values.dtype).max if accessor.get("normalized") else values).reshape(-1, width)
 
     primitives = scene["meshes"][0]["primitives"]
-    names = [name for name in primitives[0]["attributes"] if name.startswith(("TEXCOORD", "COLOR"))]
+    names = [name for name in primitives[0]["attributes"] if name.startswith(("TEXCOORD", "COLOR", "_PART"))]
     return {
         name: np.concatenate([read(own["attributes"][name])[read(own["indices"]).ravel()] for own in primitives])
         for name in names
@@ -50,6 +52,8 @@ def corners_in_blender(path: Path) -> dict[str, Any]:
     for layer in mesh.color_attributes[:1]:
         colors = np.array([item.color[:] for item in layer.data])
         found["COLOR_0"] = colors if layer.domain == "CORNER" else colors[[loop.vertex_index for loop in mesh.loops]]
+    if parts := mesh.attributes.get("_PART"):
+        found["_PART"] = np.array([[parts.data[loop.vertex_index].value] for loop in mesh.loops])
     return found
 
 
@@ -61,10 +65,12 @@ def main() -> None:
                 subprocess.run(bake, check=True, stdout=subprocess.DEVNULL)
         files, failed = sorted(Path(out).rglob("*.glb")), False
         for path in files:
-            imported = corners_in_blender(path)
-            for name, wanted in corners_in_file(path).items():
+            imported, written = corners_in_blender(path), corners_in_file(path)
+            if path.name == "merged_colors.glb":
+                written["_PART"] = np.rint(255 * written["COLOR_0"][:, :3]) @ [[65536], [256], [1]] - 1
+            for name, wanted in written.items():
                 error = np.abs(imported[name][:, : wanted.shape[1]] - wanted).max()
-                if error >= (0.5 / 255 if name == "COLOR_0" else 1e-5):
+                if error >= (SRGB_ROUNDING if name == "COLOR_0" else 1e-5):
                     print(f"{path.relative_to(out)}: {name} is off by {error}")
                     failed = True
         print(f"{len(files)} files opened in Blender {bpy.app.version_string}")

@@ -1,6 +1,6 @@
 //! The parts of a mesh: an id on each face, and a unique name for each id.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Buffer, Json, Mesh, unit_to_byte};
 use kiln_graph::{Result, fail};
@@ -82,10 +82,8 @@ impl Parts {
         };
         let mut of_faces = Vec::with_capacity(mesh.faces.len());
         for face in 0..mesh.faces.len() {
-            let mut ids = mesh.faces.range(face).map(|corner| {
-                let [r, g, b, _] = colors.get(mesh.element(colors.domain, face, corner)).to_array().map(unit_to_byte);
-                u32::from_be_bytes([0, r, g, b]).wrapping_sub(1)
-            });
+            let mut ids =
+                mesh.faces.range(face).map(|corner| entry_of(colors.get(mesh.element(colors.domain, face, corner))));
             let id = ids.next().unwrap_or(Attribute::NO_ID);
             if ids.any(|other| other != id) {
                 fail!("the vertex colours change across face {face}, so they are not part ids");
@@ -181,4 +179,10 @@ pub fn listing(mesh: &Mesh) -> Json {
         .zip(parts.bounds(mesh))
         .map(|(name, [min, max])| json!({"name": name, "min": rounded(min), "max": rounded(max)}));
     json!({"table_size": [table.width, table.height], "parts": entries.collect::<Vec<_>>()})
+}
+
+/// The table entry in a colour that [`Parts::colors`] wrote, or [`Attribute::NO_ID`].
+pub fn entry_of(color: Vec4) -> u32 {
+    let [r, g, b, _] = color.to_array().map(unit_to_byte);
+    u32::from_be_bytes([0, r, g, b]).wrapping_sub(1)
 }

@@ -72,6 +72,19 @@ fn ids_in_colours_survive_a_glb_and_an_image_sets_health() {
     let parts = mesh.ids(names::PART, Domain::Face).unwrap();
     assert!(mesh.faces.iter().zip(parts).all(|(points, &part)| mesh.positions[points[0] as usize].x == part as f32));
     assert!(mesh.attribute(names::COLOR).is_none(), "ids do not tint the mesh");
+
+    let glb = gltf::Glb::from_reader(std::fs::File::open(rig.path("out/mesh.glb")).unwrap()).unwrap();
+    let root: Value = serde_json::from_slice(&glb.json).unwrap();
+    let accessor = root["meshes"][0]["primitives"][0]["attributes"]["_PART"].as_u64().unwrap() as usize;
+    let view = &root["bufferViews"][root["accessors"][accessor]["bufferView"].as_u64().unwrap() as usize];
+    let [start, length] = ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
+    let entries = glb.bin.unwrap()[start..][..length]
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&bytes| f32::from_le_bytes(bytes))
+        .collect::<Vec<_>>();
+    assert_eq!(entries, (0..1200).map(|vertex| (vertex / 4) as f32).collect::<Vec<_>>());
 }
 
 #[test]

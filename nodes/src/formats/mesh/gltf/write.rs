@@ -9,6 +9,7 @@ use kiln_graph::{Result, fail};
 use serde_json::json;
 
 use super::write_materials::write_materials;
+use crate::destruction::parts::entry_of;
 
 const FLOAT: u32 = 5126;
 const BYTE: u32 = 5121;
@@ -48,7 +49,7 @@ impl Glb {
     }
 
     fn accessor(&mut self, bytes: &[u8], component: u32, width: usize, count: usize) -> usize {
-        let view = self.view(bytes, Some(if width == 1 { FOR_INDICES } else { FOR_VERTICES }));
+        let view = self.view(bytes, Some(if [SHORT, INT].contains(&component) { FOR_INDICES } else { FOR_VERTICES }));
         let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
         let mut accessor = json!({"bufferView": view, "componentType": component, "count": count, "type": kind});
         if component == BYTE {
@@ -154,17 +155,26 @@ pub(super) fn assemble(mesh: &Mesh) -> Result<(Glb, Vertices)> {
         };
         primitive["indices"] = glb.accessor(&bytes, component, 1, 3 * batch.triangles.len()).into();
     }
+    let mut add = |semantic: &str, width: usize, floats: &[f32]| {
+        let (component, bytes) = encode(semantic, floats);
+        let size = bytes.len() / positions.len().max(1);
+        for (batch, primitive) in vertices.batches.iter().zip(&mut primitives) {
+            let own = &bytes[batch.vertices.start * size..batch.vertices.end * size];
+            primitive["attributes"][semantic] = glb.accessor(own, component, width, batch.vertices.len()).into();
+        }
+    };
     for (semantic, width, attribute) in columns {
         let values = attribute.and_then(|attribute| vertices.gather(attribute));
         let words = values
             .as_ref()
             .map_or_else(|| Cow::Owned(vec![0; width * positions.len()]), |values| values.words().into());
-        let (component, bytes) = encode(&semantic, bytemuck::cast_slice(&words));
-        let size = bytes.len() / positions.len().max(1);
-        for (batch, primitive) in vertices.batches.iter().zip(&mut primitives) {
-            let own = &bytes[batch.vertices.start * size..batch.vertices.end * size];
-            primitive["attributes"][&semantic] = glb.accessor(own, component, width, batch.vertices.len()).into();
-        }
+        add(&semantic, width, bytemuck::cast_slice(&words));
+    }
+    // Blender rounds colours to sRGB bytes as it imports them, which changes ids, but it keeps a custom attribute.
+    if let Some(colors) = mesh.attribute(names::PART_COLOR).and_then(|colors| vertices.gather(colors))
+        && let Some(colors) = colors.as_floats::<[f32; 4]>()
+    {
+        add("_PART", 1, &colors.iter().map(|&color| entry_of(color.into()).cast_signed() as f32).collect::<Vec<_>>());
     }
 
     let used: Vec<_> = vertices.batches.iter().filter_map(|batch| mesh.materials.get(batch.material)).collect();
