@@ -151,7 +151,7 @@ pub fn split_between(mesh: &Mesh, group_of_face: &[u32]) -> Mesh {
 
 /// For each point, the first point within about `tolerance` of it, which may be itself.
 pub fn coincident_points(positions: &[Vec3], tolerance: f32) -> Vec<u32> {
-    // Sorting finds the many points that lie alone, well inside a wide cell, and spares them the hash map.
+    // Sorting finds the many points that lie alone, well inside a wide cell, and spares them the search.
     let cell_of = |at: Vec3| cell_at(at, 256.0 * tolerance);
     let key = |(&at, point): (&Vec3, u32)| {
         let is_inside = cell_of(at - tolerance) == cell_of(at + tolerance);
@@ -177,20 +177,21 @@ fn cell_at(at: Vec3, width: f32) -> [i64; 3] {
 fn first_twins(positions: &[Vec3], tolerance: f32) -> Vec<u32> {
     // Cells are much wider than the tolerance, so that most points need to look in only one.
     let cell_of = |at: Vec3| cell_at(at, 16.0 * tolerance);
-    let mut newest: FxHashMap<[i64; 3], u32> = FxHashMap::default();
-    newest.reserve(positions.len());
+    // Cells may share a list. A map that told them apart would be eight times the size, and miss the processor's cache.
+    let lists = (2 * positions.len()).next_power_of_two();
+    let list_of = |cell: [i64; 3]| FxBuildHasher.hash_one(cell) as usize & (lists - 1);
+    let (mut newest, some) = (vec![NONE; lists], |point: u32| (point != NONE).then_some(point));
     let mut older = vec![NONE; positions.len()];
     let firsts = positions.iter().zip(0u32..).map(|(&at, point)| {
         let (low, high) = (cell_of(at - tolerance), cell_of(at + tolerance));
         let span = |axis: usize| low[axis]..=high[axis].min(low[axis].saturating_add(1));
         let cells = span(0).flat_map(|x| span(1).flat_map(move |y| span(2).map(move |z| [x, y, z])));
-        let mut near = cells.flat_map(|cell| {
-            std::iter::successors(newest.get(&cell).copied(), |&p| Some(older[p as usize]).filter(|&p| p != NONE))
-        });
+        let mut near = cells
+            .flat_map(|cell| std::iter::successors(some(newest[list_of(cell)]), |&point| some(older[point as usize])));
         let twin = near.find(|&other| (positions[other as usize] - at).abs().max_element() <= tolerance);
         drop(near);
         twin.unwrap_or_else(|| {
-            older[point as usize] = newest.insert(cell_of(at), point).unwrap_or(NONE);
+            older[point as usize] = std::mem::replace(&mut newest[list_of(cell_of(at))], point);
             point
         })
     });
