@@ -1,8 +1,9 @@
 //! Writes a set of files into a folder as one change.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -43,8 +44,9 @@ fn is_device(stem: &str) -> bool {
 /// On failure the folder is as it was. Files whose bytes are already right are not touched, so that engines do not
 /// import them again.
 ///
-/// Each file goes to a draft as soon as it is encoded, so that they are never all in memory.
-pub fn write_all(folder: &Path, files: Vec<(String, Encoder)>, progress: &Progress) -> Result<()> {
+/// Each file goes to a draft as soon as it is encoded, and only `at_once` are encoded together, so that they are never
+/// all in memory.
+pub fn write_all(folder: &Path, files: Vec<(String, Encoder)>, at_once: usize, progress: &Progress) -> Result<()> {
     let folders: BTreeSet<_> = files.iter().filter_map(|(name, _)| Path::new(name).parent()).collect();
     folders.into_iter().for_each(|inner| sweep_drafts(&folder.join(inner)));
     let (mut new_folders, done, count) = (Vec::new(), AtomicUsize::new(0), files.len());
@@ -59,9 +61,12 @@ pub fn write_all(folder: &Path, files: Vec<(String, Encoder)>, progress: &Progre
         for path in files.iter().map(|(name, _)| folder.join(name)) {
             make_way(folder, &path, &mut new_folders).map_err(|error| at(&path, &error))?;
         }
-        // All are collected first, so that the error does not depend on the threads' timing.
-        let drafts: Vec<Result<_>> = files.into_par_iter().map(draft).collect();
-        swap_in(drafts.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?)
+        let queue = Mutex::new(files.into_iter().enumerate());
+        let next = || queue.lock().ok()?.next();
+        let lane = |_| std::iter::from_fn(next).map(|(place, file)| (place, draft(file)));
+        // All are collected and put in order first, so that the error does not depend on the threads' timing.
+        let drafts: BTreeMap<_, _> = (0..at_once.min(count)).into_par_iter().flat_map_iter(lane).collect();
+        swap_in(drafts.into_values().filter_map(Result::transpose).collect::<Result<_>>()?)
     };
     write().inspect_err(|_| new_folders.iter().rev().for_each(|folder| drop(std::fs::remove_dir(folder))))
 }
@@ -123,4 +128,29 @@ fn keep_copy(path: &Path) -> io::Result<TempPath> {
 
 fn at(path: &Path, error: &io::Error) -> Error {
     Error::from_cause(error).at(path.display())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+
+    #[test]
+    fn no_more_files_are_encoded_together_than_is_allowed() {
+        let (folder, running) = (tempfile::tempdir().unwrap(), Arc::new(AtomicUsize::new(0)));
+        let file = |number: u8| -> (String, Encoder) {
+            let running = running.clone();
+            let encoder = move || {
+                assert!(running.fetch_add(1, Ordering::SeqCst) < 2);
+                std::thread::sleep(std::time::Duration::from_millis(5));
+                running.fetch_sub(1, Ordering::SeqCst);
+                Ok(vec![number])
+            };
+            (number.to_string(), Box::new(encoder))
+        };
+        let cores = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
+        cores.install(|| write_all(folder.path(), (0..16).map(file).collect(), 2, &Progress::default())).unwrap();
+        (0..16).for_each(|number| assert_eq!(std::fs::read(folder.path().join(number.to_string())).unwrap(), [number]));
+    }
 }

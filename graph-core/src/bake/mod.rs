@@ -14,6 +14,9 @@ use crate::eval::{Evaluation, Evaluator, Progress};
 use crate::node::Registry;
 use crate::{Error, Result, fail};
 
+/// About what the encoders that run together may take.
+const ENCODING_BYTES: usize = 1 << 30;
+
 pub type Encoder = Box<dyn FnOnce() -> Result<Vec<u8>> + Send>;
 
 /// What export nodes add their files to.
@@ -130,12 +133,15 @@ pub fn bake(
         );
     }
     if !options.dry_run {
+        drop(evaluation);
+        // An encoder can need nearly as much memory as the results, so with large ones fewer run than there are cores.
+        // A kept cache overstates them, since it holds older results too.
+        let at_once = (ENCODING_BYTES / evaluator.cached_bytes().max(1)).max(if options.keep_cache { 2 } else { 1 });
         if !options.keep_cache {
-            drop(evaluation);
             evaluator.clear_cache();
         }
         progress.begin_task(None, "Writing files", 0.0);
-        folder::write_all(out, list.files, progress)?;
+        folder::write_all(out, list.files, at_once, progress)?;
     }
     Ok(Baked { files, warnings })
 }
