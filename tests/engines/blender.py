@@ -1,4 +1,4 @@
-"""Opens every GLB that the presets export in Blender, and checks that each UV set and id is as the file has it.
+"""Opens every GLB that the presets export in Blender, and checks that each UV set, colour and id is as the file has it.
 
 Usage, with Blender's module from PyPI (`pip install bpy`): python blender.py PATH/TO/kiln
 """
@@ -66,11 +66,13 @@ def main() -> None:
         files, failed = sorted(Path(out).rglob("*.glb")), False
         for path in files:
             imported, written = corners_in_blender(path), corners_in_file(path)
+            bounds = {"COLOR_0": 0.5 / 255}
             if path.name == "merged_colors.glb":
+                bounds["COLOR_0"] = SRGB_ROUNDING
                 written["_PART"] = np.rint(255 * written["COLOR_0"][:, :3]) @ [[65536], [256], [1]] - 1
             for name, wanted in written.items():
                 error = np.abs(imported[name][:, : wanted.shape[1]] - wanted).max()
-                if error >= (SRGB_ROUNDING if name == "COLOR_0" else 1e-5):
+                if error >= bounds.get(name, 1e-5):
                     print(f"{path.relative_to(out)}: {name} is off by {error}")
                     failed = True
         print(f"{len(files)} files opened in Blender {bpy.app.version_string}")
