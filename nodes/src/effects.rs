@@ -13,7 +13,7 @@ use kiln_graph::eval::Context;
 use kiln_graph::value::Mesh;
 use kiln_graph::value::effect::Bend;
 
-use crate::tree::Pose;
+use crate::geometry::pose::Pose;
 
 /// The mesh at an input, as its effects have moved it by now.
 pub fn posed(cx: &mut Context, input: &str) -> Result<Arc<Mesh>> {
@@ -27,7 +27,8 @@ pub fn pose(cx: &mut Context, mesh: Arc<Mesh>) -> Arc<Mesh> {
 }
 
 pub fn pose_at(mesh: Arc<Mesh>, time: f64) -> Arc<Mesh> {
-    let mesh = if mesh.effects.displace.is_some() { Arc::new(crate::subdivision::displaced(&mesh)) } else { mesh };
+    let mesh =
+        if mesh.effects.displace.is_some() { Arc::new(crate::geometry::displace::displaced(&mesh)) } else { mesh };
     Pose::of(&mesh, time).map(|pose| Arc::new(pose.apply(&mesh))).unwrap_or(mesh)
 }
 
@@ -38,5 +39,5 @@ pub fn flattened(cx: &mut Context, input: &str) -> Result<Mesh> {
 }
 
 pub fn flatten(cx: &mut Context, mesh: Arc<Mesh>) -> Mesh {
-    crate::destruction::without_destroyed(&pose(cx, mesh))
+    crate::geometry::visibility::without_destroyed(&pose(cx, mesh))
 }

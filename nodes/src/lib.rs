@@ -1,4 +1,7 @@
 //! Kiln's nodes, a folder for each subject. In each, the algorithms are plain functions, and each node is one file.
+//!
+//! Imports point one way. `geometry` and `images` hold the algorithms that subjects share; `formats`, `effects` and
+//! `inputs` build on those; the subjects lie above them all.
 
 mod animation;
 pub mod attributes;
@@ -6,6 +9,9 @@ pub mod destruction;
 pub mod effects;
 pub mod engines;
 pub mod formats;
+pub mod geometry;
+pub mod images;
+mod inputs;
 pub mod lava;
 pub mod mesh;
 pub mod random;

@@ -53,7 +53,7 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
         let uvs = (0..mesh.positions.len())
             .map(|vertex| (Vec2::new((vertex % width) as f32, (vertex / width) as f32) + 0.5) / size);
         let uvs = Attribute::floats(Domain::Point, uvs.collect());
-        crate::mesh::uv_sets::vacate(cx, &mut mesh, set..set + 1);
+        crate::geometry::uv_sets::vacate(cx, &mut mesh, set..set + 1);
         mesh.set(names::uv(set), uvs);
         Ok(move || write_glb(&mesh))
     })?;

@@ -10,7 +10,7 @@ use kiln_graph::value::{Buffer, Footprint, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
 
 use crate::effects::pose_at;
-use crate::mesh::rebuild::{Origins, rebuild};
+use crate::geometry::rebuild::{Origins, rebuild};
 
 const MOST_FRAMES: usize = 4096;
 /// Vertices times frames, which at 24 bytes each is 1.5 GiB.

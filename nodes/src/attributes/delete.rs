@@ -5,8 +5,9 @@ use kiln_graph::text::counted;
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Type, Value};
 
-use super::column::{name_input, on_faces};
-use crate::mesh::rebuild::keep_faces;
+use crate::geometry::column::on_faces;
+use crate::geometry::rebuild::keep_faces;
+use crate::inputs::name_input;
 
 pub fn node() -> NodeType {
     NodeType::new(

@@ -5,8 +5,9 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::mesh::Domain;
 use kiln_graph::value::{Mesh, Type, Value};
 
-use super::column::{self, moved_to, name_input, result_input};
-use crate::texture::texels::sample_tiled;
+use crate::geometry::column::{self, moved_to};
+use crate::images::texels::sample_tiled;
+use crate::inputs::{name_input, result_input};
 
 const PLACES: &[(&str, &str)] = &[("uv", "UVs"), ("above", "From above"), ("attribute", "An attribute")];
 const DOMAINS: &[(&str, &str)] = &[("points", "Points"), ("faces", "Faces"), ("corners", "Corners")];

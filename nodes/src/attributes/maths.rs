@@ -7,8 +7,8 @@ use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::mesh::Domain;
 use kiln_graph::value::{Mesh, Type, Value};
 
-use super::column::{self, moved_to, name_input, result_input, spread};
-use crate::values::any_number;
+use crate::geometry::column::{self, moved_to, spread};
+use crate::inputs::{any_number, name_input, result_input};
 use crate::values::maths::{OPERATIONS, WITH_TWO, operate};
 
 const OF_VECTORS: [(&str, &str); 3] = [("distance", "Distance"), ("dot", "Dot product"), ("length", "Length")];

@@ -1,6 +1,5 @@
 //! Nodes that read and write a mesh's named attributes, and that select and delete faces by them.
 
-pub mod column;
 mod delete;
 mod from_image;
 mod maths;
@@ -9,6 +8,12 @@ mod select;
 mod to_image;
 
 use kiln_graph::node::NodeType;
+
+/// Attributes by name, with the inputs that name them.
+pub mod column {
+    pub use crate::geometry::column::*;
+    pub use crate::inputs::{name_input, result_input};
+}
 
 pub(crate) fn nodes() -> Vec<NodeType> {
     vec![select::node(), delete::node(), maths::node(), remap::node(), from_image::node(), to_image::node()]

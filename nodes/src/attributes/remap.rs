@@ -3,7 +3,8 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Mesh, Type, Value};
 
-use super::column::{self, name_input, result_input};
+use crate::geometry::column;
+use crate::inputs::{name_input, result_input};
 use crate::values::remap::Remap;
 
 pub fn node() -> NodeType {

@@ -6,9 +6,9 @@ use kiln_graph::text::{counted, grouped};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 
-use super::column::{self, name_input, result_input};
-use crate::destruction::parts::Parts;
-use crate::values::any_number;
+use crate::geometry::column;
+use crate::geometry::parts::Parts;
+use crate::inputs::{any_number, name_input, result_input};
 
 const BY: &[(&str, &str)] = &[("attribute", "Attribute"), ("material", "Material"), ("part", "Part")];
 const MODES: &[(&str, &str)] =

@@ -4,9 +4,11 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Role, Type, Value};
 
-use super::column::{self, name_input};
-use crate::mesh::unwrapped::Unwrapped;
-use crate::texture::texels::{Canvas, size_input};
+use crate::geometry::column;
+use crate::geometry::unwrapped::Unwrapped;
+use crate::images::texels::Canvas;
+use crate::inputs::name_input;
+use crate::inputs::size_input;
 
 pub fn node() -> NodeType {
     NodeType::new(

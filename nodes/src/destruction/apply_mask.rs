@@ -1,10 +1,9 @@
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
-use kiln_graph::value::mesh::{Domain, names};
-use kiln_graph::value::{Mesh, Type, Value};
+use kiln_graph::value::{Type, Value};
 
-use crate::mesh::rebuild::keep_faces;
+use crate::geometry::visibility::without_destroyed;
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -23,14 +22,4 @@ fn run(cx: &mut Context) -> Result<Value> {
         cx.warn("the mesh has no mask; put a Visibility Mask before this node".into());
     }
     Ok(without_destroyed(&mesh).into())
-}
-
-/// The Rust twin of `visibility.wgsl`.
-pub fn without_destroyed(mesh: &Mesh) -> Mesh {
-    let (Some(mask), Some(parts)) = (&mesh.effects.visibility, mesh.ids(names::PART, Domain::Face)) else {
-        return mesh.clone();
-    };
-    let mut remaining = keep_faces(mesh, |face| mask.health(parts[face]) > 0.0);
-    remaining.effects.visibility = None;
-    remaining
 }

@@ -4,8 +4,8 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::text::counted;
 use kiln_graph::value::{Type, Value};
 
-use super::parts::Parts;
 use crate::effects::flattened;
+use crate::geometry::parts::Parts;
 
 pub fn node() -> NodeType {
     let help = "Divides a mesh into named parts, which can be damaged one by one. Health follows the names.";

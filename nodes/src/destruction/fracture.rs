@@ -8,8 +8,8 @@ use kiln_graph::{Result, fail};
 
 use super::voronoi::Breakable;
 use crate::effects::flattened;
-use crate::mesh::join::join;
-use crate::mesh::placing::transformed;
+use crate::geometry::join::join;
+use crate::geometry::placing::transformed;
 use crate::random::Random;
 
 pub fn node() -> NodeType {

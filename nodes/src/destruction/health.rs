@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::parts::Parts;
-use crate::mesh::bvh::nearest_on_triangle;
-use crate::mesh::rebuild::faces_by_id;
+use crate::geometry::bvh::nearest_on_triangle;
+use crate::geometry::parts::Parts;
+use crate::geometry::rebuild::faces_by_id;
 
 /// The distance to a part with more faces is measured to a sample of this many.
 const MOST_MEASURED: usize = 2048;

@@ -11,8 +11,9 @@ use kiln_graph::{Result, fail};
 use rustc_hash::FxHashMap;
 
 use super::health::{Damage, Wounds, health_byte};
-use super::parts::{Parts, listing};
-use crate::attributes::column::{name_input, on_faces};
+use crate::geometry::column::on_faces;
+use crate::geometry::parts::{Parts, listing};
+use crate::inputs::name_input;
 use crate::table::Table;
 
 const IDS: &[(&str, &str)] =

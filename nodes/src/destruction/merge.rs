@@ -7,10 +7,10 @@ use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 use kiln_graph::{Result, fail};
 
-use super::parts::{Parts, listing};
 use crate::effects::flatten;
-use crate::mesh::join::join;
-use crate::mesh::rebuild::split_between;
+use crate::geometry::join::join;
+use crate::geometry::parts::{Parts, listing};
+use crate::geometry::rebuild::split_between;
 use crate::table::{MOST_IN_HALF_FLOATS, Table};
 
 const STORES: &[(&str, &str)] = &[("uv", "UV set"), ("colors", "Vertex colours"), ("none", "Nowhere")];
@@ -58,7 +58,7 @@ fn merged(cx: &mut Context) -> Result<Value> {
             let table = Table::for_entries(parts.names.len());
             let uvs = parts.of_faces.iter().map(|&part| table.uv((part as usize).min(table.texels() - 1))).collect();
             let set = cx.count("uv_set")?;
-            crate::mesh::uv_sets::vacate(cx, &mut mesh, set..set + 1);
+            crate::geometry::uv_sets::vacate(cx, &mut mesh, set..set + 1);
             mesh.set(names::uv(set), Attribute::floats(Domain::Face, uvs));
         }
         "colors" if parts.names.len() >= 1 << 24 => fail!("vertex colours cannot number {} parts", parts.names.len()),

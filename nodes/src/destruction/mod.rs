@@ -6,13 +6,13 @@ mod fracture;
 mod health;
 mod mask;
 mod merge;
-pub mod parts;
 mod solid;
 mod voronoi;
 
 use kiln_graph::node::NodeType;
 
-pub use apply_mask::without_destroyed;
+pub use crate::geometry::parts;
+pub use crate::geometry::visibility::without_destroyed;
 pub use health::Damage;
 
 pub(crate) fn nodes() -> Vec<NodeType> {

@@ -137,7 +137,8 @@ impl Solid {
         let flat = |point: u32| {
             DVec2::new(self.points[point as usize].dot(across), self.points[point as usize].dot(normal.cross(across)))
         };
-        let outline = |ring: &[u32]| crate::mesh::rebuild::sides(ring).map(|side| side.map(flat)).collect::<Vec<_>>();
+        let outline =
+            |ring: &[u32]| crate::geometry::rebuild::sides(ring).map(|side| side.map(flat)).collect::<Vec<_>>();
         let area = |ring: &[u32]| outline(ring).into_iter().map(|[a, b]| a.perp_dot(b)).sum::<f64>();
         let holds = |ring: &[u32], at: DVec2| {
             let crosses = |[a, b]: &[DVec2; 2]| {
@@ -173,7 +174,7 @@ fn clip_ears(rings: &[Vec<u32>], flat: impl Fn(u32) -> DVec2) -> Vec<Vec<u32>> {
     ears.iter().for_each(|&corner| is_used[corner as usize] = true);
     let polygon = |ear: &[u32; 3]| {
         let mut polygon = Vec::new();
-        for [from, to] in crate::mesh::rebuild::sides(ear) {
+        for [from, to] in crate::geometry::rebuild::sides(ear) {
             let onward = std::iter::successors(Some(after[from as usize]), |&corner| Some(after[corner as usize]));
             let skipped: Vec<u32> = onward.take_while(|&corner| !is_used[corner as usize]).collect();
             let lies_between = skipped.last().is_some_and(|&last| after[last as usize] == to);

@@ -11,8 +11,8 @@ use kiln_graph::value::{Material, Mesh};
 use rayon::prelude::*;
 
 use super::solid::Solid;
-use crate::mesh::bvh::{Bvh, nearest_on_triangle};
-use crate::mesh::rebuild::{coincident_points, weld_tolerance};
+use crate::geometry::bvh::{Bvh, nearest_on_triangle};
+use crate::geometry::rebuild::{coincident_points, weld_tolerance};
 use crate::random::Random;
 
 pub struct Breakable {
@@ -30,7 +30,7 @@ struct Corner {
 
 impl Breakable {
     pub fn new(mesh: &Mesh) -> Self {
-        let mesh = crate::mesh::rebuild::triangulated(&mesh.with_normals());
+        let mesh = crate::geometry::rebuild::triangulated(&mesh.with_normals());
         let welded = coincident_points(&mesh.positions, weld_tolerance(&mesh));
         let triangles: Vec<u32> = mesh.faces.corners.iter().map(|&point| welded[point as usize]).collect();
         Self {

@@ -6,8 +6,8 @@ use kiln_shaders::engines::{Engine, UNREAL_HITS};
 use serde_json::json;
 
 use super::package::{Package, decimal, decimals, word_bytes};
+use crate::geometry::pose::branch_table;
 use crate::table::Table;
-use crate::tree::branch_table;
 
 /// The tables that `bend.glsl` reads, one under the other.
 const FIELDS: usize = 10;

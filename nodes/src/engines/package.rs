@@ -125,7 +125,7 @@ impl Package {
             .filter(|set| !sampled.contains(set))
             .for_each(|set| drop(self.mesh.attributes.remove(&names::uv(set))));
         self.recipe.uv_sets = 1 + self.uvs.len();
-        crate::mesh::uv_sets::vacate(cx, &mut self.mesh, 1..self.recipe.uv_sets);
+        crate::geometry::uv_sets::vacate(cx, &mut self.mesh, 1..self.recipe.uv_sets);
         self.mesh.attributes.extend((1..).map(names::uv).zip(std::mem::take(&mut self.uvs)));
         (self.facts["uv_sets"], self.facts["pixel_normals"]) =
             (self.recipe.uv_sets.into(), self.recipe.has_pixel_normals().into());

@@ -5,7 +5,7 @@ use kiln_shaders::engines::Engine;
 use serde_json::json;
 
 use super::package::Package;
-use crate::destruction::parts::Parts;
+use crate::geometry::parts::Parts;
 use crate::table::Table;
 
 pub fn add(package: &mut Package, mask: &Visibility) {

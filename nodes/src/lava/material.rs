@@ -88,7 +88,7 @@ fn run(cx: &mut Context) -> Result<Value> {
 pub fn floor_for(melt: &Melt) -> Mesh {
     // Shared, so that dragging a look's slider sends no new geometry to the GPU.
     static SQUARE: std::sync::LazyLock<Mesh> =
-        std::sync::LazyLock::new(|| crate::mesh::shapes::plane(Vec2::splat(20.0), 160, 160));
+        std::sync::LazyLock::new(|| crate::geometry::shapes::plane(Vec2::splat(20.0), 160, 160));
     let shape = Vec2::new(melt.width as f32, melt.height as f32) / melt.width.max(melt.height) as f32;
     let mut floor = SQUARE.clone();
     if shape != Vec2::ONE {

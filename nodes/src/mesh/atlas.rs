@@ -9,8 +9,8 @@ use kiln_graph::value::{Alpha, Image, Material, Mesh, Role, Texture, Type, Value
 use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
-use super::packing::{Slot, pack};
-use crate::texture::resize::resize;
+use crate::geometry::packing::{Slot, pack};
+use crate::images::resize::resize;
 
 const GUTTER: u32 = 4;
 /// The size in texels of a material that is one colour.

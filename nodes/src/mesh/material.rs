@@ -46,7 +46,7 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let plane = || super::shapes::plane(Vec2::splat(2.0), 1, 1);
+    let plane = || crate::geometry::shapes::plane(Vec2::splat(2.0), 1, 1);
     let mut mesh: Mesh = cx.optional_mesh("mesh")?.map_or_else(plane, Arc::unwrap_or_clone);
     let transform = Affine2::from_scale(Vec2::splat(cx.float("tiling")?));
     let texture = |image: Image| Texture { transform, ..image.into() };

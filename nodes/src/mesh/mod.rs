@@ -2,27 +2,20 @@
 
 mod atlas;
 mod bounds;
-pub mod bvh;
 mod export;
-pub mod join;
-pub mod locality;
 mod material;
 mod normals;
-pub mod packing;
-pub mod placing;
 mod plane;
 mod primitives;
-pub mod rebuild;
 mod scatter;
-pub mod shapes;
 mod simplify;
 mod source;
 mod switch;
 mod transform;
-pub mod unwrapped;
-pub mod uv_sets;
 
 use kiln_graph::node::NodeType;
+
+pub use crate::geometry::{bvh, join, locality, packing, placing, rebuild, shapes, unwrapped, uv_sets};
 
 pub(crate) fn nodes() -> Vec<NodeType> {
     let others = [

@@ -4,8 +4,8 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Mesh, Type, Value};
 
-use super::rebuild::{coincident_points, flipped, weld_tolerance};
 use crate::effects::posed;
+use crate::geometry::rebuild::{coincident_points, flipped, weld_tolerance};
 
 pub fn node() -> NodeType {
     NodeType::new(

@@ -28,5 +28,5 @@ fn run(cx: &mut Context) -> Result<Value> {
         let texels = Vec2::new(image.width as f32, image.height as f32);
         size = texels * (size / texels).min_element();
     }
-    Ok(super::shapes::plane(size, segments, segments).into())
+    Ok(crate::geometry::shapes::plane(size, segments, segments).into())
 }

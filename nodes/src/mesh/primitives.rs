@@ -3,7 +3,7 @@
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::Type;
 
-use super::shapes;
+use crate::geometry::shapes;
 
 fn length(id: &'static str, label: &'static str, default: f64) -> Input {
     Input::number(id, label, default, 1e-4..=1e6).slider(0.05..=10.0).unit("m")

@@ -7,10 +7,11 @@ use kiln_graph::value::{Mesh, Type, Value};
 use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
-use super::join::join;
-use super::placing::{rotation_from_degrees, transformed};
-use crate::attributes::column::{self, name_input};
 use crate::effects::flattened;
+use crate::geometry::column;
+use crate::geometry::join::join;
+use crate::geometry::placing::{rotation_from_degrees, transformed};
+use crate::inputs::name_input;
 use crate::random::Random;
 
 const PLACES: &[(&str, &str)] = &[("surface", "At random"), ("faces", "On each face"), ("points", "On each point")];

@@ -9,8 +9,8 @@ use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::rebuild::{faces_by_id, from_corners};
-use crate::destruction::parts::Parts;
+use crate::geometry::parts::Parts;
+use crate::geometry::rebuild::{faces_by_id, from_corners};
 
 pub fn node() -> NodeType {
     let help = "Reduces the triangles of each part on its own, with meshoptimizer. No part disappears.";

@@ -4,8 +4,8 @@ use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 use kiln_graph::{Result, fail};
 
-use super::placing::{rotation_from_degrees, transformed};
 use crate::effects;
+use crate::geometry::placing::{rotation_from_degrees, transformed};
 
 pub fn node() -> NodeType {
     NodeType::new("mesh.transform", "Transform", Category::Mesh, "Scales, turns and then moves a mesh.")

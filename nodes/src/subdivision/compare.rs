@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::effects::{pose, posed};
-use crate::mesh::bvh::Bvh;
-use crate::mesh::rebuild::coincident_points;
+use crate::geometry::bvh::Bvh;
+use crate::geometry::rebuild::coincident_points;
 
 pub fn node() -> NodeType {
     let help = "Colours a mesh by its distance from another, from blue for none to red, and reports the errors.";
@@ -53,7 +53,7 @@ fn measured(cx: &mut Context) -> Result<Measured> {
         progress.check()
     })?;
 
-    let twins = coincident_points(&rest.positions, crate::mesh::rebuild::weld_tolerance(&rest) * 0.01);
+    let twins = coincident_points(&rest.positions, crate::geometry::rebuild::weld_tolerance(&rest) * 0.01);
     let seam = twins
         .iter()
         .zip(mesh.positions.iter())

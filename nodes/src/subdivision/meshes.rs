@@ -129,8 +129,8 @@ impl Surface {
             })
         };
         let corners = source.faces.corners.iter().zip(uvs.words().chunks(2)).enumerate().map(number).collect();
-        let origins = crate::mesh::rebuild::Origins { points: Some(&origins), ..Default::default() };
-        let mut unwrapped = crate::mesh::rebuild::rebuild(source, source.faces.with_corners(corners), &origins);
+        let origins = crate::geometry::rebuild::Origins { points: Some(&origins), ..Default::default() };
+        let mut unwrapped = crate::geometry::rebuild::rebuild(source, source.faces.with_corners(corners), &origins);
         unwrapped.positions = firsts.into_iter().map(|corner| uvs.get(corner).truncate()).collect();
         let smooth =
             Self { patches: self.patches.clone(), ..Self::new(&unwrapped, level, Scheme::SmoothInside, progress)? };

@@ -17,8 +17,8 @@ mod surface;
 
 use kiln_graph::node::NodeType;
 
+pub use crate::geometry::displace::displaced;
 pub use crease::CreasePick;
-pub use displace::displaced;
 pub use net::Net;
 pub use quadrangulate::welded;
 

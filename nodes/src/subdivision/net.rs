@@ -5,7 +5,7 @@ use kiln_graph::value::mesh::{Attribute, Boundary, Domain, Faces, Groups, names}
 use rustc_hash::FxHashMap;
 
 use super::rules::INFINITE;
-use crate::mesh::rebuild::{pieces, sides, undirected};
+use crate::geometry::rebuild::{pieces, sides, undirected};
 
 pub struct Net {
     pub faces: Faces,

@@ -7,7 +7,7 @@ use kiln_graph::value::mesh::{Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 
 use super::net::Net;
-use crate::mesh::rebuild::{coincident_points, from_corners, keep_faces, sides, weld_tolerance};
+use crate::geometry::rebuild::{coincident_points, from_corners, keep_faces, sides, weld_tolerance};
 
 /// Exporters write a quad's two triangles one after the other, so such a pair wins over all that merely look better.
 const IN_SEQUENCE_BONUS: f32 = 100.0;

@@ -4,7 +4,8 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Role, Type, Value};
 
-use super::texels::{Canvas, optional_data_input};
+use crate::images::texels::Canvas;
+use crate::inputs::optional_data_input;
 
 const MODES: &[(&str, &str)] = &[
     ("mix", "Mix"),

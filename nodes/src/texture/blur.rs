@@ -9,7 +9,7 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Role, Type, Value};
 use rayon::prelude::*;
 
-use super::texels::{Canvas, transposed};
+use crate::images::texels::{Canvas, transposed};
 
 pub fn node() -> NodeType {
     NodeType::new("image.blur", "Blur", Category::Image, "Softens an image with a Gaussian blur.")

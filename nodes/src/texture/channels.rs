@@ -6,7 +6,8 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Image, Role, Type, Value};
 
-use super::texels::{Canvas, data_input, optional_data_input};
+use crate::images::texels::Canvas;
+use crate::inputs::{data_input, optional_data_input};
 
 /// Each channel's image input, its label, and its value's input and label.
 const CHANNELS: [[&str; 4]; 4] = [

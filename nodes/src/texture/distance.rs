@@ -7,7 +7,8 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 use rayon::prelude::*;
 
-use super::texels::{Canvas, data_input, transposed};
+use crate::images::texels::{Canvas, transposed};
+use crate::inputs::data_input;
 
 const SIDES: &[(&str, &str)] = &[("outside", "Outward"), ("inside", "Inward"), ("both", "Both ways")];
 

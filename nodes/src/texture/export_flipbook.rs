@@ -5,8 +5,8 @@ use kiln_graph::value::{Image, Type, Value};
 use kiln_graph::{Result, fail};
 
 use super::export_image::{depth_input, file_input, name_and_format, warn_of_clipping};
-use super::resize::{rearrange, resize};
 use crate::formats::image::encode;
+use crate::images::resize::{rearrange, resize};
 
 pub fn node() -> NodeType {
     let help = "Writes an image that changes with time as one sheet of frames, from the top left and row by row.";

@@ -4,9 +4,9 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Image, Type, Udim};
 use kiln_graph::{Result, fail};
 
-use super::resize::rearrange;
 use crate::formats::extension;
 use crate::formats::image::{Format, encode};
+use crate::images::resize::rearrange;
 
 pub fn node() -> NodeType {
     let help = "Writes an image as PNG, TGA or EXR. Data is written as it is; colour is sRGB, or linear in an EXR.";

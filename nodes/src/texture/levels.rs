@@ -3,8 +3,8 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Role, Type, Value, srgb_to_linear};
 
-use super::texels::Canvas;
-use crate::values::any_number;
+use crate::images::texels::Canvas;
+use crate::inputs::any_number;
 
 pub fn node() -> NodeType {
     NodeType::new(

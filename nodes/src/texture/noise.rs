@@ -7,7 +7,8 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
-use super::texels::{Canvas, size_input};
+use crate::images::texels::Canvas;
+use crate::inputs::size_input;
 
 const KINDS: &[(&str, &str)] = &[
     ("perlin", "Perlin"),
@@ -110,7 +111,7 @@ fn run(cx: &mut Context) -> Result<Value> {
         (cx.float("scale")?, cx.float("roughness")?, cx.number("evolve")?.rem_euclid(1.0) as f32);
     // Half of the directions turn each way, so that the pattern churns rather than spins.
     let directions: [Vec2; 256] = std::array::from_fn(|index| {
-        super::texels::turn(360.0 * (index as f32 / 256.0 + if index % 2 == 0 { evolve } else { -evolve }))
+        crate::images::texels::turn(360.0 * (index as f32 / 256.0 + if index % 2 == 0 { evolve } else { -evolve }))
     });
     let (mut layers, mut weight) = (Vec::new(), 1.0);
     for octave in 0..cx.count("octaves")? as u32 {

@@ -4,7 +4,8 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
-use super::texels::{Canvas, data_input};
+use crate::images::texels::Canvas;
+use crate::inputs::data_input;
 
 pub fn node() -> NodeType {
     NodeType::new(

@@ -12,9 +12,10 @@ use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::texels::{Canvas, size_input};
-use crate::mesh::bvh::along_segment;
-use crate::mesh::unwrapped::Unwrapped;
+use crate::geometry::bvh::along_segment;
+use crate::geometry::unwrapped::Unwrapped;
+use crate::images::texels::Canvas;
+use crate::inputs::size_input;
 
 /// Texels are tested against strokes in squares of this side.
 const TILE: usize = 16;

@@ -6,7 +6,8 @@ use kiln_graph::value::{Role, Type, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::texels::{Canvas, data_input};
+use crate::images::texels::Canvas;
+use crate::inputs::data_input;
 
 const BLENDS: &[(&str, &str)] = &[("linear", "Linear"), ("smooth", "Smooth"), ("constant", "Constant")];
 

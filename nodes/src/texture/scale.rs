@@ -3,8 +3,8 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Image, Role, Type, Value};
 
-use super::resize::{average, resize};
-use super::texels::Canvas;
+use crate::images::resize::{average, resize};
+use crate::images::texels::Canvas;
 
 pub fn node() -> NodeType {
     let side = |id, label, default| Input::whole(id, label, default, 0..=32_768).slider(0.0..=2048.0).unit("px");

@@ -4,7 +4,8 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
-use super::texels::{Canvas, size_input, turn};
+use crate::images::texels::{Canvas, turn};
+use crate::inputs::size_input;
 
 const KINDS: &[(&str, &str)] = &[("circle", "Circle"), ("square", "Square"), ("polygon", "Polygon"), ("star", "Star")];
 

@@ -4,7 +4,8 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
-use super::texels::{Canvas, optional_data_input, sample_tiled, turn};
+use crate::images::texels::{Canvas, sample_tiled, turn};
+use crate::inputs::optional_data_input;
 
 const EDGES: &[(&str, &str)] = &[("tile", "Tile"), ("extend", "Extend"), ("black", "Black")];
 

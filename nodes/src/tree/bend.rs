@@ -6,9 +6,10 @@ use kiln_graph::value::effect::{Bend, Hit};
 use kiln_graph::value::{Mesh, Type, Value};
 use serde::{Deserialize, Serialize};
 
-use super::pose::{Pose, branch_table, first_peak};
-use super::rig::{Rig, seats_of};
+use super::rig::Rig;
 use super::target::Target;
+use crate::geometry::hierarchy::seats_of;
+use crate::geometry::pose::{Pose, branch_table, first_peak};
 
 /// However hard the hit, a tip turns by less than this many radians.
 const FURTHEST_TURN: f32 = 1.4;

@@ -6,8 +6,8 @@ use kiln_graph::{Result, fail};
 
 use super::encode::{FORMS, summary};
 use super::forms::{eight_uv, pivot_painter, tables};
-use super::rig::{Seat, seats_of};
 use super::target::Target;
+use crate::geometry::hierarchy::{Seat, seats_of};
 
 const READ_FORMS: [(&str, &str); 4] = [("auto", "Automatic"), FORMS[0], FORMS[1], FORMS[2]];
 

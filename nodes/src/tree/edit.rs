@@ -6,7 +6,7 @@ use kiln_graph::value::{Type, Value};
 
 use super::edits::HierarchyEdit;
 use super::rig::Rig;
-use crate::mesh::bvh::Bvh;
+use crate::geometry::bvh::Bvh;
 
 /// An edit whose point is further from the mesh than this share of its size was made for another mesh.
 const REACH: f32 = 0.02;

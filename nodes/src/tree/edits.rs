@@ -4,7 +4,8 @@ use kiln_graph::value::mesh::Bead;
 use kiln_graph::{Result, fail};
 use serde::{Deserialize, Serialize};
 
-use super::rig::{Rig, Seat};
+use super::rig::Rig;
+use crate::geometry::hierarchy::Seat;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::forms::{eight_uv, pivot_painter, tables};
 use super::rig::Rig;
-use crate::mesh::rebuild::keep_faces;
+use crate::geometry::rebuild::keep_faces;
 use crate::table::Table;
 
 pub(super) const FORMS: [(&str, &str); 3] =
@@ -80,7 +80,7 @@ fn encoded(cx: &mut Context) -> Result<Encoded> {
     packed.warning.into_iter().for_each(|warning| cx.warn(warning));
     let mut mesh = rig.mesh;
     mesh.effects.bend = None;
-    crate::mesh::uv_sets::vacate(cx, &mut mesh, 1..1 + packed.uvs.len());
+    crate::geometry::uv_sets::vacate(cx, &mut mesh, 1..1 + packed.uvs.len());
     (1..).zip(packed.uvs).for_each(|(set, uvs)| mesh.set(names::uv(set), Attribute::floats(Domain::Point, uvs)));
     Ok(Encoded { mesh, textures: packed.textures })
 }
@@ -108,7 +108,9 @@ fn branches(cx: &mut Context) -> Result<Value> {
     let describe = |(branch, limb): (&Branch, &super::rig::Limb)| {
         // One capsule around the whole spine, however that curves.
         let off_chord = |at: glam::Vec3| {
-            at.distance(branch.pivot.lerp(branch.tip, crate::mesh::bvh::along_segment(at, branch.pivot, branch.tip)))
+            at.distance(
+                branch.pivot.lerp(branch.tip, crate::geometry::bvh::along_segment(at, branch.pivot, branch.tip)),
+            )
         };
         let reach = limb.spine.iter().map(|bead| off_chord(bead.at) + bead.radius).fold(0.0, f32::max);
         json!({

@@ -10,7 +10,6 @@ mod extract;
 pub mod forms;
 mod grow;
 mod growth;
-mod pose;
 mod rig;
 mod seams;
 mod target;
@@ -18,10 +17,10 @@ mod wind;
 
 use kiln_graph::node::NodeType;
 
+pub use crate::geometry::hierarchy::moved_hierarchy;
+pub use crate::geometry::pose::{Pose, branch_table};
 pub use bend::HitEvent;
 pub use edits::{Action, HierarchyEdit};
-pub use pose::{Pose, branch_table};
-pub use rig::moved_hierarchy;
 
 pub(crate) fn nodes() -> Vec<NodeType> {
     vec![grow::node(), extract::node(), edit::node(), encode::node(), decode::node(), bend::node(), wind::node()]

@@ -1,12 +1,13 @@
 //! A tree while it is being worked on: branches in any order, and what each point of the mesh belongs to.
 
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Bead, Branch, Domain, Groups, Hierarchy, names};
 use kiln_graph::{Result, fail};
 
-use crate::mesh::bvh::along_segment;
-use crate::mesh::rebuild::{as_vertices, split_between, triangulated};
+use crate::geometry::bvh::along_segment;
+use crate::geometry::hierarchy::{Seat, seats_of};
+use crate::geometry::rebuild::{as_vertices, split_between, triangulated};
 
 #[derive(Clone, Debug, Default)]
 pub struct Limb {
@@ -45,15 +46,6 @@ impl Limb {
 
 pub fn blend(a: Bead, b: Bead, share: f32) -> Bead {
     Bead { at: a.at.lerp(b.at, share), radius: a.radius + (b.radius - a.radius) * share, u: a.u + (b.u - a.u) * share }
-}
-
-/// Where a point of the mesh sits in the tree.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Seat {
-    pub limb: u32,
-    pub u: f32,
-    /// For a point of a leaf, its distance from where the leaf hangs.
-    pub leaf: Option<f32>,
 }
 
 pub struct Rig {
@@ -182,28 +174,3 @@ impl Rig {
 
 /// Small, but not zero in half floats.
 const LEAST_LEAF: f32 = 1e-4;
-
-pub fn seats_of(mesh: &Mesh) -> Option<Vec<Seat>> {
-    let floats = |name: &str| mesh.attribute(name).filter(|values| values.domain == Domain::Point)?.as_floats::<f32>();
-    let columns = mesh.ids(names::BRANCH, Domain::Point)?.iter().zip(floats(names::CURVE_U)?).zip(floats(names::LEAF)?);
-    Some(columns.map(|((&limb, &u), &leaf)| Seat { limb, u, leaf: (leaf > 0.0).then_some(leaf) }).collect())
-}
-
-/// The hierarchy of a mesh that has been moved, turned or scaled.
-pub fn moved_hierarchy(hierarchy: &Hierarchy, transform: Affine3A) -> Hierarchy {
-    let scale = libm::cbrtf(transform.matrix3.determinant().abs());
-    let beads: Vec<Bead> = hierarchy
-        .beads
-        .iter()
-        .map(|bead| Bead { at: transform.transform_point3(bead.at), radius: bead.radius * scale, u: bead.u })
-        .collect();
-    let moved = |branch: &Branch| Branch {
-        pivot: transform.transform_point3(branch.pivot),
-        tip: transform.transform_point3(branch.tip),
-        direction: transform.transform_vector3(branch.direction).normalize_or(Vec3::Y),
-        length: beads[branch.beads.clone()].windows(2).map(|pair| pair[0].at.distance(pair[1].at)).sum(),
-        radius: branch.radius * scale,
-        ..branch.clone()
-    };
-    Hierarchy { branches: hierarchy.branches.iter().map(moved).collect(), beads: beads.into() }
-}

@@ -8,7 +8,7 @@ use kiln_graph::value::mesh::Groups;
 use rayon::prelude::*;
 
 use super::rig::Rig;
-use crate::mesh::rebuild::{coincident_points, pieces, weld_tolerance};
+use crate::geometry::rebuild::{coincident_points, pieces, weld_tolerance};
 
 /// Branches more distantly related than this touch by accident, and are left free to part.
 const FURTHEST_KIN: usize = 3;

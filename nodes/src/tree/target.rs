@@ -3,8 +3,9 @@
 use glam::Vec3;
 use kiln_graph::value::{Footprint, Mesh, Stored};
 
-use super::rig::{Rig, Seat, seats_of};
-use crate::mesh::bvh::Bvh;
+use super::rig::Rig;
+use crate::geometry::bvh::Bvh;
+use crate::geometry::hierarchy::{Seat, seats_of};
 
 pub struct Target {
     surface: Bvh,

@@ -4,7 +4,7 @@ use glam::Vec3;
 use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
-use super::any_number;
+use crate::inputs::any_number;
 
 pub fn nodes() -> Vec<NodeType> {
     let node = |id, label, help| NodeType::new(id, label, Category::Value, help);

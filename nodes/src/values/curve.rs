@@ -3,7 +3,7 @@ use kiln_graph::value::Type;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::any_number;
+use crate::inputs::any_number;
 
 pub fn node() -> NodeType {
     let straight = json!([{"x": 0.0, "y": 0.0}, {"x": 1.0, "y": 1.0}]);

@@ -3,7 +3,7 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
-use super::any_number;
+use crate::inputs::any_number;
 
 macro_rules! operations {
     ($($id:literal $label:literal $work:expr;)*) => {

@@ -3,7 +3,7 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::Type;
 
-use super::any_number;
+use crate::inputs::any_number;
 
 const SHAPES: &[(&str, &str)] =
     &[("clamped", "Linear, clamped"), ("smooth", "Smooth"), ("linear", "Linear, unlimited")];

@@ -4,7 +4,7 @@ use glam::Vec3;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::Type;
 
-use super::any_number;
+use crate::inputs::any_number;
 
 type Slot = fn(&'static str, &'static str) -> Input;
 

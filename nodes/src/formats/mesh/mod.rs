@@ -15,8 +15,8 @@ use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::{Result, fail};
 
-use crate::mesh::join::join;
-use crate::mesh::placing::{map_attribute, transformed};
+use crate::geometry::join::join;
+use crate::geometry::placing::{map_attribute, transformed};
 
 pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "fbx", "usd", "usda", "usdc", "usdz"];
 

@@ -7,7 +7,7 @@ use kiln_graph::value::{Footprint, Stored};
 use rayon::prelude::*;
 
 use super::layout::Layout;
-use crate::mesh::bvh::along_segment;
+use crate::geometry::bvh::along_segment;
 use crate::subdivision::surface::Surface;
 
 /// Rows that one thread takes at a time.

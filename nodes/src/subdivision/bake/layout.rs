@@ -6,7 +6,7 @@ use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::{Result, fail};
 
 use super::coverage::Coverage;
-use crate::mesh::packing::pack;
+use crate::geometry::packing::pack;
 use crate::subdivision::surface::Surface;
 
 /// The size of a tile in the trial raster that looks for overlaps.

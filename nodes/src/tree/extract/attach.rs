@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use super::shells::{Shell, Stuff};
 use super::sweep::{Skeleton, Surface};
-use crate::mesh::bvh::{Bvh, along_segment};
+use crate::geometry::bvh::{Bvh, along_segment};
 use crate::tree::rig::blend;
 
 /// A shell's thickest ends, up to this many, are tried as its base.

@@ -15,9 +15,10 @@ use kiln_graph::value::{Mesh, Type, Value};
 use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
-use super::rig::{Limb, Rig, Seat};
-use crate::mesh::bvh::{Bvh, Contact};
-use crate::mesh::rebuild::triangulated;
+use super::rig::{Limb, Rig};
+use crate::geometry::bvh::{Bvh, Contact};
+use crate::geometry::hierarchy::Seat;
+use crate::geometry::rebuild::triangulated;
 use attach::Placed;
 use shells::{Shell, Stuff};
 
@@ -43,7 +44,7 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let mesh = triangulated(&crate::mesh::locality::in_spatial_order(&*crate::effects::posed(cx, "mesh")?));
+    let mesh = triangulated(&crate::geometry::locality::in_spatial_order(&*crate::effects::posed(cx, "mesh")?));
     if mesh.faces.is_empty() {
         fail!("the mesh has no faces");
     }
@@ -151,7 +152,7 @@ impl<'a> Hanger<'a> {
         // A card often hangs by the middle of an edge, or is pierced by its twig.
         let few = shell.triangles.iter().filter(|_| shell.triangles.len() <= 2);
         let middles = few
-            .flat_map(|triangle| crate::mesh::rebuild::sides(triangle))
+            .flat_map(|triangle| crate::geometry::rebuild::sides(triangle))
             .map(|[a, b]| shell.points[a as usize].midpoint(shell.points[b as usize]));
         let probes = shell.points.iter().step_by(shell.points.len().div_ceil(MOST_PROBES)).copied().chain(middles);
         let nearest = probes.fold(None, |best: Option<(Contact, Vec3)>, probe| {

@@ -5,7 +5,7 @@ use kiln_graph::value::mesh::{Domain, Groups, names};
 use kiln_graph::value::{Alpha, Material, Mesh};
 use rayon::prelude::*;
 
-use crate::mesh::rebuild::{coincident_points, pieces, sides, undirected, weld_tolerance};
+use crate::geometry::rebuild::{coincident_points, pieces, sides, undirected, weld_tolerance};
 
 const FOLIAGE_WORDS: [&str; 12] =
     ["leaf", "leav", "foliage", "needle", "frond", "blossom", "flower", "petal", "grass", "shrub", "canopy", "cluster"];

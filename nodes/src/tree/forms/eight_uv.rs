@@ -7,7 +7,8 @@ use kiln_graph::value::Mesh;
 use kiln_graph::{Result, fail};
 
 use super::{Entry, Packed, Unpacking};
-use crate::tree::rig::{Rig, Seat};
+use crate::geometry::hierarchy::Seat;
+use crate::tree::rig::Rig;
 
 /// A float holds seven digits, so a code this large can have no children.
 const FULL: u32 = 1_000_000;

@@ -11,8 +11,9 @@ use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
 use super::contours::{Contours, spine};
-use super::rig::{Limb, Rig, Seat};
-use crate::mesh::rebuild::{as_vertices, pieces, sides, triangulated};
+use super::rig::{Limb, Rig};
+use crate::geometry::hierarchy::Seat;
+use crate::geometry::rebuild::{as_vertices, pieces, sides, triangulated};
 use crate::table::Table;
 
 /// A mesh whose UV sets from 1 on hold a hierarchy, with the textures that go with it.

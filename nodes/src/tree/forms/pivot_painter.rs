@@ -7,8 +7,9 @@ use kiln_graph::value::{Image, Mesh, Role, unit_to_byte};
 use kiln_graph::{Result, fail};
 
 use super::{Entry, Packed, Unpacking, table_image, table_of};
+use crate::geometry::hierarchy::Seat;
 use crate::table::Table;
-use crate::tree::rig::{Rig, Seat};
+use crate::tree::rig::Rig;
 
 const MOST_ELEMENTS: usize = 30_000;
 /// A parent's index plus this is the bit pattern of a half float, which keeps clear of the denormals.

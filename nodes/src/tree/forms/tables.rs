@@ -6,8 +6,9 @@ use kiln_graph::value::mesh::Hierarchy;
 use kiln_graph::value::{Image, Mesh};
 
 use super::{Entry, Packed, Unpacking, table_image, table_of};
+use crate::geometry::hierarchy::Seat;
 use crate::table::Table;
-use crate::tree::rig::{Rig, Seat};
+use crate::tree::rig::Rig;
 
 pub(in crate::tree) fn pack(hierarchy: &Hierarchy, seats: &[Seat]) -> Packed {
     let (table, branches) = (Table::for_entries(hierarchy.branches.len()), hierarchy.branches.iter());

@@ -14,8 +14,8 @@ use kiln_graph::{Error, Result, fail};
 use super::data::{Views, normalized};
 use super::materials;
 use crate::formats::mesh::Scene;
-use crate::mesh::join::join;
-use crate::mesh::placing::map_attribute;
+use crate::geometry::join::join;
+use crate::geometry::placing::map_attribute;
 
 const DRACO: &str = "KHR_draco_mesh_compression";
 

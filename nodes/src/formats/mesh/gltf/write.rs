@@ -9,7 +9,7 @@ use kiln_graph::{Result, fail};
 use serde_json::json;
 
 use super::write_materials::write_materials;
-use crate::destruction::parts::entry_of;
+use crate::geometry::parts::entry_of;
 
 const FLOAT: u32 = 5126;
 const BYTE: u32 = 5121;

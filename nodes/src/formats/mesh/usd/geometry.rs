@@ -10,9 +10,9 @@ use openusd::usd::Prim;
 use super::materials::Materials;
 use super::values::{numbers, strings, texts};
 use crate::formats::mesh::{flip_v, set_sharpness};
-use crate::mesh::placing::{map_attribute, rotation_from_degrees, transformed};
-use crate::mesh::rebuild::flipped;
-use crate::mesh::shapes;
+use crate::geometry::placing::{map_attribute, rotation_from_degrees, transformed};
+use crate::geometry::rebuild::flipped;
+use crate::geometry::shapes;
 
 /// `None` for a kind of prim that has no surface.
 pub fn read(prim: &Prim, kind: &str, materials: &mut Materials) -> Result<Option<Mesh>> {
@@ -81,7 +81,7 @@ fn polygons(prim: &Prim, materials: &mut Materials) -> Result<Mesh> {
         // A display colour only stands in for a material.
         mesh.attributes.remove(names::COLOR);
     }
-    let mesh = crate::mesh::rebuild::keep_faces(&mesh, |face| sizes[face] >= 3);
+    let mesh = crate::geometry::rebuild::keep_faces(&mesh, |face| sizes[face] >= 3);
     Ok(if texts(prim, "orientation") == ["leftHanded"] { flipped(&mesh) } else { mesh })
 }
 

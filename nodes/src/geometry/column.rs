@@ -2,7 +2,6 @@
 
 use glam::{Vec3, Vec4};
 use kiln_graph::error::suggestion;
-use kiln_graph::node::{Input, Names};
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Domain, Values, names};
 use kiln_graph::{Result, fail};
@@ -16,16 +15,6 @@ const IMPLIED: [&str; 4] = [POSITION, names::NORMAL, "index", "random"];
 /// The ids and edge data that other nodes rely on.
 const RESERVED: [&str; 7] =
     [names::MATERIAL, names::OBJECT, names::PART, names::PART_COLOR, names::BRANCH, names::HOLE, names::CREASE];
-
-pub fn name_input(id: &'static str, label: &'static str, default: &str) -> Input {
-    Input::text(id, label, default).naming(Names::Attribute)
-}
-
-pub fn result_input(default: &str) -> Input {
-    Input::text("result", "Result", default).naming(Names::Result).help(
-        "The attribute to write. position moves the points, color tints them and glows above 1, and uv0 to uv7 reach an exported GLB.",
-    )
-}
 
 /// Each name that [`read`] takes.
 pub fn names_in(mesh: &Mesh) -> Vec<&str> {

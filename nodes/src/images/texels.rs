@@ -1,9 +1,8 @@
-//! What the image nodes share: filling an image on all cores, and reading one at another size.
+//! Filling an image on all cores, and reading one at another size.
 
 use glam::{Vec2, Vec4};
 use kiln_graph::Result;
-use kiln_graph::eval::{Context, Progress};
-use kiln_graph::node::Input;
+use kiln_graph::eval::Progress;
 use kiln_graph::value::{Image, Role};
 use rayon::prelude::*;
 
@@ -16,19 +15,9 @@ pub struct Canvas {
     pub role: Role,
 }
 
-pub fn size_input() -> Input {
-    Input::whole("size", "Size", 512, 1..=16_384).slider(16.0..=2048.0).unit("px").help("The side of the square image.")
-}
-
 impl Canvas {
     pub fn like(image: &Image) -> Self {
         Self { width: image.width, height: image.height, channels: image.channels, role: image.role }
-    }
-
-    /// Grey data of the size that [`size_input`] gives.
-    pub fn square(cx: &mut Context) -> Result<Self> {
-        let side = cx.count("size")?;
-        Ok(Self { width: side, height: side, channels: 1, role: Role::Data })
     }
 
     pub fn grey(self) -> Self {
@@ -86,15 +75,6 @@ pub fn as_data(image: Image, progress: &Progress) -> Result<Image> {
             .fill(progress, |x, y| image.encoded(y * image.width + x)),
         false => Ok(Image { role: Role::Data, ..image }),
     }
-}
-
-/// An image input that is read as a mask or a height.
-pub fn data_input(cx: &mut Context, id: &str) -> Result<Image> {
-    as_data(cx.image(id)?, cx.progress())
-}
-
-pub fn optional_data_input(cx: &mut Context, id: &str) -> Result<Option<Image>> {
-    cx.optional_image(id)?.map(|image| as_data(image, cx.progress())).transpose()
 }
 
 /// Bilinear filtering that joins opposite edges.

@@ -7,7 +7,7 @@ use kiln_graph::{Result, fail};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
-use crate::mesh::rebuild::{coincident_points, pieces, sides, weld_tolerance};
+use super::rebuild::{coincident_points, pieces, sides, weld_tolerance};
 
 #[derive(Clone, Debug)]
 pub struct Parts {
@@ -56,7 +56,7 @@ impl Parts {
     /// Faces of one object that touch, across UV seams and hard edges too. Each piece is named after its object.
     pub fn by_piece(mesh: &Mesh) -> Self {
         let objects = Self::by_object(mesh);
-        let apart = crate::mesh::rebuild::split_between(mesh, &objects.of_faces);
+        let apart = super::rebuild::split_between(mesh, &objects.of_faces);
         let welded = coincident_points(&apart.positions, weld_tolerance(mesh));
         let mut first_at = FxHashMap::default();
         let mut links: Vec<[u32; 2]> = apart.faces.iter().flat_map(sides).collect();

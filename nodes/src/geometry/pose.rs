@@ -8,8 +8,8 @@ use kiln_shaders::bend as shader;
 use libm::{atan2f, expf, sinf};
 use rayon::prelude::*;
 
-use super::rig::seats_of;
-use crate::mesh::placing::map_attribute;
+use super::hierarchy::seats_of;
+use super::placing::map_attribute;
 
 /// A swing that has died down to this share of its first peak is over.
 const DIED_DOWN: f32 = 0.002;
@@ -37,7 +37,7 @@ pub fn branch_table(hierarchy: &Hierarchy) -> Vec<shader::Branch> {
 }
 
 /// The phase of a swing's first peak.
-pub fn first_peak(damping: f32) -> f32 {
+pub(crate) fn first_peak(damping: f32) -> f32 {
     atan2f(1.0, damping)
 }
 
@@ -54,7 +54,9 @@ impl<'a> Pose<'a> {
     pub fn uniform(bend: &Bend, time: f64) -> shader::Bend {
         let mut uniform = shader::Bend { damping: bend.damping, ..Default::default() };
         if let Some(wind) = bend.wind {
-            (uniform.wind, uniform.gusts, uniform.flutter) = (wind.push.into(), wind.gusts, wind.flutter);
+            uniform.wind = wind.push.into();
+            uniform.gusts = wind.gusts;
+            uniform.flutter = wind.flutter;
             // Wrapped, since sines of large floats are coarse.
             uniform.wind_time = (time * f64::from(wind.speed) % 3600.0) as f32;
         }
@@ -74,11 +76,13 @@ impl<'a> Pose<'a> {
     }
 
     pub fn new(hierarchy: &'a Hierarchy, uniform: shader::Bend) -> Self {
-        let (wind, time) = (Vec3::from(uniform.wind), uniform.wind_time);
+        let wind = Vec3::from(uniform.wind);
+        let time = uniform.wind_time;
         let gust = 1.0 + uniform.gusts * sinf(0.7 * time) * sinf(0.23 * time + 1.0);
         let sway = |(index, branch): (u32, shader::Branch)| {
             let own = (index.wrapping_mul(2_654_435_769) >> 22) as f32 * (std::f32::consts::TAU / 1024.0);
-            let (phase, chord) = (0.3 * branch.pace * time + own, Vec3::from(branch.chord));
+            let phase = 0.3 * branch.pace * time + own;
+            let chord = Vec3::from(branch.chord);
             let lean = chord.cross(wind);
             (lean * (0.6 + 0.5 * sinf(phase)) + chord.cross(lean) * 0.3 * sinf(1.31 * phase)) * 0.3 * branch.give * gust
         };
@@ -86,7 +90,9 @@ impl<'a> Pose<'a> {
         let peak = first_peak(uniform.damping);
         for hit in &uniform.hits[..uniform.hit_count as usize] {
             let swing = expf(-uniform.damping * (hit.phase - peak)) * sinf(hit.phase) / sinf(peak);
-            turns.get_mut(hit.branch as usize).into_iter().for_each(|turn| *turn += Vec3::from(hit.turn) * swing);
+            if let Some(turn) = turns.get_mut(hit.branch as usize) {
+                *turn += Vec3::from(hit.turn) * swing;
+            }
         }
         Self { hierarchy, uniform, turns }
     }
@@ -105,7 +111,8 @@ impl<'a> Pose<'a> {
             position += Vec3::new(sinf(beat), sinf(1.3 * beat + 2.0), sinf(0.8 * beat + 4.0)) * flutter;
         }
         for (branch, u) in self.hierarchy.lineage(branch, curve_u) {
-            let (turn, pivot) = (self.turns[branch as usize] * u, self.hierarchy.branches[branch as usize].pivot);
+            let turn = self.turns[branch as usize] * u;
+            let pivot = self.hierarchy.branches[branch as usize].pivot;
             let angle = turn.length();
             if angle > 0.0 {
                 let (sin, cos) = libm::sincosf(0.5 * angle);

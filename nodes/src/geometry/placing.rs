@@ -4,6 +4,8 @@ use glam::{Affine3A, Mat3, Vec3, Vec4};
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, names};
 
+use super::hierarchy::moved_hierarchy;
+
 /// A mirrored mesh has its faces turned over, so that they still face outward.
 pub fn transformed(mesh: &Mesh, transform: Affine3A) -> Mesh {
     if transform == Affine3A::IDENTITY {
@@ -21,7 +23,7 @@ pub fn transformed(mesh: &Mesh, transform: Affine3A) -> Mesh {
     let mut moved = if side < 0.0 { super::rebuild::flipped(mesh) } else { mesh.clone() };
     moved.positions = mesh.positions.iter().map(|&point| transform.transform_point3(point)).collect();
     moved.placement.linear = linear * mesh.placement.linear;
-    moved.hierarchy = mesh.hierarchy.as_ref().map(|hierarchy| crate::tree::moved_hierarchy(hierarchy, transform));
+    moved.hierarchy = mesh.hierarchy.as_ref().map(|hierarchy| moved_hierarchy(hierarchy, transform));
     let scale = libm::cbrtf(linear.determinant().abs());
     map_attribute(&mut moved, names::LEAF, |_, distance: f32| distance * scale);
     map_attribute(&mut moved, names::NORMAL, |_, normal: Vec3| (cofactors * normal).normalize_or(Vec3::Y));

@@ -1,0 +1,17 @@
+//! Plain algorithms on meshes. They declare no node, so every subject may use them.
+
+pub mod bvh;
+pub mod column;
+pub mod displace;
+pub mod hierarchy;
+pub mod join;
+pub mod locality;
+pub mod packing;
+pub mod parts;
+pub mod placing;
+pub mod pose;
+pub mod rebuild;
+pub mod shapes;
+pub mod unwrapped;
+pub mod uv_sets;
+pub mod visibility;

@@ -1,0 +1,4 @@
+//! Plain algorithms on images. They declare no node, so every subject may use them.
+
+pub mod resize;
+pub mod texels;
