@@ -6,17 +6,17 @@ use kiln_graph::value::mesh::{Bead, Branch, Domain, Hierarchy, names};
 
 /// Where a point of the mesh sits in the tree.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Seat {
+pub(crate) struct BranchPoint {
     pub limb: u32,
     pub u: f32,
     /// For a point of a leaf, its distance from where the leaf hangs.
     pub leaf: Option<f32>,
 }
 
-pub(crate) fn seats_of(mesh: &Mesh) -> Option<Vec<Seat>> {
+pub(crate) fn branch_points_of(mesh: &Mesh) -> Option<Vec<BranchPoint>> {
     let floats = |name: &str| mesh.attribute(name).filter(|values| values.domain == Domain::Point)?.as_floats::<f32>();
     let columns = mesh.ids(names::BRANCH, Domain::Point)?.iter().zip(floats(names::CURVE_U)?).zip(floats(names::LEAF)?);
-    Some(columns.map(|((&limb, &u), &leaf)| Seat { limb, u, leaf: (leaf > 0.0).then_some(leaf) }).collect())
+    Some(columns.map(|((&limb, &u), &leaf)| BranchPoint { limb, u, leaf: (leaf > 0.0).then_some(leaf) }).collect())
 }
 
 /// The hierarchy of a mesh that has been moved, turned or scaled.

@@ -8,7 +8,7 @@ use kiln_shaders::bend as shader;
 use libm::{atan2f, expf, sinf};
 use rayon::prelude::*;
 
-use super::hierarchy::seats_of;
+use super::hierarchy::branch_points_of;
 use super::placing::map_attribute;
 
 /// A swing that has died down to this share of its first peak is over.
@@ -125,12 +125,10 @@ impl<'a> Pose<'a> {
 
     /// The mesh in this pose, as plain geometry.
     pub fn apply(&self, mesh: &Mesh) -> Mesh {
-        let seats = seats_of(mesh).unwrap_or_default();
-        let places = mesh
-            .positions
-            .par_iter()
-            .zip(&seats)
-            .map(|(&rest, seat)| self.place(rest, seat.limb, seat.u, seat.leaf.unwrap_or(0.0)));
+        let branch_points = branch_points_of(mesh).unwrap_or_default();
+        let places = mesh.positions.par_iter().zip(&branch_points).map(|(&rest, branch_point)| {
+            self.place(rest, branch_point.limb, branch_point.u, branch_point.leaf.unwrap_or(0.0))
+        });
         let (positions, rotations): (Vec<Vec3>, Vec<Quat>) = places.unzip();
         let mut posed = mesh.clone();
         posed.effects.bend = None;

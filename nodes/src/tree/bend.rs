@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rig::Rig;
 use super::target::Target;
-use crate::geometry::hierarchy::seats_of;
+use crate::geometry::hierarchy::branch_points_of;
 use crate::geometry::pose::{Pose, branch_table, first_peak};
 
 /// However hard the hit, a tip turns by less than this many radians.
@@ -91,7 +91,7 @@ pub(super) fn axis_input() -> Input {
 /// The input mesh, with a hierarchy of one branch if it had none.
 pub(super) fn bendable(cx: &mut Context) -> Result<Mesh> {
     let mesh = cx.mesh("mesh")?;
-    if mesh.hierarchy.is_some() && seats_of(&mesh).is_some() {
+    if mesh.hierarchy.is_some() && branch_points_of(&mesh).is_some() {
         return Ok(Mesh::clone(&mesh));
     }
     cx.note("Bends along the axis; for a tree, add Extract Hierarchy".into());
@@ -117,15 +117,23 @@ fn struck(cx: &mut Context, mut events: Vec<HitEvent>) -> Result<(Mesh, Bend)> {
     if let Some(hierarchy) = mesh.hierarchy.as_ref().filter(|_| !events.is_empty()) {
         let (target, table) = (cx.shared(target)?, branch_table(hierarchy));
         let hit = |event: &HitEvent| {
-            let (point, seat) = target.nearest(DVec3::from(event.point).as_vec3())?;
-            let (branch, direction) =
-                (table.get(seat.limb as usize)?, DVec3::from(event.direction).normalize_or_zero().as_vec3());
+            let (point, branch_point) = target.nearest(DVec3::from(event.point).as_vec3())?;
+            let branch = table.get(branch_point.limb as usize)?;
+            let direction = DVec3::from(event.direction).normalize_or_zero().as_vec3();
             // Leverage: a hit near the base does less, and one along the branch nothing.
-            let force = event.strength as f32 * flexibility * (0.12 + 0.88 * seat.u);
+            let force = event.strength as f32 * flexibility * (0.12 + 0.88 * branch_point.u);
             let turn = Vec3::from(branch.chord).cross(direction)
                 * FURTHEST_TURN
                 * libm::tanhf(force * branch.give / FURTHEST_TURN);
-            Some(Hit { time: event.time, branch: seat.limb, turn, pace: branch.pace * speed, point, direction, force })
+            Some(Hit {
+                time: event.time,
+                branch: branch_point.limb,
+                turn,
+                pace: branch.pace * speed,
+                point,
+                direction,
+                force,
+            })
         };
         events.sort_by(|a, b| a.time.total_cmp(&b.time));
         bend.hits = events.iter().filter_map(hit).collect();

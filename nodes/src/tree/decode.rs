@@ -7,7 +7,7 @@ use kiln_graph::{Result, fail};
 use super::encode::{FORMS, summary};
 use super::forms::{eight_uv, pivot_painter, tables};
 use super::target::Target;
-use crate::geometry::hierarchy::{Seat, seats_of};
+use crate::geometry::hierarchy::{BranchPoint, branch_points_of};
 
 const READ_FORMS: [(&str, &str); 4] = [("auto", "Automatic"), FORMS[0], FORMS[1], FORMS[2]];
 
@@ -61,7 +61,7 @@ fn target(cx: &mut Context) -> Result<Target> {
 }
 
 /// For each branch, the metres along the wood from `start` to where the way enters it, and its `curve_u` there.
-fn ways_from(hierarchy: &Hierarchy, start: Seat) -> Vec<(f32, f32)> {
+fn ways_from(hierarchy: &Hierarchy, start: BranchPoint) -> Vec<(f32, f32)> {
     let (branches, mut way) = (&hierarchy.branches, 0.0);
     let mut ways = vec![None; branches.len()];
     for (branch, u) in hierarchy.lineage(start.limb, start.u) {
@@ -83,11 +83,13 @@ fn ways_from(hierarchy: &Hierarchy, start: Seat) -> Vec<(f32, f32)> {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let start = match cx.text("pick")?.as_str() {
-        "point" => cx.shared(target)?.nearest(cx.vector("point")?).map(|(_, seat)| seat).unwrap_or_default(),
-        _ => Seat { limb: cx.count("branch")? as u32, ..Seat::default() },
+        "point" => {
+            cx.shared(target)?.nearest(cx.vector("point")?).map(|(_, branch_point)| branch_point).unwrap_or_default()
+        }
+        _ => BranchPoint { limb: cx.count("branch")? as u32, ..BranchPoint::default() },
     };
     let (mut mesh, chosen) = (Mesh::clone(&*cx.shared(decoded)?), start.limb);
-    let Some((hierarchy, seats)) = mesh.hierarchy.clone().zip(seats_of(&mesh)) else {
+    let Some((hierarchy, branch_points)) = mesh.hierarchy.clone().zip(branch_points_of(&mesh)) else {
         fail!("the mesh has no hierarchy")
     };
     cx.note(summary(&mesh));
@@ -97,23 +99,24 @@ fn run(cx: &mut Context) -> Result<Value> {
             hierarchy.branches.len().saturating_sub(1)
         ));
     }
-    let weight =
-        |seat: &Seat| hierarchy.lineage(seat.limb, seat.u).find(|&(branch, _)| branch == chosen).map(|(_, u)| u);
-    type Reading<'a> = &'a dyn Fn(&Seat) -> f32;
+    let weight = |branch_point: &BranchPoint| {
+        hierarchy.lineage(branch_point.limb, branch_point.u).find(|&(branch, _)| branch == chosen).map(|(_, u)| u)
+    };
+    type Reading<'a> = &'a dyn Fn(&BranchPoint) -> f32;
     let ways = ways_from(&hierarchy, start);
-    let reach = |seat: &Seat| {
-        let (way, u) = ways[seat.limb as usize];
-        way + (seat.u - u).abs() * hierarchy.branches[seat.limb as usize].length
+    let reach = |branch_point: &BranchPoint| {
+        let (way, u) = ways[branch_point.limb as usize];
+        way + (branch_point.u - u).abs() * hierarchy.branches[branch_point.limb as usize].length
     };
     let columns: [(&str, Reading); 5] = [
         (names::REACH, &reach),
-        (names::THIS_BRANCH, &|seat| f32::from(seat.limb == chosen)),
-        (names::DESCENDANTS, &|seat| f32::from(seat.limb != chosen && weight(seat).is_some())),
-        (names::LEVEL, &|seat| hierarchy.branches[seat.limb as usize].level as f32),
-        (names::BEND_WEIGHT, &|seat| weight(seat).unwrap_or(0.0)),
+        (names::THIS_BRANCH, &|branch_point| f32::from(branch_point.limb == chosen)),
+        (names::DESCENDANTS, &|branch_point| f32::from(branch_point.limb != chosen && weight(branch_point).is_some())),
+        (names::LEVEL, &|branch_point| hierarchy.branches[branch_point.limb as usize].level as f32),
+        (names::BEND_WEIGHT, &|branch_point| weight(branch_point).unwrap_or(0.0)),
     ];
     for (name, value) in columns {
-        mesh.set(name, Attribute::floats(Domain::Point, seats.iter().map(value).collect()));
+        mesh.set(name, Attribute::floats(Domain::Point, branch_points.iter().map(value).collect()));
     }
     Ok(mesh.into())
 }

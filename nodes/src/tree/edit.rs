@@ -33,13 +33,15 @@ fn run(cx: &mut Context) -> Result<Value> {
         (Bvh::new(&mesh.positions, &triangles), REACH * mesh.bounds().map_or(0.0, |[min, max]| min.distance(max)));
     for (number, edit) in (1..).zip(&edits) {
         cx.progress().advance(number, edits.len())?;
-        let seat_near = |point: [f64; 3]| {
+        let branch_point_near = |point: [f64; 3]| {
             let contact = surface.nearest(DVec3::from(point).as_vec3(), reach, |_| true)?;
-            Some(Rig::seat_at(&rig.seats, triangles[contact.triangle], contact.weights))
+            Some(Rig::branch_point_at(&rig.branch_points, triangles[contact.triangle], contact.weights))
         };
-        let outcome = match (seat_near(edit.point), edit.target.map(seat_near)) {
+        let outcome = match (branch_point_near(edit.point), edit.target.map(branch_point_near)) {
             (None, _) | (_, Some(None)) => Err("the mesh has nothing there any more".into()),
-            (Some(seat), target) => rig.apply(edit.action, seat, target.flatten().map(|seat| seat.limb as usize)),
+            (Some(branch_point), target) => {
+                rig.apply(edit.action, branch_point, target.flatten().map(|branch_point| branch_point.limb as usize))
+            }
         };
         outcome.unwrap_or_else(|error| cx.warn(format!("edit {number} is skipped: {error}")));
     }

@@ -5,7 +5,7 @@ use kiln_graph::{Result, fail};
 use serde::{Deserialize, Serialize};
 
 use super::rig::Rig;
-use crate::geometry::hierarchy::Seat;
+use crate::geometry::hierarchy::BranchPoint;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -36,11 +36,15 @@ struct Remap {
 }
 
 impl Rig {
-    /// Moves every seat and joint. `remaps` has one entry for each limb.
+    /// Moves every branch point and joint. `remaps` has one entry for each limb.
     fn remap(&mut self, remaps: &[Remap]) {
-        for seat in &mut self.seats {
-            let remap = remaps[seat.limb as usize];
-            *seat = Seat { limb: remap.limb as u32, u: remap.offset + remap.scale * seat.u, ..*seat };
+        for branch_point in &mut self.branch_points {
+            let remap = remaps[branch_point.limb as usize];
+            *branch_point = BranchPoint {
+                limb: remap.limb as u32,
+                u: remap.offset + remap.scale * branch_point.u,
+                ..*branch_point
+            };
         }
         for limb in &mut self.limbs {
             if let Some(remap) = limb.parent.map(|parent| remaps[parent]) {
@@ -129,15 +133,15 @@ impl Rig {
         Ok(())
     }
 
-    /// `seat` is where the edit's point lies, and `target` the limb of its target.
-    pub fn apply(&mut self, action: Action, seat: Seat, target: Option<usize>) -> Result<()> {
-        let limb = seat.limb as usize;
+    /// `branch_point` is where the edit's point lies, and `target` the limb of its target.
+    pub fn apply(&mut self, action: Action, branch_point: BranchPoint, target: Option<usize>) -> Result<()> {
+        let limb = branch_point.limb as usize;
         match (action, target) {
             (Action::SetRoot, _) => {
                 // Each ancestor becomes a child of the one that hung on it, by its end nearer to their joint.
                 let line: Vec<usize> = self.lineage(limb).collect();
                 let joints: Vec<f32> =
-                    [seat.u].into_iter().chain(line.iter().map(|&limb| self.limbs[limb].attach_u)).collect();
+                    [branch_point.u].into_iter().chain(line.iter().map(|&limb| self.limbs[limb].attach_u)).collect();
                 line.iter().zip(joints).filter(|(_, u)| *u > 0.5).for_each(|(&limb, _)| self.turn_around(limb));
                 self.limbs[limb].parent = None;
                 line.windows(2).for_each(|pair| self.attach(pair[1], pair[0]));
@@ -169,20 +173,24 @@ impl Rig {
                 let (stem, mut family) = (self.limbs[limb].spine[0].at, vec![limb]);
                 let is_kin: Vec<bool> = (0..self.limbs.len()).map(|other| self.descends_from(other, limb)).collect();
                 family.extend((0..self.limbs.len()).filter(|&other| is_kin[other] && other != limb));
-                let points: Vec<usize> =
-                    (0..self.seats.len()).filter(|&point| is_kin[self.seats[point].limb as usize]).collect();
+                let points: Vec<usize> = (0..self.branch_points.len())
+                    .filter(|&point| is_kin[self.branch_points[point].limb as usize])
+                    .collect();
                 self.absorb(&family)?;
                 points
                     .into_iter()
-                    .for_each(|point| self.seats[point].leaf = Some(stem.distance(self.mesh.positions[point])));
+                    .for_each(|point| self.branch_points[point].leaf = Some(stem.distance(self.mesh.positions[point])));
             }
         }
         Ok(())
     }
 
-    /// The seat at a place on a triangle.
-    pub fn seat_at(seats: &[Seat], triangle: [u32; 3], weights: glam::Vec3) -> Seat {
-        let corners = triangle.map(|point| seats[point as usize]);
-        Seat { u: glam::Vec3::from(corners.map(|seat| seat.u)).dot(weights), ..corners[weights.max_position()] }
+    /// The branch point at a place on a triangle.
+    pub fn branch_point_at(branch_points: &[BranchPoint], triangle: [u32; 3], weights: glam::Vec3) -> BranchPoint {
+        let corners = triangle.map(|point| branch_points[point as usize]);
+        BranchPoint {
+            u: glam::Vec3::from(corners.map(|branch_point| branch_point.u)).dot(weights),
+            ..corners[weights.max_position()]
+        }
     }
 }

@@ -73,8 +73,8 @@ impl Stored for Encoded {
 fn encoded(cx: &mut Context) -> Result<Encoded> {
     let rig = Rig::of(&*cx.mesh("mesh")?)?;
     let packed = match (cx.text("form")?.as_str(), &rig.mesh.hierarchy) {
-        ("pivot_painter", Some(hierarchy)) => pivot_painter::pack(hierarchy, &rig.seats)?,
-        ("tables", Some(hierarchy)) => tables::pack(hierarchy, &rig.seats),
+        ("pivot_painter", Some(hierarchy)) => pivot_painter::pack(hierarchy, &rig.branch_points)?,
+        ("tables", Some(hierarchy)) => tables::pack(hierarchy, &rig.branch_points),
         _ => eight_uv::pack(&rig),
     };
     packed.warning.into_iter().for_each(|warning| cx.warn(warning));

@@ -6,7 +6,7 @@ use kiln_graph::value::mesh::{Attribute, Bead, Branch, Domain, Groups, Hierarchy
 use kiln_graph::{Result, fail};
 
 use crate::geometry::bvh::along_segment;
-use crate::geometry::hierarchy::{Seat, seats_of};
+use crate::geometry::hierarchy::{BranchPoint, branch_points_of};
 use crate::geometry::rebuild::{as_vertices, split_between, triangulated};
 
 #[derive(Clone, Debug, Default)]
@@ -53,23 +53,28 @@ pub struct Rig {
     pub mesh: Mesh,
     pub limbs: Vec<Limb>,
     /// One for each point.
-    pub seats: Vec<Seat>,
+    pub branch_points: Vec<BranchPoint>,
 }
 
 impl Rig {
-    /// From a seat for each corner of a triangle mesh. The corners of a triangle must share their limb.
-    pub fn from_corners(mesh: &Mesh, limbs: Vec<Limb>, corner_seats: &[Seat]) -> Self {
-        let groups: Vec<u32> =
-            corner_seats.iter().step_by(3).map(|seat| 2 * seat.limb + u32::from(seat.leaf.is_some())).collect();
+    /// From a branch point for each corner of a triangle mesh. The corners of a triangle must share their limb.
+    pub fn from_corners(mesh: &Mesh, limbs: Vec<Limb>, corner_branch_points: &[BranchPoint]) -> Self {
+        let groups: Vec<u32> = corner_branch_points
+            .iter()
+            .step_by(3)
+            .map(|branch_point| 2 * branch_point.limb + u32::from(branch_point.leaf.is_some()))
+            .collect();
         let mesh = as_vertices(&split_between(&mesh.with_normals(), &groups));
-        let mut seats = vec![Seat::default(); mesh.positions.len()];
-        mesh.faces.corners.iter().zip(corner_seats).for_each(|(&point, &seat)| seats[point as usize] = seat);
-        Self { mesh, limbs, seats }
+        let mut branch_points = vec![BranchPoint::default(); mesh.positions.len()];
+        for (&point, &branch_point) in mesh.faces.corners.iter().zip(corner_branch_points) {
+            branch_points[point as usize] = branch_point;
+        }
+        Self { mesh, limbs, branch_points }
     }
 
     /// From a mesh that has a hierarchy.
     pub fn of(mesh: &Mesh) -> Result<Self> {
-        let Some((hierarchy, seats)) = mesh.hierarchy.as_ref().zip(seats_of(mesh)) else {
+        let Some((hierarchy, branch_points)) = mesh.hierarchy.as_ref().zip(branch_points_of(mesh)) else {
             fail!(
                 "the mesh has no hierarchy; put Extract Hierarchy or Hierarchy Decode before this node, and after any that rebuilds the faces"
             );
@@ -80,7 +85,7 @@ impl Rig {
             spine: hierarchy.spine(index).to_vec(),
             direction: Some(branch.direction),
         };
-        Ok(Self { mesh: mesh.clone(), limbs: hierarchy.branches.iter().enumerate().map(limb).collect(), seats })
+        Ok(Self { mesh: mesh.clone(), limbs: hierarchy.branches.iter().enumerate().map(limb).collect(), branch_points })
     }
 
     /// One branch through the whole mesh, from its least end along `axis`.
@@ -98,8 +103,8 @@ impl Rig {
         let base = if foot.is_empty() { Vec3::ZERO } else { centre - axis * u_of(centre) * length };
         let spine =
             (0..=8u8).map(|k| f32::from(k) / 8.0).map(|u| Bead { at: base + axis * u * length, radius, u }).collect();
-        let seats = mesh.positions.iter().map(|&at| Seat { limb: 0, u: u_of(at), leaf: None }).collect();
-        Self { mesh, limbs: vec![Limb { spine, ..Limb::default() }], seats }
+        let branch_points = mesh.positions.iter().map(|&at| BranchPoint { limb: 0, u: u_of(at), leaf: None }).collect();
+        Self { mesh, limbs: vec![Limb { spine, ..Limb::default() }], branch_points }
     }
 
     /// A limb and its ancestors, nearest first.
@@ -154,17 +159,24 @@ impl Rig {
                 branches[parent].family_end = branches[parent].family_end.max(branches[index].family_end);
             }
         }
-        let Self { mut mesh, seats, .. } = self;
+        let Self { mut mesh, branch_points, .. } = self;
         mesh.set(
             names::BRANCH,
-            Attribute::ids(Domain::Point, seats.iter().map(|seat| index_of[seat.limb as usize]).collect()),
+            Attribute::ids(
+                Domain::Point,
+                branch_points.iter().map(|branch_point| index_of[branch_point.limb as usize]).collect(),
+            ),
         );
         mesh.set(
             names::CURVE_U,
-            Attribute::floats(Domain::Point, seats.iter().map(|seat| seat.u.clamp(0.0, 1.0)).collect()),
+            Attribute::floats(
+                Domain::Point,
+                branch_points.iter().map(|branch_point| branch_point.u.clamp(0.0, 1.0)).collect(),
+            ),
         );
         // Never quite 0 on a leaf, so that this one number also tells leaves from bark.
-        let leaves = seats.iter().map(|seat| seat.leaf.map_or(0.0, |distance| distance.max(LEAST_LEAF)));
+        let leaves =
+            branch_points.iter().map(|branch_point| branch_point.leaf.map_or(0.0, |distance| distance.max(LEAST_LEAF)));
         mesh.set(names::LEAF, Attribute::floats(Domain::Point, leaves.collect()));
         mesh.hierarchy = Some(Hierarchy { branches: branches.into(), beads: beads.into() });
         mesh.effects.bend = None;

@@ -22,8 +22,8 @@ pub fn seal(rig: &mut Rig) {
     let zero = rig.limbs.len() as u32;
     let (mut links, mut pins, mut seams) = (Vec::new(), Vec::new(), vec![Vec::new(); rig.limbs.len()]);
     for points in copies.iter().filter(|points| points.len() > 1) {
-        let bark = points.iter().map(|&point| point as usize).filter(|&point| rig.seats[point].leaf.is_none());
-        let limb_of = |point: usize| rig.seats[point].limb as usize;
+        let bark = points.iter().map(|&point| point as usize).filter(|&point| rig.branch_points[point].leaf.is_none());
+        let limb_of = |point: usize| rig.branch_points[point].limb as usize;
         let Some(first) =
             bark.clone().next().map(limb_of).filter(|&first| bark.clone().any(|point| limb_of(point) != first))
         else {
@@ -67,7 +67,9 @@ pub fn seal(rig: &mut Rig) {
     let attach_u = |item: usize| sums[group_of[item] as usize].0 / sums[group_of[item] as usize].1;
     rig.limbs.iter_mut().enumerate().for_each(|(index, limb)| limb.attach_u = attach_u(index));
     blend_around(rig, &seams);
-    pins.into_iter().for_each(|(point, item)| rig.seats[point].u = attach_u(item as usize));
+    for (point, item) in pins {
+        rig.branch_points[point].u = attach_u(item as usize);
+    }
 }
 
 /// Eases each parent's `curve_u` toward its children's `attach_u` around their seams.
@@ -79,16 +81,19 @@ fn blend_around(rig: &mut Rig, seams: &[Vec<Vec3>]) {
         limb.parent.into_iter().for_each(|parent| pulls[parent].push((centre, radius, limb.attach_u)));
     }
     // The ends of a branch stay as they are.
-    let seats =
-        rig.seats.par_iter_mut().zip(&rig.mesh.positions[..]).filter(|(seat, _)| seat.leaf.is_none() && seat.u > 0.0);
-    seats.for_each(|(seat, at)| {
-        let nearest = pulls[seat.limb as usize]
+    let branch_points = rig
+        .branch_points
+        .par_iter_mut()
+        .zip(&rig.mesh.positions[..])
+        .filter(|(branch_point, _)| branch_point.leaf.is_none() && branch_point.u > 0.0);
+    branch_points.for_each(|(branch_point, at)| {
+        let nearest = pulls[branch_point.limb as usize]
             .iter()
             .map(|&(centre, radius, u)| (at.distance(centre) / radius, u))
             .min_by(|a, b| a.0.total_cmp(&b.0));
         if let Some((radii, attach_u)) = nearest {
             let free = ((radii - 1.0) / (BLEND_REACH - 1.0)).clamp(0.0, 1.0);
-            seat.u = attach_u + (seat.u - attach_u) * free * free * (3.0 - 2.0 * free);
+            branch_point.u = attach_u + (branch_point.u - attach_u) * free * free * (3.0 - 2.0 * free);
         }
     });
 }

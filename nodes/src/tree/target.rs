@@ -5,29 +5,36 @@ use kiln_graph::value::{Footprint, Mesh, Stored};
 
 use super::rig::Rig;
 use crate::geometry::bvh::Bvh;
-use crate::geometry::hierarchy::{Seat, seats_of};
+use crate::geometry::hierarchy::{BranchPoint, branch_points_of};
 
 pub struct Target {
     surface: Bvh,
     triangles: Vec<[u32; 3]>,
-    seats: Vec<Seat>,
+    branch_points: Vec<BranchPoint>,
 }
 
 impl Stored for Target {
     fn measure(&self, footprint: &mut Footprint) {
-        footprint.other_bytes += 80 * self.triangles.len() + size_of_val(&self.seats[..]);
+        footprint.other_bytes += 80 * self.triangles.len() + size_of_val(&self.branch_points[..]);
     }
 }
 
 impl Target {
     pub fn new(mesh: &Mesh) -> Self {
         let triangles = mesh.triangle_points(&mesh.triangles());
-        Self { surface: Bvh::new(&mesh.positions, &triangles), triangles, seats: seats_of(mesh).unwrap_or_default() }
+        Self {
+            surface: Bvh::new(&mesh.positions, &triangles),
+            triangles,
+            branch_points: branch_points_of(mesh).unwrap_or_default(),
+        }
     }
 
     /// The nearest point of the surface, and where it sits in the tree.
-    pub fn nearest(&self, point: Vec3) -> Option<(Vec3, Seat)> {
-        let contact = self.surface.nearest(point, f32::INFINITY, |_| !self.seats.is_empty())?;
-        Some((contact.point, Rig::seat_at(&self.seats, self.triangles[contact.triangle], contact.weights)))
+    pub fn nearest(&self, point: Vec3) -> Option<(Vec3, BranchPoint)> {
+        let contact = self.surface.nearest(point, f32::INFINITY, |_| !self.branch_points.is_empty())?;
+        Some((
+            contact.point,
+            Rig::branch_point_at(&self.branch_points, self.triangles[contact.triangle], contact.weights),
+        ))
     }
 }

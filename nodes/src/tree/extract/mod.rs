@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 use super::rig::{Limb, Rig};
 use crate::geometry::bvh::{Bvh, Contact};
-use crate::geometry::hierarchy::Seat;
+use crate::geometry::hierarchy::BranchPoint;
 use crate::geometry::rebuild::triangulated;
 use attach::Placed;
 use shells::{Shell, Stuff};
@@ -66,7 +66,8 @@ fn run(cx: &mut Context) -> Result<Value> {
 }
 
 fn assemble(mesh: &Mesh, shells: &[Shell], placed: Vec<Placed>, progress: &Progress) -> Result<Rig> {
-    let (mut limbs, mut seats) = (Vec::<Limb>::new(), vec![Seat::default(); mesh.faces.corners.len()]);
+    let mut limbs = Vec::<Limb>::new();
+    let mut branch_points = vec![BranchPoint::default(); mesh.faces.corners.len()];
     let (mut limbs_of, mut bark, mut joints) = (vec![0..0; shells.len()], Vec::new(), Vec::new());
     for Placed { shell, parent, skeleton } in placed {
         let first = limbs.len();
@@ -79,8 +80,8 @@ fn assemble(mesh: &Mesh, shells: &[Shell], placed: Vec<Placed>, progress: &Progr
         let joint = parent.and_then(|parent| limbs_of[parent].clone().map(depth).min_by(|a, b| a.0.total_cmp(&b.0)));
         for (index, &triangle) in shells[shell].sources.iter().enumerate() {
             for (corner, u) in skeleton.curve_u(index, shells[shell].triangles[index]).into_iter().enumerate() {
-                seats[3 * triangle as usize + corner] =
-                    Seat { limb: first as u32 + skeleton.limb_of_triangles[index], u, leaf: None };
+                branch_points[3 * triangle as usize + corner] =
+                    BranchPoint { limb: first as u32 + skeleton.limb_of_triangles[index], u, leaf: None };
             }
         }
         limbs.extend(
@@ -97,17 +98,17 @@ fn assemble(mesh: &Mesh, shells: &[Shell], placed: Vec<Placed>, progress: &Progr
 
     let riders: Vec<&Shell> =
         shells.iter().zip(&limbs_of).filter(|(_, limbs)| limbs.is_empty()).map(|(shell, _)| shell).collect();
-    let hanger = Hanger::new(mesh, bark, &limbs, &seats);
-    let hung: Vec<(Seat, Vec3)> = riders.par_iter().map(|shell| hanger.hang(shell)).collect();
-    for (shell, (seat, stem)) in riders.into_iter().zip(hung) {
+    let hanger = Hanger::new(mesh, bark, &limbs, &branch_points);
+    let hung: Vec<(BranchPoint, Vec3)> = riders.par_iter().map(|shell| hanger.hang(shell)).collect();
+    for (shell, (branch_point, stem)) in riders.into_iter().zip(hung) {
         for corner in shell.sources.iter().flat_map(|&triangle| 3 * triangle as usize..3 * triangle as usize + 3) {
-            seats[corner] = Seat {
-                leaf: seat.leaf.map(|_| stem.distance(mesh.positions[mesh.faces.corners[corner] as usize])),
-                ..seat
+            branch_points[corner] = BranchPoint {
+                leaf: branch_point.leaf.map(|_| stem.distance(mesh.positions[mesh.faces.corners[corner] as usize])),
+                ..branch_point
             };
         }
     }
-    let mut rig = Rig::from_corners(mesh, limbs, &seats);
+    let mut rig = Rig::from_corners(mesh, limbs, &branch_points);
     rig.join_segments(&joints);
     super::seams::seal(&mut rig);
     Ok(rig)
@@ -119,7 +120,7 @@ struct Hanger<'a> {
     bark: Vec<u32>,
     tree: Bvh,
     limbs: &'a [Limb],
-    seats: &'a [Seat],
+    branch_points: &'a [BranchPoint],
     trunks: Vec<usize>,
     /// For each limb, its trunk.
     trunk_of: Vec<usize>,
@@ -128,7 +129,7 @@ struct Hanger<'a> {
 }
 
 impl<'a> Hanger<'a> {
-    fn new(mesh: &Mesh, bark: Vec<u32>, limbs: &'a [Limb], seats: &'a [Seat]) -> Self {
+    fn new(mesh: &Mesh, bark: Vec<u32>, limbs: &'a [Limb], branch_points: &'a [BranchPoint]) -> Self {
         let all: &[[u32; 3]] = mesh.faces.corners.as_chunks().0;
         let tree = Bvh::new(&mesh.positions, &bark.iter().map(|&triangle| all[triangle as usize]).collect::<Vec<_>>());
         let (mut trunk_of, mut top_of) = (Vec::<usize>::new(), vec![f32::NEG_INFINITY; limbs.len()]);
@@ -140,15 +141,15 @@ impl<'a> Hanger<'a> {
             bark,
             tree,
             limbs,
-            seats,
+            branch_points,
             trunks: (0..limbs.len()).filter(|&limb| limbs[limb].parent.is_none()).collect(),
             trunk_of,
             top_of,
         }
     }
 
-    /// The seat of all of a shell's points, and the place where it hangs.
-    fn hang(&self, shell: &Shell) -> (Seat, Vec3) {
+    /// The branch point of all of a shell's points, and the place where it hangs.
+    fn hang(&self, shell: &Shell) -> (BranchPoint, Vec3) {
         // A card often hangs by the middle of an edge, or is pierced by its twig.
         let few = shell.triangles.iter().filter(|_| shell.triangles.len() <= 2);
         let middles = few
@@ -161,8 +162,8 @@ impl<'a> Hanger<'a> {
                 .map(|contact| (contact, probe))
                 .or(best)
         });
-        let Some((contact, stem)) = nearest else { return (Seat::default(), Vec3::ZERO) };
-        let corners = &self.seats[3 * self.bark[contact.triangle] as usize..][..3];
+        let Some((contact, stem)) = nearest else { return (BranchPoint::default(), Vec3::ZERO) };
+        let corners = &self.branch_points[3 * self.bark[contact.triangle] as usize..][..3];
         let (limb, u) = (corners[0].limb, Vec3::new(corners[0].u, corners[1].u, corners[2].u).dot(contact.weights));
 
         let [min, max] = shell.bounds;
@@ -174,8 +175,8 @@ impl<'a> Hanger<'a> {
         if is_low && !hangs_on_twig || contact.distance > 0.3 * height + size {
             let away = |trunk: &usize| self.limbs[*trunk].spine[0].at.distance(min.midpoint(max));
             let trunk = self.trunks.iter().copied().min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(trunk);
-            return (Seat { limb: trunk as u32, u: 0.0, leaf: None }, stem);
+            return (BranchPoint { limb: trunk as u32, u: 0.0, leaf: None }, stem);
         }
-        (Seat { limb, u, leaf: (shell.stuff == Stuff::Foliage).then_some(0.0) }, stem)
+        (BranchPoint { limb, u, leaf: (shell.stuff == Stuff::Foliage).then_some(0.0) }, stem)
     }
 }

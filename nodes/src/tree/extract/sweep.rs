@@ -59,7 +59,7 @@ struct Chain {
     area: f32,
     /// The branch-sized chain that it is or is a bump on, and for a bump the level at which it sits.
     owner: u32,
-    seat: f32,
+    bump_level: f32,
     arcs: std::ops::Range<usize>,
 }
 
@@ -142,7 +142,8 @@ impl<'a> Surface<'a> {
             let chain = &chains[chain_of[top] as usize];
             let own = chains[chain.owner as usize].arcs.clone();
             own.start
-                + arcs[own.start..own.end - 1].partition_point(|arc| arc.contours.high < distances[top].min(chain.seat))
+                + arcs[own.start..own.end - 1]
+                    .partition_point(|arc| arc.contours.high < distances[top].min(chain.bump_level))
         };
         let arc_of_triangles: Vec<usize> = tops.iter().map(|&top| arc_of(top)).collect();
         let is_still: Vec<bool> = tops.iter().map(|&top| roots[chain_of[top] as usize]).collect();
@@ -204,7 +205,7 @@ impl<'a> Surface<'a> {
                     parent: NONE,
                     area: 0.0,
                     owner: elder,
-                    seat: f32::INFINITY,
+                    bump_level: f32::INFINITY,
                     arcs: 0..0,
                 });
                 merged_into.push(elder);
@@ -276,7 +277,7 @@ fn keep_branches(chains: &mut [Chain], detail: f32, is_root: impl Fn(&Chain) -> 
         let stands_out =
             (chain.top - chain.bottom) * detail > (PARENT_RADII * parent.radius()).max(OWN_RADII * chain.radius());
         if roots[index] || !stands_out || parent.owner != chain.parent {
-            (chains[index].owner, chains[index].seat) = (parent.owner, parent.seat.min(chain.bottom));
+            (chains[index].owner, chains[index].bump_level) = (parent.owner, parent.bump_level.min(chain.bottom));
         }
     }
     roots

@@ -7,7 +7,7 @@ use kiln_graph::value::Mesh;
 use kiln_graph::{Result, fail};
 
 use super::{Entry, Packed, Unpacking};
-use crate::geometry::hierarchy::Seat;
+use crate::geometry::hierarchy::BranchPoint;
 use crate::tree::rig::Rig;
 
 /// A float holds seven digits, so a code this large can have no children.
@@ -98,10 +98,10 @@ pub(in crate::tree) fn pack(rig: &Rig) -> Packed {
         }
     }
 
-    let mut uvs = Vec::from_iter((0..7).map(|_| Vec::with_capacity(rig.seats.len())));
-    for seat in &rig.seats {
-        let own = &segments[seat.limb as usize];
-        let segment = own[own.partition_point(|segment| segment.span[1] < seat.u).min(own.len() - 1)];
+    let mut uvs = Vec::from_iter((0..7).map(|_| Vec::with_capacity(rig.branch_points.len())));
+    for branch_point in &rig.branch_points {
+        let own = &segments[branch_point.limb as usize];
+        let segment = own[own.partition_point(|segment| segment.span[1] < branch_point.u).min(own.len() - 1)];
         let Segment { code, pivot, attach_us: [a, b, c, d, e, f, g], .. } = segment;
         let row = [
             [code as f32, pivot.x],
@@ -110,7 +110,7 @@ pub(in crate::tree) fn pack(rig: &Rig) -> Packed {
             [a, b],
             [c, d],
             [e, f],
-            [g, segment.own_u(seat.u)],
+            [g, segment.own_u(branch_point.u)],
         ];
         uvs.iter_mut().zip(row).for_each(|(set, value)| set.push(Vec2::from(value)));
     }
@@ -156,11 +156,11 @@ pub(in crate::tree) fn unpack(mesh: &Mesh) -> Result<Rig> {
         }
     };
     let entries: Vec<Entry> = examples.iter().map(entry).collect();
-    let seat = |(&code, last): (&u32, &Vec2)| Seat {
+    let branch_point = |(&code, last): (&u32, &Vec2)| BranchPoint {
         limb: index_of(code) as u32,
         u: if code == 0 { 0.0 } else { last.y },
         leaf: None,
     };
-    let seats = codes.iter().zip(&uvs[6]).map(seat).collect();
-    unpacking.into_rig(&entries, seats)
+    let branch_points = codes.iter().zip(&uvs[6]).map(branch_point).collect();
+    unpacking.into_rig(&entries, branch_points)
 }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::contours::{Contours, spine};
 use super::rig::{Limb, Rig};
-use crate::geometry::hierarchy::Seat;
+use crate::geometry::hierarchy::BranchPoint;
 use crate::geometry::rebuild::{as_vertices, pieces, sides, triangulated};
 use crate::table::Table;
 
@@ -59,19 +59,22 @@ impl Unpacking {
 
     /// Files hold no spines, so they are measured from the mesh. Pieces with one `curve_u` throughout are leaves.
     /// Entries that no point uses, nor any descendant, are dropped.
-    fn into_rig(self, entries: &[Entry], mut seats: Vec<Seat>) -> Result<Rig> {
+    fn into_rig(self, entries: &[Entry], mut branch_points: Vec<BranchPoint>) -> Result<Rig> {
         let mesh = self.mesh;
         let triangles: &[[u32; 3]] = mesh.faces.corners.as_chunks().0;
-        let is_level = |triangle: &[u32; 3]| sides(triangle).all(|[a, b]| seats[a as usize].u == seats[b as usize].u);
-        let (piece_of, count) = pieces(seats.len(), triangles.iter().flat_map(|triangle| sides(triangle)));
+        let is_level = |triangle: &[u32; 3]| {
+            sides(triangle).all(|[a, b]| branch_points[a as usize].u == branch_points[b as usize].u)
+        };
+        let (piece_of, count) = pieces(branch_points.len(), triangles.iter().flat_map(|triangle| sides(triangle)));
         let mut is_rigid = vec![true; count];
         triangles.iter().for_each(|triangle| is_rigid[piece_of[triangle[0] as usize] as usize] &= is_level(triangle));
 
-        let members = Groups::new(entries.len(), triangles.iter().map(|triangle| seats[triangle[0] as usize].limb));
+        let members =
+            Groups::new(entries.len(), triangles.iter().map(|triangle| branch_points[triangle[0] as usize].limb));
         let measure = |(index, entry): (usize, &Entry)| {
             let (mut contours, mut far_point) = (Contours::new(0.0, 1.0, 12), entry.pivot + entry.direction * 1e-4);
             for triangle in members.get(index).iter().map(|&triangle| triangles[triangle as usize]) {
-                let corners = triangle.map(|point| (seats[point as usize].u, mesh.positions[point as usize]));
+                let corners = triangle.map(|point| (branch_points[point as usize].u, mesh.positions[point as usize]));
                 contours.add(corners);
                 far_point = if corners[0].1.distance(entry.pivot) > far_point.distance(entry.pivot) {
                     corners[0].1
@@ -84,20 +87,23 @@ impl Unpacking {
         };
         let mut limbs: Vec<Limb> = entries.par_iter().enumerate().map(measure).collect();
         let mut is_used = vec![false; limbs.len()];
-        for seat in &seats {
-            let mut next = Some(seat.limb as usize);
+        for branch_point in &branch_points {
+            let mut next = Some(branch_point.limb as usize);
             while let Some(limb) = next.filter(|&limb| !is_used[limb]) {
                 (is_used[limb], next) = (true, limbs[limb].parent);
             }
         }
-        for (point, seat) in
-            seats.iter_mut().enumerate().filter(|(point, seat)| is_rigid[piece_of[*point] as usize] && seat.u > 0.0)
+        for (point, branch_point) in branch_points
+            .iter_mut()
+            .enumerate()
+            .filter(|(point, branch_point)| is_rigid[piece_of[*point] as usize] && branch_point.u > 0.0)
         {
-            seat.leaf
-                .get_or_insert_with(|| limbs[seat.limb as usize].bead_at(seat.u).at.distance(mesh.positions[point]));
+            branch_point.leaf.get_or_insert_with(|| {
+                limbs[branch_point.limb as usize].bead_at(branch_point.u).at.distance(mesh.positions[point])
+            });
         }
         limbs.iter_mut().zip(&is_used).filter(|(_, used)| !**used).for_each(|(limb, _)| limb.spine.clear());
-        let rig = Rig { mesh, limbs, seats };
+        let rig = Rig { mesh, limbs, branch_points };
         if rig.depth_first().len() != is_used.iter().filter(|used| **used).count() {
             fail!("the branches' parents form a loop");
         }

@@ -7,7 +7,7 @@ use kiln_graph::value::{Image, Mesh, Role, unit_to_byte};
 use kiln_graph::{Result, fail};
 
 use super::{Entry, Packed, Unpacking, table_image, table_of};
-use crate::geometry::hierarchy::Seat;
+use crate::geometry::hierarchy::BranchPoint;
 use crate::table::Table;
 use crate::tree::rig::Rig;
 
@@ -18,7 +18,7 @@ const LONGEST_METRES: f32 = 20.48;
 const FURTHEST_METRES: f32 = 655.0;
 const STOCK_LEVELS: u32 = 4;
 
-pub(in crate::tree) fn pack(hierarchy: &Hierarchy, seats: &[Seat]) -> Result<Packed> {
+pub(in crate::tree) fn pack(hierarchy: &Hierarchy, branch_points: &[BranchPoint]) -> Result<Packed> {
     let (table, branches) = (Table::for_entries(hierarchy.branches.len()), hierarchy.branches.iter());
     if branches.len() > MOST_ELEMENTS {
         fail!("Pivot Painter holds {MOST_ELEMENTS} branches, and this tree has {}", branches.len());
@@ -52,7 +52,7 @@ pub(in crate::tree) fn pack(hierarchy: &Hierarchy, seats: &[Seat]) -> Result<Pac
         )),
         _ => Some(format!("{too_long} branches are longer than the {LONGEST_METRES} m that Pivot Painter can store")),
     };
-    let entries = seats.iter().map(|seat| table.uv(seat.limb as usize)).collect();
+    let entries = branch_points.iter().map(|branch_point| table.uv(branch_point.limb as usize)).collect();
     Ok(Packed { uvs: vec![entries], textures: Some([table_image(table, pivots), axes]), warning })
 }
 
@@ -74,8 +74,10 @@ pub(in crate::tree) fn unpack(mesh: &Mesh, textures: &[Image; 2]) -> Result<Rig>
         }
     };
     let mesh = &unpacking.mesh;
-    let seat = |(&uv, &at)| Seat { limb: table.entry(uv) as u32, u: along(table.entry(uv), at), leaf: None };
-    let mut seats: Vec<Seat> = unpacking.uvs[0].iter().zip(mesh.positions.iter()).map(seat).collect();
+    let branch_point =
+        |(&uv, &at)| BranchPoint { limb: table.entry(uv) as u32, u: along(table.entry(uv), at), leaf: None };
+    let mut branch_points: Vec<BranchPoint> =
+        unpacking.uvs[0].iter().zip(mesh.positions.iter()).map(branch_point).collect();
 
     let shells = crate::tree::extract::shells::find(mesh, &[]);
     let points_of = |sources: &[u32]| {
@@ -90,13 +92,15 @@ pub(in crate::tree) fn unpack(mesh: &Mesh, textures: &[Image; 2]) -> Result<Rig>
         .iter()
         .filter(|shell| shell.is_tube())
         .flat_map(|shell| points_of(&shell.sources))
-        .for_each(|point| has_tube[seats[point].limb as usize] = true);
+        .for_each(|point| has_tube[branch_points[point].limb as usize] = true);
     // A card that is an element of its own bends along its own axis.
     for points in shells.iter().filter(|shell| !shell.is_tube()).map(|shell| points_of(&shell.sources)) {
-        let u = points.iter().map(|&point| seats[point].u).sum::<f32>() / points.len() as f32;
-        if has_tube[seats[points[0]].limb as usize] {
-            points.into_iter().for_each(|point| seats[point].u = u);
+        let u = points.iter().map(|&point| branch_points[point].u).sum::<f32>() / points.len() as f32;
+        if has_tube[branch_points[points[0]].limb as usize] {
+            for point in points {
+                branch_points[point].u = u;
+            }
         }
     }
-    unpacking.into_rig(&(0..table.texels()).map(entry).collect::<Vec<_>>(), seats)
+    unpacking.into_rig(&(0..table.texels()).map(entry).collect::<Vec<_>>(), branch_points)
 }

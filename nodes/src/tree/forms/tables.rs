@@ -6,14 +6,15 @@ use kiln_graph::value::mesh::Hierarchy;
 use kiln_graph::value::{Image, Mesh};
 
 use super::{Entry, Packed, Unpacking, table_image, table_of};
-use crate::geometry::hierarchy::Seat;
+use crate::geometry::hierarchy::BranchPoint;
 use crate::table::Table;
 use crate::tree::rig::Rig;
 
-pub(in crate::tree) fn pack(hierarchy: &Hierarchy, seats: &[Seat]) -> Packed {
+pub(in crate::tree) fn pack(hierarchy: &Hierarchy, branch_points: &[BranchPoint]) -> Packed {
     let (table, branches) = (Table::for_entries(hierarchy.branches.len()), hierarchy.branches.iter());
-    let entries = seats.iter().map(|seat| table.uv(seat.limb as usize)).collect();
-    let along = seats.iter().map(|seat| Vec2::new(seat.u, seat.leaf.unwrap_or(0.0))).collect();
+    let entries = branch_points.iter().map(|branch_point| table.uv(branch_point.limb as usize)).collect();
+    let along =
+        branch_points.iter().map(|branch_point| Vec2::new(branch_point.u, branch_point.leaf.unwrap_or(0.0))).collect();
     let pivots = table_image(
         table,
         branches.clone().map(|branch| branch.pivot.extend(branch.parent.map_or(-1.0, |parent| parent as f32))),
@@ -34,11 +35,11 @@ pub(in crate::tree) fn unpack(mesh: &Mesh, textures: &[Image; 2]) -> Result<Rig>
             direction: axis.truncate().normalize_or(Vec3::Y),
         }
     };
-    let seat = |(&entry, along): (&Vec2, &Vec2)| Seat {
+    let branch_point = |(&entry, along): (&Vec2, &Vec2)| BranchPoint {
         limb: table.entry(entry) as u32,
         u: along.x,
         leaf: (along.y > 0.0).then_some(along.y),
     };
-    let seats = unpacking.uvs[0].iter().zip(&unpacking.uvs[1]).map(seat).collect();
-    unpacking.into_rig(&(0..table.texels()).map(entry).collect::<Vec<_>>(), seats)
+    let branch_points = unpacking.uvs[0].iter().zip(&unpacking.uvs[1]).map(branch_point).collect();
+    unpacking.into_rig(&(0..table.texels()).map(entry).collect::<Vec<_>>(), branch_points)
 }
