@@ -5,7 +5,16 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Input, Names};
 use kiln_graph::value::{Image, Role};
 
+use crate::choice::choice;
 use crate::images::texels::{Canvas, as_data};
+
+choice! {
+    /// Which way the green of a tangent-space normal map points.
+    pub enum Green {
+        Up("up", "Up (OpenGL)"),
+        Down("down", "Down (DirectX)"),
+    }
+}
 
 /// A number with no natural limits, whose slider runs from 0 to 1.
 pub fn any_number(id: &'static str, label: &'static str, default: f64) -> Input {

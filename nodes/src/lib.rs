@@ -5,6 +5,7 @@
 
 mod animation;
 pub mod attributes;
+mod choice;
 pub mod destruction;
 pub mod effects;
 pub mod engines;

@@ -1,18 +1,40 @@
-use glam::{Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
+use glam::{Vec2, Vec3Swizzles, Vec4Swizzles};
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::mesh::Domain;
 use kiln_graph::value::{Mesh, Type, Value};
 
+use crate::choice::choice;
 use crate::geometry::column::{self, moved_to};
 use crate::images::texels::sample_tiled;
 use crate::inputs::{name_input, result_input};
 
-const PLACES: &[(&str, &str)] = &[("uv", "UVs"), ("above", "From above"), ("attribute", "An attribute")];
-const DOMAINS: &[(&str, &str)] = &[("points", "Points"), ("faces", "Faces"), ("corners", "Corners")];
-const CHANNELS: &[(&str, &str)] =
-    &[("red", "Red or grey"), ("green", "Green"), ("blue", "Blue"), ("alpha", "Alpha"), ("all", "All")];
+choice! {
+    enum Place {
+        Uv("uv", "UVs"),
+        Above("above", "From above"),
+        Attribute("attribute", "An attribute"),
+    }
+}
+
+choice! {
+    enum Elements {
+        Points("points", "Points"),
+        Faces("faces", "Faces"),
+        Corners("corners", "Corners"),
+    }
+}
+
+choice! {
+    enum Channel {
+        Red("red", "Red or grey"),
+        Green("green", "Green"),
+        Blue("blue", "Blue"),
+        Alpha("alpha", "Alpha"),
+        All("all", "All"),
+    }
+}
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -23,7 +45,7 @@ pub fn node() -> NodeType {
     )
     .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh."))
     .input(Input::wire("image", "Image", Type::Image).help("The image. Colour is read as linear light."))
-    .input(Input::choice("place", "Place by", PLACES).help(
+    .input(Input::choice("place", "Place by", Place::OPTIONS).help(
         "From above lays it over the mesh's bounds. An attribute of one number reads a Colour Ramp from left to right.",
     ))
     .input(
@@ -31,36 +53,50 @@ pub fn node() -> NodeType {
             .when("place", &["attribute"])
             .help("One or two numbers from 0 to 1, that say where to read."),
     )
-    .input(Input::choice("channel", "Channel", CHANNELS).help("One number, or all four for a colour."))
-    .input(Input::choice("on", "On", DOMAINS).help("Corners keep the two sides of a UV seam apart."))
+    .input(Input::choice("channel", "Channel", Channel::OPTIONS).help("One number, or all four for a colour."))
+    .input(Input::choice("on", "On", Elements::OPTIONS).help("Corners keep the two sides of a UV seam apart."))
     .input(result_input("value"))
     .output("mesh", "Mesh", Type::Mesh, "The mesh, with the samples.", run)
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (mut mesh, image, place) = (Mesh::clone(&*cx.mesh("mesh")?), cx.image("image")?, cx.option("place")?);
-    let (domain, channel) = ([Domain::Point, Domain::Face, Domain::Corner][cx.option("on")?], cx.option("channel")?);
+    let mut mesh = Mesh::clone(&*cx.mesh("mesh")?);
+    let image = cx.image("image")?;
+    let place = Place::read(cx, "place")?;
+    let domain = match Elements::read(cx, "on")? {
+        Elements::Points => Domain::Point,
+        Elements::Faces => Domain::Face,
+        Elements::Corners => Domain::Corner,
+    };
+    let channel = Channel::read(cx, "channel")?;
     let source = match place {
-        0 => "uv0".to_owned(),
-        1 => column::POSITION.to_owned(),
-        _ => cx.text("attribute")?,
+        Place::Uv => "uv0".to_owned(),
+        Place::Above => column::POSITION.to_owned(),
+        Place::Attribute => cx.text("attribute")?,
     };
     let places = column::read(&mesh, &source)?;
     // A point on a UV seam has two places, so it is the samples that are averaged.
     let places = if domain == Domain::Face { moved_to(&mesh, &places, domain) } else { places };
-    let [min, max] = mesh.bounds().filter(|_| place == 1).unwrap_or_default();
-    let samples = column::build(&mesh, places.domain, if channel == 4 { 4 } else { 1 }, |element| {
+    let [min, max] = mesh.bounds().filter(|_| place == Place::Above).unwrap_or_default();
+    let samples = column::build(&mesh, places.domain, if channel == Channel::All { 4 } else { 1 }, |element| {
         let at = places.get(element);
         let uv = match places.width() {
-            _ if place == 1 => (at.xz() - min.xz()) / (max - min).xz().max(Vec2::splat(1e-9)),
+            _ if place == Place::Above => (at.xz() - min.xz()) / (max - min).xz().max(Vec2::splat(1e-9)),
             1 => Vec2::new(at.x, 0.5),
             _ => image.udim.to_image(at.xy()),
         };
-        let is_beyond = place == 0 && (uv - 0.5).abs().max_element() > 0.501;
+        let is_beyond = place == Place::Uv && (uv - 0.5).abs().max_element() > 0.501;
         let texel = if is_beyond { sample_tiled(&image, uv) } else { image.sample(uv.clamp(Vec2::ZERO, Vec2::ONE)) };
-        if channel == 4 { texel } else { Vec4::splat(texel[channel]) }
+        match channel {
+            Channel::Red => texel.xxxx(),
+            Channel::Green => texel.yyyy(),
+            Channel::Blue => texel.zzzz(),
+            Channel::Alpha => texel.wwww(),
+            Channel::All => texel,
+        }
     });
-    let (samples, name) = (moved_to(&mesh, &samples, domain), cx.text("result")?);
+    let samples = moved_to(&mesh, &samples, domain);
+    let name = cx.text("result")?;
     cx.note(name.clone());
     column::write(&mut mesh, &name, samples)?;
     Ok(mesh.into())

@@ -7,14 +7,22 @@ use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::mesh::Domain;
 use kiln_graph::value::{Mesh, Type, Value};
 
+use crate::choice::choice;
 use crate::geometry::column::{self, moved_to, spread};
 use crate::inputs::{any_number, name_input, result_input};
 use crate::values::maths::{OPERATIONS, WITH_TWO, operate};
 
-const OF_VECTORS: [(&str, &str); 3] = [("distance", "Distance"), ("dot", "Dot product"), ("length", "Length")];
+choice! {
+    /// The operations on whole vectors, which are listed after those of Maths.
+    enum VectorOperation {
+        Distance("distance", "Distance"),
+        Dot("dot", "Dot product"),
+        Length("length", "Length"),
+    }
+}
 
 pub fn node() -> NodeType {
-    static ALL: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| [OPERATIONS, &OF_VECTORS].concat());
+    static ALL: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| [OPERATIONS, VectorOperation::OPTIONS].concat());
     let help = "Math on every point or face: result = A with B. Names such as position.y pick one number of a vector.";
     NodeType::new("attribute.maths", "Attribute Maths", Category::Attribute, help)
         .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh."))
@@ -41,24 +49,34 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (mut mesh, operation) = (Mesh::clone(&*cx.mesh("mesh")?), cx.option("operation")?);
+    let mut mesh = Mesh::clone(&*cx.mesh("mesh")?);
+    let on_vectors = VectorOperation::from_id(&cx.text("operation")?);
     let a = column::read(&mesh, &cx.text("a")?)?;
     let b = Some(cx.text("b")?)
         .filter(|name| !name.trim().is_empty())
         .map(|name| column::read(&mesh, &name))
         .transpose()?;
     let domain = if b.as_ref().is_none_or(|b| b.domain == a.domain) { a.domain } else { Domain::Corner };
-    let (a, b) = (moved_to(&mesh, &a, domain), b.map(|b| moved_to(&mesh, &b, domain)));
-    let result = if let Some(of_vectors) = operation.checked_sub(OPERATIONS.len()) {
+    let a = moved_to(&mesh, &a, domain);
+    let b = b.map(|b| moved_to(&mesh, &b, domain));
+    let result = if let Some(operation) = on_vectors {
         let vector = cx.vector("vector")?;
         column::build(&mesh, domain, 1, |element| {
-            let (a, b) = (a.get(element).truncate(), b.as_ref().map_or(vector, |b| b.get(element).truncate()));
-            Vec4::splat([a.distance(b), a.dot(b), a.length()][of_vectors])
+            let a = a.get(element).truncate();
+            let b = b.as_ref().map_or(vector, |b| b.get(element).truncate());
+            Vec4::splat(match operation {
+                VectorOperation::Distance => a.distance(b),
+                VectorOperation::Dot => a.dot(b),
+                VectorOperation::Length => a.length(),
+            })
         })
     } else {
-        let (value, width) = (Vec4::splat(cx.float("value")?), a.width().max(b.as_ref().map_or(1, |b| b.width())));
+        let operation = cx.option("operation")?;
+        let value = Vec4::splat(cx.float("value")?);
+        let width = a.width().max(b.as_ref().map_or(1, |b| b.width()));
         column::build(&mesh, domain, width, |element| {
-            let (a, b) = (spread(&a, element), b.as_ref().map_or(value, |b| spread(b, element)));
+            let a = spread(&a, element);
+            let b = b.as_ref().map_or(value, |b| spread(b, element));
             Vec4::from_array(std::array::from_fn(|axis| {
                 if axis < width { operate(operation, a[axis].into(), b[axis].into()) as f32 } else { 0.0 }
             }))

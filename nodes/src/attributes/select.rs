@@ -6,13 +6,27 @@ use kiln_graph::text::{counted, grouped};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 
+use crate::choice::choice;
 use crate::geometry::column;
 use crate::geometry::parts::Parts;
 use crate::inputs::{any_number, name_input, result_input};
 
-const BY: &[(&str, &str)] = &[("attribute", "Attribute"), ("material", "Material"), ("part", "Part")];
-const MODES: &[(&str, &str)] =
-    &[("replace", "Replace"), ("add", "Add"), ("subtract", "Subtract"), ("intersect", "Intersect")];
+choice! {
+    enum Criterion {
+        Attribute("attribute", "Attribute"),
+        Material("material", "Material"),
+        Part("part", "Part"),
+    }
+}
+
+choice! {
+    enum Mode {
+        Replace("replace", "Replace"),
+        Add("add", "Add"),
+        Subtract("subtract", "Subtract"),
+        Intersect("intersect", "Intersect"),
+    }
+}
 
 pub fn node() -> NodeType {
     let patterns = "Names with commas between. * stands for any text, and letter case does not matter.";
@@ -23,7 +37,10 @@ pub fn node() -> NodeType {
         "Marks faces by their material, part or attribute, for Delete and other nodes.",
     )
     .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh."))
-    .input(Input::choice("by", "By", BY).help("What to test. A mesh with no parts has one for each object."))
+    .input(
+        Input::choice("by", "By", Criterion::OPTIONS)
+            .help("What to test. A mesh with no parts has one for each object."),
+    )
     .input(Input::text("materials", "Materials", "*").naming(Names::Material).when("by", &["material"]).help(patterns))
     .input(Input::text("parts", "Parts", "*").naming(Names::Part).when("by", &["part"]).help(patterns))
     .input(
@@ -34,7 +51,7 @@ pub fn node() -> NodeType {
     .input(any_number("least", "At least", 0.5).when("by", &["attribute"]).help("The lowest value to select."))
     .input(any_number("most", "At most", 1e6).when("by", &["attribute"]).help("The highest value to select."))
     .input(Input::switch("invert", "Invert", false).help("Takes the faces that fail the test."))
-    .input(Input::choice("mode", "Mode", MODES).help("How it joins a selection that the mesh has already."))
+    .input(Input::choice("mode", "Mode", Mode::OPTIONS).help("How it joins a selection that the mesh has already."))
     .input(result_input(names::SELECTION).help("The attribute to write: 1 on the selected faces, and 0 on the others."))
     .output("mesh", "Mesh", Type::Mesh, "The mesh, with the selection.", run)
 }
@@ -69,23 +86,34 @@ fn named(cx: &mut Context, parts: &Parts, patterns: &str) -> Vec<bool> {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (mut mesh, by) = (Mesh::clone(&*cx.mesh("mesh")?), cx.text("by")?);
-    let passed = if by == "attribute" {
-        let range = cx.float("least")?..=cx.float("most")?;
-        column::on_faces(&mesh, &cx.text("attribute")?)?.iter().map(|value| range.contains(value)).collect()
-    } else {
-        let (parts, patterns) = if by == "part" {
-            (Parts::of(&mesh), cx.text("parts")?)
-        } else {
-            (Parts::by_material(&mesh), cx.text("materials")?)
-        };
-        named(cx, &parts, &patterns)
+    let mut mesh = Mesh::clone(&*cx.mesh("mesh")?);
+    let passed = match Criterion::read(cx, "by")? {
+        Criterion::Attribute => {
+            let range = cx.float("least")?..=cx.float("most")?;
+            column::on_faces(&mesh, &cx.text("attribute")?)?.iter().map(|value| range.contains(value)).collect()
+        }
+        Criterion::Material => {
+            let patterns = cx.text("materials")?;
+            named(cx, &Parts::by_material(&mesh), &patterns)
+        }
+        Criterion::Part => {
+            let patterns = cx.text("parts")?;
+            named(cx, &Parts::of(&mesh), &patterns)
+        }
     };
-    let (result, invert, mode) = (cx.text("result")?, cx.switch("invert")?, cx.option("mode")?);
-    let before = if mode == 0 { vec![0.0; passed.len()] } else { column::on_faces(&mesh, &result)? };
+    let result = cx.text("result")?;
+    let invert = cx.switch("invert")?;
+    let mode = Mode::read(cx, "mode")?;
+    let before = if mode == Mode::Replace { vec![0.0; passed.len()] } else { column::on_faces(&mesh, &result)? };
     let join = |(passed, before): (bool, f32)| {
-        let (now, before) = (passed != invert, before > 0.5);
-        f32::from([now, before || now, before && !now, before && now][mode])
+        let now = passed != invert;
+        let before = before > 0.5;
+        f32::from(match mode {
+            Mode::Replace => now,
+            Mode::Add => before || now,
+            Mode::Subtract => before && !now,
+            Mode::Intersect => before && now,
+        })
     };
     let selection: Vec<f32> = passed.into_iter().zip(before).map(join).collect();
     cx.note(format!(

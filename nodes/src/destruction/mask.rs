@@ -11,14 +11,27 @@ use kiln_graph::{Result, fail};
 use rustc_hash::FxHashMap;
 
 use super::health::{Damage, Wounds, health_byte};
+use crate::choice::choice;
 use crate::geometry::column::on_faces;
 use crate::geometry::parts::{Parts, listing};
 use crate::inputs::name_input;
 use crate::table::Table;
 
-const IDS: &[(&str, &str)] =
-    &[("auto", "Automatic"), ("colors", "Vertex colours"), ("parts", "Parts or objects"), ("branches", "Branches")];
-const LAYOUTS: &[(&str, &str)] = &[("table", "A texel for each part"), ("top", "Seen from above")];
+choice! {
+    enum IdSource {
+        Auto("auto", "Automatic"),
+        Colors("colors", "Vertex colours"),
+        Parts("parts", "Parts or objects"),
+        Branches("branches", "Branches"),
+    }
+}
+
+choice! {
+    enum ImageLayout {
+        Table("table", "A texel for each part"),
+        Top("top", "Seen from above"),
+    }
+}
 
 pub fn node() -> NodeType {
     let help = "Gives each part its health, which darkens it and then dithers it away. Click parts in the viewport to damage them.";
@@ -31,10 +44,10 @@ pub fn node() -> NodeType {
             Input::wire("image", "Health image", Type::Image).optional().help("Its red multiplies each part's health."),
         )
         .input(
-            Input::choice("layout", "Image layout", LAYOUTS)
+            Input::choice("layout", "Image layout", ImageLayout::OPTIONS)
                 .help("How the image is read: like the visibility texture, or laid over the mesh's bounds."),
         )
-        .input(Input::choice("ids", "Part ids", IDS).help(
+        .input(Input::choice("ids", "Part ids", IdSource::OPTIONS).help(
             "Where to find the parts. Automatic takes the mesh's parts, else ids in its colours, else its objects.",
         ))
         .input(name_input("harmed", "Harm attribute", "").help("An attribute whose average over each part is taken from its health, such as descendants from Hierarchy Decode."))
@@ -62,16 +75,15 @@ pub fn node() -> NodeType {
 }
 
 fn with_parts(cx: &mut Context) -> Result<Mesh> {
-    let (mesh, ids) = (cx.mesh("mesh")?, cx.text("ids")?);
-    if ids == "branches" {
-        return Ok(Parts::by_branch(&mesh)?.given_to(&mesh));
-    }
-    let from_colors = match ids.as_str() {
-        "colors" => Some(Parts::from_colors(&mesh)?),
-        "auto" if mesh.attribute(names::PART).is_none() => {
+    let mesh = cx.mesh("mesh")?;
+    let ids = IdSource::read(cx, "ids")?;
+    let from_colors = match ids {
+        IdSource::Branches => return Ok(Parts::by_branch(&mesh)?.given_to(&mesh)),
+        IdSource::Colors => Some(Parts::from_colors(&mesh)?),
+        IdSource::Auto if mesh.attribute(names::PART).is_none() => {
             Parts::from_colors(&mesh).ok().filter(|parts| !parts.names.is_empty())
         }
-        _ => None,
+        IdSource::Auto | IdSource::Parts => None,
     };
     let Some(parts) = from_colors else {
         return Ok(if mesh.attribute(names::PART).is_some() {
@@ -115,8 +127,8 @@ fn unhurt(cx: &mut Context) -> Result<Unhurt> {
         }
     }
     if let Some(image) = cx.optional_image("image")? {
-        let texels: Vec<usize> = match (cx.text("layout")?.as_str(), mesh.bounds()) {
-            ("top", Some([min, max])) => {
+        let texels: Vec<usize> = match (ImageLayout::read(cx, "layout")?, mesh.bounds()) {
+            (ImageLayout::Top, Some([min, max])) => {
                 let from_above =
                     |[low, high]: [glam::Vec3; 2]| image.index_at((((low + high) / 2.0 - min) / (max - min)).xz());
                 Parts::of(&mesh).bounds(&mesh).into_iter().map(from_above).collect()

@@ -7,19 +7,26 @@ use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 use kiln_graph::{Result, fail};
 
+use crate::choice::choice;
 use crate::effects::flatten;
 use crate::geometry::join::join;
 use crate::geometry::parts::{Parts, listing};
 use crate::geometry::rebuild::split_between;
 use crate::table::{MOST_IN_HALF_FLOATS, Table};
 
-const STORES: &[(&str, &str)] = &[("uv", "UV set"), ("colors", "Vertex colours"), ("none", "Nowhere")];
+choice! {
+    enum IdStore {
+        UvSet("uv", "UV set"),
+        Colors("colors", "Vertex colours"),
+        Nowhere("none", "Nowhere"),
+    }
+}
 
 pub fn node() -> NodeType {
     let help = "Joins meshes into one in which each vertex knows its part. Nothing is welded across parts.";
     NodeType::new("destruction.merge", "Merge", Category::Destruction, help)
         .input(Input::wire("meshes", "Meshes", Type::Mesh).many().help("Any number. One that has no parts gets a part for each object."))
-        .input(Input::choice("store", "Part id in", STORES).help(
+        .input(Input::choice("store", "Part id in", IdStore::OPTIONS).help(
             "A UV set holds the centre of the part's texel in the visibility texture. Colours hold its entry + 1, low byte in blue.",
         ))
         .input(Input::whole("uv_set", "UV set", 1, 0..=7).help("Which set takes the id. UVs that are there already move to a free set."))
@@ -49,8 +56,8 @@ fn merged(cx: &mut Context) -> Result<Value> {
     let mut mesh = Arc::unwrap_or_clone(cx.shared(joined)?);
     let parts = Parts::of(&mesh);
     mesh.attributes.remove(names::PART_COLOR);
-    match cx.text("store")?.as_str() {
-        "uv" => {
+    match IdStore::read(cx, "store")? {
+        IdStore::UvSet => {
             if parts.names.len() > MOST_IN_HALF_FLOATS {
                 cx.warn("with over a million parts, the engine must keep this UV set in full floats".into());
             }
@@ -61,9 +68,11 @@ fn merged(cx: &mut Context) -> Result<Value> {
             crate::geometry::uv_sets::vacate(cx, &mut mesh, set..set + 1);
             mesh.set(names::uv(set), Attribute::floats(Domain::Face, uvs));
         }
-        "colors" if parts.names.len() >= 1 << 24 => fail!("vertex colours cannot number {} parts", parts.names.len()),
-        "colors" => mesh.set(names::PART_COLOR, parts.colors()),
-        _ => {}
+        IdStore::Colors if parts.names.len() >= 1 << 24 => {
+            fail!("vertex colours cannot number {} parts", parts.names.len())
+        }
+        IdStore::Colors => mesh.set(names::PART_COLOR, parts.colors()),
+        IdStore::Nowhere => {}
     }
     Ok(mesh.into())
 }

@@ -7,6 +7,7 @@ use kiln_graph::value::{Mesh, Type, Value};
 use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
+use crate::choice::choice;
 use crate::effects::flattened;
 use crate::geometry::column;
 use crate::geometry::join::join;
@@ -14,16 +15,23 @@ use crate::geometry::placing::{rotation_from_degrees, transformed};
 use crate::inputs::name_input;
 use crate::random::Random;
 
-const PLACES: &[(&str, &str)] = &[("surface", "At random"), ("faces", "On each face"), ("points", "On each point")];
 const MOST_COPIES: usize = 1_000_000;
 /// Copies are joined this many at a time, which bounds the memory that they take apart.
 const BATCH: usize = 4096;
+
+choice! {
+    enum Place {
+        Surface("surface", "At random"),
+        Faces("faces", "On each face"),
+        Points("points", "On each point"),
+    }
+}
 
 pub fn node() -> NodeType {
     NodeType::new("mesh.scatter", "Scatter", Category::Mesh, "Instances copies of one mesh over another. Each copy is an object, and so can be a part.")
         .input(Input::wire("mesh", "Surface", Type::Mesh).help("Where the copies go."))
         .input(Input::wire("item", "Item", Type::Mesh).help("What to copy. Its origin lands on the surface."))
-        .input(Input::choice("place", "Place", PLACES).help("At random is even by area."))
+        .input(Input::choice("place", "Place", Place::OPTIONS).help("At random is even by area."))
         .input(Input::whole("count", "Count", 100, 0..=MOST_COPIES as i64).slider(0.0..=1000.0).when("place", &["surface"]).help("How many copies to make."))
         .input(name_input("density", "Density", "").help("An attribute of the surface that weights the random places, or gives each face or point its chance from 0 to 1."))
         .input(Input::number("size", "Scale", 1.0, 1e-6..=1e6).slider(0.01..=2.0).unit("×").help("Scales every copy."))
@@ -37,8 +45,8 @@ pub fn node() -> NodeType {
 
 /// Each copy's place and the normal there.
 fn sites(cx: &mut Context, surface: &Mesh, random: &mut Random) -> Result<Vec<[Vec3; 2]>> {
-    let place = cx.option("place")?;
-    let domain = if place == 2 { Domain::Point } else { Domain::Face };
+    let place = Place::read(cx, "place")?;
+    let domain = if place == Place::Points { Domain::Point } else { Domain::Face };
     let density = Some(cx.text("density")?)
         .filter(|name| !name.trim().is_empty())
         .map(|name| column::read(surface, &name))
@@ -46,7 +54,7 @@ fn sites(cx: &mut Context, surface: &Mesh, random: &mut Random) -> Result<Vec<[V
     let density = density.map(|density| column::moved_to(surface, &density, domain));
     let weight = |element: usize| density.as_ref().map_or(1.0, |density| density.get(element).x.max(0.0));
     let normal = |face: usize| surface.face_vector(face).normalize_or(Vec3::Y);
-    if place != 0 {
+    if place != Place::Surface {
         let normals = surface.point_normals();
         let site = |element: usize| match domain {
             Domain::Point => [surface.positions[element], normals[element]],
@@ -74,7 +82,9 @@ fn sites(cx: &mut Context, surface: &Mesh, random: &mut Random) -> Result<Vec<[V
     let site = |_| {
         let share = (random.bits() >> 11) as f64 / (1u64 << 53) as f64;
         let triangle = ends.partition_point(|&end| end <= share * total).min(ends.len() - 1);
-        let ([a, b, c], reach, across) = (corners(triangle), random.unit().sqrt(), random.unit());
+        let [a, b, c] = corners(triangle);
+        let reach = random.unit().sqrt();
+        let across = random.unit();
         [
             Mat3::from_cols(a, b, c) * Vec3::new(1.0 - reach, reach * (1.0 - across), reach * across),
             normal(triangles.faces[triangle] as usize),
@@ -84,8 +94,9 @@ fn sites(cx: &mut Context, surface: &Mesh, random: &mut Random) -> Result<Vec<[V
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (surface, mut item, seed) =
-        (flattened(cx, "mesh")?, flattened(cx, "item")?.with_normals(), cx.count("seed")? as u64);
+    let surface = flattened(cx, "mesh")?;
+    let mut item = flattened(cx, "item")?.with_normals();
+    let seed = cx.count("seed")? as u64;
     let sites = sites(cx, &surface, &mut Random::new(seed))?;
     if sites.len() > MOST_COPIES {
         fail!("{} copies are past the limit of a million", sites.len());
@@ -93,8 +104,10 @@ fn run(cx: &mut Context) -> Result<Value> {
     Mesh::check_face_count(sites.len() as u128 * item.faces.len().max(item.positions.len() / 4) as u128)?;
     item.attributes.retain(|name, _| ![names::OBJECT, names::PART, names::PART_COLOR].contains(&name.as_str()));
     item.hierarchy = None;
-    let (size, spread, turn, align) =
-        (cx.float("size")?, cx.float("size_spread")?, cx.float("turn")?, cx.float("align")?);
+    let size = cx.float("size")?;
+    let spread = cx.float("size_spread")?;
+    let turn = cx.float("turn")?;
+    let align = cx.float("align")?;
     let copy = |(number, &[at, normal]): (usize, &[Vec3; 2])| {
         let mut random = Random::new(seed << 32 | number as u64 | 1 << 63);
         let lean = Quat::from_rotation_arc(Vec3::Y, Vec3::Y.lerp(normal, align).normalize_or(normal));
@@ -111,7 +124,8 @@ fn run(cx: &mut Context) -> Result<Value> {
             own.par_iter().enumerate().map(|(number, site)| copy((batch * BATCH + number, site))).collect();
         batches.push(join(&copies.iter().collect::<Vec<_>>())?);
     }
-    let (mut mesh, name) = (join(&batches.iter().collect::<Vec<_>>())?, cx.text("name")?);
+    let mut mesh = join(&batches.iter().collect::<Vec<_>>())?;
+    let name = cx.text("name")?;
     let owners = (0..mesh.faces.len()).map(|face| (face / item.faces.len()) as u32).collect();
     mesh.set(
         names::OBJECT,

@@ -4,8 +4,16 @@ use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 use kiln_graph::{Result, fail};
 
+use crate::choice::choice;
 use crate::effects;
 use crate::geometry::placing::{rotation_from_degrees, transformed};
+
+choice! {
+    enum Pivot {
+        Origin("origin", "The origin"),
+        Centre("centre", "Its centre"),
+    }
+}
 
 pub fn node() -> NodeType {
     NodeType::new("mesh.transform", "Transform", Category::Mesh, "Scales, turns and then moves a mesh.")
@@ -33,18 +41,20 @@ pub fn node() -> NodeType {
                 .unit("×")
                 .help("Scales all axes. 0.01 turns centimetres into metres."),
         )
-        .input(
-            Input::choice("about", "About", &[("origin", "The origin"), ("centre", "Its centre")])
-                .help("The point that it is scaled and turned about."),
-        )
+        .input(Input::choice("about", "About", Pivot::OPTIONS).help("The point that it is scaled and turned about."))
         .output("mesh", "Mesh", Type::Mesh, "The mesh in its new place.", run)
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (scale, rotation) = (cx.vector("scale")? * cx.float("size")?, rotation_from_degrees(cx.vector("rotate")?));
-    let (mesh, steps) = (effects::posed(cx, "mesh")?, cx.vector("move_by_size")?);
-    let ([min, max], about_centre) = (mesh.bounds().unwrap_or_default(), cx.text("about")? == "centre");
-    let pivot = if about_centre { min.midpoint(max) } else { Vec3::ZERO };
+    let scale = cx.vector("scale")? * cx.float("size")?;
+    let rotation = rotation_from_degrees(cx.vector("rotate")?);
+    let mesh = effects::posed(cx, "mesh")?;
+    let steps = cx.vector("move_by_size")?;
+    let [min, max] = mesh.bounds().unwrap_or_default();
+    let pivot = match Pivot::read(cx, "about")? {
+        Pivot::Origin => Vec3::ZERO,
+        Pivot::Centre => min.midpoint(max),
+    };
     let shift = cx.vector("move")? + (max - min) * scale.abs() * steps + (pivot - rotation * (scale * pivot));
     let mesh = transformed(&mesh, Affine3A::from_scale_rotation_translation(scale, rotation, shift));
     if !mesh.positions.iter().all(|point| point.abs().max_element() < 1e18) {

@@ -5,7 +5,15 @@ use kiln_graph::value::mesh::{Domain, names};
 use kiln_graph::value::{Image, Json, Mesh, Role, Type, Value};
 use kiln_graph::{Result, fail};
 
+use crate::choice::choice;
 use crate::geometry::rebuild::{as_vertices, triangulated};
+
+choice! {
+    enum Space {
+        Object("object", "Object"),
+        Tangent("tangent", "Tangent"),
+    }
+}
 
 pub fn node() -> NodeType {
     let help = "Moves a flat mesh's points by a baked map, in the vertex shader. It stays right on a mesh that has been moved, turned or scaled.";
@@ -27,10 +35,7 @@ pub fn node() -> NodeType {
                 .help("From Subdivide-Bake. It stands in for the four settings after Blend."),
         )
         .input(Input::number("blend", "Blend", 1.0, -10.0..=10.0).slider(0.0..=1.0).help("0 is flat, and 1 is smooth."))
-        .input(
-            Input::choice("space", "Space", &[("object", "Object"), ("tangent", "Tangent")])
-                .help("What the map's vectors are measured in."),
-        )
+        .input(Input::choice("space", "Space", Space::OPTIONS).help("What the map's vectors are measured in."))
         .input(
             Input::number("max_displacement", "Packed scale", 1.0, 0.0..=1e6)
                 .slider(0.0..=1.0)
@@ -50,16 +55,24 @@ fn on_points(cx: &mut Context) -> Result<Mesh> {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (mut mesh, map) = (Mesh::clone(&*cx.shared(on_points)?), Image { role: Role::Data, ..cx.image("map")? });
+    let mut mesh = Mesh::clone(&*cx.shared(on_points)?);
+    let map = Image { role: Role::Data, ..cx.image("map")? };
     let info = if let Some(Value::Data(info)) = cx.values("info")?.pop() { Json::clone(&info) } else { Json::Null };
     let mut setting = |id: &str| info[id].as_f64().map_or_else(|| cx.number(id), Ok);
-    let (largest, uv_set, normal_uv_set) =
-        (setting("max_displacement")? as f32, setting("displacement_uv")? as usize, setting("normal_uv")? as usize);
-    let space = match info["space"].as_str().map_or_else(|| cx.text("space"), |space| Ok(space.to_owned()))?.as_str() {
+    let largest = setting("max_displacement")? as f32;
+    let uv_set = setting("displacement_uv")? as usize;
+    let normal_uv_set = setting("normal_uv")? as usize;
+    let chosen_space = match info["space"].as_str() {
+        Some(id) => Space::from_id(id).unwrap_or(Space::Object),
+        None => Space::read(cx, "space")?,
+    };
+    let space = match chosen_space {
         _ if map.channels == 1 => DisplaceSpace::Normal,
-        "tangent" if mesh.attribute(names::TANGENT).is_none() => fail!("the mesh has no tangents to displace along"),
-        "tangent" => DisplaceSpace::Tangent,
-        _ => DisplaceSpace::Object,
+        Space::Tangent if mesh.attribute(names::TANGENT).is_none() => {
+            fail!("the mesh has no tangents to displace along")
+        }
+        Space::Tangent => DisplaceSpace::Tangent,
+        Space::Object => DisplaceSpace::Object,
     };
     let normal_map = cx.optional_image("normals")?.map(|image| Image { role: Role::Data, ..image });
     for set in [Some(uv_set), normal_map.as_ref().map(|_| normal_uv_set)].into_iter().flatten() {

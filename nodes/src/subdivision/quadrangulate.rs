@@ -7,22 +7,27 @@ use kiln_graph::value::mesh::{Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
 
 use super::net::Net;
+use crate::choice::choice;
 use crate::geometry::rebuild::{coincident_points, from_corners, keep_faces, sides, weld_tolerance};
 
 /// Exporters write a quad's two triangles one after the other, so such a pair wins over all that merely look better.
 const IN_SEQUENCE_BONUS: f32 = 100.0;
+
+choice! {
+    enum When {
+        Always("always", "Always"),
+        IfLikeGltf("gltf", "Only for glTF-like meshes"),
+        Never("never", "Never"),
+    }
+}
 
 pub fn node() -> NodeType {
     let help = "Welds a triangulated cage and recovers its quads, since glTF has neither shared points nor quads.";
     NodeType::new("subdivision.quadrangulate", "Quadrangulate", Category::Subdivision, help)
         .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh. Faces that are not triangles stay as they are."))
         .input(
-            Input::choice(
-                "when",
-                "When",
-                &[("always", "Always"), ("gltf", "Only for glTF-like meshes"), ("never", "Never")],
-            )
-            .help("A mesh is like glTF if it is all triangles, with normals or UVs on its points."),
+            Input::choice("when", "When", When::OPTIONS)
+                .help("A mesh is like glTF if it is all triangles, with normals or UVs on its points."),
         )
         .input(
             Input::number("angle", "Largest fold", 60.0, 0.0..=180.0)
@@ -37,8 +42,12 @@ fn run(cx: &mut Context) -> Result<Value> {
     let is_on_points = |name: &str| mesh.attribute(name).is_some_and(|attribute| attribute.domain == Domain::Point);
     let is_like_gltf =
         mesh.faces.uniform_size() == Some(3) && (is_on_points(names::NORMAL) || is_on_points(&names::uv(0)));
-    let when = cx.text("when")?;
-    if when == "never" || when == "gltf" && !is_like_gltf {
+    let is_wanted = match When::read(cx, "when")? {
+        When::Always => true,
+        When::IfLikeGltf => is_like_gltf,
+        When::Never => false,
+    };
+    if !is_wanted {
         cx.note("Left as it is".into());
         return Ok(Value::Mesh(mesh));
     }

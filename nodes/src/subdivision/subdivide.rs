@@ -7,20 +7,44 @@ use kiln_graph::value::mesh::{Attribute, Boundary, Domain, names};
 use kiln_graph::value::{Buffer, Mesh, Type, Value};
 
 use super::surface::{Scheme, Surface};
+use crate::choice::choice;
 
-const BOUNDARIES: &[(&str, &str)] = &[
-    ("mesh", "As the mesh says"),
-    ("edges", "Sharp edges"),
-    ("corners", "Sharp edges and corners"),
-    ("none", "Leave them out"),
-];
-const VARIANT: &[(&str, &str)] = &[("mesh", "As the mesh says"), ("on", "On"), ("off", "Off")];
+choice! {
+    enum SchemeChoice {
+        CatmullClark("smooth", "Catmull-Clark"),
+        Bilinear("bilinear", "Bilinear"),
+    }
+}
+
+choice! {
+    enum UvInterpolation {
+        Linear("linear", "Linear"),
+        Smooth("smooth", "Smooth"),
+    }
+}
+
+choice! {
+    enum OpenBorders {
+        AsMesh("mesh", "As the mesh says"),
+        SharpEdges("edges", "Sharp edges"),
+        SharpEdgesAndCorners("corners", "Sharp edges and corners"),
+        LeftOut("none", "Leave them out"),
+    }
+}
+
+choice! {
+    enum RuleOverride {
+        AsMesh("mesh", "As the mesh says"),
+        On("on", "On"),
+        Off("off", "Off"),
+    }
+}
 
 pub fn node() -> NodeType {
     let help = "Catmull-Clark subdivision with semi-sharp creases, equal to OpenSubdiv's, on any polygons.";
     with_cage_inputs(NodeType::new("subdivision.subdivide", "Subdivide", Category::Subdivision, help))
-        .input(Input::choice("scheme", "Scheme", &[("smooth", "Catmull-Clark"), ("bilinear", "Bilinear")]).help("Bilinear splits the faces without moving them, and numbers its points alike."))
-        .input(Input::choice("uvs", "UVs", &[("linear", "Linear"), ("smooth", "Smooth")]).help("Smooth UVs stretch less, and keep the outline of each island."))
+        .input(Input::choice("scheme", "Scheme", SchemeChoice::OPTIONS).help("Bilinear splits the faces without moving them, and numbers its points alike."))
+        .input(Input::choice("uvs", "UVs", UvInterpolation::OPTIONS).help("Smooth UVs stretch less, and keep the outline of each island."))
         .input(Input::switch("normals", "Normals", true).help("Adds the limit surface's normals, split along what is still sharp."))
         .output("patches", "Patches", Type::Mesh, "The surface with its points split along the cage's edges. It is the quickest to draw and to export as GLB.", patches)
         .output("mesh", "Mesh", Type::Mesh, "The surface as one connected mesh, with the sharpness that is left.", connected)
@@ -37,24 +61,34 @@ pub(super) fn with_cage_inputs(node: NodeType) -> NodeType {
         Input::switch("limit", "On the limit", false)
             .help("Moves the points onto the surface that endless subdivision would give."),
     )
-    .input(Input::choice("boundary", "Open borders", BOUNDARIES).help("What happens to the faces at an open border."))
-    .input(Input::choice("chaikin", "Chaikin", VARIANT).help("Blends sharpness along a crease where it varies."))
     .input(
-        Input::choice("smooth_triangles", "Smooth triangles", VARIANT)
+        Input::choice("boundary", "Open borders", OpenBorders::OPTIONS)
+            .help("What happens to the faces at an open border."),
+    )
+    .input(
+        Input::choice("chaikin", "Chaikin", RuleOverride::OPTIONS)
+            .help("Blends sharpness along a crease where it varies."),
+    )
+    .input(
+        Input::choice("smooth_triangles", "Smooth triangles", RuleOverride::OPTIONS)
             .help("Weights triangles so that they pinch less."),
     )
 }
 
 pub(super) fn cage(cx: &mut Context) -> Result<Mesh> {
     let mut mesh = Mesh::clone(&*crate::effects::posed(cx, "mesh")?);
-    mesh.rules.boundary = match cx.text("boundary")?.as_str() {
-        "edges" => Boundary::Edges,
-        "corners" => Boundary::EdgesAndCorners,
-        "none" => Boundary::None,
-        _ => mesh.rules.boundary,
+    mesh.rules.boundary = match OpenBorders::read(cx, "boundary")? {
+        OpenBorders::SharpEdges => Boundary::Edges,
+        OpenBorders::SharpEdgesAndCorners => Boundary::EdgesAndCorners,
+        OpenBorders::LeftOut => Boundary::None,
+        OpenBorders::AsMesh => mesh.rules.boundary,
     };
     for (id, rule) in [("chaikin", &mut mesh.rules.chaikin), ("smooth_triangles", &mut mesh.rules.smooth_triangles)] {
-        *rule = Some(cx.text(id)?).filter(|choice| choice != "mesh").map_or(*rule, |choice| choice == "on");
+        match RuleOverride::read(cx, id)? {
+            RuleOverride::AsMesh => {}
+            RuleOverride::On => *rule = true,
+            RuleOverride::Off => *rule = false,
+        }
     }
     Ok(mesh)
 }
@@ -76,7 +110,7 @@ pub(super) fn final_points(cx: &mut Context, surface: &Surface) -> Result<Buffer
 }
 
 fn is_smooth(cx: &mut Context) -> Result<bool> {
-    Ok(cx.text("scheme")? == "smooth")
+    Ok(SchemeChoice::read(cx, "scheme")? == SchemeChoice::CatmullClark)
 }
 
 fn surface(cx: &mut Context) -> Result<Surface> {
@@ -88,12 +122,13 @@ fn surface(cx: &mut Context) -> Result<Surface> {
 type Parts = (Buffer<Vec3>, Vec<(String, Attribute)>);
 
 fn parts(cx: &mut Context, surface: &Surface) -> Result<Parts> {
-    let (is_smooth, mut given) = (is_smooth(cx)?, Vec::new());
+    let is_smooth = is_smooth(cx)?;
+    let mut given = Vec::new();
     if cx.switch("normals")? {
         let normals = if is_smooth { surface.limit_normals() } else { surface.flat_normals() };
         given.push((names::NORMAL.to_owned(), Attribute::floats(Domain::Point, normals)));
     }
-    if is_smooth && cx.text("uvs")? == "smooth" {
+    if is_smooth && UvInterpolation::read(cx, "uvs")? == UvInterpolation::Smooth {
         let (cage, level) = (cx.shared(cage)?, cx.count("level")?);
         for (name, uvs) in
             (0..names::MAX_UV_SETS).map(names::uv).filter_map(|name| cage.attributes.get_key_value(&name))

@@ -7,10 +7,17 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 use rayon::prelude::*;
 
+use crate::choice::choice;
 use crate::images::texels::{Canvas, transposed};
 use crate::inputs::data_input;
 
-const SIDES: &[(&str, &str)] = &[("outside", "Outward"), ("inside", "Inward"), ("both", "Both ways")];
+choice! {
+    enum Side {
+        Outside("outside", "Outward"),
+        Inside("inside", "Inward"),
+        Both("both", "Both ways"),
+    }
+}
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -20,7 +27,7 @@ pub fn node() -> NodeType {
         "Turns the edge of a mask into an even slope, for bevels, glows and fronts.",
     )
     .input(Input::wire("image", "Mask", Type::Image).help("The shape is where its red reaches the threshold."))
-    .input(Input::choice("side", "Side", SIDES).help(
+    .input(Input::choice("side", "Side", Side::OPTIONS).help(
         "Outward falls from 1 at the edge to 0. Inward rises from 0 at the edge to 1. Both ways is a half at the edge.",
     ))
     .input(
@@ -72,10 +79,14 @@ fn squared_distances(canvas: Canvas, is_seed: impl Fn(usize) -> bool + Sync) -> 
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (image, side, threshold) = (data_input(cx, "image")?, cx.text("side")?, cx.float("threshold")?);
-    let (canvas, range) = (Canvas::like(&image).grey(), cx.float("range")? / 100.0 * image.width as f32);
+    let image = data_input(cx, "image")?;
+    let side = Side::read(cx, "side")?;
+    let threshold = cx.float("threshold")?;
+    let canvas = Canvas::like(&image).grey();
+    let range = cx.float("range")? / 100.0 * image.width as f32;
     let to = |inside: bool| squared_distances(canvas, |index| (image.stored(index).x >= threshold) == inside);
-    let (to_shape, to_outside) = ((side != "inside").then(|| to(true)), (side != "outside").then(|| to(false)));
+    let to_shape = (side != Side::Inside).then(|| to(true));
+    let to_outside = (side != Side::Outside).then(|| to(false));
     let texel = |x: usize, y: usize| {
         let way = |squares: &Option<Vec<f32>>| {
             squares.as_ref().map(|squares| (squares[y * canvas.width + x].sqrt() / range).min(1.0))

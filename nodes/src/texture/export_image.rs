@@ -4,9 +4,17 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Image, Type, Udim};
 use kiln_graph::{Result, fail};
 
+use crate::choice::choice;
 use crate::formats::extension;
 use crate::formats::image::{Format, encode};
 use crate::images::resize::rearrange;
+
+choice! {
+    enum Depth {
+        Standard("standard", "Standard"),
+        SixteenBit("16", "16-bit"),
+    }
+}
 
 pub fn node() -> NodeType {
     let help = "Writes an image as PNG, TGA or EXR. Data is written as it is; colour is sRGB, or linear in an EXR.";
@@ -52,19 +60,19 @@ pub(super) fn file_input(default: &str) -> Input {
 }
 
 pub(super) fn depth_input() -> Input {
-    Input::choice("depth", "Depth", &[("standard", "Standard"), ("16", "16-bit")])
+    Input::choice("depth", "Depth", Depth::OPTIONS)
         .help("Standard is 8 bits for PNG and TGA, and 32-bit floats for EXR. 16-bit is integers in a PNG, and half floats in an EXR.")
 }
 
 pub(super) fn name_and_format(cx: &mut Context) -> Result<(String, Format)> {
     let name = cx.text("file")?.trim().to_owned();
-    let format = match (extension(&name).as_str(), cx.text("depth")? == "16") {
-        ("png", false) => Format::Png8,
-        ("png", true) => Format::Png16,
-        ("exr", false) => Format::Exr,
-        ("exr", true) => Format::ExrHalf,
-        ("tga", false) => Format::Tga,
-        ("tga", true) => fail!("a TGA holds only 8 bits; use .png or .exr for 16"),
+    let format = match (extension(&name).as_str(), Depth::read(cx, "depth")?) {
+        ("png", Depth::Standard) => Format::Png8,
+        ("png", Depth::SixteenBit) => Format::Png16,
+        ("exr", Depth::Standard) => Format::Exr,
+        ("exr", Depth::SixteenBit) => Format::ExrHalf,
+        ("tga", Depth::Standard) => Format::Tga,
+        ("tga", Depth::SixteenBit) => fail!("a TGA holds only 8 bits; use .png or .exr for 16"),
         _ => fail!("the file name \"{name}\" must end in .png, .tga or .exr"),
     };
     cx.note(name.clone());

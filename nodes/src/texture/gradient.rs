@@ -3,11 +3,18 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
+use crate::choice::choice;
 use crate::images::texels::{Canvas, turn};
 use crate::inputs::size_input;
 
-const KINDS: &[(&str, &str)] =
-    &[("linear", "Linear"), ("radial", "Radial"), ("angular", "Angular"), ("mirrored", "Mirrored")];
+choice! {
+    enum Kind {
+        Linear("linear", "Linear"),
+        Radial("radial", "Radial"),
+        Angular("angular", "Angular"),
+        Mirrored("mirrored", "Mirrored"),
+    }
+}
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -17,7 +24,7 @@ pub fn node() -> NodeType {
         "A ramp from black to white: straight, outward or around.",
     )
     .input(
-        Input::choice("kind", "Kind", KINDS)
+        Input::choice("kind", "Kind", Kind::OPTIONS)
             .help("Radial and mirrored are black in the middle and white at the sides."),
     )
     .input(
@@ -32,14 +39,16 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (kind, back, repeat) = (cx.option("kind")?, turn(-cx.float("angle")?), cx.float("repeat")?);
+    let kind = Kind::read(cx, "kind")?;
+    let back = turn(-cx.float("angle")?);
+    let repeat = cx.float("repeat")?;
     let value = |uv: glam::Vec2| {
         let at = back.rotate(uv - 0.5);
         let share = match kind {
-            0 => at.x + 0.5,
-            1 => 2.0 * at.length(),
-            2 => (libm::atan2f(at.y, at.x) / std::f32::consts::TAU).rem_euclid(1.0),
-            _ => 2.0 * at.x.abs(),
+            Kind::Linear => at.x + 0.5,
+            Kind::Radial => 2.0 * at.length(),
+            Kind::Angular => (libm::atan2f(at.y, at.x) / std::f32::consts::TAU).rem_euclid(1.0),
+            Kind::Mirrored => 2.0 * at.x.abs(),
         };
         if repeat > 1.0 { (share * repeat).rem_euclid(1.0) } else { share.clamp(0.0, 1.0) }
     };

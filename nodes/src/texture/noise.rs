@@ -7,21 +7,24 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
-use crate::images::texels::Canvas;
+use crate::choice::choice;
+use crate::images::texels::{Canvas, turn};
 use crate::inputs::size_input;
 
-const KINDS: &[(&str, &str)] = &[
-    ("perlin", "Perlin"),
-    ("ridged", "Ridged"),
-    ("voronoi", "Voronoi"),
-    ("cracks", "Voronoi edges"),
-    ("cells", "Voronoi cells"),
-];
+choice! {
+    enum Kind {
+        Perlin("perlin", "Perlin"),
+        Ridged("ridged", "Ridged"),
+        Voronoi("voronoi", "Voronoi"),
+        VoronoiEdges("cracks", "Voronoi edges"),
+        VoronoiCells("cells", "Voronoi cells"),
+    }
+}
 
 pub fn node() -> NodeType {
     NodeType::new("image.noise", "Noise", Category::Image, "Perlin or Voronoi noise from 0 to 1, fractal and tiling.")
         .input(
-            Input::choice("kind", "Kind", KINDS)
+            Input::choice("kind", "Kind", Kind::OPTIONS)
                 .help("Voronoi is the distance to the nearest point; its cells each have one random value."),
         )
         .input(
@@ -91,7 +94,10 @@ impl Lattice {
 
     /// The distances to the two nearest points, and a random value for the nearest.
     fn voronoi(&self, uv: Vec2, directions: &[Vec2; 256]) -> [f32; 3] {
-        let ((cell, within), mut nearest, mut second, mut owner) = (self.locate(uv), 9.0f32, 9.0f32, 0);
+        let (cell, within) = self.locate(uv);
+        let mut nearest = 9.0f32;
+        let mut second = 9.0f32;
+        let mut owner = 0;
         for offset in (0..9).map(|index| IVec2::new(index % 3 - 1, index / 3 - 1)) {
             let bits = self.hash(cell + offset);
             let point =
@@ -106,14 +112,18 @@ impl Lattice {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (kind, tiling, seed) = (cx.option("kind")?, cx.switch("tiling")?, cx.count("seed")? as u32);
-    let (scale, roughness, evolve) =
-        (cx.float("scale")?, cx.float("roughness")?, cx.number("evolve")?.rem_euclid(1.0) as f32);
+    let kind = Kind::read(cx, "kind")?;
+    let tiling = cx.switch("tiling")?;
+    let seed = cx.count("seed")? as u32;
+    let scale = cx.float("scale")?;
+    let roughness = cx.float("roughness")?;
+    let evolve = cx.number("evolve")?.rem_euclid(1.0) as f32;
     // Half of the directions turn each way, so that the pattern churns rather than spins.
     let directions: [Vec2; 256] = std::array::from_fn(|index| {
-        crate::images::texels::turn(360.0 * (index as f32 / 256.0 + if index % 2 == 0 { evolve } else { -evolve }))
+        turn(360.0 * (index as f32 / 256.0 + if index % 2 == 0 { evolve } else { -evolve }))
     });
-    let (mut layers, mut weight) = (Vec::new(), 1.0);
+    let mut layers = Vec::new();
+    let mut weight = 1.0;
     for octave in 0..cx.count("octaves")? as u32 {
         let scale = if tiling { scale.round().max(1.0) } else { scale } * (1 << octave) as f32;
         let seed = seed.wrapping_mul(0x9E37_79B9).wrapping_add(octave.wrapping_mul(0x632B_E5AB));
@@ -122,11 +132,15 @@ fn run(cx: &mut Context) -> Result<Value> {
     }
     let total: f32 = layers.iter().map(|(_, weight)| weight).sum();
     let layer = |lattice: &Lattice, uv: Vec2| match kind {
-        0 => 0.5 + 0.75 * lattice.perlin(uv, &directions),
-        1 => (1.0 - lattice.perlin(uv, &directions).abs()).powi(2),
-        _ => {
+        Kind::Perlin => 0.5 + 0.75 * lattice.perlin(uv, &directions),
+        Kind::Ridged => (1.0 - lattice.perlin(uv, &directions).abs()).powi(2),
+        Kind::Voronoi | Kind::VoronoiEdges | Kind::VoronoiCells => {
             let [nearest, second, value] = lattice.voronoi(uv, &directions);
-            [nearest, second - nearest, value][kind - 2]
+            match kind {
+                Kind::VoronoiEdges => second - nearest,
+                Kind::VoronoiCells => value,
+                _ => nearest,
+            }
         }
     };
     let value =

@@ -5,7 +5,7 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
 use crate::images::texels::Canvas;
-use crate::inputs::data_input;
+use crate::inputs::{Green, data_input};
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -21,18 +21,19 @@ pub fn node() -> NodeType {
             .unit("%")
             .help("The height from black to white, as a share of the image's width."),
     )
-    .input(
-        Input::choice("green", "Green", &[("up", "Up (OpenGL)"), ("down", "Down (DirectX)")])
-            .help("Unreal wants down. Kiln and the others want up."),
-    )
+    .input(Input::choice("green", "Green", Green::OPTIONS).help("Unreal wants down. Kiln and the others want up."))
     .input(Input::switch("tiling", "Tiling", true).help("Reads the slope across the edges."))
     .output("image", "Image", Type::Image, "RGB data.", run)
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (image, tiling) = (data_input(cx, "image")?, cx.switch("tiling")?);
-    let (depth, green) =
-        (cx.float("depth")? / 100.0 * image.width as f32, if cx.text("green")? == "up" { 1.0 } else { -1.0 });
+    let image = data_input(cx, "image")?;
+    let tiling = cx.switch("tiling")?;
+    let depth = cx.float("depth")? / 100.0 * image.width as f32;
+    let green = match Green::read(cx, "green")? {
+        Green::Up => 1.0,
+        Green::Down => -1.0,
+    };
     // The neighbours on both sides, and how far apart they lie.
     let around = |at: usize, size: usize| {
         let (before, after) = (at.saturating_sub(1), (at + 1).min(size - 1));

@@ -12,6 +12,7 @@ use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::choice::choice;
 use crate::geometry::bvh::along_segment;
 use crate::geometry::unwrapped::Unwrapped;
 use crate::images::texels::Canvas;
@@ -39,6 +40,13 @@ pub struct Stroke {
     pub points: Vec<f64>,
 }
 
+choice! {
+    enum PaintAs {
+        Data("data", "Data"),
+        Color("color", "Colour"),
+    }
+}
+
 pub fn node() -> NodeType {
     let help = "A brush. View it, or anything that it feeds, and paint in the 2D view or on the 3D surface.";
     NodeType::new("image.paint", "Paint", Category::Image, help)
@@ -57,7 +65,7 @@ pub fn node() -> NodeType {
                 .help("What lies under the strokes while there is no image."),
         )
         .input(
-            Input::choice("role", "Paint as", &[("data", "Data"), ("color", "Colour")])
+            Input::choice("role", "Paint as", PaintAs::OPTIONS)
                 .help("While there is no image: data for masks, and colour for base colour maps."),
         )
         .input(size_input())
@@ -91,10 +99,11 @@ fn run(cx: &mut Context) -> Result<Value> {
 
 fn canvas(cx: &mut Context) -> Result<Canvas> {
     let Some(image) = cx.optional_image("image")? else {
-        return Ok(Canvas {
-            role: if cx.text("role")? == "color" { Role::Color } else { Role::Data },
-            ..Canvas::square(cx)?
-        });
+        let role = match PaintAs::read(cx, "role")? {
+            PaintAs::Data => Role::Data,
+            PaintAs::Color => Role::Color,
+        };
+        return Ok(Canvas { role, ..Canvas::square(cx)? });
     };
     Ok(Canvas::like(&image))
 }

@@ -6,16 +6,34 @@ use kiln_graph::value::{Role, Type, Value};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::choice::choice;
 use crate::images::texels::Canvas;
 use crate::inputs::data_input;
-
-const BLENDS: &[(&str, &str)] = &[("linear", "Linear"), ("smooth", "Smooth"), ("constant", "Constant")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stop {
     pub at: f64,
     /// Linear RGB, which may exceed 1.
     pub color: [f64; 3],
+}
+
+choice! {
+    enum Blend {
+        Linear("linear", "Linear"),
+        Smooth("smooth", "Smooth"),
+        Constant("constant", "Constant"),
+    }
+}
+
+impl Blend {
+    /// The weight of the next colour, at a share of the way to it.
+    fn weight(self, share: f64) -> f64 {
+        match self {
+            Self::Linear => share,
+            Self::Smooth => share * share * (3.0 - 2.0 * share),
+            Self::Constant => 0.0,
+        }
+    }
 }
 
 pub fn node() -> NodeType {
@@ -29,24 +47,30 @@ pub fn node() -> NodeType {
         .input(
             Input::table("stops", "Ramp", Table::Ramp).starting_as(fire).help("Colours, each at a value from 0 to 1."),
         )
-        .input(Input::choice("blend", "Blend", BLENDS).help("How one colour passes into the next."))
+        .input(Input::choice("blend", "Blend", Blend::OPTIONS).help("How one colour passes into the next."))
         .output("image", "Image", Type::Image, "Colour.", run)
 }
 
 /// The colour at `value`, of stops that are in order. `blend` is a place among linear, smooth and constant.
 pub fn color_at(stops: &[Stop], blend: usize, value: f64) -> Vec3 {
+    color_between_stops(stops, value, |share| Blend::ALL[blend].weight(share))
+}
+
+fn color_between_stops(stops: &[Stop], value: f64, weight: impl Fn(f64) -> f64) -> Vec3 {
     let (before, after) = stops.split_at(stops.partition_point(|stop| stop.at <= value));
     let (Some(from), Some(to)) = (before.last(), after.first()) else {
         return before.last().or(after.first()).map_or(DVec3::splat(value), |stop| stop.color.into()).as_vec3();
     };
     let share = (value - from.at) / (to.at - from.at);
-    DVec3::from(from.color).lerp(to.color.into(), [share, share * share * (3.0 - 2.0 * share), 0.0][blend]).as_vec3()
+    DVec3::from(from.color).lerp(to.color.into(), weight(share)).as_vec3()
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (mut stops, blend): (Vec<Stop>, _) = (cx.parsed("stops")?, cx.option("blend")?);
+    let mut stops: Vec<Stop> = cx.parsed("stops")?;
+    let blend = Blend::read(cx, "blend")?;
     stops.sort_by(|a, b| a.at.total_cmp(&b.at));
-    let color = |value: f32, alpha: f32| color_at(&stops, blend, value.into()).extend(alpha);
+    let color =
+        |value: f32, alpha: f32| color_between_stops(&stops, value.into(), |share| blend.weight(share)).extend(alpha);
     if cx.optional_image("image")?.is_none() {
         let strip = Canvas { width: 256, height: 32, channels: 3, role: Role::Color };
         return Ok(strip.fill(cx.progress(), |x, _| color(x as f32 / 255.0, 1.0))?.into());

@@ -3,8 +3,16 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Image, Role, Type, Value};
 
+use crate::choice::choice;
 use crate::images::resize::{average, resize};
 use crate::images::texels::Canvas;
+
+choice! {
+    enum Filter {
+        Smooth("smooth", "Smooth"),
+        Nearest("nearest", "Nearest"),
+    }
+}
 
 pub fn node() -> NodeType {
     let side = |id, label, default| Input::whole(id, label, default, 0..=32_768).slider(0.0..=2048.0).unit("px");
@@ -13,7 +21,7 @@ pub fn node() -> NodeType {
         .input(side("width", "Width", 256).help("0 follows the height in proportion."))
         .input(side("height", "Height", 0).help("0 follows the width in proportion."))
         .input(
-            Input::choice("filter", "Filter", &[("smooth", "Smooth"), ("nearest", "Nearest")])
+            Input::choice("filter", "Filter", Filter::OPTIONS)
                 .help("Nearest never mixes texels, which ids and packed data need."),
         )
         .output("image", "Image", Type::Image, "The image at its new size.", run)
@@ -30,7 +38,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     };
     Image::check_size(width, height)?;
     cx.note(format!("{width} × {height}"));
-    if cx.text("filter")? == "nearest" {
+    if Filter::read(cx, "filter")? == Filter::Nearest {
         return Ok(Image { role: image.role, ..resize(&Image { role: Role::Data, ..image }, width, height) }.into());
     }
     let shrunk = average(&image, width.min(image.width), height.min(image.height));

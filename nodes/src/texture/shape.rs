@@ -4,16 +4,24 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
+use crate::choice::choice;
 use crate::images::texels::{Canvas, turn};
 use crate::inputs::size_input;
 
-const KINDS: &[(&str, &str)] = &[("circle", "Circle"), ("square", "Square"), ("polygon", "Polygon"), ("star", "Star")];
+choice! {
+    enum Kind {
+        Circle("circle", "Circle"),
+        Square("square", "Square"),
+        Polygon("polygon", "Polygon"),
+        Star("star", "Star"),
+    }
+}
 
 pub fn node() -> NodeType {
     let share = |id, label, default| Input::number(id, label, default, -10.0..=10.0).slider(0.0..=1.0);
     let length = |id, label, default| Input::number(id, label, default, 0.0..=10.0).slider(0.0..=0.5);
     NodeType::new("image.shape", "Shape", Category::Image, "A white circle, square, polygon, star or ring on black.")
-        .input(Input::choice("kind", "Kind", KINDS).help("Its outline."))
+        .input(Input::choice("kind", "Kind", Kind::OPTIONS).help("Its outline."))
         .input(
             length("radius", "Radius", 0.4)
                 .help("From its centre to its sides, or to a star's tips. The image is 1 wide."),
@@ -42,10 +50,15 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (kind, canvas, repeat) = (cx.option("kind")?, Canvas::square(cx)?, cx.float("repeat")?);
-    let (radius, outline, softness) = (cx.float("radius")?, cx.float("outline")?, cx.float("softness")?);
-    let (centre, back) = (Vec2::new(cx.float("x")?, cx.float("y")?), turn(-cx.float("angle")?));
-    let sides = if kind == 1 { 4 } else { cx.count("sides")? };
+    let kind = Kind::read(cx, "kind")?;
+    let canvas = Canvas::square(cx)?;
+    let repeat = cx.float("repeat")?;
+    let radius = cx.float("radius")?;
+    let outline = cx.float("outline")?;
+    let softness = cx.float("softness")?;
+    let centre = Vec2::new(cx.float("x")?, cx.float("y")?);
+    let back = turn(-cx.float("angle")?);
+    let sides = if kind == Kind::Square { 4 } else { cx.count("sides")? };
     // Each side or tip has an axis. A point is measured against the one that it lies nearest.
     let axes: Vec<Vec2> = (0..sides).map(|side| turn(360.0 * side as f32 / sides as f32 - 90.0)).collect();
     let flank = (turn(180.0 / sides as f32) * 0.45 - Vec2::X).perp().normalize();
@@ -54,9 +67,12 @@ fn run(cx: &mut Context) -> Result<Value> {
         let at = back.rotate((uv * repeat).fract() - centre);
         let axis = || axes.iter().copied().max_by(|a, b| a.dot(at).total_cmp(&b.dot(at))).unwrap_or(Vec2::X);
         let depth = match kind {
-            0 => radius - at.length(),
-            3 => Some(axis()).map_or(0.0, |axis| flank.dot(Vec2::new(axis.dot(at) - radius, axis.perp_dot(at).abs()))),
-            _ => radius - axis().dot(at),
+            Kind::Circle => radius - at.length(),
+            Kind::Star => {
+                let axis = axis();
+                flank.dot(Vec2::new(axis.dot(at) - radius, axis.perp_dot(at).abs()))
+            }
+            Kind::Square | Kind::Polygon => radius - axis().dot(at),
         };
         let depth = if outline > 0.0 { depth.min(outline - depth) } else { depth };
         let share = ((depth + texel / 2.0) / (softness + texel)).clamp(0.0, 1.0);

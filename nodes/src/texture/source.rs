@@ -3,7 +3,15 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Role, Type, Value};
 use kiln_graph::{Result, fail};
 
+use crate::choice::choice;
 use crate::formats::image;
+
+choice! {
+    enum ReadAs {
+        Color("color", "Colour"),
+        Data("data", "Data"),
+    }
+}
 
 pub fn node() -> NodeType {
     let help = "Imports a PNG, JPEG, TGA, WebP, EXR, HDR or BMP image, and loads it again whenever it changes on disk.";
@@ -11,7 +19,7 @@ pub fn node() -> NodeType {
         .input(
             Input::path("file", "File", image::EXTENSIONS).help("The image file. You can also drop one on the node."),
         )
-        .input(Input::choice("role", "Read as", &[("color", "Colour"), ("data", "Data")]).help(
+        .input(Input::choice("role", "Read as", ReadAs::OPTIONS).help(
             "Colour is light, such as a base colour. Data, such as a lava arena, a mask or a normal map, is never \
              gamma-converted, premultiplied or filtered into mips.",
         ))
@@ -20,7 +28,10 @@ pub fn node() -> NodeType {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let Some(path) = cx.path("file")? else { fail!("choose a file, or drop one here") };
-    let role = if cx.text("role")? == "data" { Role::Data } else { Role::Color };
+    let role = match ReadAs::read(cx, "role")? {
+        ReadAs::Color => Role::Color,
+        ReadAs::Data => Role::Data,
+    };
     let image = image::load(cx, &path, role)?;
     cx.note(image.summary());
     Ok(image.into())

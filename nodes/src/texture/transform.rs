@@ -4,10 +4,17 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
+use crate::choice::choice;
 use crate::images::texels::{Canvas, sample_tiled, turn};
 use crate::inputs::optional_data_input;
 
-const EDGES: &[(&str, &str)] = &[("tile", "Tile"), ("extend", "Extend"), ("black", "Black")];
+choice! {
+    enum Edges {
+        Tile("tile", "Tile"),
+        Extend("extend", "Extend"),
+        Black("black", "Black"),
+    }
+}
 
 pub fn node() -> NodeType {
     let shift = |id, label| Input::number(id, label, 0.0, -1e4..=1e4).slider(-1.0..=1.0);
@@ -34,15 +41,19 @@ pub fn node() -> NodeType {
             .slider(0.0..=0.5)
             .help("The push from black to white, in widths."),
     )
-    .input(Input::choice("edges", "Edges", EDGES).help("What lies beyond the image."))
+    .input(Input::choice("edges", "Edges", Edges::OPTIONS).help("What lies beyond the image."))
     .output("image", "Image", Type::Image, "An image of the same size.", run)
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (image, warp, edges) = (cx.image("image")?, optional_data_input(cx, "warp")?, cx.option("edges")?);
-    let (shift, back, amount) =
-        (Vec2::new(cx.float("x")?, cx.float("y")?), turn(-cx.float("angle")?), cx.float("warp_amount")?);
-    let (canvas, scale) = (Canvas::like(&image), Vec2::new(cx.float("stretch")?, 1.0) * cx.float("scale")?);
+    let image = cx.image("image")?;
+    let warp = optional_data_input(cx, "warp")?;
+    let edges = Edges::read(cx, "edges")?;
+    let shift = Vec2::new(cx.float("x")?, cx.float("y")?);
+    let back = turn(-cx.float("angle")?);
+    let amount = cx.float("warp_amount")?;
+    let canvas = Canvas::like(&image);
+    let scale = Vec2::new(cx.float("stretch")?, 1.0) * cx.float("scale")?;
     let texel = |x, y| {
         let push = warp.as_ref().map_or(Vec2::ZERO, |warp| {
             let own = canvas.read(warp, x, y);
@@ -53,10 +64,10 @@ fn run(cx: &mut Context) -> Result<Value> {
         });
         let uv = back.rotate((canvas.uv(x, y) - 0.5 - shift - push) * canvas.size()) / canvas.size() / scale + 0.5;
         match edges {
-            0 => sample_tiled(&image, uv),
-            1 => image.sample(uv.clamp(Vec2::ZERO, Vec2::ONE)),
-            _ if (uv - 0.5).abs().max_element() <= 0.5 => image.sample(uv),
-            _ => Vec4::ZERO,
+            Edges::Tile => sample_tiled(&image, uv),
+            Edges::Extend => image.sample(uv.clamp(Vec2::ZERO, Vec2::ONE)),
+            Edges::Black if (uv - 0.5).abs().max_element() <= 0.5 => image.sample(uv),
+            Edges::Black => Vec4::ZERO,
         }
     };
     Ok(canvas.fill(cx.progress(), texel)?.into())

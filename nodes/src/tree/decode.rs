@@ -4,12 +4,28 @@ use kiln_graph::value::mesh::{Attribute, Domain, Hierarchy, names};
 use kiln_graph::value::{Image, Mesh, Role, Type, Value};
 use kiln_graph::{Result, fail};
 
-use super::encode::{FORMS, summary};
+use super::encode::summary;
 use super::forms::{eight_uv, pivot_painter, tables};
 use super::target::Target;
+use crate::choice::choice;
 use crate::geometry::hierarchy::{BranchPoint, branch_points_of};
 
-const READ_FORMS: [(&str, &str); 4] = [("auto", "Automatic"), FORMS[0], FORMS[1], FORMS[2]];
+choice! {
+    /// The forms of Hierarchy Encode, after one that finds out which of them it is.
+    enum Form {
+        Auto("auto", "Automatic"),
+        Tables("tables", "Kiln tables"),
+        EightUv("eight_uv", "Eight UVs"),
+        PivotPainter("pivot_painter", "Pivot Painter 2"),
+    }
+}
+
+choice! {
+    enum Pick {
+        Number("number", "Number"),
+        Point("point", "Point"),
+    }
+}
 
 pub fn node() -> NodeType {
     let help = "Reads a packed hierarchy back, and marks one branch in the attributes this_branch, descendants, level, bend_weight and reach.";
@@ -25,33 +41,34 @@ pub fn node() -> NodeType {
         )
         .input(Input::wire("axes", "Axes", Type::Image).optional().help("The axis texture."))
         .input(
-            Input::choice("form", "Form", &READ_FORMS)
+            Input::choice("form", "Form", Form::OPTIONS)
                 .help("Automatic goes by the textures: none for eight UVs, and 8-bit axes for Pivot Painter."),
         )
-        .input(Input::choice("pick", "Pick by", &[("number", "Number"), ("point", "Point")]).help("How the branch to mark is chosen."))
+        .input(Input::choice("pick", "Pick by", Pick::OPTIONS).help("How the branch to mark is chosen."))
         .input(Input::whole("branch", "Branch", 0, 0..=100_000_000).slider(0.0..=200.0).when("pick", &["number"]).help("The branch to mark. Hover the tree to see a branch's number."))
         .input(Input::vector("point", "Point", [0.0, 1.0, 0.0]).unit("m").handle(Handle::Point).when("pick", &["point"]).help("Marks the branch whose surface is nearest, as a hit does. reach is measured along the wood from there, or else from the branch's base."))
         .output("mesh", "Mesh", Type::Mesh, "The mesh, with its hierarchy and the five attributes.", run)
 }
 
 fn decoded(cx: &mut Context) -> Result<Mesh> {
-    let (mesh, form) = (cx.mesh("mesh")?, cx.text("form")?);
+    let mesh = cx.mesh("mesh")?;
+    let form = Form::read(cx, "form")?;
     let textures = match (cx.optional_image("pivots")?, cx.optional_image("axes")?) {
         (Some(pivots), Some(axes)) => Some([pivots, axes].map(|image| Image { role: Role::Data, ..image })),
         (None, None) => None,
         _ => fail!("wire both Pivots and Axes, or neither"),
     };
     let has_eight_uvs = mesh.attribute(&names::uv(7)).is_some();
-    let rig = match (form.as_str(), &textures) {
-        ("auto", None) if mesh.hierarchy.is_some() && !has_eight_uvs => return Ok(Mesh::clone(&mesh)),
-        ("auto", None) if !has_eight_uvs => {
+    let rig = match (form, &textures) {
+        (Form::Auto, None) if mesh.hierarchy.is_some() && !has_eight_uvs => return Ok(Mesh::clone(&mesh)),
+        (Form::Auto, None) if !has_eight_uvs => {
             fail!("the mesh does not have eight UV sets; if its hierarchy is in textures, wire them to Pivots and Axes")
         }
-        ("auto", None) | ("eight_uv", _) => eight_uv::unpack(&mesh)?,
+        (Form::Auto, None) | (Form::EightUv, _) => eight_uv::unpack(&mesh)?,
         (_, None) => fail!("this form needs the Pivots and Axes textures"),
-        ("auto", Some(textures)) if !textures[1].is_float() => pivot_painter::unpack(&mesh, textures)?,
-        ("pivot_painter", Some(textures)) => pivot_painter::unpack(&mesh, textures)?,
-        (_, Some(textures)) => tables::unpack(&mesh, textures)?,
+        (Form::Auto, Some(textures)) if !textures[1].is_float() => pivot_painter::unpack(&mesh, textures)?,
+        (Form::PivotPainter, Some(textures)) => pivot_painter::unpack(&mesh, textures)?,
+        (Form::Auto | Form::Tables, Some(textures)) => tables::unpack(&mesh, textures)?,
     };
     Ok(rig.finish())
 }
@@ -82,13 +99,14 @@ fn ways_from(hierarchy: &Hierarchy, start: BranchPoint) -> Vec<(f32, f32)> {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let start = match cx.text("pick")?.as_str() {
-        "point" => {
+    let start = match Pick::read(cx, "pick")? {
+        Pick::Point => {
             cx.shared(target)?.nearest(cx.vector("point")?).map(|(_, branch_point)| branch_point).unwrap_or_default()
         }
-        _ => BranchPoint { limb: cx.count("branch")? as u32, ..BranchPoint::default() },
+        Pick::Number => BranchPoint { limb: cx.count("branch")? as u32, ..BranchPoint::default() },
     };
-    let (mut mesh, chosen) = (Mesh::clone(&*cx.shared(decoded)?), start.limb);
+    let mut mesh = Mesh::clone(&*cx.shared(decoded)?);
+    let chosen = start.limb;
     let Some((hierarchy, branch_points)) = mesh.hierarchy.clone().zip(branch_points_of(&mesh)) else {
         fail!("the mesh has no hierarchy")
     };

@@ -10,22 +10,36 @@ use serde_json::json;
 
 use super::forms::{eight_uv, pivot_painter, tables};
 use super::rig::Rig;
+use crate::choice::choice;
 use crate::geometry::rebuild::keep_faces;
 use crate::table::Table;
 
-pub(super) const FORMS: [(&str, &str); 3] =
-    [("tables", "Kiln tables"), ("eight_uv", "Eight UVs"), ("pivot_painter", "Pivot Painter 2")];
+choice! {
+    enum Form {
+        Tables("tables", "Kiln tables"),
+        EightUv("eight_uv", "Eight UVs"),
+        PivotPainter("pivot_painter", "Pivot Painter 2"),
+    }
+}
+
+choice! {
+    enum Keep {
+        All("all", "Everything"),
+        Bark("bark", "Bark"),
+        Leaves("leaves", "Leaves"),
+    }
+}
 
 pub fn node() -> NodeType {
     let help = "Packs a hierarchy into UV sets and textures for an engine. The first UV set, colours and materials stay as they are.";
     NodeType::new("tree.encode", "Hierarchy Encode", Category::Tree, help)
         .input(Input::wire("mesh", "Mesh", Type::Mesh).help("A mesh with a hierarchy. It is packed at rest."))
         .input(
-            Input::choice("form", "Form", &FORMS)
+            Input::choice("form", "Form", Form::OPTIONS)
                 .help("Kiln's tables have no limits. Eight UVs need no texture. Pivot Painter 2 is Unreal's."),
         )
         .input(
-            Input::choice("keep", "Keep", &[("all", "Everything"), ("bark", "Bark"), ("leaves", "Leaves")])
+            Input::choice("keep", "Keep", Keep::OPTIONS)
                 .help("For exporting bark and leaves apart. Both keep the same table."),
         )
         .output("mesh", "Mesh", Type::Mesh, "The mesh, with the hierarchy in its UV sets from 1 on.", mesh)
@@ -72,12 +86,14 @@ impl Stored for Encoded {
 
 fn encoded(cx: &mut Context) -> Result<Encoded> {
     let rig = Rig::of(&*cx.mesh("mesh")?)?;
-    let packed = match (cx.text("form")?.as_str(), &rig.mesh.hierarchy) {
-        ("pivot_painter", Some(hierarchy)) => pivot_painter::pack(hierarchy, &rig.branch_points)?,
-        ("tables", Some(hierarchy)) => tables::pack(hierarchy, &rig.branch_points),
+    let packed = match (Form::read(cx, "form")?, &rig.mesh.hierarchy) {
+        (Form::PivotPainter, Some(hierarchy)) => pivot_painter::pack(hierarchy, &rig.branch_points)?,
+        (Form::Tables, Some(hierarchy)) => tables::pack(hierarchy, &rig.branch_points),
         _ => eight_uv::pack(&rig),
     };
-    packed.warning.into_iter().for_each(|warning| cx.warn(warning));
+    if let Some(warning) = packed.warning {
+        cx.warn(warning);
+    }
     let mut mesh = rig.mesh;
     mesh.effects.bend = None;
     crate::geometry::uv_sets::vacate(cx, &mut mesh, 1..1 + packed.uvs.len());
@@ -86,11 +102,17 @@ fn encoded(cx: &mut Context) -> Result<Encoded> {
 }
 
 fn mesh(cx: &mut Context) -> Result<Value> {
-    let (mesh, keep) = (cx.shared(encoded)?.mesh.clone(), cx.text("keep")?);
+    let mesh = cx.shared(encoded)?.mesh.clone();
+    let keep = Keep::read(cx, "keep")?;
     let is_leaf = |face: usize| {
         mesh.attribute(names::LEAF).is_some_and(|leaf| leaf.get(mesh.faces.points(face)[0] as usize).x > 0.0)
     };
-    Ok(Value::Mesh(Arc::new(keep_faces(&mesh, |face| keep == "all" || is_leaf(face) == (keep == "leaves")))))
+    let is_kept = |face: usize| match keep {
+        Keep::All => true,
+        Keep::Bark => !is_leaf(face),
+        Keep::Leaves => is_leaf(face),
+    };
+    Ok(Value::Mesh(Arc::new(keep_faces(&mesh, is_kept))))
 }
 
 fn texture(cx: &mut Context, which: usize) -> Result<Value> {

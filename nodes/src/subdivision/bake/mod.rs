@@ -15,11 +15,20 @@ use serde_json::json;
 
 use super::subdivide::{cage, final_points, refined, with_cage_inputs};
 use super::surface::{Scheme, Surface, spread_linearly};
+use crate::choice::choice;
+use crate::inputs::Green;
 use coverage::{Coverage, Spot, quantized};
 use layout::Layout;
 
 /// Offsets below this share of the largest coordinate are rounding, and are baked as zero.
 const NOISE: f32 = 1e-6;
+
+choice! {
+    enum Space {
+        Object("object", "Object space"),
+        Tangent("tangent", "Tangent space"),
+    }
+}
 
 pub fn node() -> NodeType {
     let help = "Bakes the maps that turn a flatly split copy of a cage into its smooth surface.";
@@ -38,11 +47,11 @@ pub fn node() -> NodeType {
                 .help("How far around each island its edge's value is carried."),
         )
         .input(
-            Input::choice("space", "Displace in", &[("object", "Object space"), ("tangent", "Tangent space")])
+            Input::choice("space", "Displace in", Space::OPTIONS)
                 .help("Tangent space holds tangent, normal and bitangent, and survives skinning."),
         )
         .input(
-            Input::choice("green", "Green", &[("up", "Up (OpenGL)"), ("down", "Down (DirectX)")])
+            Input::choice("green", "Green", Green::OPTIONS)
                 .help("For the tangent-space normal map. Unreal wants down."),
         )
         .input(
@@ -154,11 +163,13 @@ fn frames(cx: &mut Context) -> Result<Frames> {
 
 /// The UV sets that read the displacement and the normal maps.
 fn uv_sets(cx: &mut Context) -> Result<[usize; 2]> {
-    let (surface, layout) = (cx.shared(surface)?, cx.shared(layout)?);
+    let surface = cx.shared(surface)?;
+    let layout = cx.shared(layout)?;
     let mut free = (1..names::MAX_UV_SETS).filter(|&set| surface.cage.attribute(&names::uv(set)).is_none());
-    let (shared, own) = (free.next().unwrap_or(7), if layout.fault.is_some() { free.next().unwrap_or(6) } else { 0 });
+    let shared = free.next().unwrap_or(7);
+    let own = if layout.fault.is_some() { free.next().unwrap_or(6) } else { 0 };
     // Offsets in tangent space are read with the vertex's own frame, and so at its own UV.
-    Ok([if cx.text("space")? == "object" { shared } else { own }, own])
+    Ok([if Space::read(cx, "space")? == Space::Object { shared } else { own }, own])
 }
 
 fn flat_mesh(cx: &mut Context) -> Result<Value> {
@@ -217,8 +228,9 @@ impl Stored for Displacement {
 }
 
 fn displacement(cx: &mut Context) -> Result<Displacement> {
-    let (coverage, offsets) = (cx.shared(coverage)?, offsets(cx)?);
-    let frames = (cx.text("space")? == "tangent").then(|| cx.shared(frames)).transpose()?;
+    let coverage = cx.shared(coverage)?;
+    let offsets = offsets(cx)?;
+    let frames = (Space::read(cx, "space")? == Space::Tangent).then(|| cx.shared(frames)).transpose()?;
     let floats = coverage.paint([0.0; 3], cx.progress(), &offsets, |spot, offset| match &frames {
         Some(frames) => glam::Vec3Swizzles::xzy(frames.local(spot, offset)).into(),
         None => offset.into(),
@@ -267,9 +279,11 @@ impl NormalMap<'_> {
 }
 
 fn normal_map(cx: &mut Context, in_tangent_space: bool) -> Result<Value> {
-    let (coverage, normals) = (cx.shared(coverage)?, cx.shared(surface)?.limit_normals());
+    let coverage = cx.shared(coverage)?;
+    let normals = cx.shared(surface)?.limit_normals();
     let frames = in_tangent_space.then(|| cx.shared(frames)).transpose()?;
-    let scale = Vec3A::new(0.5, if in_tangent_space && cx.text("green")? == "down" { -0.5 } else { 0.5 }, 0.5);
+    let flips_green = in_tangent_space && Green::read(cx, "green")? == Green::Down;
+    let scale = Vec3A::new(0.5, if flips_green { -0.5 } else { 0.5 }, 0.5);
     let map = NormalMap { frames: frames.as_deref(), scale };
     let pixels = match cx.switch("deep")? {
         true => Pixels::U16(
@@ -291,13 +305,14 @@ fn normal_map(cx: &mut Context, in_tangent_space: bool) -> Result<Value> {
 }
 
 fn info(cx: &mut Context) -> Result<Value> {
-    let ([displacement_uv, normal_uv], layout) = (uv_sets(cx)?, cx.shared(layout)?);
+    let [displacement_uv, normal_uv] = uv_sets(cx)?;
+    let layout = cx.shared(layout)?;
     let info = json!({
         "max_displacement": cx.shared(displacement)?.largest,
         "displacement_uv": displacement_uv,
         "normal_uv": normal_uv,
-        "space": cx.text("space")?,
-        "green": cx.text("green")?,
+        "space": Space::read(cx, "space")?.id(),
+        "green": Green::read(cx, "green")?.id(),
         "atlas": layout.fault.is_some(),
         "udim_tiles": layout.udim.tiles().collect::<Vec<_>>(),
     });
