@@ -11,7 +11,7 @@ use kiln_graph::value::{Json, Value};
 use kiln_nodes::registry;
 
 use super::commands::Command;
-use super::live::{Live, Pace, Wishes};
+use super::live::{Live, Pace, PanelNeeds};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
@@ -311,7 +311,7 @@ impl Session {
         self.selection.retain(|id| document.nodes.get(id).is_some_and(|node| node.group == self.group));
         self.probes.sort();
         self.probes.dedup();
-        let wishes = Wishes { probes: std::mem::take(&mut self.probes), attribute: self.shown_attribute() };
-        self.live.follow(document, self.time, Pace { playing: self.playing, dragging: is_dragging }, wishes);
+        let needs = PanelNeeds { probes: std::mem::take(&mut self.probes), attribute: self.shown_attribute() };
+        self.live.follow(document, self.time, Pace { playing: self.playing, dragging: is_dragging }, needs);
     }
 }

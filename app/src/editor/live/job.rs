@@ -1,0 +1,128 @@
+//! What the worker does for one request: the viewed output, the probes, and then every other node.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use kiln_graph::bake::FileList;
+use kiln_graph::document::{Document, NodeId};
+use kiln_graph::error::contain_panic;
+use kiln_graph::eval::{Evaluation, Evaluator, Key, Progress};
+use kiln_graph::value::Value;
+use kiln_graph::{Error, Result};
+use kiln_nodes::registry;
+
+use super::updates::{Update, UpdateSender};
+use super::{PanelNeeds, Preview, Shown};
+use crate::editor::session::Session;
+use crate::editor::thumbnails;
+use crate::render::painted::painted;
+use crate::render::{Models, value_range};
+
+/// An evaluation younger than this is left to finish when a newer edit arrives, so that a drag shows as it goes.
+const PATIENCE: Duration = Duration::from_millis(300);
+/// A larger mesh gets words for a thumbnail.
+const MOST_THUMBNAIL_TRIANGLES: usize = 600_000;
+
+pub(super) struct Job {
+    pub document: Arc<Document>,
+    pub time: f64,
+    pub sweep: Option<u64>,
+    pub needs: PanelNeeds,
+    /// What the UI has already, which need not be made again. Without `thumbnails`, only the view is evaluated.
+    pub view: Option<Preview>,
+    pub thumbnails: Option<HashMap<NodeId, Key>>,
+    pub models: Arc<Mutex<Models>>,
+    pub sender: UpdateSender,
+}
+
+impl Job {
+    pub fn run(&self, evaluator: &mut Evaluator, progress: &Progress) -> Result<()> {
+        progress.spare_for(PATIENCE);
+        let mut evaluation = evaluator.begin(&self.document, registry(), self.time, progress).in_sweep(self.sweep);
+        let result = self.document.view.as_ref().map(|socket| {
+            let key = evaluation.key(socket)?.then(Key::of(&self.needs.attribute));
+            if let Some(view) = self.view.as_ref().filter(|view| view.key == key) {
+                return Ok(view.clone());
+            }
+            let mut value = evaluation.output(socket)?;
+            let mut legend = None;
+            if let (Value::Mesh(mesh), Some(name)) = (&value, &self.needs.attribute)
+                && let Ok((mesh, key)) = painted(mesh, name)
+            {
+                value = mesh.into();
+                legend = Some(key);
+            }
+            Ok(Preview { key, shown: self.prepare(value, false)?, legend })
+        });
+        if let Some(Err(Error::Cancelled)) = result {
+            return Err(Error::Cancelled);
+        }
+        let probed: Vec<_> =
+            self.needs.probes.iter().map(|socket| (socket.clone(), evaluation.output(socket))).collect();
+        if !probed.iter().any(|(_, value)| matches!(value, Err(Error::Cancelled))) {
+            self.sender.send(Update::Probed(probed));
+        }
+        self.sender.send(Update::Statuses(evaluation.statuses()));
+        self.sender.send(Update::View { result: result.clone(), timed: evaluation.used_time() });
+
+        progress.spare_for(Duration::ZERO);
+        if let Some(known) = &self.thumbnails {
+            if let Some(Ok(Preview { shown: Shown::Model(model), .. })) = &result
+                && model.is_worth_picking()
+            {
+                progress.check()?;
+                model.geometry.make_pickable();
+            }
+            self.visit_all(&mut evaluation, known, progress)?;
+        }
+        let timed = evaluation.used_time();
+        self.sender.send(Update::Finished { timed, cached_bytes: evaluator.cached_bytes(), runs: evaluator.runs() });
+        Ok(())
+    }
+
+    fn visit_all(&self, evaluation: &mut Evaluation, known: &HashMap<NodeId, Key>, progress: &Progress) -> Result<()> {
+        let mut files = FileList::default();
+        for &id in self.document.nodes.keys().filter(|&&id| !self.document.part(id, registry()).is_relay()) {
+            let face = Session::face_of(&self.document, id).and_then(|face| Some((evaluation.key(&face).ok()?, face)));
+            if face.as_ref().map(|(key, _)| key) != known.get(&id) {
+                let preview = face.and_then(|(key, face)| {
+                    Some(Preview {
+                        key,
+                        shown: evaluation.output(&face).and_then(|value| self.prepare(value, true)).ok()?,
+                        legend: None,
+                    })
+                });
+                progress.check()?;
+                self.sender.send(Update::Thumbnail(id, preview));
+            }
+            // Its errors, like the others, arrive with the statuses.
+            evaluation.export(id, &mut files).ok();
+            progress.check()?;
+        }
+        self.sender.send(Update::Statuses(evaluation.statuses()));
+        Ok(())
+    }
+
+    fn prepare(&self, value: Value, small: bool) -> Result<Shown> {
+        let mut models = self.models.lock().unwrap_or_else(PoisonError::into_inner);
+        contain_panic(|| {
+            Ok(match value {
+                Value::Mesh(mesh) if !small || mesh.faces.triangle_count() <= MOST_THUMBNAIL_TRIANGLES => {
+                    Shown::Model(models.of_mesh(mesh))
+                }
+                Value::Melt(melt) => Shown::Model(models.of_melt(melt)),
+                Value::Image(image) => {
+                    let image = if small { thumbnails::shrink(&image) } else { image };
+                    let range = value_range(&image);
+                    Shown::Image(image, range)
+                }
+                Value::Data(data) if !small => {
+                    let text = serde_json::to_string_pretty(&*data).unwrap_or_default();
+                    Shown::Words(text.lines().take(2000).collect::<Vec<_>>().join("\n"))
+                }
+                other => Shown::Words(other.summary()),
+            })
+        })
+    }
+}

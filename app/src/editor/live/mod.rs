@@ -1,0 +1,224 @@
+//! Keeps the results on screen up to date. The worker evaluates the viewed output first, and then every other node.
+
+mod job;
+mod updates;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex};
+
+use kiln_graph::Result;
+use kiln_graph::document::{Document, NodeId, Socket};
+use kiln_graph::eval::{Evaluator, Key, Progress, Status, Worker};
+use kiln_graph::value::{Image, Value};
+
+use crate::render::painted::Legend;
+use crate::render::{Model, Models};
+use job::Job;
+use updates::{Update, UpdateSender};
+
+/// A value, made ready to draw.
+#[derive(Clone)]
+pub enum Shown {
+    Model(Model),
+    /// With the range of its values.
+    Image(Image, [f32; 2]),
+    Words(String),
+}
+
+impl Shown {
+    pub fn model(&self) -> Option<&Model> {
+        if let Self::Model(model) = self { Some(model) } else { None }
+    }
+}
+
+#[derive(Clone)]
+pub struct Preview {
+    pub key: Key,
+    pub shown: Shown,
+    /// Of the attribute that it is coloured by.
+    pub legend: Option<Legend>,
+}
+
+/// What the panels want besides the view.
+#[derive(Clone, PartialEq)]
+pub struct PanelNeeds {
+    pub probes: Vec<Socket>,
+    pub attribute: Option<String>,
+}
+
+/// What is changing the results from frame to frame.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Pace {
+    pub playing: bool,
+    pub dragging: bool,
+}
+
+/// The newest job, and how far it has come.
+struct Request {
+    document: Arc<Document>,
+    time: f64,
+    progress: Arc<Progress>,
+    needs: PanelNeeds,
+    whole_graph: bool,
+    /// Whether its view, and all its results, depend on the time; `None` until they arrive.
+    view_timed: Option<bool>,
+    timed: Option<bool>,
+}
+
+pub struct Live {
+    worker: Worker,
+    models: Arc<Mutex<Models>>,
+    sender: UpdateSender,
+    updates: Receiver<(u64, Update)>,
+    request: Option<Request>,
+    /// Updates from before this request are about another project.
+    first_serial: u64,
+    /// The last good result of the viewed output, which stays on screen through errors.
+    pub view: Option<Preview>,
+    pub view_failed: bool,
+    pub probed: Vec<(Socket, Result<Value>)>,
+    pub thumbnails: HashMap<NodeId, Preview>,
+    pub statuses: BTreeMap<NodeId, Status>,
+    pub cached_bytes: usize,
+    /// How often a node has run.
+    pub runs: u64,
+    pace: Pace,
+    /// Counts the changes of pace, and so numbers each drag and playback.
+    sweeps: u64,
+}
+
+impl Live {
+    pub fn start(ctx: &egui::Context, evaluator: Evaluator) -> std::io::Result<Self> {
+        let (channel, updates) = mpsc::channel();
+        let sender = UpdateSender { serial: 0, channel, ctx: ctx.clone() };
+        let watcher = UpdateSender { serial: u64::MAX, ..sender.clone() };
+        let worker = Worker::start(evaluator, move || watcher.send(Update::SourcesChanged))?;
+        Ok(Self {
+            worker,
+            models: Arc::default(),
+            sender,
+            updates,
+            request: None,
+            first_serial: 0,
+            view: None,
+            view_failed: false,
+            probed: Vec::new(),
+            thumbnails: HashMap::new(),
+            statuses: BTreeMap::new(),
+            cached_bytes: 0,
+            runs: 0,
+            pace: Pace::default(),
+            sweeps: 0,
+        })
+    }
+
+    /// Drops all results, for another project.
+    pub fn forget(&mut self) {
+        if let Some(request) = self.request.take() {
+            request.progress.cancel();
+        }
+        self.first_serial = self.sender.serial + 1;
+        self.view = None;
+        self.view_failed = false;
+        self.thumbnails.clear();
+        self.statuses.clear();
+        self.probed.clear();
+    }
+
+    /// Runs a job such as an export to its end, ahead of further previews.
+    pub fn run(&mut self, job: impl FnOnce(&mut Evaluator, &Progress) + Send + 'static) -> Arc<Progress> {
+        self.request = None;
+        self.worker.enqueue(job)
+    }
+
+    /// The evaluation under way, if there is one.
+    pub fn progress(&self) -> Option<&Arc<Progress>> {
+        self.request.as_ref().filter(|request| request.timed.is_none()).map(|request| &request.progress)
+    }
+
+    /// Stops the evaluation under way, until the next edit.
+    pub fn cancel(&mut self) {
+        if let Some(request) = &mut self.request {
+            request.progress.cancel();
+            (request.view_timed, request.timed, request.whole_graph) = (Some(false), Some(false), true);
+        }
+    }
+
+    pub fn receive(&mut self) {
+        while let Ok((serial, update)) = self.updates.try_recv() {
+            let newest = self.request.as_mut().filter(|_| serial == self.sender.serial);
+            match update {
+                _ if serial < self.first_serial => {}
+                Update::SourcesChanged => self.request = None,
+                Update::View { result, timed } => {
+                    newest.into_iter().for_each(|request| request.view_timed = Some(timed));
+                    self.view_failed = matches!(result, Some(Err(_)));
+                    if !self.view_failed {
+                        self.view = result.and_then(Result::ok);
+                    }
+                }
+                Update::Probed(probed) => self.probed = probed,
+                Update::Thumbnail(id, Some(preview)) => drop(self.thumbnails.insert(id, preview)),
+                Update::Thumbnail(id, None) => drop(self.thumbnails.remove(&id)),
+                Update::Statuses(statuses) => self.statuses.extend(statuses),
+                Update::Finished { timed, cached_bytes, runs } => {
+                    self.cached_bytes = cached_bytes;
+                    self.runs = runs;
+                    if let Some(request) = newest {
+                        request.timed = Some(timed);
+                        self.thumbnails.retain(|id, _| request.document.nodes.contains_key(id));
+                        self.statuses.retain(|id, _| {
+                            request.document.nodes.contains_key(id) && !request.document.is_bypassed(*id)
+                        });
+                    }
+                }
+            }
+        }
+    }
+
+    /// Starts an evaluation if the results are out of date. During playback only the view follows the time.
+    pub fn follow(&mut self, document: &Arc<Document>, time: f64, pace: Pace, needs: PanelNeeds) {
+        self.sweeps += u64::from(std::mem::replace(&mut self.pace, pace) != pace);
+        let Pace { playing, dragging } = pace;
+        let whole_graph = match &mut self.request {
+            Some(last)
+                if Arc::ptr_eq(&last.document, document)
+                    || last.document.view == document.view && last.document.computes_same(document) =>
+            {
+                last.document = document.clone();
+                let moved = last.time != time;
+                // A view that is still on its way is never overtaken by the clock, or a slow one would never show.
+                match (last.view_timed, playing) {
+                    _ if last.needs != needs => !playing || last.whole_graph && last.timed.is_none(),
+                    (Some(true), true) if moved => last.whole_graph && last.timed.is_none(),
+                    (Some(_), false) if !last.whole_graph || moved && last.timed != Some(false) => true,
+                    _ => return,
+                }
+            }
+            _ => true,
+        };
+        self.sender.serial += 1;
+        let job = Job {
+            document: document.clone(),
+            time,
+            sweep: (playing || dragging).then_some(self.sweeps),
+            needs: needs.clone(),
+            view: self.view.clone(),
+            thumbnails: whole_graph.then(|| self.thumbnails.iter().map(|(&id, preview)| (id, preview.key)).collect()),
+            models: self.models.clone(),
+            sender: self.sender.clone(),
+        };
+        let progress = self.worker.replace(move |evaluator, progress| drop(job.run(evaluator, progress)));
+        self.request = Some(Request {
+            document: document.clone(),
+            time,
+            progress,
+            needs,
+            whole_graph,
+            view_timed: None,
+            timed: None,
+        });
+        self.sender.ctx.request_repaint_after(super::status_bar::PROGRESS_DELAY);
+    }
+}
