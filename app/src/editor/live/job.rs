@@ -64,7 +64,7 @@ impl Job {
             self.sender.send(Update::Probed(probed));
         }
         self.sender.send(Update::Statuses(evaluation.statuses()));
-        self.sender.send(Update::View { result: result.clone(), timed: evaluation.used_time() });
+        self.sender.send(Update::View { result: result.clone(), uses_time: evaluation.used_time() });
 
         progress.spare_for(Duration::ZERO);
         if let Some(known) = &self.thumbnails {
@@ -76,8 +76,12 @@ impl Job {
             }
             self.visit_all(&mut evaluation, known, progress)?;
         }
-        let timed = evaluation.used_time();
-        self.sender.send(Update::Finished { timed, cached_bytes: evaluator.cached_bytes(), runs: evaluator.runs() });
+        let uses_time = evaluation.used_time();
+        self.sender.send(Update::Finished {
+            uses_time,
+            cached_bytes: evaluator.cached_bytes(),
+            runs: evaluator.runs(),
+        });
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! Keeps the results on screen up to date. The worker evaluates the viewed output first, and then every other node.
 
 mod job;
+mod schedule;
 mod updates;
 
 use std::collections::{BTreeMap, HashMap};
@@ -15,6 +16,7 @@ use kiln_graph::value::{Image, Value};
 use crate::render::painted::Legend;
 use crate::render::{Model, Models};
 use job::Job;
+use schedule::{Changes, RequestState, Scope};
 use updates::{Update, UpdateSender};
 
 /// A value, made ready to draw.
@@ -60,10 +62,14 @@ struct Request {
     time: f64,
     progress: Arc<Progress>,
     needs: PanelNeeds,
-    whole_graph: bool,
-    /// Whether its view, and all its results, depend on the time; `None` until they arrive.
-    view_timed: Option<bool>,
-    timed: Option<bool>,
+    state: RequestState,
+}
+
+impl Request {
+    fn has_same_results_as(&self, document: &Arc<Document>) -> bool {
+        Arc::ptr_eq(&self.document, document)
+            || self.document.view == document.view && self.document.computes_same(document)
+    }
 }
 
 pub struct Live {
@@ -134,14 +140,14 @@ impl Live {
 
     /// The evaluation under way, if there is one.
     pub fn progress(&self) -> Option<&Arc<Progress>> {
-        self.request.as_ref().filter(|request| request.timed.is_none()).map(|request| &request.progress)
+        self.request.as_ref().filter(|request| !request.state.is_finished()).map(|request| &request.progress)
     }
 
     /// Stops the evaluation under way, until the next edit.
     pub fn cancel(&mut self) {
         if let Some(request) = &mut self.request {
             request.progress.cancel();
-            (request.view_timed, request.timed, request.whole_graph) = (Some(false), Some(false), true);
+            request.state = RequestState::CANCELLED;
         }
     }
 
@@ -151,8 +157,10 @@ impl Live {
             match update {
                 _ if serial < self.first_serial => {}
                 Update::SourcesChanged => self.request = None,
-                Update::View { result, timed } => {
-                    newest.into_iter().for_each(|request| request.view_timed = Some(timed));
+                Update::View { result, uses_time } => {
+                    if let Some(request) = newest {
+                        request.state.view_arrived(uses_time);
+                    }
                     self.view_failed = matches!(result, Some(Err(_)));
                     if !self.view_failed {
                         self.view = result.and_then(Result::ok);
@@ -162,11 +170,11 @@ impl Live {
                 Update::Thumbnail(id, Some(preview)) => drop(self.thumbnails.insert(id, preview)),
                 Update::Thumbnail(id, None) => drop(self.thumbnails.remove(&id)),
                 Update::Statuses(statuses) => self.statuses.extend(statuses),
-                Update::Finished { timed, cached_bytes, runs } => {
+                Update::Finished { uses_time, cached_bytes, runs } => {
                     self.cached_bytes = cached_bytes;
                     self.runs = runs;
                     if let Some(request) = newest {
-                        request.timed = Some(timed);
+                        request.state.finish(uses_time);
                         self.thumbnails.retain(|id, _| request.document.nodes.contains_key(id));
                         self.statuses.retain(|id, _| {
                             request.document.nodes.contains_key(id) && !request.document.is_bypassed(*id)
@@ -179,46 +187,39 @@ impl Live {
 
     /// Starts an evaluation if the results are out of date. During playback only the view follows the time.
     pub fn follow(&mut self, document: &Arc<Document>, time: f64, pace: Pace, needs: PanelNeeds) {
-        self.sweeps += u64::from(std::mem::replace(&mut self.pace, pace) != pace);
-        let Pace { playing, dragging } = pace;
-        let whole_graph = match &mut self.request {
-            Some(last)
-                if Arc::ptr_eq(&last.document, document)
-                    || last.document.view == document.view && last.document.computes_same(document) =>
-            {
+        if self.pace != pace {
+            self.pace = pace;
+            self.sweeps += 1;
+        }
+        let scope = match &mut self.request {
+            Some(last) if last.has_same_results_as(document) => {
                 last.document = document.clone();
-                let moved = last.time != time;
-                // A view that is still on its way is never overtaken by the clock, or a slow one would never show.
-                match (last.view_timed, playing) {
-                    _ if last.needs != needs => !playing || last.whole_graph && last.timed.is_none(),
-                    (Some(true), true) if moved => last.whole_graph && last.timed.is_none(),
-                    (Some(_), false) if !last.whole_graph || moved && last.timed != Some(false) => true,
-                    _ => return,
-                }
+                let changes = Changes { time: last.time != time, panel_needs: last.needs != needs };
+                last.state.next_scope(changes, pace.playing)
             }
-            _ => true,
+            _ => Some(Scope::WholeGraph),
         };
+        if let Some(scope) = scope {
+            self.start_request(document, time, needs, scope);
+        }
+    }
+
+    fn start_request(&mut self, document: &Arc<Document>, time: f64, needs: PanelNeeds, scope: Scope) {
         self.sender.serial += 1;
         let job = Job {
             document: document.clone(),
             time,
-            sweep: (playing || dragging).then_some(self.sweeps),
+            sweep: (self.pace.playing || self.pace.dragging).then_some(self.sweeps),
             needs: needs.clone(),
             view: self.view.clone(),
-            thumbnails: whole_graph.then(|| self.thumbnails.iter().map(|(&id, preview)| (id, preview.key)).collect()),
+            thumbnails: (scope == Scope::WholeGraph)
+                .then(|| self.thumbnails.iter().map(|(&id, preview)| (id, preview.key)).collect()),
             models: self.models.clone(),
             sender: self.sender.clone(),
         };
         let progress = self.worker.replace(move |evaluator, progress| drop(job.run(evaluator, progress)));
-        self.request = Some(Request {
-            document: document.clone(),
-            time,
-            progress,
-            needs,
-            whole_graph,
-            view_timed: None,
-            timed: None,
-        });
+        self.request =
+            Some(Request { document: document.clone(), time, progress, needs, state: RequestState::started(scope) });
         self.sender.ctx.request_repaint_after(super::status_bar::PROGRESS_DELAY);
     }
 }

@@ -11,11 +11,11 @@ use kiln_graph::value::Value;
 use super::Preview;
 
 pub(super) enum Update {
-    View { result: Option<Result<Preview>>, timed: bool },
+    View { result: Option<Result<Preview>>, uses_time: bool },
     Probed(Vec<(Socket, Result<Value>)>),
     Thumbnail(NodeId, Option<Preview>),
     Statuses(BTreeMap<NodeId, Status>),
-    Finished { timed: bool, cached_bytes: usize, runs: u64 },
+    Finished { uses_time: bool, cached_bytes: usize, runs: u64 },
     SourcesChanged,
 }
 
