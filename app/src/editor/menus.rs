@@ -26,7 +26,7 @@ pub fn node_menu(ui: &mut Ui, session: &mut Session) {
         (index > 0).then(|| ui.separator());
         for &command in section {
             if command.applies(session) && command_button(ui, command, command.label(), true) {
-                session.asked.push(command);
+                session.asked.commands.push(command);
             }
         }
     }

@@ -245,7 +245,7 @@ impl Editor {
                 }
             });
         });
-        if let Some(socket) = self.session.browse.take() {
+        if let Some(socket) = self.session.asked.browse.take() {
             self.files.ask_for_source(ui.ctx(), &self.session, socket);
         }
     }
@@ -289,7 +289,7 @@ impl eframe::App for Editor {
         self.panels(ui);
         self.show_palette(ctx);
         self.shows_shortcuts = self.shows_shortcuts && shortcuts::show(ctx);
-        commands.append(&mut self.session.asked);
+        commands.append(&mut self.session.asked.commands);
         for command in commands {
             if self.can(command) {
                 self.run(ctx, command);

@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         ] {
             let is_lit = action == Command::Play && session.playing;
             if icon_button(ui, symbol, &action.hint(ui.ctx()), is_lit).clicked() {
-                session.asked.push(action);
+                session.asked.commands.push(action);
             }
         }
         timeline.looping ^= icon_button(ui, icon::REPEAT, "Loop", timeline.looping).clicked();

@@ -50,7 +50,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input) 
         Kind::Choice(options) => choice(ui, id, input, options, text),
         Kind::Path(_) => {
             let has_failed = session.live.statuses.get(&socket.node).is_some_and(|status| status.error.is_some());
-            path(ui, input, text, has_failed).then(|| session.browse = Some(socket.clone()));
+            if path(ui, input, text, has_failed) {
+                session.asked.browse = Some(socket.clone());
+            }
             None
         }
         Kind::Table(_) => {

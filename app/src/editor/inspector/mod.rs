@@ -147,7 +147,9 @@ fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId) {
         ui.add_space(6.0);
         ui.horizontal_wrapped(|ui| {
             for command in [Command::EnterGroup, Command::SaveToLibrary] {
-                ui.button(command.label()).clicked().then(|| session.asked.push(command));
+                if ui.button(command.label()).clicked() {
+                    session.asked.commands.push(command);
+                }
             }
         });
     }

@@ -1,0 +1,94 @@
+//! Reading inputs and changing the document. A drag's edits make one undo step.
+
+use std::collections::BTreeSet;
+
+use kiln_graph::document::{Document, Edit, NodeId, Socket};
+use kiln_graph::value::Json;
+use kiln_nodes::registry;
+
+use super::{Session, Tone};
+
+impl Session {
+    /// One edit as one undo step.
+    pub fn edit(&mut self, edit: Edit) -> bool {
+        self.edit_all(edit.label(), vec![edit])
+    }
+
+    /// Several edits as one undo step. If one is refused, none applies, and the status bar says why.
+    pub fn edit_all(&mut self, label: &'static str, edits: Vec<Edit>) -> bool {
+        self.history.close_step();
+        let applied = self.drag_all(label, edits);
+        self.history.close_step();
+        applied
+    }
+
+    /// An edit that joins the others of the same drag in one undo step.
+    pub fn drag(&mut self, edit: Edit) -> bool {
+        self.drag_all(edit.label(), vec![edit])
+    }
+
+    pub fn drag_all(&mut self, label: &'static str, edits: Vec<Edit>) -> bool {
+        if self.drag_is_cancelled {
+            return false;
+        }
+        let outcome = self.history.apply(label, edits, registry());
+        self.notice = None;
+        outcome.inspect_err(|error| self.tell(Tone::Warning, error.to_string())).is_ok()
+    }
+
+    pub fn cancel_drag(&mut self) {
+        self.history.cancel_step();
+        self.drag_is_cancelled = true;
+    }
+
+    pub(super) fn end_drag(&mut self) {
+        self.drag_is_cancelled = false;
+        self.history.close_step();
+    }
+
+    /// Adds another document's nodes to the open canvas, and selects them.
+    pub fn paste(&mut self, label: &'static str, nodes: &Document, corner: [i32; 2]) {
+        let (edit, pasted) = self.document().paste(nodes, corner, self.group);
+        let first_face = |document: &Document| {
+            let read: BTreeSet<NodeId> = document.wires().map(|(from, ..)| from.node).collect();
+            pasted.iter().rev().filter(|id| !read.contains(id)).find_map(|&id| Self::face_of(document, id))
+        };
+        self.history.close_step();
+        if self.drag_all(label, vec![edit]) {
+            let view = self.document().view.clone().or_else(|| first_face(self.document()));
+            self.drag_all(label, vec![Edit::View(view)]);
+            self.selection = pasted;
+        }
+        self.history.close_step();
+    }
+
+    /// What an input holds.
+    pub fn value(&self, socket: &Socket) -> &Json {
+        let document = self.document();
+        let input = document.input(socket, registry());
+        input.map_or(&Json::Null, |input| document.value(&document.nodes[&socket.node], input))
+    }
+
+    /// What an input holds at the current time.
+    pub fn value_now(&self, socket: &Socket) -> Json {
+        let document = self.document();
+        let input = document.input(socket, registry());
+        input.map_or(Json::Null, |input| document.value_at(&document.nodes[&socket.node], input, self.time))
+    }
+
+    /// Sets an input as part of the current drag. An animated one gets a keyframe, and the timeline stops there.
+    pub fn set_now(&mut self, socket: &Socket, value: Json) {
+        let edit = self.document().setting(socket, value, self.time);
+        if matches!(edit, Edit::SetKeyframes(..)) {
+            self.step(0.0);
+        }
+        self.drag(edit);
+    }
+
+    /// Adds a row to a list, as part of the current drag or click.
+    pub fn append(&mut self, label: &'static str, socket: &Socket, row: impl serde::Serialize) {
+        let mut rows = self.value(socket).as_array().cloned().unwrap_or_default();
+        rows.extend(serde_json::to_value(row));
+        self.drag_all(label, vec![Edit::Set(socket.clone(), rows.into())]);
+    }
+}

@@ -1,0 +1,89 @@
+//! The open project and all that the panels share. Panels change the document only through its edits.
+
+mod editing;
+mod notices;
+mod playback;
+mod project;
+mod selection;
+mod viewing;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use kiln_graph::document::{History, NodeId, Socket};
+
+pub use notices::{Notice, Tone};
+pub use viewing::Coloring;
+
+use super::commands::Command;
+use super::live::{Live, Pace};
+use project::SavedCopy;
+use viewing::Probes;
+
+/// What panels have asked the editor for in this frame.
+#[derive(Default)]
+pub(super) struct EditorRequests {
+    pub commands: Vec<Command>,
+    /// The input to choose a file for.
+    pub browse: Option<Socket>,
+}
+
+pub struct Session {
+    pub history: History,
+    pub live: Live,
+    pub path: Option<PathBuf>,
+    /// What to call the project while it has no path.
+    pub name: String,
+    pub selection: BTreeSet<NodeId>,
+    /// The group whose canvas is open.
+    pub group: Option<NodeId>,
+    pub coloring: Coloring,
+    pub(super) asked: EditorRequests,
+    probes: Probes,
+    pub time: f64,
+    pub playing: bool,
+    /// The part that the pointer is on in the inspector, for the viewport to light.
+    pub pointed_part: Option<u32>,
+    pub notice: Option<Notice>,
+    /// Counts the projects opened, so that each panel can tell when to start afresh.
+    pub opened: u64,
+    /// The drag under way has been taken back, and does nothing more until the button is let go.
+    pub drag_is_cancelled: bool,
+    saved: SavedCopy,
+}
+
+impl Session {
+    pub fn new(live: Live) -> Self {
+        let history = History::default();
+        let saved = SavedCopy::of(history.document());
+        Self {
+            history,
+            live,
+            path: None,
+            name: "Untitled".to_owned(),
+            selection: BTreeSet::new(),
+            group: None,
+            coloring: Coloring::default(),
+            asked: EditorRequests::default(),
+            probes: Probes::default(),
+            time: 0.0,
+            playing: false,
+            pointed_part: None,
+            notice: None,
+            opened: 0,
+            drag_is_cancelled: false,
+            saved,
+        }
+    }
+
+    /// Call it at the end of each frame.
+    pub fn settle(&mut self, is_dragging: bool) {
+        if !is_dragging {
+            self.end_drag();
+        }
+        self.prune_selection();
+        let needs = self.take_panel_needs();
+        let pace = Pace { playing: self.playing, dragging: is_dragging };
+        self.live.follow(self.history.document(), self.time, pace, needs);
+    }
+}

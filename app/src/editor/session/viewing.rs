@@ -1,0 +1,102 @@
+//! What the viewport shows, and which other outputs the panels look at.
+
+use kiln_graph::document::{Document, Edit, NodeId, Socket};
+use kiln_graph::node::layout::OUT;
+use kiln_graph::node::{Kind, Names, Part, Table};
+use kiln_graph::value::Value;
+use kiln_nodes::registry;
+
+use super::Session;
+use crate::editor::live::PanelNeeds;
+
+/// Which attribute the viewport shows as colour.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Coloring {
+    /// The one that the viewed node writes, if it writes one.
+    #[default]
+    Automatic,
+    /// None, while this output is viewed.
+    Off(Option<Socket>),
+    Attribute(String),
+}
+
+/// The outputs that panels have asked for in this frame.
+#[derive(Default)]
+pub(super) struct Probes {
+    outputs: Vec<Socket>,
+}
+
+impl Probes {
+    /// Sorted and without repeats, so that frames which ask for the same outputs compare equal.
+    fn take(&mut self) -> Vec<Socket> {
+        let mut outputs = std::mem::take(&mut self.outputs);
+        outputs.sort();
+        outputs.dedup();
+        outputs
+    }
+}
+
+impl Session {
+    /// Shows a node in the viewport. If it is shown already, shows its next output.
+    pub fn view(&mut self, id: NodeId) {
+        let document = self.document();
+        let outputs = document.node_type(id, registry()).map_or(&[][..], |node_type| &node_type.outputs);
+        let shown = document.view.as_ref().filter(|view| view.node == id);
+        let next = shown.and_then(|view| outputs.iter().position(|output| output.id == view.name));
+        let next = next.map(|index| Socket::new(id, outputs[(index + 1) % outputs.len()].id));
+        if let Some(socket) = next.or_else(|| Self::face_of(document, id)) {
+            self.edit(Edit::View(Some(socket)));
+        }
+    }
+
+    /// What stands for a node in its thumbnail and the viewport: its first output, or what an export node takes in.
+    pub fn face_of(document: &Document, id: NodeId) -> Option<Socket> {
+        let node_type = document.node_type(id, registry())?;
+        match node_type.outputs.first() {
+            Some(output) => Some(Socket::new(id, output.id)),
+            None if node_type.part == Part::Group => {
+                Some(Socket::new(*document.ports(id, Part::GroupOutput, registry()).first()?, OUT))
+            }
+            None => document.nodes[&id].wires_into(node_type.inputs.first()?.id).first().cloned(),
+        }
+    }
+
+    /// An input of a kind of table that feeds the view and has no wire: the selected node's, or else the nearest. Tools
+    /// in the viewport write there.
+    pub fn table_input(&self, table: Table) -> Option<Socket> {
+        let document = self.document();
+        let mut upstream = document.upstream(document.view.as_ref()?.node);
+        upstream.sort_by_key(|id| !self.selection.contains(id));
+        upstream.into_iter().filter(|id| document.nodes.contains_key(id) && !document.is_bypassed(*id)).find_map(|id| {
+            let inputs = &document.node_type(id, registry())?.inputs;
+            let input = inputs.iter().find(|input| matches!(input.kind, Kind::Table(kind) if kind == table))?;
+            document.nodes[&id].wires_into(input.id).is_empty().then(|| Socket::new(id, input.id))
+        })
+    }
+
+    /// An output's value, once the worker has it. It is kept up to date for as long as it is asked for in every frame.
+    pub fn probe(&mut self, output: &Socket) -> Option<kiln_graph::Result<Value>> {
+        self.probes.outputs.push(output.clone());
+        self.live.probed.iter().find(|(socket, _)| socket == output).map(|(_, value)| value.clone())
+    }
+
+    /// What the panels have asked for in this frame. The next frame's probes start afresh.
+    pub(super) fn take_panel_needs(&mut self) -> PanelNeeds {
+        PanelNeeds { probes: self.probes.take(), attribute: self.shown_attribute() }
+    }
+
+    fn shown_attribute(&self) -> Option<String> {
+        let view = self.document().view.as_ref();
+        match &self.coloring {
+            Coloring::Attribute(name) => Some(name.clone()),
+            Coloring::Off(of) if of.as_ref() == view => None,
+            _ => {
+                let inputs = &self.document().node_type(view?.node, registry())?.inputs;
+                let result = inputs.iter().find(|input| input.names == Some(Names::Result))?;
+                // These show by themselves.
+                let name = self.value(&Socket::new(view?.node, result.id)).as_str()?.trim();
+                (!["position", "normal", "color"].contains(&name)).then(|| name.to_owned())
+            }
+        }
+    }
+}
