@@ -1,43 +1,36 @@
-//! What becomes of a mesh's effect records in a node that is not an effect. It is decided here, once.
-//!
-//! | The node | Takes the mesh with | Motion | Hidden parts | Looks |
-//! |---|---|---|---|---|
-//! | leaves every vertex where it is | `cx.mesh` | carried | carried | carried |
-//! | needs real positions, or exports | [`posed`] | applied | carried | carried |
-//! | makes other parts | [`flattened`] | applied | removed | carried |
+//! A mesh with its effects applied, for a program that needs plain geometry. [`crate::layers`] does the work.
 
 use std::sync::Arc;
 
 use kiln_graph::Result;
-use kiln_graph::eval::Context;
+use kiln_graph::eval::{Context, Progress};
 use kiln_graph::value::Mesh;
-use kiln_graph::value::effect::Bend;
 
-use crate::geometry::pose::Pose;
+use crate::layers;
 
 /// The mesh at an input, as its effects have moved it by now.
 pub fn posed(cx: &mut Context, input: &str) -> Result<Arc<Mesh>> {
-    let mesh = cx.mesh(input)?;
-    Ok(pose(cx, mesh))
+    layers::posed(cx, input)
 }
 
 pub fn pose(cx: &mut Context, mesh: Arc<Mesh>) -> Arc<Mesh> {
-    let time = if mesh.effects.bend.as_ref().is_some_and(Bend::moves) { cx.time() } else { 0.0 };
+    let mesh = layers::adopted(mesh);
+    let time = layers::time_for(cx, &mesh);
     pose_at(mesh, time)
 }
 
+/// Layers that are past a limit leave the mesh at rest.
 pub fn pose_at(mesh: Arc<Mesh>, time: f64) -> Arc<Mesh> {
-    let mesh =
-        if mesh.effects.displace.is_some() { Arc::new(crate::geometry::displace::displaced(&mesh)) } else { mesh };
-    Pose::of(&mesh, time).map(|pose| Arc::new(pose.apply(&mesh))).unwrap_or(mesh)
+    layers::pose_at(mesh.clone(), time, &Progress::default()).unwrap_or(mesh)
 }
 
 /// The same, without the parts that are destroyed by now.
 pub fn flattened(cx: &mut Context, input: &str) -> Result<Mesh> {
-    let mesh = cx.mesh(input)?;
-    Ok(flatten(cx, mesh))
+    let mesh = posed(cx, input)?;
+    Ok(layers::remaining(cx, &mesh))
 }
 
 pub fn flatten(cx: &mut Context, mesh: Arc<Mesh>) -> Mesh {
-    crate::geometry::visibility::without_destroyed(&pose(cx, mesh))
+    let mesh = pose(cx, mesh);
+    layers::remaining(cx, &mesh)
 }

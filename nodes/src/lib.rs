@@ -14,6 +14,7 @@ pub mod geometry;
 pub mod images;
 mod inputs;
 pub mod lava;
+pub mod layers;
 pub mod mesh;
 pub mod random;
 pub mod subdivision;

@@ -1,11 +1,14 @@
-//! Each effect's shader code and the uniforms that it reads. The viewport joins these pieces into its pipelines.
+//! Kiln's shader compiler. A mesh's layers are lowered to WGSL that calls the library; the viewport runs that, and the
+//! printers turn the same WGSL into each engine's language.
 
-pub mod bend;
-pub mod displace;
+pub mod effects;
 pub mod engines;
-pub mod lava;
+pub mod library;
+pub mod lower;
+pub mod print;
+mod released;
+pub mod table;
+mod target;
 
-pub const VISIBILITY: &str = include_str!("visibility.wgsl");
-
-/// Hashes, value noise and cell noise, which the looks share.
-pub const NOISE: &str = include_str!("noise.wgsl");
+pub use released::{NOISE, VISIBILITY, bend, displace, lava};
+pub use target::Engine;

@@ -69,10 +69,10 @@ fn choose(session: &mut Session, engine: &str) {
             .view
             .as_ref()
             .and_then(|view| view.shown.model())
-            .filter(|model| model.mesh.effects != Default::default());
+            .filter(|model| !model.mesh.layers.is_empty());
         let Some((id, added)) = shown.and_then(|_| attach(session, EXPORT)) else {
             return session
-                .tell(Tone::Warning, "first view a mesh from Lava Material, Visibility Mask, Bend, Wind or Displace");
+                .tell(Tone::Warning, "first view a mesh that carries an effect, such as Set Surface or Wind");
         };
         edits = added;
         edits.extend([

@@ -27,6 +27,7 @@ pub fn category_color(category: Category) -> Color32 {
     hex(match category {
         Category::Source => 0x79573a,
         Category::Value => 0x33608a,
+        Category::Field => 0x6a4a9c,
         Category::Image => 0x75692c,
         Category::Mesh => 0x24705c,
         Category::Material => 0x7c4468,

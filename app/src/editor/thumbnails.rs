@@ -52,7 +52,7 @@ impl Thumbnails {
         self.drawn.retain(|id, _| previews.contains_key(id) || session.live.progress().is_some());
         let stale = std::mem::take(&mut self.on_screen).into_iter().filter_map(|id| {
             let preview = previews.get(&id)?;
-            let moves = matches!(&preview.shown, Shown::Model(model) if model.mesh.effects.follow_timeline());
+            let moves = matches!(&preview.shown, Shown::Model(model) if model.follows_time());
             let is_stale = self.drawn.get(&id).is_none_or(|old| {
                 let is_due = !session.playing || old.drawn.elapsed() > PLAYBACK_INTERVAL;
                 old.key != preview.key || moves && old.time != session.time && is_due

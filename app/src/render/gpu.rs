@@ -93,7 +93,11 @@ impl Gpu {
     }
 
     pub fn uniform(&self, value: &impl bytemuck::Pod) -> wgpu::Buffer {
-        let (contents, usage) = (bytemuck::bytes_of(value), wgpu::BufferUsages::UNIFORM);
+        self.uniforms(std::slice::from_ref(value))
+    }
+
+    pub fn uniforms(&self, values: &[impl bytemuck::Pod]) -> wgpu::Buffer {
+        let (contents, usage) = (bytemuck::cast_slice(values), wgpu::BufferUsages::UNIFORM);
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
     }
 

@@ -1,6 +1,9 @@
-//! Images on the GPU. Only colour gets mips.
+//! Images on the GPU: colour with mips, data without, and the textures that layers read.
 
+use anyhow::{Result, ensure};
 use half::f16;
+use kiln_graph::eval::Key;
+use kiln_graph::value::field;
 use kiln_graph::value::{BufferId, Image, Pixels, Role};
 use kiln_nodes::texture::resize::resize;
 use rayon::prelude::*;
@@ -21,6 +24,7 @@ pub enum Access {
 #[derive(Default)]
 pub struct Images {
     resident: Resident<(BufferId, Role, TextureFormat), wgpu::TextureView>,
+    of_programs: Resident<Key, wgpu::TextureView>,
 }
 
 impl Images {
@@ -34,7 +38,23 @@ impl Images {
         self.resident.get_or((image.id(), image.role, format), || upload(gpu, post, image, format)).clone()
     }
 
+    /// It is never shrunk, as a table would lose its meaning.
+    pub fn of_program(&mut self, gpu: &Gpu, post: &mut Post, texture: &field::Texture) -> Result<wgpu::TextureView> {
+        let limit = gpu.largest_side();
+        ensure!(
+            texture.size.iter().all(|side| *side <= limit),
+            "this GPU shows an effect's textures of up to {limit} texels a side; exports still work"
+        );
+        let upload = || {
+            let is_smooth = texture.filter != field::Filter::Exact;
+            let mips = if is_smooth { gpu::mip_count(texture.size.map(|side| side as u32)) } else { 1 };
+            with_mips(gpu, post, &gpu.filled_texture(texture.size, gpu::DISPLAY, mips, &texture.image().rgba8()))
+        };
+        Ok(self.of_programs.get_or(texture.key(), upload).clone())
+    }
+
     pub fn trim(&mut self) {
+        self.of_programs.trim();
         self.resident.trim();
     }
 }
@@ -55,8 +75,12 @@ fn upload(gpu: &Gpu, post: &mut Post, image: &Image, format: TextureFormat) -> w
         }
         _ => gpu.filled_texture(size, format, mips, &image.rgba8()),
     };
+    with_mips(gpu, post, &texture)
+}
+
+fn with_mips(gpu: &Gpu, post: &mut Post, texture: &wgpu::Texture) -> wgpu::TextureView {
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    post.make_mips(gpu, &mut encoder, &texture, Filter::Halve);
+    post.make_mips(gpu, &mut encoder, texture, Filter::Halve);
     gpu.queue.submit([encoder.finish()]);
-    gpu::view_of(&texture)
+    gpu::view_of(texture)
 }

@@ -1,15 +1,19 @@
 //! The renderer behind the viewport, the thumbnails and `kiln render`.
 
 pub mod camera;
-mod effects;
 mod flat;
 pub mod gpu;
 mod images;
+mod marks;
+mod materials;
 mod melts;
 pub mod model;
 pub mod painted;
+mod pipelines;
 mod post;
 mod resident;
+mod shading;
+mod sorting;
 mod stage;
 mod strokes;
 mod surfaces;
@@ -25,7 +29,6 @@ pub use model::{Model, Models};
 
 use gpu::view_of;
 use images::Access;
-use surfaces::Pass;
 
 pub const NO_GPU: &str = "no graphics device was found. Install a Vulkan driver (on Debian, mesa-vulkan-drivers works \
                           without a GPU). `kiln bake` needs none.";
@@ -104,7 +107,7 @@ pub struct Renderer {
     pub gpu: Gpu,
     post: post::Post,
     stage: stage::Stage,
-    effects: effects::Effects,
+    melts: melts::Melts,
     surfaces: surfaces::Surfaces,
     strokes: strokes::Strokes,
     flat: flat::Flat,
@@ -115,16 +118,16 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(gpu: Gpu) -> Self {
-        let (stage, effects) = (stage::Stage::new(&gpu), effects::Effects::new(&gpu));
+        let stage = stage::Stage::new(&gpu);
         Self {
             post: post::Post::new(&gpu),
-            surfaces: surfaces::Surfaces::new(&gpu, &stage, &effects.layout),
+            surfaces: surfaces::Surfaces::new(&gpu, &stage),
             strokes: strokes::Strokes::new(&gpu, &stage),
             flat: flat::Flat::new(&gpu),
             images: images::Images::default(),
             scratch: Vec::new(),
             stage,
-            effects,
+            melts: melts::Melts::default(),
             gpu,
         }
     }
@@ -132,6 +135,17 @@ impl Renderer {
     /// A texture for the `draw_` methods to draw into.
     pub fn target(&self, size: [u32; 2]) -> wgpu::Texture {
         self.gpu.texture(size.map(|side| side.min(self.gpu.largest_side() as u32)), gpu::DISPLAY, 1, 1)
+    }
+
+    /// Whether drawing a model would compile no shader. If it would, another thread starts on that, so that a caller
+    /// can keep its last picture and ask again.
+    pub fn is_ready(&mut self, model: &Model) -> bool {
+        self.surfaces.is_ready(&self.gpu, model)
+    }
+
+    /// How many pipelines have been compiled for models so far.
+    pub fn compiled_pipelines(&self) -> usize {
+        self.surfaces.pipelines.made()
     }
 
     /// With no model, just the ground is drawn.
@@ -150,11 +164,8 @@ impl Renderer {
         self.gpu.check()?;
         let (gpu, size) = (&self.gpu, [target.width(), target.height()]);
         let draws = match model {
-            Some(model) => {
-                let effects = self.effects.bind(gpu, &mut self.post, &mut self.images, model, shot)?;
-                self.surfaces.prepare(gpu, &mut self.post, &mut self.images, model, &effects, shot.wireframe)?
-            }
-            None => Vec::new(),
+            Some(model) => self.surfaces.prepare(gpu, &mut self.post, &mut self.images, model, shot)?,
+            None => None,
         };
         let fitting = self.scratch.iter().position(|scratch| scratch.light.size() == target.size());
         let scratch = fitting.map_or_else(|| Scratch::new(gpu, size), |index| self.scratch.remove(index));
@@ -164,18 +175,25 @@ impl Renderer {
 
         let mut pass = begin_pass(&mut encoder, None, &view_of(&scratch.shadow));
         pass.set_bind_group(0, &lit.from_sun, &[]);
-        self.surfaces.draw(gpu, &mut pass, &draws, Pass::Shadow);
+        if let Some(draws) = &draws {
+            draws.shadows(&mut pass);
+        }
         drop(pass);
 
         let mut pass = begin_pass(&mut encoder, Some([&scratch.samples, &view_of(&scratch.light)]), &scratch.depth);
         pass.set_bind_group(0, &lit.from_camera, &[]);
-        self.surfaces.draw(gpu, &mut pass, &draws, Pass::Main);
-        self.stage.draw_ground(&mut pass);
-        self.surfaces.draw(gpu, &mut pass, &draws, Pass::Wires);
-        if shot.ghosts && model.is_some_and(|model| model.mesh.effects.visibility.is_some()) {
-            self.surfaces.draw(gpu, &mut pass, &draws, Pass::Ghosts);
+        if let Some(draws) = &draws {
+            draws.solids(&mut pass);
         }
-        model.into_iter().for_each(|model| self.strokes.draw(gpu, &mut pass, model, cage, shot));
+        self.stage.draw_ground(&mut pass);
+        if let Some((draws, model)) = draws.zip(model) {
+            draws.blended(&mut pass);
+            draws.wires(&mut pass);
+            if shot.ghosts && draws.hides {
+                draws.ghosts(&mut pass);
+            }
+            self.strokes.draw(gpu, &mut pass, model, cage, shot);
+        }
         drop(pass);
 
         self.post.develop(gpu, &mut encoder, &scratch.light, &scratch.bloom, target);
@@ -202,12 +220,12 @@ impl Renderer {
 
     /// The RGBA8 state that the WGSL rule gives.
     pub fn melt_state(&mut self, melt: &Melt, time: f64) -> Result<wgpu::Texture> {
-        self.effects.melts.draw(&self.gpu, &mut self.post, melt, time, melts::Pass::State)
+        self.melts.state(&self.gpu, &mut self.post, &mut self.images, melt, time)
     }
 
     fn trim(&mut self) {
         self.images.trim();
-        self.effects.trim();
+        self.melts.trim();
         self.surfaces.trim();
     }
 }

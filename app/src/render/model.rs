@@ -4,12 +4,16 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, Weak};
 
 use glam::{Vec2, Vec3, Vec4};
+use kiln_graph::eval::Key;
 use kiln_graph::value::effect::{Lava, LavaLook};
+use kiln_graph::value::field::Column;
 use kiln_graph::value::mesh::{Attribute, Domain, Vertices, names};
-use kiln_graph::value::{Alpha, Buffer, BufferId, Melt, Mesh};
+use kiln_graph::value::{Alpha, Buffer, Melt, Mesh};
 use kiln_nodes::mesh::bvh::{Bvh, Contact};
 use kiln_nodes::mesh::rebuild::{sides, undirected};
 use rayon::prelude::*;
+
+use super::shading::{Shading, Shadings, lower, splitting_columns};
 
 /// Vertex streams in the formats that the GPU reads.
 pub struct Geometry {
@@ -34,26 +38,35 @@ pub struct Geometry {
 pub struct Model {
     pub mesh: Arc<Mesh>,
     pub geometry: Arc<Geometry>,
+    /// Or why its layers cannot be drawn.
+    pub(super) shading: Arc<Result<Shading, String>>,
 }
 
 /// Makes models, and shares the geometry of those that differ only in materials or effects.
 #[derive(Default)]
 pub struct Models {
-    geometries: HashMap<Vec<(String, BufferId)>, Weak<Geometry>>,
+    geometries: HashMap<Key, Weak<Geometry>>,
+    shadings: Shadings,
 }
 
 impl Models {
     pub fn of_mesh(&mut self, mesh: Arc<Mesh>) -> Model {
+        let mesh = kiln_nodes::layers::adopted(mesh);
+        let program = lower(&mesh);
         let drawn = drawn_attributes(&mesh);
-        let named = drawn.iter().filter_map(|name| Some((name.clone(), mesh.attribute(name)?.id())));
-        let shape =
-            [mesh.positions.id(), mesh.faces.corners.id()].map(|id| (mesh.materials.len().max(1).to_string(), id));
-        let key: Vec<_> = named.chain(shape).collect();
+        let splitting = Vec::from_iter(program.iter().flat_map(splitting_columns).map(|number| number.column.clone()));
+        let key = Key::of((
+            Vec::from_iter(drawn.iter().map(|name| (name, mesh.attribute(name).map(Attribute::id)))),
+            Vec::from_iter(splitting.iter().map(Column::key)),
+            [mesh.positions.id(), mesh.faces.corners.id()],
+            mesh.materials.len().max(1),
+        ));
         self.geometries.retain(|_, geometry| geometry.strong_count() > 0);
-        let geometry =
-            self.geometries.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| Arc::new(Geometry::new(&mesh, &drawn)));
+        let known = self.geometries.get(&key).and_then(Weak::upgrade);
+        let geometry = known.unwrap_or_else(|| Arc::new(Geometry::new(&mesh, &drawn, &splitting)));
         self.geometries.insert(key, Arc::downgrade(&geometry));
-        Model { mesh, geometry }
+        let shading = Arc::new(program.map(|program| self.shadings.of(program, &geometry)));
+        Model { mesh, geometry, shading }
     }
 
     /// A melt on a plain floor, in the default look.
@@ -66,10 +79,7 @@ impl Models {
 
 fn uv_sets(mesh: &Mesh) -> impl Iterator<Item = usize> {
     let used = mesh.materials.iter().flat_map(|material| material.textures()).map(|texture| texture.uv_set);
-    used.chain(mesh.effects.displace.iter().flat_map(|displace| [displace.uv_set, displace.normal_uv_set]))
-        .chain([0])
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
+    used.chain([0]).collect::<std::collections::BTreeSet<_>>().into_iter()
 }
 
 fn drawn_attributes(mesh: &Mesh) -> Vec<String> {
@@ -85,10 +95,11 @@ fn drawn_attributes(mesh: &Mesh) -> Vec<String> {
 }
 
 impl Geometry {
-    fn new(mesh: &Mesh, drawn: &[String]) -> Self {
+    fn new(mesh: &Mesh, drawn: &[String], splitting: &[Column]) -> Self {
         let mesh = mesh.with_normals();
-        let attributes: Vec<&Attribute> =
+        let mut attributes: Vec<&Attribute> =
             drawn.iter().filter(|name| *name != names::MATERIAL).filter_map(|name| mesh.attribute(name)).collect();
+        attributes.extend(splitting.iter().map(Column::attribute));
         let vertices = Vertices::new(&mesh, &attributes);
         fn stream<T: Send>(
             mesh: &Mesh,
@@ -169,6 +180,11 @@ impl Geometry {
 }
 
 impl Model {
+    /// Whether its picture changes as the timeline runs.
+    pub fn follows_time(&self) -> bool {
+        self.mesh.layers.iter().any(|layer| layer.effect.follows_time())
+    }
+
     /// Whether pointing at it tells or does anything.
     pub fn is_worth_picking(&self) -> bool {
         self.mesh.effects.lava.is_some() || self.geometry.parts.is_some() || self.geometry.branches.is_some()
@@ -201,10 +217,10 @@ impl Model {
         })
     }
 
-    /// The bounds of all that is drawn, with room for the lava's relief.
+    /// The bounds of all that is drawn, with room for what its layers move.
     pub fn bounds(&self) -> [Vec3; 2] {
         let [min, max] = self.geometry.bounds;
-        let margin = self.mesh.effects.lava.as_ref().map_or(0.0, |lava| lava.look.depth);
+        let margin = self.mesh.layers.iter().map(|layer| layer.effect.reach(min.distance(max))).fold(0.0, f32::max);
         [min - margin, max + margin]
     }
 }

@@ -7,6 +7,7 @@ use kiln_graph::Result;
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Material, Mesh};
 use kiln_nodes::attributes::column;
+use kiln_nodes::layers;
 use kiln_nodes::random::Random;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +46,7 @@ pub fn painted(mesh: &Mesh, name: &str) -> Result<(Mesh, Legend)> {
     });
     let mut mesh = mesh.clone();
     mesh.set(names::COLOR, colors);
-    mesh.effects.lava = None;
+    layers::remove(&mut mesh, |layer| layer.effect.hides_colors());
     let plain = |old: &Arc<Material>| {
         Arc::new(Material { name: old.name.clone(), base_color: Vec4::ONE, ..Material::default() })
     };

@@ -151,7 +151,7 @@ impl Document {
         let Some(output) = self.node_type(from.node, registry).and_then(|node| node.find_output(&from.name)) else {
             fail!("node {} has no output \"{}\"", from.node.0, from.name);
         };
-        if output.ty != input.ty() {
+        if !input.takes(output.ty) {
             fail!("{} takes {}, but {} gives {}", input.label, input.ty().name(), output.label, output.ty.name());
         }
         if self.upstream(from.node).contains(&to.node) {

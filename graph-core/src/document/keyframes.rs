@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Document, Edit, Node, Socket};
 use crate::node::{Input, Registry};
+use crate::value::field::{Field, Op};
 use crate::value::{Json, Value};
 
 /// How a value travels from a keyframe to the next.
@@ -65,6 +66,27 @@ impl Keyframe {
         };
         let mixed = from.value.triple() + (to.value.triple() - from.value.triple()) * eased;
         Some(if let Keyed::Number(_) = from.value { Keyed::Number(mixed.x) } else { Keyed::Triple(mixed.into()) })
+    }
+
+    /// The same curve as a field of time; `None` with no keyframes.
+    pub fn field(keyframes: &[Self]) -> Option<Field> {
+        let value = |key: &Self| match key.value {
+            Keyed::Number(number) => Field::number(number as f32),
+            Keyed::Triple(_) => Field::triple(key.value.triple().as_vec3()),
+        };
+        let time = Field::time();
+        let mut curve = value(keyframes.first()?);
+        for (from, to) in keyframes.iter().zip(&keyframes[1..]) {
+            let elapsed = &time - Field::number(from.time as f32);
+            let share = (elapsed * Field::number((to.time - from.time).max(1e-9).recip() as f32)).then(Op::Saturate);
+            let eased = match from.ease {
+                Ease::Smooth => share.eased(),
+                Ease::Linear => share,
+                Ease::Hold => time.reaches(Field::number(to.time as f32)),
+            };
+            curve = curve.mix(value(to), eased);
+        }
+        Some(curve)
     }
 
     pub fn is_at(&self, time: f64) -> bool {

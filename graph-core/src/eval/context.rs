@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use serde::de::DeserializeOwned;
 
 use super::Progress;
 use super::cache::Report;
-use super::evaluation::{Answer, Evaluation, Question, Site, Stage};
+use super::evaluation::{Answer, Evaluation, Question, Site, Stage, StageName};
 use super::files::{Place, Sources};
+use super::frozen::{Cause, Frozen};
 use super::key::Key;
 use crate::node::{Input, Kind};
+use crate::value::field::Field;
 use crate::value::{Image, Json, Melt, Mesh, Stored, Value};
 use crate::{Error, Result, fail};
 
@@ -28,6 +30,14 @@ pub(super) struct Dialogue {
     /// Every question had an answer, so the outcome can be cached.
     pub is_whole: bool,
     pub report: Report,
+}
+
+/// An input that can follow time, keyframes and Game Values in a game.
+#[derive(Clone, Debug)]
+pub struct Live {
+    pub field: Field,
+    /// Its value at the timeline's time.
+    pub now: Vec4,
 }
 
 pub struct Context<'e, 'a> {
@@ -77,7 +87,7 @@ impl<'e, 'a> Context<'e, 'a> {
 
     fn note_answer(&mut self, question: Question, answer: Answer) {
         self.dialogue.questions.push((self.dialogue.answer.key, question));
-        self.dialogue.answer = self.dialogue.answer.then(answer);
+        self.dialogue.answer = self.dialogue.answer.then(&answer);
     }
 
     /// Asks something that other stages may have to run for.
@@ -128,6 +138,30 @@ impl<'e, 'a> Context<'e, 'a> {
         self.pull(id, Some(time))?.pop().ok_or(Error::Blocked)
     }
 
+    /// An input as a field, whether it is wired to one, has keyframes or holds a value.
+    pub fn field(&mut self, id: &str) -> Result<Field> {
+        let label = self.declared(id)?.1.label;
+        self.optional_field(id)?.ok_or_else(|| format!("wire something into {label}").into())
+    }
+
+    /// `None` for an input that has no value of its own, and no wire.
+    pub fn optional_field(&mut self, id: &str) -> Result<Option<Field>> {
+        let (index, input) = self.declared(id)?;
+        let site = self.site;
+        self.ask(Question::Field(index), |evaluation| evaluation.input_field(site, input))
+    }
+
+    /// An input as a field that is the same all over the mesh.
+    pub fn live(&mut self, id: &str) -> Result<Live> {
+        let field = self.field(id)?;
+        if field.varies() {
+            let input = self.declared(id)?.1;
+            fail!("{} needs one {}, but gets a field, which differs over the mesh", input.label, input.ty().name());
+        }
+        let time = if field.depends().time { self.played_time() } else { 0.0 };
+        Ok(Live { now: field.at(time), field })
+    }
+
     getters! {
         number, optional_number: Number => f64;
         switch: Switch => bool;
@@ -175,8 +209,27 @@ impl<'e, 'a> Context<'e, 'a> {
 
     /// The timeline's time in seconds. Only what asks for it is computed again when it changes.
     pub fn time(&mut self) -> f64 {
-        self.note_answer(Question::Time, Answer { key: Key::of(self.site.time.to_bits()), timed: true });
+        self.note_answer(Question::Time, Answer::of_time(self.site.time, Frozen::at(self.site.id, Cause::OwnTime)));
         self.site.time
+    }
+
+    /// The same, for a result whose layer plays that change by itself, so that a game does not see it frozen.
+    pub fn played_time(&mut self) -> f64 {
+        self.note_answer(Question::PlayedTime, Answer::of_time(self.site.time, Frozen::default()));
+        self.site.time
+    }
+
+    /// The time to bake a field at. Baking freezes whatever a game could change in it.
+    pub fn frozen_time(&mut self, field: &Field) -> f64 {
+        if field.depends().game {
+            self.note_answer(Question::GameValues, Answer::of_game_values(self.site.id));
+        }
+        if field.depends().time { self.time() } else { 0.0 }
+    }
+
+    /// For an export to a game: warns on each node upstream that bakes in what changes as the graph plays.
+    pub fn warn_of_frozen_nodes(&mut self) {
+        self.evaluation.warn_of(&self.dialogue.answer.frozen);
     }
 
     /// Whether anything that the node has taken in so far could differ at another time.
@@ -187,7 +240,7 @@ impl<'e, 'a> Context<'e, 'a> {
     /// Work that several outputs share, done once and cached apart from them. A node has one for each type `T`.
     pub fn shared<T: Stored>(&mut self, compute: fn(&mut Context) -> Result<T>) -> Result<Arc<T>> {
         let run = Arc::new(move |context: &mut Context| Ok(Arc::new(compute(context)?) as Arc<dyn Stored>));
-        let (stage, site) = (Stage { name: std::any::type_name::<T>(), run }, self.site);
+        let (stage, site) = (Stage { name: StageName::Value(std::any::type_name::<T>()), run }, self.site);
         let stored = self.ask(Question::Stage(stage.clone()), |evaluation| evaluation.reach(site, &stage, true))?;
         stored.and_then(|stored| (stored as Arc<dyn Any + Send + Sync>).downcast().ok()).ok_or(Error::Blocked)
     }

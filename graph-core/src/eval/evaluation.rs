@@ -10,20 +10,34 @@ use rustc_hash::FxHashMap;
 
 use super::cache::{Entry, Report};
 use super::files::Place;
+use super::frozen::{Cause, Frozen};
+use super::inputs::as_value;
 use super::key::Key;
 use super::{Context, Evaluator, Progress};
 use crate::bake::FileList;
-use crate::document::{Document, Keyframe, Node, NodeId, Socket};
+use crate::document::{Document, Node, NodeId, Socket};
 use crate::error::contain_panic;
-use crate::node::{Input, NodeType, Registry};
+use crate::node::{Form, NodeType, Output, Registry};
+use crate::value::field::Field;
 use crate::value::{Stored, Value};
 use crate::{Error, Result, fail};
 
 /// One cached piece of a node's work: an output, or something that its outputs share.
 #[derive(Clone)]
 pub(super) struct Stage {
-    pub name: &'static str,
+    pub name: StageName,
     pub run: Arc<StageFn>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum StageName {
+    Declaration,
+    /// An output by its id, or shared work by its type's name.
+    Value(&'static str),
+    Field(&'static str),
+    Export,
+    /// What an export downstream has found to be frozen here.
+    Frozen,
 }
 
 type StageFn = dyn Fn(&mut Context) -> Result<Arc<dyn Stored>> + Send + Sync;
@@ -33,26 +47,41 @@ type StageFn = dyn Fn(&mut Context) -> Result<Arc<dyn Stored>> + Send + Sync;
 pub(super) enum Question {
     /// An input by its index, at the given time or else the current one.
     Input(usize, Option<f64>),
+    /// An input by its index, as a field.
+    Field(usize),
     Time,
+    /// The time, for a result that a layer plays by itself in a game.
+    PlayedTime,
+    /// That a game changes nothing, for a result that is baked.
+    GameValues,
     Source(Place),
     Stage(Stage),
 }
 
 /// An answer, named by its content.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Answer {
     pub key: Key,
     /// It depends on the current time.
     pub timed: bool,
+    pub frozen: Frozen,
 }
 
 impl Answer {
     pub fn constant(key: Key) -> Self {
-        Self { key, timed: false }
+        Self { key, timed: false, frozen: Frozen::default() }
     }
 
-    pub fn then(self, next: Self) -> Self {
-        Self { key: self.key.then(next.key), timed: self.timed || next.timed }
+    pub fn of_time(time: f64, frozen: Frozen) -> Self {
+        Self { key: Key::of(time.to_bits()), timed: true, frozen }
+    }
+
+    pub fn of_game_values(node: NodeId) -> Self {
+        Self { key: Key::of("game"), timed: false, frozen: Frozen::at(node, Cause::OwnGameValues) }
+    }
+
+    pub fn then(&self, next: &Self) -> Self {
+        Self { key: self.key.then(next.key), timed: self.timed || next.timed, frozen: self.frozen.and(&next.frozen) }
     }
 }
 
@@ -96,8 +125,10 @@ pub struct Evaluation<'a> {
     pub(super) progress: &'a Progress,
     time: f64,
     /// By node, stage and the bits of the time, which is `None` for what is the same at all times.
-    visits: FxHashMap<(NodeId, &'static str, Option<u64>), Visit>,
-    reports: BTreeMap<(NodeId, &'static str), Option<Arc<Report>>>,
+    visits: FxHashMap<(NodeId, StageName, Option<u64>), Visit>,
+    reports: BTreeMap<(NodeId, StageName), Option<Arc<Report>>>,
+    /// For a node that can give values or fields, whether it takes in something that is only a field.
+    pub(super) takes_in_fields: FxHashMap<NodeId, bool>,
     used_time: bool,
     is_in_sweep: bool,
     /// Each file that the results so far depend on.
@@ -121,6 +152,7 @@ impl<'a> Evaluation<'a> {
             time,
             visits,
             reports,
+            takes_in_fields: FxHashMap::default(),
             used_time: false,
             is_in_sweep: false,
             sources: BTreeSet::new(),
@@ -137,13 +169,59 @@ impl<'a> Evaluation<'a> {
 
     /// The value of an output. After an error, [`Evaluation::statuses`] says where it lies.
     pub fn output(&mut self, socket: &Socket) -> Result<Value> {
+        if self.needs_field_form(socket)
+            && let Some(field) = self.field(socket)?
+        {
+            if field.varies() {
+                fail!("it is a field, which has a value only on a mesh");
+            }
+            self.used_time |= field.depends().time;
+            let (_, output) = self.output_site(socket, self.time)?;
+            return Ok(as_value(field.at(self.time), output.ty));
+        }
         let (answer, value) = self.reach_output(socket, self.time, true).inspect_err(|_| self.used_time = true)?;
         self.used_time |= answer.timed;
         value.ok_or(Error::Blocked)
     }
 
+    /// An output as a field; `None` if it has no field form.
+    pub fn field(&mut self, socket: &Socket) -> Result<Option<Field>> {
+        if matches!(self.output_site(socket, self.time)?.1.form, Form::Value) {
+            return Ok(None);
+        }
+        let (answer, field) = self.reach_field(socket, self.time).inspect_err(|_| self.used_time = true)?;
+        self.used_time |= answer.timed;
+        Ok(Some(field))
+    }
+
+    /// The nodes upstream of an output that a game would see frozen.
+    pub fn frozen(&mut self, socket: &Socket) -> Result<Vec<(NodeId, Cause)>> {
+        if self.needs_field_form(socket) {
+            return Ok(self.reach_field(socket, self.time)?.0.frozen.causes());
+        }
+        Ok(self.reach_output(socket, self.time, false)?.0.frozen.causes())
+    }
+
+    /// Puts a warning on each node at which an export's input froze.
+    pub(super) fn warn_of(&mut self, frozen: &Frozen) {
+        for causes in frozen.causes().chunk_by(|a, b| a.0 == b.0) {
+            let warning = |(_, cause): &(NodeId, Cause)| {
+                format!("frozen in a game, so it is exported as it is at {:.2} s: {}", self.time, cause.explain())
+            };
+            let report = Report { warnings: causes.iter().map(warning).collect(), ..Report::default() };
+            self.reports.insert((causes[0].0, StageName::Frozen), Some(Arc::new(report)));
+        }
+    }
+
     /// A name for an output's content, which is often known without its value.
     pub fn key(&mut self, socket: &Socket) -> Result<Key> {
+        if self.needs_field_form(socket) {
+            let (answer, field) = self.reach_field(socket, self.time).inspect_err(|_| self.used_time = true)?;
+            // A field that varies is drawn by a shader, which follows the time by itself.
+            let is_timed_value = field.depends().time && !field.varies();
+            self.used_time |= answer.timed || is_timed_value;
+            return Ok(answer.key.then(Key::of(is_timed_value.then_some(self.time.to_bits()))));
+        }
         let (answer, _) = self.reach_output(socket, self.time, false).inspect_err(|_| self.used_time = true)?;
         self.used_time |= answer.timed;
         Ok(answer.key)
@@ -157,7 +235,7 @@ impl<'a> Evaluation<'a> {
         let result = contain_panic(|| export(&mut context, files));
         let (dialogue, result) = context.finish(result);
         self.used_time |= dialogue.answer.timed;
-        self.record(id, "export", &result, Arc::new(dialogue.report));
+        self.record(id, StageName::Export, &result, Arc::new(dialogue.report));
         result
     }
 
@@ -186,7 +264,7 @@ impl<'a> Evaluation<'a> {
         statuses
     }
 
-    fn record<T>(&mut self, id: NodeId, stage: &'static str, result: &Result<T>, report: Arc<Report>) {
+    fn record<T>(&mut self, id: NodeId, stage: StageName, result: &Result<T>, report: Arc<Report>) {
         match result {
             Err(Error::Cancelled) => {}
             Err(Error::Blocked) => drop(self.reports.insert((id, stage), None)),
@@ -197,7 +275,7 @@ impl<'a> Evaluation<'a> {
     /// Fails on the node itself, for a fault that keeps it from running at all.
     fn refuse<T>(&mut self, id: NodeId, message: String) -> Result<T> {
         let report = Report { error: Some(message.clone()), ..Report::default() };
-        self.reports.insert((id, "declaration"), Some(Arc::new(report)));
+        self.reports.insert((id, StageName::Declaration), Some(Arc::new(report)));
         Err(Error::Failed(message))
     }
 
@@ -209,7 +287,8 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    fn reach_output(&mut self, socket: &Socket, time: f64, wants_value: bool) -> Result<(Answer, Option<Value>)> {
+    /// The node and the output behind a socket.
+    pub(super) fn output_site(&mut self, socket: &Socket, time: f64) -> Result<(Site<'a>, &'a Output)> {
         let Some(socket) = self.document.resolve(socket, self.registry) else {
             return Err(Error::Failed("it passes nothing on, as no wire of that type leads into it".into()));
         };
@@ -217,8 +296,19 @@ impl<'a> Evaluation<'a> {
         let Some(output) = site.declared.find_output(&socket.name) else {
             return self.refuse(site.id, format!("it has no output \"{}\"", socket.name));
         };
+        Ok((site, output))
+    }
+
+    pub(super) fn reach_output(
+        &mut self,
+        socket: &Socket,
+        time: f64,
+        wants_value: bool,
+    ) -> Result<(Answer, Option<Value>)> {
+        let (site, output) = self.output_site(socket, time)?;
         let compute = output.compute;
-        let stage = Stage { name: output.id, run: Arc::new(move |context| Ok(Arc::new(compute(context)?))) };
+        let stage =
+            Stage { name: StageName::Value(output.id), run: Arc::new(move |context| Ok(Arc::new(compute(context)?))) };
         let (answer, stored) = self.reach(site, &stage, wants_value)?;
         Ok((answer, stored.and_then(|stored| (&*stored as &dyn Any).downcast_ref::<Value>().cloned())))
     }
@@ -235,7 +325,7 @@ impl<'a> Evaluation<'a> {
         let visited = self.visits.get(&slot(false)).or_else(|| self.visits.get(&slot(true))).cloned();
         let known = visited.or_else(|| Some(Visit { outcome: self.replay(site, stage)?, pinned: None, runs: 0 }));
 
-        let mut value = known.as_ref().and_then(|visit| match visit.outcome {
+        let mut value = known.as_ref().and_then(|visit| match &visit.outcome {
             Ok(answer) if wants_value => visit.pinned.clone().or_else(|| self.cached_value(answer.key)),
             _ => None,
         });
@@ -267,7 +357,7 @@ impl<'a> Evaluation<'a> {
             let (outcome, report) = match self.evaluator.cache.get(so_far.key)? {
                 Entry::Asks(question) => match self.answer(site, &question) {
                     Ok(answer) => {
-                        so_far = so_far.then(answer);
+                        so_far = so_far.then(&answer);
                         continue;
                     }
                     // The fault is this node's own, and running it will report it.
@@ -285,7 +375,10 @@ impl<'a> Evaluation<'a> {
     fn answer(&mut self, site: Site<'a>, question: &Question) -> Result<Answer> {
         match question {
             Question::Input(index, at) => Ok(self.input(site, &site.declared.inputs[*index], *at, false)?.0),
-            Question::Time => Ok(Answer { key: Key::of(site.time.to_bits()), timed: true }),
+            Question::Field(index) => Ok(self.input_field(site, &site.declared.inputs[*index])?.0),
+            Question::Time => Ok(Answer::of_time(site.time, Frozen::at(site.id, Cause::OwnTime))),
+            Question::GameValues => Ok(Answer::of_game_values(site.id)),
+            Question::PlayedTime => Ok(Answer::of_time(site.time, Frozen::default())),
             Question::Source(place) => {
                 if let Place::File(path) = place {
                     self.sources.insert(path.clone());
@@ -315,51 +408,6 @@ impl<'a> Evaluation<'a> {
         }
         cache.insert(key, Entry::Holds(value.clone()));
         Ok((dialogue.answer, value))
-    }
-
-    /// An input's answer and, if they are wanted, its values: one for each wire, or its own, or none.
-    pub(super) fn input(
-        &mut self,
-        site: Site<'a>,
-        input: &Input,
-        at: Option<f64>,
-        wants_values: bool,
-    ) -> Result<(Answer, Vec<Value>)> {
-        let time = at.unwrap_or(site.time);
-        let parameter = site.node.parameters.get(input.id).and_then(|name| self.document.parameter(name));
-        let blame = |error: Error| match parameter {
-            Some(parameter) => error.at(format_args!("{} (parameter \"{}\")", input.label, parameter.name)),
-            None => error.at(input.label),
-        };
-        let keyframes = site.node.keyframes.get(input.id).filter(|_| parameter.is_none());
-        let (document, registry) = (self.document, self.registry);
-        let wires: Vec<&Socket> =
-            site.node.wires_into(input.id).iter().filter_map(|from| document.resolve(from, registry)).collect();
-
-        let mut answer = Answer::constant(Key::of(wires.len()));
-        let mut values = Vec::new();
-        if !wires.is_empty() {
-            for from in wires {
-                let (upstream, value) = self.reach_output(from, time, wants_values).map_err(|error| match error {
-                    Error::Cancelled => Error::Cancelled,
-                    _ => Error::Blocked,
-                })?;
-                answer = answer.then(upstream);
-                values.extend(value.map(|value| input.admit(value)).transpose().map_err(blame)?);
-            }
-        } else if let Some(keyed) = keyframes.and_then(|keyframes| Keyframe::sample(keyframes, time)) {
-            answer = Answer { key: Key::of(format!("{keyed:?}")), timed: true };
-            values.push(input.admit(keyed.into()).map_err(blame)?);
-        } else if input.has_value() {
-            let json = self.document.value(site.node, input);
-            answer.key = Key::of_json(json).then(Key::of(parameter.is_some_and(|parameter| parameter.overridden)));
-            values.extend(wants_values.then(|| input.read(json)).transpose().map_err(blame)?);
-        }
-        if answer.timed && input.fixed {
-            fail!("{} cannot change with time, because it feeds a slow solve", input.label);
-        }
-        answer.timed &= at.is_none();
-        Ok((answer, values))
     }
 }
 

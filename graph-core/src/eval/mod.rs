@@ -4,13 +4,16 @@ mod cache;
 mod context;
 mod evaluation;
 pub mod files;
+mod frozen;
+mod inputs;
 mod key;
 mod progress;
 mod sweep;
 mod worker;
 
-pub use context::Context;
+pub use context::{Context, Live};
 pub use evaluation::{Evaluation, Status};
+pub use frozen::Cause;
 pub use key::Key;
 pub use progress::Progress;
 pub use worker::Worker;

@@ -3,6 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::evaluation::StageName;
 use super::key::Key;
 use crate::document::NodeId;
 
@@ -11,7 +12,7 @@ pub struct Sweep {
     id: u64,
     step: u64,
     /// By node and stage: the last step in which it ran, and the values that it made there.
-    made: FxHashMap<(NodeId, &'static str), (u64, Vec<Key>)>,
+    made: FxHashMap<(NodeId, StageName), (u64, Vec<Key>)>,
 }
 
 impl Sweep {
@@ -24,7 +25,7 @@ impl Sweep {
     }
 
     /// Notes a stage's new value, and gives those of earlier steps that it replaces.
-    pub fn replace(&mut self, stage: (NodeId, &'static str), value: Key) -> Vec<Key> {
+    pub(super) fn replace(&mut self, stage: (NodeId, StageName), value: Key) -> Vec<Key> {
         let (step, values) = self.made.entry(stage).or_default();
         let replaced =
             if std::mem::replace(step, self.step) == self.step { Vec::new() } else { std::mem::take(values) };

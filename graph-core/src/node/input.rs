@@ -68,6 +68,17 @@ pub enum Kind {
     Wire(Type),
 }
 
+/// How far an input follows what is wired into it, in a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Varying {
+    /// It is read once, as the graph is evaluated.
+    Never,
+    /// It follows time, keyframes and Game Values.
+    OverTime,
+    /// It takes any field.
+    OverMesh,
+}
+
 #[derive(Clone, Debug)]
 pub struct Input {
     pub id: &'static str,
@@ -82,6 +93,7 @@ pub struct Input {
     pub many: bool,
     /// It feeds a slow solve, so it must not change with time.
     pub fixed: bool,
+    pub varying: Varying,
     pub names: Option<Names>,
     pub handle: Option<Handle>,
     /// It matters only while the choice of this id has one of these values, and the inspector hides it otherwise.
@@ -93,9 +105,21 @@ const LARGEST: f64 = 1e9;
 
 impl Input {
     fn new(id: &'static str, label: &'static str, kind: Kind, default: Json) -> Self {
-        let (names, handle, condition) = (None, None, None);
-        let (optional, many, fixed) = (false, false, false);
-        Self { id, label, help: "", unit: "", kind, default, optional, many, fixed, names, handle, condition }
+        Self {
+            id,
+            label,
+            help: "",
+            unit: "",
+            kind,
+            default,
+            optional: false,
+            many: false,
+            fixed: false,
+            varying: Varying::Never,
+            names: None,
+            handle: None,
+            condition: None,
+        }
     }
 
     pub fn number(id: &'static str, label: &'static str, default: f64, range: RangeInclusive<f64>) -> Self {
@@ -161,6 +185,21 @@ impl Input {
         Self { fixed: true, ..self }
     }
 
+    /// The node reads it with `Context::field`.
+    pub fn field(self) -> Self {
+        Self { varying: Varying::OverMesh, ..self }
+    }
+
+    /// The node reads it with `Context::live`.
+    pub fn live(self) -> Self {
+        Self { varying: Varying::OverTime, ..self }
+    }
+
+    /// Whether a wire of this type fits. Among fields, numbers, vectors and colours turn into each other.
+    pub fn takes(&self, ty: Type) -> bool {
+        ty == self.ty() || self.varying == Varying::OverMesh && ty.is_numeric() && self.ty().is_numeric()
+    }
+
     pub fn naming(self, names: Names) -> Self {
         Self { names: Some(names), ..self }
     }
@@ -207,13 +246,18 @@ impl Input {
 
     /// The values that it takes, in a few words.
     pub fn accepts(&self) -> String {
-        match &self.kind {
+        let values = match &self.kind {
             Kind::Number(range) => {
                 format!("{} to {} {}", range.hard.start(), range.hard.end(), self.unit).trim().to_owned()
             }
             Kind::Choice(options) => options.iter().map(|(id, _)| format!("`{id}`")).collect::<Vec<_>>().join(", "),
             Kind::Path(_) => "file".to_owned(),
             _ => self.ty().name().to_owned(),
+        };
+        match self.varying {
+            Varying::Never => values,
+            Varying::OverTime => format!("{values}, live"),
+            Varying::OverMesh => format!("{values}, field"),
         }
     }
 
@@ -278,6 +322,16 @@ impl Input {
 
     /// Fits a value that came along a wire or from keyframes. Numbers are clamped, not refused.
     pub fn admit(&self, value: Value) -> Result<Value> {
+        let value = match (self.ty(), value) {
+            (Type::Number, Value::Vector(triple) | Value::Color(triple)) if self.takes(Type::Vector) => {
+                Value::Number(triple.as_dvec3().element_sum() / 3.0)
+            }
+            (Type::Vector, Value::Color(rgb)) if self.takes(Type::Color) => Value::Vector(rgb),
+            (Type::Vector | Type::Color, Value::Number(number)) if self.takes(Type::Number) => {
+                Value::Vector(Vec3::splat(number as f32))
+            }
+            (_, value) => value,
+        };
         match (&self.kind, value) {
             (_, Value::Number(number)) if !number.is_finite() => fail!("{number} is not a number"),
             (Kind::Number(range), Value::Number(number)) => {

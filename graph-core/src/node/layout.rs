@@ -72,13 +72,11 @@ fn relay((part, ty, id): (Part, Type, &'static str)) -> NodeType {
         Type::Text => Input::text(IN, "In", ""),
         _ => Input::wire(IN, "In", ty),
     };
-    NodeType { part, ..NodeType::new(id, label, Category::Layout, help) }.input(input.help("What to pass on.")).output(
-        OUT,
-        "Out",
-        ty,
-        "The same.",
-        |cx| cx.value(IN),
-    )
+    let input = if ty.is_numeric() { input.field() } else { input };
+    let node = NodeType { part, ..NodeType::new(id, label, Category::Layout, help) }
+        .input(input.help("What to pass on."))
+        .output(OUT, "Out", ty, "The same.", |cx| cx.value(IN));
+    if ty.is_numeric() { node.or_field(|cx| cx.field(IN)) } else { node }
 }
 
 pub(super) fn types() -> impl Iterator<Item = NodeType> {

@@ -5,16 +5,19 @@ pub mod layout;
 
 use std::collections::HashMap;
 
-pub use input::{Handle, Input, Kind, Names, Range, Table};
+pub use input::{Handle, Input, Kind, Names, Range, Table, Varying};
 pub use layout::Part;
 
 use crate::Result;
 use crate::bake::FileList;
 use crate::eval::Context;
+use crate::value::field::Field;
 use crate::value::{Type, Value};
 
 /// Computes one output. It must be pure: all that it depends on comes through the context.
 pub type Compute = fn(&mut Context) -> Result<Value>;
+/// Builds one output as a field. It must be pure too.
+pub type ComputeField = fn(&mut Context) -> Result<Field>;
 /// Declares the files of an export node.
 pub type Export = fn(&mut Context, &mut FileList) -> Result<()>;
 
@@ -22,6 +25,7 @@ pub type Export = fn(&mut Context, &mut FileList) -> Result<()>;
 pub enum Category {
     Source,
     Value,
+    Field,
     Image,
     Mesh,
     Attribute,
@@ -39,6 +43,7 @@ impl Category {
         match self {
             Self::Source => "Source",
             Self::Value => "Value",
+            Self::Field => "Field",
             Self::Image => "Image",
             Self::Mesh => "Mesh",
             Self::Attribute => "Attribute",
@@ -53,6 +58,17 @@ impl Category {
     }
 }
 
+/// What an output can give.
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    /// One value, which a field takes as a constant.
+    Value,
+    /// One value or a field, whichever is asked for.
+    Either(ComputeField),
+    /// A field. It has one value only if it is the same all over the mesh.
+    Field(ComputeField),
+}
+
 #[derive(Clone, Debug)]
 pub struct Output {
     pub id: &'static str,
@@ -60,6 +76,7 @@ pub struct Output {
     pub ty: Type,
     pub help: &'static str,
     pub compute: Compute,
+    pub form: Form,
 }
 
 #[derive(Clone, Debug)]
@@ -94,7 +111,29 @@ impl NodeType {
         help: &'static str,
         compute: Compute,
     ) -> Self {
-        self.outputs.push(Output { id, label, ty, help, compute });
+        self.outputs.push(Output { id, label, ty, help, compute, form: Form::Value });
+        self
+    }
+
+    /// Gives the output that was declared last a field form too.
+    pub fn or_field(mut self, compute: ComputeField) -> Self {
+        if let Some(output) = self.outputs.last_mut() {
+            output.form = Form::Either(compute);
+        }
+        self
+    }
+
+    /// An output that is always built as a field.
+    pub fn field(
+        mut self,
+        id: &'static str,
+        label: &'static str,
+        ty: Type,
+        help: &'static str,
+        compute: ComputeField,
+    ) -> Self {
+        let no_value: Compute = |_| Err("internal error: a field was computed as a value".into());
+        self.outputs.push(Output { id, label, ty, help, compute: no_value, form: Form::Field(compute) });
         self
     }
 

@@ -1,10 +1,10 @@
-//! Effects: data baked once and attached to a mesh, which a shader turns into motion with a small function of time.
+//! The records of the four built-in effects, for programs that read or set them. Kiln itself works with
+//! [layers](super::layer), and `kiln_nodes::layers` keeps the two in step.
 
 use glam::Vec3;
 
 use super::{Buffer, Footprint, Image, Melt, Stored};
 
-/// A mesh carries at most one effect of each kind.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Effects {
     pub lava: Option<Lava>,

@@ -2,7 +2,9 @@
 
 mod buffer;
 pub mod effect;
+pub mod field;
 mod image;
+pub mod layer;
 mod material;
 mod melt;
 pub mod mesh;
@@ -36,6 +38,11 @@ pub enum Type {
 }
 
 impl Type {
+    /// Whether its wires can carry a field.
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Number | Self::Vector | Self::Color)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Number => "number",

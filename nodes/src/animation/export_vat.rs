@@ -4,14 +4,18 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Image, Role};
-use kiln_graph::{Error, Result};
+use kiln_graph::{Error, Result, fail};
+use kiln_shaders::effects::frames::FramesEffect;
 use serde_json::json;
 
 use super::frames::{self, Frames};
+use crate::formats::engine::{Target, add_files, identifier};
 use crate::formats::image::{Format, encode};
 use crate::formats::mesh::gltf::write_glb;
+use crate::layers;
 
 const WIDEST: usize = 1024;
+const TALLEST_IN_ENGINES: usize = 16_384;
 
 pub fn node() -> NodeType {
     let help = "Writes a moving mesh as vertex animation textures (VAT): a rest mesh, its offsets and normals in each frame, and their layout.";
@@ -23,6 +27,13 @@ pub fn node() -> NodeType {
         .input(
             Input::text("name", "Name", "vat")
                 .help("The files are NAME.glb, NAME_offsets.exr, NAME_normals.png and NAME.json."),
+        )
+        .input(
+            Input::choice("engine", "Engine", Target::OPTIONS)
+                .help("Adds a player for it, in a folder of this name inside the engine's."),
+        )
+        .input(
+            Input::switch("loop", "Loop", true).help("The player starts again after the last frame, or else holds it."),
         )
         .exports(export)
 }
@@ -44,8 +55,34 @@ fn texture(frames: &Frames, samples: &[Vec3], convert: fn(Vec3) -> Vec3) -> Resu
     Ok(Image::from_floats(width, rows * frames.count, Role::Data, bytemuck::cast_vec(texels)))
 }
 
+fn add_player(cx: &mut Context, files: &mut FileList, name: &str) -> Result<()> {
+    let target = Target::read(cx, "engine")?;
+    let name = identifier(name);
+    let folder = format!("{}/{name}/", target.id());
+    let Some(engine) = target.engine().filter(|_| files.may_want(&folder)) else { return Ok(()) };
+    let frames = cx.shared(frames::sample)?;
+    let (width, rows_a_frame) = layout(&frames)?;
+    if rows_a_frame * frames.count > TALLEST_IN_ENGINES {
+        fail!("the frames take more than the {TALLEST_IN_ENGINES} rows that an engine's texture has; lower the rate");
+    }
+    let effect = FramesEffect {
+        offsets: frames.offsets.clone(),
+        normals: frames.normals.clone(),
+        count: frames.count,
+        rate: frames.rate,
+        start: cx.number("start")?,
+        loops: cx.switch("loop")?,
+        width,
+        rows_a_frame,
+    };
+    let mut mesh = frames.rest.clone();
+    layers::add(&mut mesh, effect, Vec::new(), None)?;
+    add_files(cx, files, &mesh, engine, &folder, &name)
+}
+
 fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     let (name, set) = (cx.text("name")?.trim().to_owned(), cx.count("uv_set")?);
+    add_player(cx, files, &name)?;
     files.add(&format!("{name}.glb"), || {
         let frames = cx.shared(frames::sample)?;
         let ((width, rows), mut mesh) = (layout(&frames)?, frames.rest.clone());

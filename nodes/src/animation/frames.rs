@@ -8,9 +8,10 @@ use kiln_graph::node::{Input, NodeType};
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, Vertices, names};
 use kiln_graph::value::{Buffer, Footprint, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
+use kiln_shaders::effects::visibility::VisibilityEffect;
 
-use crate::effects::pose_at;
 use crate::geometry::rebuild::{Origins, rebuild};
+use crate::layers::{self, pose_at};
 
 const MOST_FRAMES: usize = 4096;
 /// Vertices times frames, which at 24 bytes each is 1.5 GiB.
@@ -55,7 +56,7 @@ pub fn declare(node: NodeType) -> NodeType {
 /// The mesh at a moment, with normals on its corners.
 fn still(cx: &mut Context, time: f64) -> Result<Mesh> {
     let Value::Mesh(mesh) = cx.value_at("mesh", time)? else { fail!("Mesh takes a mesh") };
-    let mut mesh = Arc::unwrap_or_clone(pose_at(mesh, time)).with_normals();
+    let mut mesh = Arc::unwrap_or_clone(pose_at(mesh, time, cx.progress())?).with_normals();
     let normals = mesh.attribute(names::NORMAL).map(|normals| mesh.on_corners(normals));
     mesh.attributes.extend(normals.map(|normals| (names::NORMAL.to_owned(), normals)));
     Ok(mesh)
@@ -63,11 +64,11 @@ fn still(cx: &mut Context, time: f64) -> Result<Mesh> {
 
 /// A mesh whose points are `vertices`.
 fn split(mesh: &Mesh, vertices: &Vertices) -> Mesh {
-    let mut bare = Mesh { effects: Default::default(), hierarchy: None, ..mesh.clone() };
+    let mut bare = Mesh { effects: Default::default(), layers: Vec::new(), hierarchy: None, ..mesh.clone() };
     bare.attributes.retain(|name, _| name == names::MATERIAL);
     let origins = Origins { points: Some(&vertices.points), faces: Some(&vertices.triangle_faces), corners: None };
     let mut split = rebuild(&bare, Faces::uniform(3, vertices.triangles.concat()), &origins);
-    let others = mesh.attributes.iter().filter(|(name, _)| *name != names::MATERIAL);
+    let others = mesh.visible_attributes().filter(|(name, _)| *name != names::MATERIAL);
     split.attributes.extend(others.filter_map(|(name, attribute)| Some((name.clone(), vertices.gather(attribute)?))));
     split
 }
@@ -82,7 +83,11 @@ pub fn sample(cx: &mut Context) -> Result<Frames> {
     if first.faces.is_empty() {
         fail!("the mesh has no faces");
     }
-    let vertices = Vertices::new(&first, &first.attributes.values().collect::<Vec<_>>());
+    let looks = layers::names(first.layers.iter().filter(|layer| !layers::is::<VisibilityEffect>(layer)));
+    if !looks.is_empty() {
+        cx.warn(format!("the frames hold only motion, and lose {looks}; Export for Engine plays that"));
+    }
+    let vertices = Vertices::new(&first, &Vec::from_iter(first.visible_attributes().map(|(_, attribute)| attribute)));
     if vertices.points.len() * count > MOST_SAMPLES {
         fail!(
             "{} vertices in {count} frames are past the limit of {MOST_SAMPLES} samples; lower the rate",

@@ -3,7 +3,7 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
-use crate::geometry::visibility::without_destroyed;
+use crate::layers;
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -17,9 +17,9 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let mesh = cx.mesh("mesh")?;
+    let mesh = layers::input(cx, "mesh")?;
     if mesh.effects.visibility.is_none() {
         cx.warn("the mesh has no mask; put a Visibility Mask before this node".into());
     }
-    Ok(without_destroyed(&mesh).into())
+    Ok(layers::remaining(cx, &mesh).into())
 }

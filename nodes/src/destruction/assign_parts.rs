@@ -5,8 +5,8 @@ use kiln_graph::text::counted;
 use kiln_graph::value::{Type, Value};
 
 use crate::choice::choice;
-use crate::effects::flattened;
 use crate::geometry::parts::Parts;
+use crate::layers;
 
 choice! {
     enum Division {
@@ -29,7 +29,7 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let mesh = flattened(cx, "mesh")?;
+    let mesh = layers::without_dead_parts(layers::input(cx, "mesh")?);
     let parts = match Division::read(cx, "by")? {
         Division::Object => Parts::by_object(&mesh),
         Division::Material => Parts::by_material(&mesh),
@@ -43,5 +43,5 @@ fn run(cx: &mut Context) -> Result<Value> {
         1 => "1 part: try pieces, or Fracture".to_owned(),
         count => counted(count, "part"),
     });
-    Ok(parts.given_to(&mesh).into())
+    Ok(layers::with_parts(cx, mesh, &parts, true).into())
 }

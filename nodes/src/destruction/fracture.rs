@@ -7,9 +7,12 @@ use kiln_graph::value::{Material, Mesh, Type, Value};
 use kiln_graph::{Result, fail};
 
 use super::voronoi::Breakable;
-use crate::effects::flattened;
-use crate::geometry::join::join;
+use crate::geometry::hierarchy::with_branches_on_points;
+use crate::geometry::join::join_with_hidden_attributes;
+use crate::geometry::packed::{Packed, place_pivots};
+use crate::geometry::parts::Parts;
 use crate::geometry::placing::transformed;
+use crate::layers::{self, Health};
 use crate::random::Random;
 
 pub fn node() -> NodeType {
@@ -44,9 +47,12 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let mesh = flattened(cx, "mesh")?;
+    let mut mesh = layers::settled(layers::without_dead_parts(layers::input(cx, "mesh")?));
+    let packed = Packed::of(&mesh);
+    let mut health = Health::default();
+    health.take(&mut mesh);
     let Some([min, max]) = mesh.bounds() else { fail!("the mesh has no faces") };
-    let breakable = Breakable::new(&mesh);
+    let breakable = Breakable::new(&mesh, &packed);
     if !breakable.is_closed() {
         cx.warn("the mesh is not closed, so some cut faces stay open".into());
     }
@@ -63,6 +69,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     let place = |(index, piece): (usize, &Mesh)| {
         let outward = piece.bounds().map_or(Vec3::ZERO, |[low, high]| (low + high - min - max) / 2.0);
         let mut piece = transformed(piece, Affine3A::from_translation(outward * spread));
+        place_pivots(&mut piece, Affine3A::from_translation(outward * spread));
         let label =
             Attribute::labelled(Domain::Face, vec![0; piece.faces.len()], vec![format!("piece_{index}")].into());
         piece.attributes.extend([names::PART, names::OBJECT].map(|name| (name.to_owned(), label.clone())));
@@ -70,5 +77,14 @@ fn run(cx: &mut Context) -> Result<Value> {
     };
     let pieces: Vec<Mesh> = breakable.pieces(&seeds, interior, cx.progress())?.iter().enumerate().map(place).collect();
     cx.note(counted(pieces.len(), "piece"));
-    Ok(join(&pieces.iter().collect::<Vec<_>>())?.into())
+    let mut broken = join_with_hidden_attributes(&Vec::from_iter(&pieces))?;
+    broken.hierarchy.clone_from(&mesh.hierarchy);
+    layers::inherit(&mut broken, &mesh);
+    let parts = Parts::of(&broken);
+    if health.give(&mut broken, &parts, true) {
+        cx.warn(Health::MIXED.into());
+    }
+    let mut broken = with_branches_on_points(broken);
+    packed.rewrite(&mut broken);
+    Ok(broken.into())
 }

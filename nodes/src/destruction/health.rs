@@ -5,6 +5,7 @@ use kiln_graph::Result;
 use kiln_graph::eval::Progress;
 use kiln_graph::value::mesh::Groups;
 use kiln_graph::value::{Footprint, Mesh, Stored};
+use kiln_shaders::effects::visibility::{Wound, health_after};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -28,13 +29,6 @@ pub struct Damage {
     /// The part that was struck, which takes the full amount. On a mesh with no such part the event does nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<String>,
-}
-
-/// What one event does to one part.
-struct Wound {
-    time: f64,
-    part: u32,
-    amount: f32,
 }
 
 /// In order of time.
@@ -69,6 +63,7 @@ impl Wounds {
                 };
                 (share > 0.0).then_some(Wound {
                     time: event.time,
+                    span: 0.0,
                     part: part as u32,
                     amount: share * event.amount as f32,
                 })
@@ -81,18 +76,15 @@ impl Wounds {
         Ok((Self(wounds), events.len() - fitting.len()))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Each wound grows over the `fade` seconds before its time, so that one made now shows now.
-    pub fn inflict(&self, health: &mut [f64], time: f64, fade: f64) {
-        for wound in self.0.iter().take_while(|wound| wound.time - fade <= time) {
-            let share = if time >= wound.time { 1.0 } else { 1.0 - (wound.time - time) / fade.min(wound.time) };
-            let left = health[wound.part as usize] - share * f64::from(wound.amount);
-            // Three blows of a third must not leave a sliver alive.
-            health[wound.part as usize] = if left < 1e-6 { 0.0 } else { left.min(1.0) };
+    /// Each wound grows over the `fade` seconds before its time, so that one made now shows now. Those that have had
+    /// their effect by the start are taken from `health`, and the others are given.
+    pub fn fading(&self, fade: f64, health: &mut [f64]) -> Vec<Wound> {
+        let (early, later) = self.0.split_at(self.0.partition_point(|wound| wound.time <= 0.0));
+        for wound in early {
+            let own = &mut health[wound.part as usize];
+            *own = health_after(*own, wound.amount.into());
         }
+        later.iter().map(|wound| Wound { span: fade.min(wound.time), ..*wound }).collect()
     }
 }
 
@@ -105,9 +97,4 @@ fn distance_to(mesh: &Mesh, faces: &Groups, part: usize, point: Vec3) -> f32 {
     let distance =
         |[a, b, c]: [Vec3; 3]| point.distance(glam::Mat3::from_cols(a, b, c) * nearest_on_triangle(point, a, b, c));
     triangles.map(distance).fold(f32::INFINITY, f32::min)
-}
-
-/// A living part never rounds down to 0.
-pub fn health_byte(health: f64) -> u8 {
-    ((health * 255.0) as u8).max(u8::from(health > 0.0))
 }

@@ -4,18 +4,20 @@ use glam::Vec3Swizzles;
 use kiln_graph::error::suggestion;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType, Table as TableKind};
-use kiln_graph::value::effect::Visibility;
+use kiln_graph::value::field::Rate;
+use kiln_graph::value::layer::{Effect, Layer};
 use kiln_graph::value::mesh::names;
-use kiln_graph::value::{Buffer, Footprint, Image, Mesh, Role, Stored, Type, Value};
+use kiln_graph::value::{Buffer, Footprint, Image, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
+use kiln_shaders::effects::visibility::{self, VisibilityEffect, Wound, health_after};
 use rustc_hash::FxHashMap;
 
-use super::health::{Damage, Wounds, health_byte};
+use super::health::{Damage, Wounds};
 use crate::choice::choice;
 use crate::geometry::column::on_faces;
 use crate::geometry::parts::{Parts, listing};
 use crate::inputs::name_input;
-use crate::table::Table;
+use crate::layers;
 
 choice! {
     enum IdSource {
@@ -51,7 +53,7 @@ pub fn node() -> NodeType {
             "Where to find the parts. Automatic takes the mesh's parts, else ids in its colours, else its objects.",
         ))
         .input(name_input("harmed", "Harm attribute", "").help("An attribute whose average over each part is taken from its health, such as descendants from Hierarchy Decode."))
-        .input(Input::number("harm", "Harm", 1.0, 0.0..=1e6).slider(0.0..=1.0).unit("×").help("Scales that attribute. Animate it to choose when the parts go."))
+        .input(Input::number("harm", "Harm", 1.0, 0.0..=1e6).slider(0.0..=1.0).unit("×").live().help("Scales that attribute. Animate it to choose when the parts go."))
         .input(Input::number("fade", "Fade", 0.4, 0.0..=1e3)
                 .slider(0.0..=2.0)
                 .unit("s")
@@ -75,10 +77,13 @@ pub fn node() -> NodeType {
 }
 
 fn with_parts(cx: &mut Context) -> Result<Mesh> {
-    let mesh = cx.mesh("mesh")?;
+    let mesh = layers::input(cx, "mesh")?;
     let ids = IdSource::read(cx, "ids")?;
     let from_colors = match ids {
-        IdSource::Branches => return Ok(Parts::by_branch(&mesh)?.given_to(&mesh)),
+        IdSource::Branches => {
+            let parts = Parts::by_branch(&mesh)?;
+            return Ok(layers::with_parts(cx, mesh, &parts, false));
+        }
         IdSource::Colors => Some(Parts::from_colors(&mesh)?),
         IdSource::Auto if mesh.attribute(names::PART).is_none() => {
             Parts::from_colors(&mesh).ok().filter(|parts| !parts.names.is_empty())
@@ -86,14 +91,10 @@ fn with_parts(cx: &mut Context) -> Result<Mesh> {
         IdSource::Auto | IdSource::Parts => None,
     };
     let Some(parts) = from_colors else {
-        return Ok(if mesh.attribute(names::PART).is_some() {
-            Mesh::clone(&mesh)
-        } else {
-            Parts::of(&mesh).given_to(&mesh)
-        });
+        return Ok(if mesh.attribute(names::PART).is_some() { mesh } else { Parts::of(&mesh).given_to(&mesh) });
     };
     // They are ids, and must not tint the mesh.
-    let mut mesh = parts.given_to(&mesh);
+    let mut mesh = layers::with_parts(cx, mesh, &parts, false);
     if mesh.attribute(names::PART_COLOR).is_none() {
         mesh.attributes.remove(names::COLOR);
         mesh.set(names::PART_COLOR, parts.colors());
@@ -181,26 +182,58 @@ fn harm(cx: &mut Context) -> Result<Harm> {
     Ok(Harm(sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect()))
 }
 
-fn texture(cx: &mut Context) -> Result<Image> {
-    let (mut health, wounds) = (cx.shared(unhurt)?.0.to_vec(), cx.shared(wounds)?);
+/// Each part's health at the start, and the damage that comes later.
+struct Timeline {
+    health: Buffer<f64>,
+    wounds: Buffer<Wound>,
+}
+
+impl Stored for Timeline {
+    fn measure(&self, footprint: &mut Footprint) {
+        footprint.add(&self.health);
+        footprint.add(&self.wounds);
+    }
+}
+
+fn timeline(cx: &mut Context) -> Result<Timeline> {
+    let mut health = cx.shared(unhurt)?.0.to_vec();
+    let wounds = cx.shared(wounds)?.fading(cx.number("fade")?, &mut health);
+    Ok(Timeline { health: health.into(), wounds: wounds.into() })
+}
+
+/// The mask, with its table at the time that `now` gives if it changes.
+fn effect(cx: &mut Context, now: fn(&mut Context) -> f64) -> Result<VisibilityEffect> {
+    let timeline = cx.shared(timeline)?;
+    let mut health = timeline.health.clone();
+    let mut harms = Vec::new();
     if !cx.text("harmed")?.trim().is_empty() {
-        let (shares, amount) = (cx.shared(harm)?, cx.number("harm")?);
-        let left = |health: f64, share: f64| {
-            Some(health - share * amount).filter(|left| *left > 1e-6).map_or(0.0, |left| left.min(1.0))
-        };
-        health.iter_mut().zip(shares.0.iter()).for_each(|(health, &share)| *health = left(*health, share));
+        let shares = cx.shared(harm)?.0.clone();
+        let amount = cx.live("harm")?;
+        if amount.field.rate() == Rate::Constant {
+            let harmed = |(&health, share): (&f64, &f64)| health_after(health, share * f64::from(amount.now.x));
+            health = health.iter().zip(shares.iter()).map(harmed).collect();
+        } else {
+            harms.push(visibility::Harm { shares, amount: amount.field });
+        }
     }
-    if !wounds.is_empty() {
-        wounds.inflict(&mut health, cx.time(), cx.number("fade")?);
-    }
-    let table = Table::for_entries(health.len());
-    let mut bytes: Vec<u8> = health.into_iter().map(health_byte).collect();
-    bytes.resize(table.texels(), 255);
-    Ok(Image::from_bytes(table.width, table.height, Role::Data, bytes))
+    let changes = !timeline.wounds.is_empty() || harms.iter().any(|harm| harm.amount.depends().time);
+    let time = if changes { now(cx) } else { 0.0 };
+    Ok(VisibilityEffect::new(health, harms, timeline.wounds.clone(), time))
+}
+
+fn texture(cx: &mut Context) -> Result<Image> {
+    Ok(effect(cx, |cx| cx.time())?.record.table)
 }
 
 fn masked(cx: &mut Context) -> Result<Value> {
     let mut mesh = Mesh::clone(&*cx.shared(with_parts)?);
-    mesh.effects.visibility = Some(Visibility { table: texture(cx)? });
+    let mut effect = effect(cx, |cx| cx.played_time())?;
+    // The damage of a mask upstream goes on.
+    if let Some(earlier) = mesh.layers.iter().find_map(Layer::effect::<VisibilityEffect>) {
+        let time = if earlier.follows_time() || effect.follows_time() { cx.played_time() } else { 0.0 };
+        effect = layers::combined(earlier, &effect, time);
+        layers::remove(&mut mesh, layers::is::<VisibilityEffect>);
+    }
+    layers::add(&mut mesh, effect, Vec::new(), None)?;
     Ok(mesh.into())
 }

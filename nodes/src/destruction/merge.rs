@@ -4,15 +4,15 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
-use kiln_graph::value::{Mesh, Type, Value};
+use kiln_graph::value::{Footprint, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
 
 use crate::choice::choice;
-use crate::effects::flatten;
-use crate::geometry::join::join;
+use crate::geometry::packed::{Packed, part_uvs, plant_count, renumber_plants, too_many_plants};
 use crate::geometry::parts::{Parts, listing};
 use crate::geometry::rebuild::split_between;
-use crate::table::{MOST_IN_HALF_FLOATS, Table};
+use crate::layers::{self, Health};
+use crate::table::MOST_IN_HALF_FLOATS;
 
 choice! {
     enum IdStore {
@@ -31,29 +31,63 @@ pub fn node() -> NodeType {
         ))
         .input(Input::whole("uv_set", "UV set", 1, 0..=7).help("Which set takes the id. UVs that are there already move to a free set."))
         .output("mesh", "Mesh", Type::Mesh, "The merged mesh.", merged)
-        .output("parts", "Parts", Type::Data, "Each part's name and bounds, in table order.", |cx| Ok(listing(&*cx.shared(joined)?).into()))
+        .output("parts", "Parts", Type::Data, "Each part's name and bounds, in table order.", |cx| Ok(listing(&cx.shared(joined)?.mesh).into()))
 }
 
-fn joined(cx: &mut Context) -> Result<Mesh> {
-    let mut meshes = Vec::new();
-    for value in cx.values("meshes")? {
-        if let Value::Mesh(mesh) = value {
-            let mesh = flatten(cx, mesh);
-            meshes.push(Parts::of(&mesh).given_to(&mesh));
-        }
+struct Joined {
+    mesh: Mesh,
+    /// The UV sets in which the meshes had their part ids. They are free now.
+    part_sets: Vec<usize>,
+}
+
+impl Stored for Joined {
+    fn measure(&self, footprint: &mut Footprint) {
+        self.mesh.measure(footprint);
     }
-    let mesh = join(&meshes.iter().collect::<Vec<_>>())?;
+}
+
+fn joined(cx: &mut Context) -> Result<Joined> {
+    let mut meshes = Vec::new();
+    let mut health = Health::default();
+    let mut packed = Packed::default();
+    let mut plants = 0;
+    for value in cx.values("meshes")? {
+        let Value::Mesh(mesh) = value else { continue };
+        let mut mesh = layers::without_dead_parts(Arc::unwrap_or_clone(layers::adopted(mesh)));
+        let own = Packed::of(&mesh);
+        for &set in &own.part_sets {
+            mesh.attributes.remove(&names::uv(set));
+        }
+        packed = packed.and(own);
+        let own_plants = plant_count(&mesh);
+        renumber_plants(&mut mesh, plants);
+        plants += own_plants;
+        health.take(&mut mesh);
+        let parts = Parts::of(&mesh);
+        mesh.set(names::PART, Attribute::labelled(Domain::Face, parts.of_faces, parts.names));
+        meshes.push(mesh);
+    }
+    let is_renumbered = meshes.iter().filter(|mesh| mesh.hierarchy.is_some()).count() > 1;
+    let mut mesh = layers::joined(meshes)?;
     let parts = Parts::of(&mesh).tidied(&mesh);
+    health.give(&mut mesh, &parts, true);
+    let mut mesh = split_between(&mesh, &parts.of_faces);
+    let part_sets = std::mem::take(&mut packed.part_sets);
+    packed.rewrite(&mut mesh);
+    for warning in too_many_plants(plants).into_iter().chain(packed.stale_textures().filter(|_| is_renumbered)) {
+        cx.warn(warning);
+    }
     cx.note(if parts.names.len() == 1 {
         "1 part: try Assign Parts or Fracture".into()
     } else {
         counted(parts.names.len(), "part")
     });
-    Ok(split_between(&parts.given_to(&mesh), &parts.of_faces))
+    Ok(Joined { mesh, part_sets })
 }
 
 fn merged(cx: &mut Context) -> Result<Value> {
-    let mut mesh = Arc::unwrap_or_clone(cx.shared(joined)?);
+    let joined = cx.shared(joined)?;
+    let mut mesh = joined.mesh.clone();
     let parts = Parts::of(&mesh);
     mesh.attributes.remove(names::PART_COLOR);
     match IdStore::read(cx, "store")? {
@@ -61,18 +95,18 @@ fn merged(cx: &mut Context) -> Result<Value> {
             if parts.names.len() > MOST_IN_HALF_FLOATS {
                 cx.warn("with over a million parts, the engine must keep this UV set in full floats".into());
             }
-            // Faces with no owner read the last texel, which is unused, and so always shown, unless the table is full.
-            let table = Table::for_entries(parts.names.len());
-            let uvs = parts.of_faces.iter().map(|&part| table.uv((part as usize).min(table.texels() - 1))).collect();
             let set = cx.count("uv_set")?;
             crate::geometry::uv_sets::vacate(cx, &mut mesh, set..set + 1);
-            mesh.set(names::uv(set), Attribute::floats(Domain::Face, uvs));
+            mesh.set(names::uv(set), part_uvs(&parts));
         }
         IdStore::Colors if parts.names.len() >= 1 << 24 => {
             fail!("vertex colours cannot number {} parts", parts.names.len())
         }
         IdStore::Colors => mesh.set(names::PART_COLOR, parts.colors()),
         IdStore::Nowhere => {}
+    }
+    for name in joined.part_sets.iter().copied().map(names::uv) {
+        mesh.attributes.entry(name).or_insert_with(|| part_uvs(&parts));
     }
     Ok(mesh.into())
 }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::solid::Solid;
 use crate::geometry::bvh::{Bvh, nearest_on_triangle};
+use crate::geometry::packed::Packed;
 use crate::geometry::rebuild::{coincident_points, weld_tolerance};
 use crate::random::Random;
 
@@ -19,6 +20,9 @@ pub struct Breakable {
     /// Triangles, with normals.
     mesh: Mesh,
     solid: Solid,
+    surface: Bvh,
+    /// The attributes that move a vertex. A cut face takes them from the nearest surface, so that pieces stay whole.
+    inherited: Vec<String>,
 }
 
 /// One corner of a piece: the face that it lies on, and its point.
@@ -29,11 +33,20 @@ struct Corner {
 }
 
 impl Breakable {
-    pub fn new(mesh: &Mesh) -> Self {
+    pub fn new(mesh: &Mesh, packed: &Packed) -> Self {
         let mesh = crate::geometry::rebuild::triangulated(&mesh.with_normals());
         let welded = coincident_points(&mesh.positions, weld_tolerance(&mesh));
         let triangles: Vec<u32> = mesh.faces.corners.iter().map(|&point| welded[point as usize]).collect();
+        let mut inherited = Vec::from_iter(mesh.attributes.keys().filter(|name| name.starts_with('.')).cloned());
+        if mesh.hierarchy.is_some() {
+            inherited.extend([names::BRANCH, names::CURVE_U, names::LEAF].map(String::from));
+        }
+        if packed.has_eight_uvs {
+            inherited.extend((1..names::MAX_UV_SETS).map(names::uv));
+        }
         Self {
+            surface: Bvh::new(&mesh.positions, mesh.faces.corners.as_chunks().0),
+            inherited,
             solid: Solid::new(mesh.positions.iter().map(|point| point.as_dvec3()).collect(), triangles.as_chunks().0),
             mesh,
         }
@@ -46,11 +59,8 @@ impl Breakable {
     /// Random places inside the mesh, drawn toward `centre` by `focus`. A thin or open mesh gets some on its surface.
     pub fn seeds(&self, count: usize, centre: Vec3, focus: f32, random: &mut Random) -> Vec<Vec3> {
         const TRIES: usize = 64;
-        let (Some([min, max]), bvh) =
-            (self.mesh.bounds(), Bvh::new(&self.mesh.positions, self.mesh.faces.corners.as_chunks().0))
-        else {
-            return Vec::new();
-        };
+        let Some([min, max]) = self.mesh.bounds() else { return Vec::new() };
+        let bvh = &self.surface;
         let ray = Vec3::new(0.31, 0.87, 0.38);
         let is_inside = |at: &Vec3| {
             bvh.cast(*at, ray, |_| true).is_some_and(|contact| self.mesh.face_vector(contact.triangle).dot(ray) > 0.0)
@@ -128,6 +138,7 @@ impl Breakable {
             .collect();
         let blended = self.mesh.attributes.iter().filter(|(name, attribute)| {
             attribute.as_ids().is_none()
+                && !self.inherited.contains(name)
                 && attribute.domain != Domain::Edge
                 && ![names::TANGENT, names::CORNER_SHARPNESS, names::PART_COLOR].contains(&name.as_str())
         });
@@ -157,7 +168,41 @@ impl Breakable {
             |source: Option<usize>| source.map_or(interior, |face| own.map_or(0, |own| own[face].min(interior - 1)));
         piece.set(names::MATERIAL, Attribute::ids(Domain::Face, sources.into_iter().map(material).collect()));
         piece.materials = materials.to_vec();
+        self.inherit(&mut piece, &corners);
         piece
+    }
+
+    fn inherit(&self, piece: &mut Mesh, corners: &[Corner]) {
+        if self.inherited.is_empty() {
+            return;
+        }
+        let nearest = |corner: &Corner| {
+            let on_surface = || self.surface.nearest(corner.position, f32::INFINITY, |_| true);
+            let triangle = corner.source.or_else(|| Some(on_surface()?.triangle)).unwrap_or(0);
+            (triangle, self.weights(triangle, corner.position))
+        };
+        let places = Vec::from_iter(corners.iter().map(nearest));
+        let first_triangles = (0..piece.faces.len()).map(|face| places[piece.faces.range(face).start].0);
+        let first_triangles = Vec::from_iter(first_triangles);
+        for (name, attribute) in self.inherited.iter().filter_map(|name| self.mesh.attributes.get_key_value(name)) {
+            let element =
+                |triangle: usize, corner: usize| self.mesh.element(attribute.domain, triangle, 3 * triangle + corner);
+            if attribute.as_ids().is_some() || attribute.domain == Domain::Face {
+                let words = first_triangles.iter().map(|&triangle| element(triangle, 0) as u32);
+                piece.set(name, attribute.gather(Domain::Face, &Vec::from_iter(words)));
+                continue;
+            }
+            let mut data = Vec::new();
+            for &(triangle, weights) in &places {
+                // Written so that three equal values blend to just that value.
+                let [a, b, c] = [0, 1, 2].map(|corner| attribute.get(element(triangle, corner)));
+                data.extend_from_slice(
+                    &(a + (b - a) * weights.y + (c - a) * weights.z).to_array()[..attribute.width()],
+                );
+            }
+            let values = Values::Floats { width: attribute.width(), data: data.into() };
+            piece.set(name, Attribute { domain: Domain::Corner, values });
+        }
     }
 
     fn weights(&self, triangle: usize, at: Vec3) -> Vec3 {

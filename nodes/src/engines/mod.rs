@@ -1,11 +1,6 @@
-//! Exports for game engines: the assets here, and the code from `kiln_shaders::engines`.
+//! Exports for game engines: the files here, and the package from `kiln_shaders::engines`.
 
-mod bend;
-mod displace;
 mod export;
-mod lava;
-mod package;
-mod visibility;
 
 use kiln_graph::node::NodeType;
 

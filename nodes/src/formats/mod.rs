@@ -1,5 +1,6 @@
 //! Readers and writers of files.
 
+pub(crate) mod engine;
 pub mod image;
 pub mod mesh;
 

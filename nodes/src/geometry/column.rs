@@ -19,8 +19,7 @@ const RESERVED: [&str; 7] =
 /// Each name that [`read`] takes.
 pub fn names_in(mesh: &Mesh) -> Vec<&str> {
     let own = mesh
-        .attributes
-        .iter()
+        .visible_attributes()
         .filter(|(name, attribute)| attribute.domain != Domain::Edge && !IMPLIED.contains(&name.as_str()));
     own.map(|(name, _)| name.as_str()).chain(IMPLIED).collect()
 }

@@ -3,20 +3,28 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use kiln_graph::value::layer::Layer;
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, Values, names};
 use kiln_graph::value::{Material, Mesh};
 use kiln_graph::{Result, fail};
 
 /// An attribute that only some of the meshes have is filled in for the others, and one that lies on different domains
-/// moves to the corners. Named ids stay apart. Effects are dropped.
+/// moves to the corners. Named ids and branches stay apart. Effects are dropped: see [`crate::layers::joined`].
 pub fn join(meshes: &[&Mesh]) -> Result<Mesh> {
+    let mut joined = join_with_hidden_attributes(meshes)?;
+    joined.attributes.retain(|name, _| !name.starts_with('.'));
+    Ok(joined)
+}
+
+/// The same, with the attributes that layers keep.
+pub(crate) fn join_with_hidden_attributes(meshes: &[&Mesh]) -> Result<Mesh> {
     Mesh::check_face_count(meshes.iter().map(|mesh| mesh.faces.len() as u128).sum())?;
     if meshes.iter().map(|mesh| mesh.positions.len().max(mesh.faces.corners.len())).sum::<usize>() >= u32::MAX as usize
     {
         fail!("the mesh has more points or corners than 32 bits can count");
     }
     if let [only] = meshes {
-        return Ok(Mesh { effects: Default::default(), ..Mesh::clone(only) });
+        return Ok(Mesh { effects: Default::default(), layers: Vec::new(), ..Mesh::clone(only) });
     }
     let (mut positions, mut sizes, mut corners, mut edges) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for mesh in meshes {
@@ -38,6 +46,7 @@ pub fn join(meshes: &[&Mesh]) -> Result<Mesh> {
         }
     }
     join_materials(meshes, &mut joined);
+    super::hierarchy::join_hierarchies(meshes, &mut joined);
     Ok(joined)
 }
 
@@ -56,6 +65,7 @@ fn join_attribute(meshes: &[&Mesh], name: &str, example: &Attribute) -> Attribut
         if owned.iter().flatten().all(|own| own.domain == example.domain) { example.domain } else { Domain::Corner };
     let filler = match &example.values {
         Values::Ids { labels, .. } if !labels.is_empty() => Attribute::NO_ID,
+        _ if name.ends_with(Layer::COPY) => Attribute::NO_ID,
         _ if name == names::COLOR => 1f32.to_bits(),
         _ => 0,
     };

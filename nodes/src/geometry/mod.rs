@@ -6,6 +6,7 @@ pub mod displace;
 pub mod hierarchy;
 pub mod join;
 pub mod locality;
+pub mod packed;
 pub mod packing;
 pub mod parts;
 pub mod placing;

@@ -1,10 +1,11 @@
-//! The Rust twin of `bend.wgsl`, and the uniforms that both read.
+//! Hits and wind on the CPU: the reference for `bend.wgsl`.
 
 use glam::{Quat, Vec3, Vec4};
 use kiln_graph::value::Mesh;
 use kiln_graph::value::effect::Bend;
 use kiln_graph::value::mesh::{Hierarchy, names};
 use kiln_shaders::bend as shader;
+pub use kiln_shaders::effects::bend::branch_table;
 use libm::{atan2f, expf, sinf};
 use rayon::prelude::*;
 
@@ -14,31 +15,15 @@ use super::placing::map_attribute;
 /// A swing that has died down to this share of its first peak is over.
 const DIED_DOWN: f32 = 0.002;
 
-/// Thin branches give more and swing faster. Thickness is measured against the trunk's, so scale does not matter.
-pub fn branch_table(hierarchy: &Hierarchy) -> Vec<shader::Branch> {
-    let mut trunk_radius = 0.0;
-    let entries = hierarchy.branches.iter().map(|branch| {
-        if branch.parent.is_none() {
-            trunk_radius = branch.radius;
-        }
-        let thickness = if trunk_radius > 0.0 { (branch.radius / trunk_radius).clamp(0.02, 1.0) } else { 1.0 };
-        shader::Branch {
-            pivot: branch.pivot.into(),
-            parent: branch.parent.map_or(-1, |parent| parent as i32),
-            chord: (branch.tip - branch.pivot).normalize_or(branch.direction).into(),
-            attach_u: branch.attach_u,
-            give: 0.08 + 0.5 * (1.0 - thickness.sqrt()),
-            pace: 5.0 / thickness.sqrt().sqrt() * (2.0 - thickness),
-            level: branch.level as f32,
-            thickness,
-        }
-    });
-    entries.collect()
-}
-
 /// The phase of a swing's first peak.
 pub(crate) fn first_peak(damping: f32) -> f32 {
     atan2f(1.0, damping)
+}
+
+/// A damped spring, scaled so that its first peak is 1.
+fn spring(phase: f32, damping: f32) -> f32 {
+    let peak = first_peak(damping);
+    expf(-damping * (phase - peak)) * sinf(phase) / sinf(peak)
 }
 
 /// A tree at one moment.
@@ -87,9 +72,8 @@ impl<'a> Pose<'a> {
             (lean * (0.6 + 0.5 * sinf(phase)) + chord.cross(lean) * 0.3 * sinf(1.31 * phase)) * 0.3 * branch.give * gust
         };
         let mut turns: Vec<Vec3> = (0..).zip(branch_table(hierarchy)).map(sway).collect();
-        let peak = first_peak(uniform.damping);
         for hit in &uniform.hits[..uniform.hit_count as usize] {
-            let swing = expf(-uniform.damping * (hit.phase - peak)) * sinf(hit.phase) / sinf(peak);
+            let swing = spring(hit.phase, uniform.damping);
             if let Some(turn) = turns.get_mut(hit.branch as usize) {
                 *turn += Vec3::from(hit.turn) * swing;
             }
@@ -97,9 +81,21 @@ impl<'a> Pose<'a> {
         Self { hierarchy, uniform, turns }
     }
 
+    /// With every hit that has landed, however many swing at once.
+    pub fn at(hierarchy: &'a Hierarchy, bend: &Bend, time: f64) -> Self {
+        let mut pose = Self::new(hierarchy, Self::uniform(&Bend { hits: Default::default(), ..bend.clone() }, time));
+        for hit in bend.hits.iter().filter(|hit| hit.time < time) {
+            let phase = (time - hit.time) as f32 * hit.pace;
+            if let Some(turn) = pose.turns.get_mut(hit.branch as usize).filter(|_| phase.is_finite()) {
+                *turn += hit.turn * spring(phase, bend.damping);
+            }
+        }
+        pose
+    }
+
     /// `None` for a mesh that does not bend.
     pub fn of(mesh: &'a Mesh, time: f64) -> Option<Self> {
-        Some(Self::new(mesh.hierarchy.as_ref()?, Self::uniform(mesh.effects.bend.as_ref()?, time)))
+        Some(Self::at(mesh.hierarchy.as_ref()?, mesh.effects.bend.as_ref()?, time))
     }
 
     /// Where a point goes, and how it turns.
@@ -125,13 +121,22 @@ impl<'a> Pose<'a> {
 
     /// The mesh in this pose, as plain geometry.
     pub fn apply(&self, mesh: &Mesh) -> Mesh {
+        let mut posed = self.apply_to(mesh, |_| true);
+        posed.effects.bend = None;
+        posed
+    }
+
+    /// The same for just some points, and the branches that they lie on.
+    pub(crate) fn apply_to(&self, mesh: &Mesh, is_moved: impl Fn(usize) -> bool + Sync) -> Mesh {
         let branch_points = branch_points_of(mesh).unwrap_or_default();
-        let places = mesh.positions.par_iter().zip(&branch_points).map(|(&rest, branch_point)| {
+        let places = mesh.positions.par_iter().zip(&branch_points).enumerate().map(|(point, (&rest, branch_point))| {
+            if !is_moved(point) {
+                return (rest, Quat::IDENTITY);
+            }
             self.place(rest, branch_point.limb, branch_point.u, branch_point.leaf.unwrap_or(0.0))
         });
         let (positions, rotations): (Vec<Vec3>, Vec<Quat>) = places.unzip();
         let mut posed = mesh.clone();
-        posed.effects.bend = None;
         if positions.len() != mesh.positions.len() {
             return posed;
         }
@@ -150,9 +155,16 @@ impl<'a> Pose<'a> {
             });
         }
         // The skeleton follows, so that the posed tree can be encoded or bent again.
-        let mut beads = self.hierarchy.beads.to_vec();
-        let mut branches = self.hierarchy.branches.to_vec();
-        for (index, branch) in (0..).zip(&mut branches) {
+        let skeleton = mesh.hierarchy.as_ref().unwrap_or(self.hierarchy);
+        let mut beads = skeleton.beads.to_vec();
+        let mut branches = skeleton.branches.to_vec();
+        let mut stays = vec![false; branches.len()];
+        for (point, branch_point) in branch_points.iter().enumerate().filter(|(_, own)| own.u > 0.0) {
+            if let Some(stays) = stays.get_mut(branch_point.limb as usize) {
+                *stays = !is_moved(point);
+            }
+        }
+        for (index, branch) in (0..).zip(&mut branches).filter(|(index, _)| !stays[*index as usize]) {
             beads[branch.beads.clone()].iter_mut().for_each(|bead| bead.at = self.place(bead.at, index, bead.u, 0.0).0);
             let (pivot, rotation) = self.place(branch.pivot, index, 0.0, 0.0);
             (branch.pivot, branch.direction, branch.tip) =

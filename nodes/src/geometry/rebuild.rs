@@ -1,7 +1,7 @@
 //! Changes to which faces and points a mesh has, with every attribute carried along.
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use glam::Vec3;
 use kiln_graph::value::Mesh;
@@ -144,6 +144,35 @@ pub fn split_between(mesh: &Mesh, group_of_face: &[u32]) -> Mesh {
         }));
     }
     if copies.is_empty() {
+        return mesh.clone();
+    }
+    rebuild(mesh, mesh.faces.with_corners(corners), &Origins { points: Some(&points), ..Origins::default() })
+}
+
+/// Copies each point whose corners differ in one of `attributes`. Other points keep their numbers.
+pub fn split_by(mesh: &Mesh, attributes: &[Attribute]) -> Mesh {
+    let mut points = Vec::from_iter(0..mesh.positions.len() as u32);
+    let mut is_taken = vec![false; points.len()];
+    let mut known: FxHashMap<(u32, u64), u32> = FxHashMap::default();
+    let mut corners = Vec::with_capacity(mesh.faces.corners.len());
+    for face in 0..mesh.faces.len() {
+        for corner in mesh.faces.range(face) {
+            let point = mesh.faces.corners[corner];
+            let mut hasher = FxBuildHasher.build_hasher();
+            for attribute in attributes {
+                let first = mesh.element(attribute.domain, face, corner) * attribute.width();
+                attribute.words()[first..][..attribute.width()].hash(&mut hasher);
+            }
+            corners.push(*known.entry((point, hasher.finish())).or_insert_with(|| {
+                if !std::mem::replace(&mut is_taken[point as usize], true) {
+                    return point;
+                }
+                points.push(point);
+                points.len() as u32 - 1
+            }));
+        }
+    }
+    if points.len() == mesh.positions.len() {
         return mesh.clone();
     }
     rebuild(mesh, mesh.faces.with_corners(corners), &Origins { points: Some(&points), ..Origins::default() })

@@ -1,4 +1,4 @@
-//! The Rust twin of `visibility.wgsl`.
+//! Hidden parts, taken out of the mesh itself.
 
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Domain, names};

@@ -7,6 +7,9 @@ use kiln_graph::value::effect::{Lava, LavaLook};
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Melt, Mesh, Type, Value};
 use kiln_graph::{Result, fail};
+use kiln_shaders::effects::lava::{LavaEffect, Tints};
+
+use crate::layers;
 
 pub fn node() -> NodeType {
     let help = "Shows a melt on a mesh, as rock that cracks, glows and gives way to flowing lava. It runs on the GPU.";
@@ -20,16 +23,18 @@ pub fn node() -> NodeType {
                 "The floor. Its base colour map, if it has one, becomes the rock's. Without a wire, a 20 m plane.",
             ),
         )
-        .input(Input::color("rock_color", "Rock", look.rock_color).help("The colour of ground that melts."))
+        .input(Input::color("rock_color", "Rock", look.rock_color).live().help("The colour of ground that melts."))
         .input(
             Input::color("stone_color", "Stone", look.stone_color)
+                .live()
                 .help("The colour of inert ground, and of ground that blue protects."),
         )
         .input(
             Input::color("lava_color", "Lava", look.lava_color)
+                .live()
                 .help("The colour of the glow. The hottest lava is whiter."),
         )
-        .input(number("glow", "Glow", look.glow, 0.0..=100.0).slider(0.0..=3.0).help("How bright the lava is."))
+        .input(number("glow", "Glow", look.glow, 0.0..=100.0).live().slider(0.0..=3.0).help("How bright the lava is."))
         .input(
             number("plates", "Plates", look.plates, 1.0..=4096.0)
                 .slider(4.0..=128.0)
@@ -43,10 +48,13 @@ pub fn node() -> NodeType {
         )
         .input(number("flow", "Flow", look.flow, 0.0..=100.0).slider(0.0..=4.0).help("How fast the lava drifts."))
         .input(
-            number("crust", "Crust", look.crust, 0.0..=1.0).help("How much of older lava is covered in cooled crust."),
+            number("crust", "Crust", look.crust, 0.0..=1.0)
+                .live()
+                .help("How much of older lava is covered in cooled crust."),
         )
         .input(
             number("depth", "Depth", look.depth, 0.0..=1e3)
+                .live()
                 .slider(0.0..=2.0)
                 .unit("m")
                 .help("How far the lava lies below the floor. The mesh needs enough points to show it."),
@@ -59,28 +67,54 @@ pub fn node() -> NodeType {
         .output("mesh", "Mesh", Type::Mesh, "The floor, melting.", run)
 }
 
-fn run(cx: &mut Context) -> Result<Value> {
-    let melt = cx.melt("melt")?;
-    let mut mesh = cx.optional_mesh("mesh")?.map_or_else(|| floor_for(&melt), Arc::unwrap_or_clone);
+/// The floor, and which of its faces melt. Kept, so that dragging a look's slider sends no new geometry to the GPU.
+fn floor(cx: &mut Context) -> Result<Mesh> {
+    let mut mesh = match cx.optional_mesh("mesh")? {
+        Some(mesh) => Arc::unwrap_or_clone(layers::adopted(mesh)),
+        None => floor_for(&cx.melt("melt")?),
+    };
     if mesh.attribute(&names::uv(0)).is_none() {
         fail!("the mesh has no UVs to lay the melt over");
     }
-    let look = LavaLook {
-        rock_color: cx.color("rock_color")?,
-        stone_color: cx.color("stone_color")?,
-        lava_color: cx.color("lava_color")?,
-        glow: cx.float("glow")?,
-        plates: cx.float("plates")?,
-        warning_seconds: cx.float("warning")?,
-        flow: cx.float("flow")?,
-        crust: cx.float("crust")?,
-        depth: cx.float("depth")?,
-    };
     let material = cx.text("material")?;
     if !material.is_empty() && !mesh.materials.iter().any(|own| own.name == material) {
         cx.warn(format!("the mesh has no material \"{material}\""));
     }
-    mesh.effects.lava = Some(Lava { melt, look, material });
+    let lavas = |mesh: &Mesh| mesh.layers.iter().filter(|layer| layers::is::<LavaEffect>(layer)).count();
+    let earlier = lavas(&mesh);
+    layers::add_lava(&mut mesh, Lava { melt: cx.melt("melt")?, look: LavaLook::default(), material }.into())?;
+    if lavas(&mesh) <= earlier {
+        cx.warn("this takes the place of the lava that the mesh had; Only on gives each its own material".into());
+    }
+    Ok(mesh)
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let mut mesh = Mesh::clone(&*cx.shared(floor)?);
+    let [rock, stone, lava] = [cx.live("rock_color")?, cx.live("stone_color")?, cx.live("lava_color")?];
+    let [glow, crust, depth] = [cx.live("glow")?, cx.live("crust")?, cx.live("depth")?];
+    let look = LavaLook {
+        rock_color: rock.now.truncate(),
+        stone_color: stone.now.truncate(),
+        lava_color: lava.now.truncate(),
+        glow: glow.now.x,
+        plates: cx.float("plates")?,
+        warning_seconds: cx.float("warning")?,
+        flow: cx.float("flow")?,
+        crust: crust.now.x,
+        depth: depth.now.x,
+    };
+    let tints = Tints {
+        rock: rock.field,
+        stone: stone.field,
+        lava: lava.field,
+        glow: glow.field,
+        crust: crust.field,
+        depth: depth.field,
+    };
+    let record = Lava { melt: cx.melt("melt")?, look, material: cx.text("material")? };
+    let last = mesh.layers.len() - 1;
+    layers::replace(&mut mesh, last, LavaEffect { record, tints, ignores_maps: false });
     Ok(mesh.into())
 }
 

@@ -7,10 +7,13 @@ use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Alpha, Image, Material, Mesh, Role, Texture, Type, Value, Wrap, linear_to_srgb, unit_to_byte};
 use kiln_graph::{Result, fail};
+use kiln_shaders::effects::lava::LavaEffect;
 use rayon::prelude::*;
 
+use crate::geometry::packed::Packed;
 use crate::geometry::packing::{Slot, pack};
 use crate::images::resize::resize;
+use crate::layers;
 
 const GUTTER: u32 = 4;
 /// The size in texels of a material that is one colour.
@@ -61,7 +64,8 @@ fn run(cx: &mut Context) -> Result<Value> {
         cx.note("Off".into());
         return cx.value("mesh");
     }
-    let mut mesh = Mesh::clone(&*cx.mesh("mesh")?);
+    let mut mesh = layers::input(cx, "mesh")?;
+    keep_effects_as_they_look(cx, &mut mesh);
     let materials = if mesh.materials.is_empty() { vec![Arc::default()] } else { mesh.materials.clone() };
     let mut charts: Vec<Chart> =
         materials.iter().map(|material| Chart { material, low: Vec2::INFINITY, high: Vec2::NEG_INFINITY }).collect();
@@ -87,6 +91,18 @@ fn run(cx: &mut Context) -> Result<Value> {
     mesh.set(names::uv(0), Attribute::floats(Domain::Corner, uvs));
     cx.note(format!("{} in {side} × {side}", counted(charts.len(), "material")));
     Ok(mesh.into())
+}
+
+fn keep_effects_as_they_look(cx: &mut Context, mesh: &mut Mesh) {
+    layers::warn_if_blending_spreads(cx, mesh);
+    if Packed::of(mesh).part_sets.contains(&0) {
+        cx.warn("the part ids in the first UV set are replaced; put Merge after this node".into());
+    }
+    for (index, layer) in mesh.layers.clone().iter().enumerate() {
+        if let Some(lava) = layer.effect::<LavaEffect>().filter(|lava| !lava.is_mapped(mesh, layer)) {
+            layers::replace(mesh, index, LavaEffect { ignores_maps: true, ..lava.clone() });
+        }
+    }
 }
 
 /// Each corner's place in its material's texture, with each face shifted by whole repeats toward the origin.

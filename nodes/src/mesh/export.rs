@@ -5,9 +5,9 @@ use kiln_graph::value::Type;
 use kiln_graph::value::mesh::names;
 use kiln_graph::{Result, fail};
 
-use crate::effects::posed;
 use crate::formats::extension;
 use crate::formats::mesh::{gltf, obj};
+use crate::layers::plain;
 
 pub fn node() -> NodeType {
     let help =
@@ -23,7 +23,7 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     cx.note(name.clone());
     match extension(&name).as_str() {
         "glb" => files.add(&name, || {
-            let mesh = posed(cx, "mesh")?;
+            let mesh = plain(cx, "mesh")?;
             Ok(move || gltf::write_glb(&mesh))
         }),
         "obj" => export_obj(cx, files, &name),
@@ -38,14 +38,14 @@ fn export_obj(cx: &mut Context, files: &mut FileList, name: &str) -> Result<()> 
     let local_stem = obj::plain(own);
     let stem = &format!("{folder}{local_stem}");
     files.add(name, || {
-        let (mesh, stem) = (posed(cx, "mesh")?, local_stem.clone());
+        let (mesh, stem) = (plain(cx, "mesh")?, local_stem.clone());
         if (1..names::MAX_UV_SETS).any(|set| mesh.attribute(&names::uv(set)).is_some()) {
             cx.warn(format!("OBJ holds one UV set, so \"{name}\" loses the others; export a .glb to keep them"));
         }
         Ok(move || Ok(obj::write(&mesh, &stem)))
     })?;
     if files.may_want(stem) {
-        for (ending, encode) in obj::side_files(&*posed(cx, "mesh")?, &local_stem) {
+        for (ending, encode) in obj::side_files(&*plain(cx, "mesh")?, &local_stem) {
             files.add(&format!("{stem}{ending}"), || Ok(encode))?;
         }
     }

@@ -69,6 +69,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     if material.textures().next().is_some() && mesh.attribute(&names::uv(0)).is_none() {
         cx.warn("the mesh has no UVs, so the maps show as one colour".into());
     }
+    crate::layers::warn_if_blending_spreads(cx, &mesh);
     mesh.materials = vec![Arc::new(material)];
     mesh.attributes.remove(names::MATERIAL);
     Ok(mesh.into())

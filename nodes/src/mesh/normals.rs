@@ -4,8 +4,8 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Mesh, Type, Value};
 
-use crate::effects::posed;
 use crate::geometry::rebuild::{coincident_points, flipped, weld_tolerance};
+use crate::layers;
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -29,7 +29,7 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let mesh = posed(cx, "mesh")?;
+    let mesh = layers::settled(layers::input(cx, "mesh")?);
     let mut mesh = if cx.switch("flip")? { flipped(&mesh) } else { Mesh::clone(&mesh) };
     let mut shape = mesh.clone();
     if cx.switch("weld")? {

@@ -2,17 +2,21 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::text::counted;
+use kiln_graph::value::field::NumberTable;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
-use kiln_graph::value::{Mesh, Type, Value};
+use kiln_graph::value::{Buffer, Mesh, Type, Value};
 use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
 use crate::choice::choice;
 use crate::effects::flattened;
 use crate::geometry::column;
-use crate::geometry::join::join;
+use crate::geometry::join::join_with_hidden_attributes;
+use crate::geometry::packed::{self, Packed};
+use crate::geometry::parts::Parts;
 use crate::geometry::placing::{rotation_from_degrees, transformed};
 use crate::inputs::name_input;
+use crate::layers::{self, Health};
 use crate::random::Random;
 
 const MOST_COPIES: usize = 1_000_000;
@@ -93,44 +97,83 @@ fn sites(cx: &mut Context, surface: &Mesh, random: &mut Random) -> Result<Vec<[V
     Ok((0..cx.count("count")?).map(site).collect())
 }
 
-fn run(cx: &mut Context) -> Result<Value> {
+/// Where each copy goes.
+fn transforms(cx: &mut Context) -> Result<Vec<Affine3A>> {
     let surface = flattened(cx, "mesh")?;
-    let mut item = flattened(cx, "item")?.with_normals();
     let seed = cx.count("seed")? as u64;
     let sites = sites(cx, &surface, &mut Random::new(seed))?;
     if sites.len() > MOST_COPIES {
         fail!("{} copies are past the limit of a million", sites.len());
     }
-    Mesh::check_face_count(sites.len() as u128 * item.faces.len().max(item.positions.len() / 4) as u128)?;
-    item.attributes.retain(|name, _| ![names::OBJECT, names::PART, names::PART_COLOR].contains(&name.as_str()));
-    item.hierarchy = None;
     let size = cx.float("size")?;
     let spread = cx.float("size_spread")?;
     let turn = cx.float("turn")?;
     let align = cx.float("align")?;
-    let copy = |(number, &[at, normal]): (usize, &[Vec3; 2])| {
+    let transform = |(number, &[at, normal]): (usize, &[Vec3; 2])| {
         let mut random = Random::new(seed << 32 | number as u64 | 1 << 63);
         let lean = Quat::from_rotation_arc(Vec3::Y, Vec3::Y.lerp(normal, align).normalize_or(normal));
         let rotation = lean * rotation_from_degrees(Vec3::Y * random.between(-turn, turn));
-        transformed(
-            &item,
-            Affine3A::from_scale_rotation_translation(Vec3::splat(size * (1.0 - spread * random.unit())), rotation, at),
-        )
+        Affine3A::from_scale_rotation_translation(Vec3::splat(size * (1.0 - spread * random.unit())), rotation, at)
+    };
+    Ok(sites.iter().enumerate().map(transform).collect())
+}
+
+fn copies(cx: &mut Context, item: &Mesh, transforms: &[Affine3A]) -> Result<Mesh> {
+    let plants = packed::plant_count(item);
+    if let Some(warning) = packed::too_many_plants(plants * transforms.len()) {
+        cx.warn(warning);
+    }
+    let copy = |number: usize| {
+        let mut copy = transformed(item, transforms[number]);
+        packed::place_pivots(&mut copy, transforms[number]);
+        packed::renumber_plants(&mut copy, number * plants);
+        copy
     };
     let mut batches = Vec::new();
-    for (batch, own) in sites.chunks(BATCH).enumerate() {
-        cx.progress().advance(batch * BATCH, sites.len())?;
-        let copies: Vec<Mesh> =
-            own.par_iter().enumerate().map(|(number, site)| copy((batch * BATCH + number, site))).collect();
-        batches.push(join(&copies.iter().collect::<Vec<_>>())?);
+    for first in (0..transforms.len()).step_by(BATCH) {
+        cx.progress().advance(first, transforms.len())?;
+        let copies: Vec<Mesh> = (first..transforms.len().min(first + BATCH)).into_par_iter().map(copy).collect();
+        batches.push(join_with_hidden_attributes(&Vec::from_iter(&copies))?);
     }
-    let mut mesh = join(&batches.iter().collect::<Vec<_>>())?;
+    let mut mesh = join_with_hidden_attributes(&Vec::from_iter(&batches))?;
+    layers::scattered(&mut mesh, item, transforms)?;
+    Ok(mesh)
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let transforms = transforms(cx)?;
+    let mut item = layers::without_dead_parts(layers::input(cx, "item")?).with_normals();
+    Mesh::check_face_count(transforms.len() as u128 * item.faces.len().max(item.positions.len() / 4) as u128)?;
+    let packed = Packed::of(&item);
+    let mut health = Health::default();
+    health.take(&mut item);
+    let item_parts = Parts::of(&item);
+    item.attributes.retain(|name, _| ![names::OBJECT, names::PART, names::PART_COLOR].contains(&name.as_str()));
+
+    let mut mesh = copies(cx, &item, &transforms)?;
     let name = cx.text("name")?;
+    let objects: Buffer<String> = (0..transforms.len()).map(|number| format!("{name}_{number}")).collect();
     let owners = (0..mesh.faces.len()).map(|face| (face / item.faces.len()) as u32).collect();
-    mesh.set(
-        names::OBJECT,
-        Attribute::labelled(Domain::Face, owners, (0..sites.len()).map(|number| format!("{name}_{number}")).collect()),
-    );
-    cx.note(counted(sites.len(), "copy"));
+    mesh.set(names::OBJECT, Attribute::labelled(Domain::Face, owners, objects.clone()));
+    if health.is_masked() {
+        health.give(&mut mesh, &parts_of_copies(&item_parts, &objects)?, true);
+    }
+    packed.rewrite(&mut mesh);
+    if let Some(warning) = packed.stale_textures() {
+        cx.warn(warning);
+    }
+    cx.note(counted(transforms.len(), "copy"));
     Ok(mesh.into())
+}
+
+/// Each of the item's parts in each copy.
+fn parts_of_copies(item: &Parts, copies: &[String]) -> Result<Parts> {
+    let count = item.names.len();
+    NumberTable::check_length(count * copies.len(), "the copies' parts")?;
+    let mut of_faces = Vec::new();
+    for copy in 0..copies.len() {
+        of_faces.extend(item.of_faces.iter().map(|part| part.saturating_add((copy * count) as u32)));
+    }
+    let names = copies.iter().flat_map(|copy| item.names.iter().map(move |part| format!("{copy}.{part}")));
+    Ok(Parts { of_faces, names: names.collect() })
 }

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::geometry::parts::Parts;
 use crate::geometry::rebuild::{faces_by_id, from_corners};
+use crate::layers;
 
 pub fn node() -> NodeType {
     let help = "Reduces the triangles of each part on its own, with meshoptimizer. No part disappears.";
@@ -36,7 +37,10 @@ fn run(cx: &mut Context) -> Result<Value> {
         cx.note("Off".into());
         return cx.value("mesh");
     }
-    let mesh = crate::effects::posed(cx, "mesh")?.with_normals();
+    let mesh = layers::settled(layers::input(cx, "mesh")?).with_normals();
+    if mesh.layers.iter().any(layers::has_offset) {
+        cx.warn("Set Position is left with fewer points to move, as Simplify sees the mesh at rest".into());
+    }
     let size = mesh.bounds().map_or(0.0, |[min, max]| min.distance(max));
     let borders = if cx.switch("lock_borders")? { SimplifyOptions::LockBorder } else { SimplifyOptions::None };
     let simpler = simplify(&mesh, cx.float("ratio")?, size * cx.float("error")? / 100.0, borders, cx.progress())?;
@@ -51,6 +55,7 @@ fn simplify(mesh: &Mesh, ratio: f32, error: f32, options: SimplifyOptions, progr
     let positions = vertices.positions(mesh);
     let gathered = |name: &str| mesh.attribute(name).and_then(|attribute| vertices.gather(attribute));
     let (normals, uvs, materials) = (gathered(names::NORMAL), gathered(&names::uv(0)), gathered(names::MATERIAL));
+    let branches = gathered(names::BRANCH);
     let part_of_triangles: Vec<u32> =
         vertices.triangle_faces.iter().map(|&face| parts.of_faces[face as usize]).collect();
     let by_part = faces_by_id(&part_of_triangles, parts.names.len());
@@ -73,11 +78,11 @@ fn simplify(mesh: &Mesh, ratio: f32, error: f32, options: SimplifyOptions, progr
         };
         let facing: Vec<f32> = own.iter().flat_map(|&vertex| read(&normals, vertex).truncate().to_array()).collect();
 
-        // Hard edges may collapse, or a flat-shaded mesh could not be simplified at all. UV and material seams may not.
+        // Hard edges may collapse, or a flat-shaded mesh could not be simplified at all. UV, material and branch seams may not.
         let mut looks: FxHashMap<[u32; 3], (_, bool)> = FxHashMap::default();
         let place = |point: &Vec3| point.to_array().map(|x| (x + 0.0).to_bits());
         for (point, &vertex) in points.iter().zip(&own) {
-            let look = (read(&uvs, vertex), read(&materials, vertex));
+            let look = (read(&uvs, vertex), read(&materials, vertex), read(&branches, vertex));
             let (first, is_seam) = looks.entry(place(point)).or_insert((look, false));
             *is_seam |= *first != look;
         }

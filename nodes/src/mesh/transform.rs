@@ -5,8 +5,9 @@ use kiln_graph::value::{Type, Value};
 use kiln_graph::{Result, fail};
 
 use crate::choice::choice;
-use crate::effects;
-use crate::geometry::placing::{rotation_from_degrees, transformed};
+use crate::geometry::packed::Packed;
+use crate::geometry::placing::rotation_from_degrees;
+use crate::layers;
 
 choice! {
     enum Pivot {
@@ -48,15 +49,18 @@ pub fn node() -> NodeType {
 fn run(cx: &mut Context) -> Result<Value> {
     let scale = cx.vector("scale")? * cx.float("size")?;
     let rotation = rotation_from_degrees(cx.vector("rotate")?);
-    let mesh = effects::posed(cx, "mesh")?;
+    let mesh = layers::input(cx, "mesh")?;
+    if let Some(warning) = Packed::of(&mesh).stale_textures() {
+        cx.warn(warning);
+    }
     let steps = cx.vector("move_by_size")?;
-    let [min, max] = mesh.bounds().unwrap_or_default();
+    let [min, max] = layers::settled_bounds(&mesh).unwrap_or_default();
     let pivot = match Pivot::read(cx, "about")? {
         Pivot::Origin => Vec3::ZERO,
         Pivot::Centre => min.midpoint(max),
     };
     let shift = cx.vector("move")? + (max - min) * scale.abs() * steps + (pivot - rotation * (scale * pivot));
-    let mesh = transformed(&mesh, Affine3A::from_scale_rotation_translation(scale, rotation, shift));
+    let mesh = layers::placed(&mesh, Affine3A::from_scale_rotation_translation(scale, rotation, shift));
     if !mesh.positions.iter().all(|point| point.abs().max_element() < 1e18) {
         fail!("the scale makes the mesh too large to compute with");
     }

@@ -9,9 +9,9 @@ use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::effects::{pose, posed};
 use crate::geometry::bvh::Bvh;
 use crate::geometry::rebuild::coincident_points;
+use crate::layers::{posed, posed_in_place};
 
 pub fn node() -> NodeType {
     let help = "Colours a mesh by its distance from another, from blue for none to red, and reports the errors.";
@@ -43,7 +43,7 @@ impl Stored for Measured {
 fn measured(cx: &mut Context) -> Result<Measured> {
     let (rest, reference) = (cx.mesh("mesh")?, posed(cx, "reference")?);
     let Some([min, max]) = reference.bounds() else { fail!("the reference has no faces") };
-    let (mut mesh, progress) = (Arc::unwrap_or_clone(pose(cx, rest.clone())), cx.progress());
+    let (mut mesh, progress) = (posed_in_place(cx, &rest)?, cx.progress());
     let surface = Bvh::new(&reference.positions, &reference.triangle_points(&reference.triangles()));
     let mut errors = vec![0.0; mesh.positions.len()];
     errors.par_chunks_mut(4096).zip(mesh.positions.par_chunks(4096)).try_for_each(|(errors, points)| {

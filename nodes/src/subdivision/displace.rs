@@ -2,11 +2,13 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::effect::{Displace, DisplaceSpace};
 use kiln_graph::value::mesh::{Domain, names};
-use kiln_graph::value::{Image, Json, Mesh, Role, Type, Value};
+use kiln_graph::value::{Footprint, Image, Json, Mesh, Role, Stored, Type, Value};
 use kiln_graph::{Result, fail};
+use kiln_shaders::effects::displace::{DisplaceEffect, largest_texel};
 
 use crate::choice::choice;
 use crate::geometry::rebuild::{as_vertices, triangulated};
+use crate::layers;
 
 choice! {
     enum Space {
@@ -34,7 +36,12 @@ pub fn node() -> NodeType {
                 .optional()
                 .help("From Subdivide-Bake. It stands in for the four settings after Blend."),
         )
-        .input(Input::number("blend", "Blend", 1.0, -10.0..=10.0).slider(0.0..=1.0).help("0 is flat, and 1 is smooth."))
+        .input(
+            Input::number("blend", "Blend", 1.0, -10.0..=10.0)
+                .slider(0.0..=1.0)
+                .live()
+                .help("0 is flat, and 1 is smooth."),
+        )
         .input(Input::choice("space", "Space", Space::OPTIONS).help("What the map's vectors are measured in."))
         .input(
             Input::number("max_displacement", "Packed scale", 1.0, 0.0..=1e6)
@@ -49,9 +56,19 @@ pub fn node() -> NodeType {
 
 /// The mesh with all that the shader reads on its points.
 fn on_points(cx: &mut Context) -> Result<Mesh> {
-    let mesh = crate::effects::posed(cx, "mesh")?.with_normals();
+    let mesh = layers::input(cx, "mesh")?.with_normals();
     let is_ready = mesh.attributes.values().all(|attribute| attribute.domain != Domain::Corner);
     Ok(if is_ready { mesh } else { as_vertices(&triangulated(&mesh)) })
+}
+
+struct LargestTexel(f32);
+
+impl Stored for LargestTexel {
+    fn measure(&self, _: &mut Footprint) {}
+}
+
+fn largest(cx: &mut Context) -> Result<LargestTexel> {
+    Ok(LargestTexel(largest_texel(&cx.image("map")?)))
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
@@ -59,7 +76,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     let map = Image { role: Role::Data, ..cx.image("map")? };
     let info = if let Some(Value::Data(info)) = cx.values("info")?.pop() { Json::clone(&info) } else { Json::Null };
     let mut setting = |id: &str| info[id].as_f64().map_or_else(|| cx.number(id), Ok);
-    let largest = setting("max_displacement")? as f32;
+    let packed_scale = setting("max_displacement")? as f32;
     let uv_set = setting("displacement_uv")? as usize;
     let normal_uv_set = setting("normal_uv")? as usize;
     let chosen_space = match info["space"].as_str() {
@@ -81,9 +98,16 @@ fn run(cx: &mut Context) -> Result<Value> {
         }
     }
     // A packed map holds flat minus smooth, but a grey one heights, with mid-grey as none.
-    let toward = if space == DisplaceSpace::Normal { largest } else { -largest };
+    let toward = if space == DisplaceSpace::Normal { packed_scale } else { -packed_scale };
     let (scale, bias) = if map.is_float() { (1.0, 0.0) } else { (2.0 * toward, -toward) };
-    mesh.effects.displace =
-        Some(Displace { map, uv_set, scale, bias, space, blend: cx.float("blend")?, normal_map, normal_uv_set });
+    let blend = cx.live("blend")?;
+    let effect = DisplaceEffect {
+        record: Displace { map, uv_set, scale, bias, space, blend: blend.now.x, normal_map, normal_uv_set },
+        blend: blend.field,
+        placement: mesh.placement,
+        largest_texel: cx.shared(largest)?.0,
+        applied: None,
+    };
+    layers::add_displace(&mut mesh, effect)?;
     Ok(mesh.into())
 }

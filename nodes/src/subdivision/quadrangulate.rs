@@ -8,7 +8,9 @@ use kiln_graph::value::{Mesh, Type, Value};
 
 use super::net::Net;
 use crate::choice::choice;
+use crate::geometry::hierarchy::with_branches_on_points;
 use crate::geometry::rebuild::{coincident_points, from_corners, keep_faces, sides, weld_tolerance};
+use crate::layers;
 
 /// Exporters write a quad's two triangles one after the other, so such a pair wins over all that merely look better.
 const IN_SEQUENCE_BONUS: f32 = 100.0;
@@ -51,7 +53,10 @@ fn run(cx: &mut Context) -> Result<Value> {
         cx.note("Left as it is".into());
         return Ok(Value::Mesh(mesh));
     }
-    let mesh = paired(&welded(&crate::effects::pose(cx, mesh)), libm::cosf(cx.float("angle")?.to_radians()));
+    let source = layers::settled(layers::input(cx, "mesh")?);
+    let mut mesh = paired(&welded(&source), libm::cosf(cx.float("angle")?.to_radians()));
+    mesh.hierarchy = source.hierarchy;
+    let mesh = with_branches_on_points(mesh);
     let count = |size: usize| mesh.faces.iter().filter(|points| points.len() == size).count();
     cx.note(format!("{}, {}", counted(count(4), "quad"), counted(count(3), "triangle")));
     Ok(mesh.into())

@@ -8,6 +8,9 @@ use kiln_graph::value::{Buffer, Mesh, Type, Value};
 
 use super::surface::{Scheme, Surface};
 use crate::choice::choice;
+use crate::geometry::hierarchy::with_branches_on_points;
+use crate::geometry::packed::round_codes;
+use crate::layers;
 
 choice! {
     enum SchemeChoice {
@@ -76,7 +79,7 @@ pub(super) fn with_cage_inputs(node: NodeType) -> NodeType {
 }
 
 pub(super) fn cage(cx: &mut Context) -> Result<Mesh> {
-    let mut mesh = Mesh::clone(&*crate::effects::posed(cx, "mesh")?);
+    let mut mesh = layers::settled(layers::input(cx, "mesh")?);
     mesh.rules.boundary = match OpenBorders::read(cx, "boundary")? {
         OpenBorders::SharpEdges => Boundary::Edges,
         OpenBorders::SharpEdgesAndCorners => Boundary::EdgesAndCorners,
@@ -147,7 +150,9 @@ fn parts(cx: &mut Context, surface: &Surface) -> Result<Parts> {
 fn patches(cx: &mut Context) -> Result<Value> {
     let surface = cx.shared(surface)?;
     let (points, given) = parts(cx, &surface)?;
-    Ok(surface.patch_mesh(surface.on_patches(&points), given).into())
+    let mut mesh = surface.patch_mesh(surface.on_patches(&points), given);
+    round_codes(&mut mesh);
+    Ok(mesh.into())
 }
 
 fn connected(cx: &mut Context) -> Result<Value> {
@@ -157,7 +162,8 @@ fn connected(cx: &mut Context) -> Result<Value> {
     if is_smooth(cx)? {
         surface.pass_on_sharpness(&mut mesh);
     }
-    Ok(mesh.into())
+    round_codes(&mut mesh);
+    Ok(with_branches_on_points(mesh).into())
 }
 
 impl Surface {

@@ -4,12 +4,15 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Handle, Input, NodeType, Table};
 use kiln_graph::value::effect::{Bend, Hit};
 use kiln_graph::value::{Mesh, Type, Value};
+use kiln_shaders::bend::Branch;
+use kiln_shaders::effects::bend::{BendEffect, LEVERAGE_AT_BASE};
 use serde::{Deserialize, Serialize};
 
 use super::rig::Rig;
 use super::target::Target;
 use crate::geometry::hierarchy::branch_points_of;
 use crate::geometry::pose::{Pose, branch_table, first_peak};
+use crate::layers;
 
 /// However hard the hit, a tip turns by less than this many radians.
 const FURTHEST_TURN: f32 = 1.4;
@@ -71,7 +74,7 @@ pub fn node() -> NodeType {
         )
         .input(
             Input::table("hits", "Hits", Table::Hits)
-                .help("Timed hits, each with a point, a direction and a strength. Up to 32 swing at once."),
+                .help("Timed hits, each with a point, a direction and a strength."),
         )
         .output("mesh", "Mesh", Type::Mesh, "The mesh, swinging on the GPU.", swinging)
         .output(
@@ -90,12 +93,48 @@ pub(super) fn axis_input() -> Input {
 
 /// The input mesh, with a hierarchy of one branch if it had none.
 pub(super) fn bendable(cx: &mut Context) -> Result<Mesh> {
-    let mesh = cx.mesh("mesh")?;
+    let mesh = layers::input(cx, "mesh")?;
     if mesh.hierarchy.is_some() && branch_points_of(&mesh).is_some() {
-        return Ok(Mesh::clone(&mesh));
+        return Ok(mesh);
     }
     cx.note("Bends along the axis; for a tree, add Extract Hierarchy".into());
-    Ok(Rig::along_axis(&crate::effects::pose(cx, mesh), cx.vector("axis")?).finish())
+    Ok(Rig::along_axis(&layers::settled(mesh), cx.vector("axis")?).finish())
+}
+
+/// Changes the bend that covers the whole mesh, or adds one.
+pub(super) fn with_bend(mut mesh: Mesh, change: impl FnOnce(&mut BendEffect)) -> Result<Value> {
+    let whole = mesh.layers.iter().rposition(|layer| layers::is::<BendEffect>(layer) && layer.copies(&mesh).is_none());
+    let mut effect = whole.and_then(|index| mesh.layers[index].effect().cloned()).unwrap_or(Bend::default().into());
+    change(&mut effect);
+    match whole {
+        Some(index) => layers::replace(&mut mesh, index, effect),
+        None => layers::add(&mut mesh, effect, Vec::new(), None)?,
+    }
+    Ok(mesh.into())
+}
+
+/// What a push does to a branch.
+fn landed(hit: Hit, branch: &Branch, speed: f32) -> Hit {
+    let angle = FURTHEST_TURN * libm::tanhf(hit.force * branch.give / FURTHEST_TURN);
+    Hit { turn: Vec3::from(branch.chord).cross(hit.direction) * angle, pace: branch.pace * speed, ..hit }
+}
+
+/// A mesh whose hierarchy is new, with each earlier hit on the branch that is now where it landed.
+pub(super) fn with_hits_aimed_anew(mut mesh: Mesh) -> Mesh {
+    let Some(branches) = mesh.hierarchy.as_ref().map(branch_table) else { return mesh };
+    for (index, layer) in mesh.layers.clone().iter().enumerate() {
+        let Some(mut effect) = layer.effect::<BendEffect>().filter(|own| !own.record.hits.is_empty()).cloned() else {
+            continue;
+        };
+        let target = Target::new(&mesh);
+        let aimed = |hit: &Hit| {
+            let branch = target.nearest(hit.point)?.1.limb;
+            Some(landed(Hit { branch, ..*hit }, branches.get(branch as usize)?, effect.record.speed))
+        };
+        effect.record.hits = effect.record.hits.iter().filter_map(aimed).collect();
+        layers::replace(&mut mesh, index, effect);
+    }
+    mesh
 }
 
 fn target(cx: &mut Context) -> Result<Target> {
@@ -121,19 +160,18 @@ fn struck(cx: &mut Context, mut events: Vec<HitEvent>) -> Result<(Mesh, Bend)> {
             let branch = table.get(branch_point.limb as usize)?;
             let direction = DVec3::from(event.direction).normalize_or_zero().as_vec3();
             // Leverage: a hit near the base does less, and one along the branch nothing.
-            let force = event.strength as f32 * flexibility * (0.12 + 0.88 * branch_point.u);
-            let turn = Vec3::from(branch.chord).cross(direction)
-                * FURTHEST_TURN
-                * libm::tanhf(force * branch.give / FURTHEST_TURN);
-            Some(Hit {
+            let leverage = LEVERAGE_AT_BASE + (1.0 - LEVERAGE_AT_BASE) * branch_point.u;
+            let force = event.strength as f32 * flexibility * leverage;
+            let hit = Hit {
                 time: event.time,
                 branch: branch_point.limb,
-                turn,
-                pace: branch.pace * speed,
+                turn: Vec3::ZERO,
+                pace: 0.0,
                 point,
                 direction,
                 force,
-            })
+            };
+            Some(landed(hit, branch, speed))
         };
         events.sort_by(|a, b| a.time.total_cmp(&b.time));
         bend.hits = events.iter().filter_map(hit).collect();
@@ -144,21 +182,22 @@ fn struck(cx: &mut Context, mut events: Vec<HitEvent>) -> Result<(Mesh, Bend)> {
 fn swinging(cx: &mut Context) -> Result<Value> {
     let mut events: Vec<HitEvent> = cx.parsed("hits")?;
     events.push(own_hit(cx)?);
-    let (mut mesh, mut bend) = struck(cx, events)?;
+    let (mesh, bend) = struck(cx, events)?;
     // The wind and hits of a node upstream go on.
-    if let Some(earlier) = mesh.effects.bend.take() {
-        let mut hits = [&earlier.hits[..], &bend.hits[..]].concat();
+    with_bend(mesh, |effect| {
+        let mut hits = [&effect.record.hits[..], &bend.hits[..]].concat();
         hits.sort_by(|a, b| a.time.total_cmp(&b.time));
-        (bend.hits, bend.wind) = (hits.into(), earlier.wind);
-    }
-    mesh.effects.bend = Some(bend);
-    Ok(mesh.into())
+        effect.record = Bend { hits: hits.into(), wind: effect.record.wind, ..bend };
+    })
 }
 
 fn peak(cx: &mut Context) -> Result<Value> {
     let event = HitEvent { time: 0.0, ..own_hit(cx)? };
     let (mut mesh, bend) = struck(cx, vec![event])?;
     let time = bend.hits.first().map_or(0.0, |hit| first_peak(bend.damping) / hit.pace);
-    mesh.effects.bend = Some(bend);
-    Ok(Pose::of(&mesh, time.into()).map_or_else(|| mesh.clone(), |pose| pose.apply(&mesh)).into())
+    layers::remove(&mut mesh, layers::is::<BendEffect>);
+    Ok(match &mesh.hierarchy {
+        Some(hierarchy) => Pose::at(hierarchy, &bend, time.into()).apply(&mesh).into(),
+        None => mesh.into(),
+    })
 }

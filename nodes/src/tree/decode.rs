@@ -70,7 +70,7 @@ fn decoded(cx: &mut Context) -> Result<Mesh> {
         (Form::PivotPainter, Some(textures)) => pivot_painter::unpack(&mesh, textures)?,
         (Form::Auto | Form::Tables, Some(textures)) => tables::unpack(&mesh, textures)?,
     };
-    Ok(rig.finish())
+    Ok(super::bend::with_hits_aimed_anew(rig.finish()))
 }
 
 fn target(cx: &mut Context) -> Result<Target> {

@@ -46,7 +46,7 @@ fn run(cx: &mut Context) -> Result<Value> {
         outcome.unwrap_or_else(|error| cx.warn(format!("edit {number} is skipped: {error}")));
     }
     super::seams::seal(&mut rig);
-    let mesh = rig.finish();
+    let mesh = super::bend::with_hits_aimed_anew(rig.finish());
     cx.note(super::encode::summary(&mesh));
     Ok(mesh.into())
 }

@@ -6,12 +6,14 @@ use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Branch, Domain, names};
 use kiln_graph::value::{Footprint, Image, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
+use kiln_shaders::effects::bend::BendEffect;
 use serde_json::json;
 
 use super::forms::{eight_uv, pivot_painter, tables};
 use super::rig::Rig;
 use crate::choice::choice;
 use crate::geometry::rebuild::keep_faces;
+use crate::layers;
 use crate::table::Table;
 
 choice! {
@@ -85,7 +87,7 @@ impl Stored for Encoded {
 }
 
 fn encoded(cx: &mut Context) -> Result<Encoded> {
-    let rig = Rig::of(&*cx.mesh("mesh")?)?;
+    let rig = Rig::of(&layers::input(cx, "mesh")?)?;
     let packed = match (Form::read(cx, "form")?, &rig.mesh.hierarchy) {
         (Form::PivotPainter, Some(hierarchy)) => pivot_painter::pack(hierarchy, &rig.branch_points)?,
         (Form::Tables, Some(hierarchy)) => tables::pack(hierarchy, &rig.branch_points),
@@ -95,7 +97,11 @@ fn encoded(cx: &mut Context) -> Result<Encoded> {
         cx.warn(warning);
     }
     let mut mesh = rig.mesh;
-    mesh.effects.bend = None;
+    let bends = layers::names(mesh.layers.iter().filter(|layer| layers::is::<BendEffect>(layer)));
+    if !bends.is_empty() {
+        cx.warn(format!("the mesh is packed at rest, without its {bends}; Export for Engine plays that"));
+    }
+    layers::remove(&mut mesh, layers::is::<BendEffect>);
     crate::geometry::uv_sets::vacate(cx, &mut mesh, 1..1 + packed.uvs.len());
     (1..).zip(packed.uvs).for_each(|(set, uvs)| mesh.set(names::uv(set), Attribute::floats(Domain::Point, uvs)));
     Ok(Encoded { mesh, textures: packed.textures })

@@ -75,9 +75,7 @@ impl Rig {
     /// From a mesh that has a hierarchy.
     pub fn of(mesh: &Mesh) -> Result<Self> {
         let Some((hierarchy, branch_points)) = mesh.hierarchy.as_ref().zip(branch_points_of(mesh)) else {
-            fail!(
-                "the mesh has no hierarchy; put Extract Hierarchy or Hierarchy Decode before this node, and after any that rebuilds the faces"
-            );
+            fail!("the mesh has no hierarchy; put Extract Hierarchy or Hierarchy Decode before this node");
         };
         let limb = |(index, branch): (usize, &Branch)| Limb {
             parent: branch.parent.map(|parent| parent as usize),
@@ -179,7 +177,6 @@ impl Rig {
             branch_points.iter().map(|branch_point| branch_point.leaf.map_or(0.0, |distance| distance.max(LEAST_LEAF)));
         mesh.set(names::LEAF, Attribute::floats(Domain::Point, leaves.collect()));
         mesh.hierarchy = Some(Hierarchy { branches: branches.into(), beads: beads.into() });
-        mesh.effects.bend = None;
         mesh
     }
 }

@@ -3,8 +3,9 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::effect::Wind;
 use kiln_graph::value::{Mesh, Type, Value};
+use kiln_shaders::effects::bend::Air;
 
-use super::bend::{axis_input, bendable};
+use super::bend::{axis_input, bendable, with_bend};
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -16,25 +17,41 @@ pub fn node() -> NodeType {
     .input(Input::wire("mesh", "Mesh", Type::Mesh).help("A mesh with a hierarchy. One without sways along the axis."))
     .input(
         Input::vector("direction", "Direction", [1.0, 0.0, 0.3])
+            .live()
             .handle(Handle::Direction(None))
             .help("Which way it blows."),
     )
     .input(
         Input::number("strength", "Strength", 0.5, 0.0..=20.0)
+            .live()
             .slider(0.0..=3.0)
             .help("0.5 is a breeze, and 3 a storm."),
     )
-    .input(Input::number("gusts", "Gusts", 0.6, 0.0..=1.0).help("How much the strength comes and goes."))
-    .input(Input::number("flutter", "Flutter", 1.0, 0.0..=20.0).slider(0.0..=3.0).help("How much the leaves tremble."))
+    .input(Input::number("gusts", "Gusts", 0.6, 0.0..=1.0).live().help("How much the strength comes and goes."))
+    .input(
+        Input::number("flutter", "Flutter", 1.0, 0.0..=20.0)
+            .live()
+            .slider(0.0..=3.0)
+            .help("How much the leaves tremble."),
+    )
     .input(Input::number("speed", "Speed", 1.0, 0.0..=100.0).slider(0.0..=3.0).unit("×").help("How fast it all moves."))
     .input(axis_input())
     .output("mesh", "Mesh", Type::Mesh, "The mesh, swaying.", run)
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let mut mesh = Mesh::clone(&*cx.shared(bendable)?);
-    let push = cx.vector("direction")?.normalize_or_zero() * cx.float("strength")?;
-    let wind = Wind { push, gusts: cx.float("gusts")?, flutter: cx.float("flutter")?, speed: cx.float("speed")? };
-    mesh.effects.bend.get_or_insert_default().wind = Some(wind);
-    Ok(mesh.into())
+    let mesh = Mesh::clone(&*cx.shared(bendable)?);
+    let [direction, strength] = [cx.live("direction")?, cx.live("strength")?];
+    let [gusts, flutter] = [cx.live("gusts")?, cx.live("flutter")?];
+    let wind = Wind {
+        push: direction.now.truncate().normalize_or_zero() * strength.now.x,
+        gusts: gusts.now.x,
+        flutter: flutter.now.x,
+        speed: cx.float("speed")?,
+    };
+    let air = Air { push: direction.field.normalized() * strength.field, gusts: gusts.field, flutter: flutter.field };
+    with_bend(mesh, |effect| {
+        effect.record.wind = Some(wind);
+        effect.air = air;
+    })
 }

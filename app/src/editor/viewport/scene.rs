@@ -110,7 +110,7 @@ impl SceneState {
         let (geometry, effects) = (&model.geometry, &model.mesh.effects);
         self.follow(geometry.bounds, aspect, ui.input(|input| input.pointer.any_down()));
 
-        let mut shot = Shot { time: if effects.follow_timeline() { session.time } else { 0.0 }, ..self.shot };
+        let mut shot = Shot { time: if model.follows_time() { session.time } else { 0.0 }, ..self.shot };
         let pointing = Pointing::at(response.hover_pos(), response, model, &shot);
         let contact = pointing.contact;
         if !self.tools.interact(ui, session, pointing, &mut shot, readouts) {

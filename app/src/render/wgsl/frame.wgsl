@@ -43,7 +43,7 @@ fn sky(direction: vec3f) -> vec3f {
 }
 
 // GGX with Lambert's diffuse.
-fn shade(position: vec3f, normal: vec3f, flat_normal: vec3f, albedo: vec3f, roughness: f32, metallic: f32) -> vec3f {
+fn shade(position: vec3f, normal: vec3f, flat_normal: vec3f, albedo: vec3f, roughness: f32, metallic: f32, occlusion: f32) -> vec3f {
     let to_eye = normalize(frame.eye - position);
     let halfway = normalize(to_eye + frame.to_sun);
     let facing_sun = saturate(dot(normal, frame.to_sun));
@@ -59,5 +59,5 @@ fn shade(position: vec3f, normal: vec3f, flat_normal: vec3f, albedo: vec3f, roug
     let sun = vec3f(1.0, 0.94, 0.84) * 1.05 * facing_sun * sunlight(position, flat_normal);
     let grazing = (1.0 - 0.6 * alpha * (1.0 - metallic)) * mix(reflectance, max(vec3f(1.0 - roughness), reflectance), pow(1.0 - min(facing_eye, 1.0), 5.0));
     let mirrored = sky(normalize(mix(reflect(-to_eye, normal), normal, 0.9 * alpha)));
-    return sun * (diffuse + fresnel * peak * peak * visible) + diffuse * sky(normal) + grazing * mirrored;
+    return sun * (diffuse + fresnel * peak * peak * visible) + (diffuse * sky(normal) + grazing * mirrored) * occlusion;
 }

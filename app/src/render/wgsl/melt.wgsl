@@ -1,20 +1,19 @@
-// The two passes that run the exact lava rule.
+// A melt's exact state, by the library's rule.
 
-@group(0) @binding(0) var<uniform> lava_rule: LavaRule;
-@group(0) @binding(1) var lava_start: texture_2d<f32>;
-@group(0) @binding(2) var lava_arrival: texture_2d<u32>;
-
-fn texel_at(uv: vec2f) -> vec2i {
-    let size = vec2i(textureDimensions(lava_start));
-    return min(vec2i(uv * vec2f(size)), size - 1);
+struct Rule {
+    rate: i32,
+    threshold: i32,
+    steps: i32,
 }
 
-@fragment
-fn fields(in: Screen) -> @location(0) vec4f {
-    return lava_fields(texel_at(in.uv));
-}
+@group(0) @binding(0) var<uniform> rule: Rule;
+@group(0) @binding(1) var arena: texture_2d<f32>;
+@group(0) @binding(2) var starts: texture_2d<f32>;
+@group(0) @binding(3) var arrivals: texture_2d<f32>;
 
 @fragment
 fn state(in: Screen) -> @location(0) vec4f {
-    return vec4f(lava_state(vec2i(in.pixel.xy))) / 255.0;
+    let texel = vec2i(in.pixel.xy);
+    let red = kiln_lava_red(starts, arrivals, texel, rule.steps, rule.rate, rule.threshold);
+    return vec4f(f32(red) / 255.0, textureLoad(arena, texel, 0).gba);
 }

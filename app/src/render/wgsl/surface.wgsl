@@ -1,9 +1,6 @@
-// A mesh with its material and effects. The shadow pass runs the same vertex stage, so shadows follow the effects.
+// A mesh with its material and layers. The shadow pass runs the same vertex stage, so shadows follow the layers.
+// `Data`, `Point` and the functions that call the layers' program are written for each program, in `shading.rs`.
 
-override LAVA: bool = false;
-override VISIBILITY: bool = false;
-override BEND: bool = false;
-override DISPLACE: bool = false;
 override MAPS: bool = false;
 
 // Bits of `material.present`. A vertex stream that the mesh lacks is bound to a stand-in, and must not be read.
@@ -12,6 +9,7 @@ const HAS_COLOR: u32 = 2u;
 const HAS_TANGENT: u32 = 4u;
 const HAS_PART: u32 = 8u;
 const HAS_BRANCH: u32 = 16u;
+const HAS_FIRST_UV: u32 = 64u;
 
 // The values of `marks.paint`, in the order of `Paint`.
 const PAINT_MATERIAL: u32 = 0u;
@@ -24,6 +22,19 @@ struct Marks {
     lit_parts: vec2u,
     lit_branches: vec2u,
     paint: u32,
+    // The model is shown at rest.
+    is_still: u32,
+}
+
+struct Branch {
+    pivot: vec3f,
+    parent: i32,
+    chord: vec3f,
+    attach_u: f32,
+    give: f32,
+    pace: f32,
+    level: f32,
+    thickness: f32,
 }
 
 struct Material {
@@ -36,6 +47,8 @@ struct Material {
     metallic: f32,
     normal_strength: f32,
     present: u32,
+    has_own_alpha: u32,
+    is_thin: u32,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -44,16 +57,10 @@ struct Material {
 @group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;
 @group(1) @binding(4) var normal_map: texture_2d<f32>;
 @group(1) @binding(5) var emissive_map: texture_2d<f32>;
+@group(1) @binding(6) var occlusion_map: texture_2d<f32>;
 
-@group(2) @binding(0) var<uniform> lava_look: LavaLook;
-@group(2) @binding(1) var lava_field: texture_2d<f32>;
-@group(2) @binding(2) var<uniform> marks: Marks;
-@group(2) @binding(3) var visibility_table: texture_2d<f32>;
-@group(2) @binding(4) var<uniform> bend: Bend;
-@group(2) @binding(5) var<storage, read> bend_branches: array<BendBranch>;
-@group(2) @binding(6) var<uniform> displace: Displace;
-@group(2) @binding(7) var displace_map: texture_2d<f32>;
-@group(2) @binding(8) var displace_normals: texture_2d<f32>;
+@group(2) @binding(0) var<uniform> marks: Marks;
+@group(2) @binding(1) var<storage, read> branches: array<Branch>;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -65,24 +72,7 @@ struct Vertex {
     @location(6) branch: u32,
     // `curve_u`, the distance along a leaf, and the bend weight of Hierarchy Decode or else -1.
     @location(7) along: vec3f,
-    @location(8) displace_uv: vec2f,
-    @location(9) normals_uv: vec2f,
-}
-
-struct Point {
-    @builtin(position) clip: vec4f,
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    @location(2) uv: vec2f,
-    @location(3) color: vec4f,
-    @location(4) tangent: vec4f,
-    // How far the lava's relief has moved it along the normal.
-    @location(5) lift: f32,
-    // A colour that replaces the material's by its alpha.
-    @location(6) paint: vec4f,
-    // Its part's health, and whether it is lit.
-    @location(7) @interpolate(flat) state: vec2f,
-    @location(8) normals_uv: vec2f,
+    @location(8) first_uv: vec2f,
 }
 
 fn has(stream: u32) -> bool {
@@ -103,7 +93,7 @@ fn ramp(value: f32) -> vec3f {
 }
 
 fn branch_paint(in: Vertex) -> vec3f {
-    let branch = bend_branches[in.branch];
+    let branch = branches[in.branch];
     switch marks.paint - PAINT_BRANCH {
         case 0u: { return id_color(in.branch + 1u); }
         case 1u: { return ramp(branch.level / 4.0); }
@@ -114,22 +104,18 @@ fn branch_paint(in: Vertex) -> vec3f {
     }
 }
 
-fn place(in: Vertex) -> Point {
-    var out: Point;
-    out.position = in.position;
-    out.normal = in.normal;
+fn place(in: Vertex, data: Data) -> Point {
+    let tangent = select(vec4f(0.0), in.tangent, has(HAS_TANGENT));
+    let moved = moved_vertex(in.position, in.normal, tangent.xyz, select(vec2f(0.0), in.first_uv, has(HAS_FIRST_UV)), data);
+    let is_still = marks.is_still != 0u;
+    var out = handing_on(moved);
+    out.position = select(moved.position, in.position, is_still);
+    out.normal = select(moved.normal, in.normal, is_still);
+    out.tangent = select(vec4f(moved.tangent, tangent.w), tangent, is_still);
     out.uv = select(vec2f(0.0), in.uv, has(HAS_UV));
     out.color = select(vec4f(1.0), in.color, has(HAS_COLOR));
-    out.tangent = select(vec4f(0.0), in.tangent, has(HAS_TANGENT));
-    if LAVA {
-        out.lift = lava_height(out.uv);
-        out.position += out.normal * out.lift;
-    }
     let part = select(0xffffffffu, in.part, has(HAS_PART));
-    out.state = vec2f(1.0, f32(part >= marks.lit_parts.x && part < marks.lit_parts.y));
-    if VISIBILITY {
-        out.state.x = part_health(part);
-    }
+    out.state = vec2f(moved.health, f32(part >= marks.lit_parts.x && part < marks.lit_parts.y));
     if has(HAS_BRANCH) {
         if in.branch >= marks.lit_branches.x && in.branch < marks.lit_branches.y {
             out.state.y = select(0.3, 1.0, in.branch == marks.lit_branches.x);
@@ -137,16 +123,6 @@ fn place(in: Vertex) -> Point {
         if marks.paint >= PAINT_BRANCH {
             out.paint = vec4f(branch_paint(in), 1.0);
         }
-    }
-    if DISPLACE {
-        out.position += displace_offset(in.displace_uv, in.normal, out.tangent);
-        out.normals_uv = in.normals_uv;
-    }
-    if BEND {
-        let bent = bend_vertex(out.position, in.branch, in.along.x, in.along.y);
-        out.position = bent.position;
-        out.normal = bend_rotate(bent.rotation, out.normal);
-        out.tangent = vec4f(bend_rotate(bent.rotation, out.tangent.xyz), out.tangent.w);
     }
     if marks.paint == PAINT_PART && has(HAS_PART) {
         out.paint = vec4f(id_color(part), 1.0);
@@ -163,20 +139,20 @@ fn culled_unless(keep: bool, point: Point) -> Point {
 }
 
 @vertex
-fn surface_vertex(in: Vertex) -> Point {
-    let point = place(in);
+fn surface_vertex(in: Vertex, data: Data) -> Point {
+    let point = place(in, data);
     return culled_unless(point.state.x > 0.0, point);
 }
 
 @vertex
-fn ghost_vertex(in: Vertex) -> Point {
-    let point = place(in);
+fn ghost_vertex(in: Vertex, data: Data) -> Point {
+    let point = place(in, data);
     return culled_unless(point.state.x == 0.0, point);
 }
 
 @vertex
-fn wire_vertex(in: Vertex) -> Point {
-    var point = place(in);
+fn wire_vertex(in: Vertex, data: Data) -> Point {
+    var point = place(in, data);
     point.clip.z *= 1.002;
     return culled_unless(point.state.x > 0.0, point);
 }
@@ -192,12 +168,6 @@ fn ghost_fragment(in: Point, @builtin(front_facing) is_front: bool) -> @location
     return vec4f(mix(vec3f(0.25, 0.55, 1.0), vec3f(2.0, 0.8, 0.2), in.state.y), 1.0) * (0.025 + 0.07 * rim * rim + 0.2 * in.state.y) * f32(is_front);
 }
 
-fn dither(in: Point) {
-    if VISIBILITY && !part_is_shown(in.state.x, in.clip.xy) {
-        discard;
-    }
-}
-
 fn map_uv(uv: vec2f) -> vec2f {
     return vec2f(dot(material.uv_x, vec3f(uv, 1.0)), dot(material.uv_y, vec3f(uv, 1.0)));
 }
@@ -209,17 +179,18 @@ fn base_color_at(in: Point) -> vec4f {
         color *= textureSample(base_color_map, map_sampler, uv);
         // Mips thin out cut-out leaves; this gives the cover back.
         let texels = fwidth(uv * vec2f(textureDimensions(base_color_map)));
-        color.a *= 1.0 + 0.2 * log2(max(max(texels.x, texels.y), 1.0));
+        color.a *= 1.0 + select(0.0, 0.2, material.cutoff > 0.0) * log2(max(max(texels.x, texels.y), 1.0));
     }
     return color;
 }
 
 @fragment
 fn shadow_fragment(in: Point) {
-    if base_color_at(in).a < material.cutoff {
+    let base = base_color_at(in);
+    let surface = layered(in, base);
+    if base.a < material.cutoff || surface.kept < 0.5 || surface.alpha < 0.5 {
         discard;
     }
-    dither(in);
 }
 
 // The directions in which U and V grow along the surface, in units of UV a metre.
@@ -235,64 +206,76 @@ fn unit(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-fn surface_light(in: Point, base: vec4f, is_front: bool, is_thin: bool) -> vec4f {
-    var smooth_normal = unit(in.normal);
-    if DISPLACE {
-        let facet = unit(cross(dpdy(in.position), dpdx(in.position))) * select(-1.0, 1.0, is_front);
-        let texel = textureSampleLevel(displace_normals, smooth_sampler, displace_uv(in.normals_uv, max(displace.normal_tiles, vec2f(1.0))), 0.0);
-        smooth_normal = select(facet, displace_normal(smooth_normal, texel.xyz), displace.normal_tiles.x > 0.0);
-    }
-    var normal = smooth_normal;
-    var albedo = base.rgb;
-    var roughness = material.roughness;
-    var metallic = material.metallic;
-    var emission = material.emissive;
-
+// The material, and then the layers.
+fn layered(in: Point, base: vec4f) -> KilnSurface {
+    let smooth_normal = unit(in.normal);
+    let alpha = select(1.0, base.a, material.has_own_alpha != 0u);
+    var surface = KilnSurface(base.rgb, material.emissive, material.roughness, material.metallic, alpha, smooth_normal, 1.0);
     if MAPS {
         let uv = map_uv(in.uv);
         let finish = textureSample(metallic_roughness_map, map_sampler, uv);
-        roughness *= finish.g;
-        metallic *= finish.b;
-        emission *= textureSample(emissive_map, map_sampler, uv).rgb;
+        surface.roughness *= finish.g;
+        surface.metallic *= finish.b;
+        surface.emission *= textureSample(emissive_map, map_sampler, uv).rgb;
         let slope = textureSample(normal_map, map_sampler, uv).xyz * 2.0 - 1.0;
-        let gradients = uv_gradients(in.position, normal, uv);
+        let gradients = uv_gradients(in.position, smooth_normal, uv);
         // Green points up the image, where V falls.
         let right = select(unit(gradients[0]), in.tangent.xyz, has(HAS_TANGENT));
-        let up = select(-unit(gradients[1]), cross(normal, in.tangent.xyz) * sign(in.tangent.w), has(HAS_TANGENT));
-        normal = unit((right * slope.x + up * slope.y) * material.normal_strength + normal * max(slope.z, 1e-3));
+        let up = select(-unit(gradients[1]), cross(smooth_normal, in.tangent.xyz) * sign(in.tangent.w), has(HAS_TANGENT));
+        surface.normal = unit((right * slope.x + up * slope.y) * material.normal_strength + smooth_normal * max(slope.z, 1e-3));
     }
     // What a vertex colour has above 1 is light.
-    emission += max(in.color.rgb - 1.0, vec3f(0.0));
-    if LAVA {
-        let gradients = uv_gradients(in.position - smooth_normal * in.lift, smooth_normal, in.uv);
-        let lava = lava_surface(in.uv, 0.6 * length(fwidth(in.uv)));
-        let bump = unit(gradients[0]) * lava.bump.x + unit(gradients[1]) * lava.bump.y;
-        normal = unit(mix(smooth_normal, normal, lava.solid) - gradients * lava.relief - bump);
-        // A base colour map stands in for the rock's own colour, and keeps the rock's cracks and shading.
-        let mapped = select(vec3f(1.0), albedo / max(lava_look.rock_color, vec3f(0.02)), MAPS);
-        albedo = min(lava.albedo * mix(vec3f(1.0), mapped, lava.solid), vec3f(1.0));
-        roughness = lava.roughness;
-        metallic = 0.0;
-        emission = emission * lava.solid + lava.emission;
+    surface.emission += max(in.color.rgb - 1.0, vec3f(0.0));
+    return kiln_shade(pixel_of(in, normalize(frame.eye - in.position), smooth_normal), surface);
+}
+
+// The light that leaves a pixel, and its alpha.
+fn surface_light(in: Point, base: vec4f, is_front: bool) -> vec4f {
+    let surface = layered(in, base);
+    var occlusion = 1.0;
+    if MAPS {
+        occlusion = textureSample(occlusion_map, map_sampler, map_uv(in.uv)).r;
     }
-    albedo = mix(albedo, in.paint.rgb, in.paint.a) * part_shade(in.state.x);
-    metallic *= 1.0 - in.paint.a;
-    roughness = mix(roughness, 0.7, in.paint.a);
-    emission = emission * in.state.x * (1.0 - in.paint.a) + vec3f(0.75, 0.24, 0.03) * in.state.y;
-    dither(in);
+    if CUTS && surface.kept < 0.5 {
+        discard;
+    }
+    let smooth_normal = unit(in.normal);
+    let albedo = mix(saturate(surface.color), in.paint.rgb, in.paint.a);
+    let metallic = surface.metallic * (1.0 - in.paint.a);
+    var roughness = mix(surface.roughness, 0.7, in.paint.a);
+    var emission = min(surface.emission, vec3f(1e4)) * (1.0 - in.paint.a) + vec3f(0.75, 0.24, 0.03) * in.state.y;
     var side = select(-1.0, 1.0, is_front);
-    if is_thin {
+    if material.is_thin != 0u {
         // Light comes through a leaf, so both its sides are shaded as the one toward the sun is.
         side = select(-1.0, 1.0, dot(smooth_normal, frame.to_sun) > 0.0);
         emission += albedo * 0.16;
         roughness = max(roughness, 0.8);
     }
-    return vec4f(shade(in.position, normal * side, smooth_normal * side, albedo, roughness, metallic) + emission, 1.0);
+    let light = shade(in.position, surface.normal * side, smooth_normal * side, albedo, roughness, metallic, occlusion);
+    return vec4f(light + emission, saturate(surface.alpha));
 }
 
 @fragment
 fn opaque_fragment(in: Point, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return surface_light(in, base_color_at(in), is_front, false);
+    return vec4f(surface_light(in, base_color_at(in), is_front).rgb, 1.0);
+}
+
+fn premultiplied(in: Point, is_front: bool) -> vec4f {
+    let base = base_color_at(in);
+    let light = surface_light(in, base, is_front);
+    return vec4f(light.rgb, 1.0) * select(light.a, 0.0, base.a < material.cutoff);
+}
+
+@fragment
+fn blended_fragment(in: Point, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    return premultiplied(in, is_front);
+}
+
+// It hides nothing behind it, but its alpha must say that there is light over the backdrop.
+@fragment
+fn added_fragment(in: Point, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let light = premultiplied(in, is_front).rgb;
+    return vec4f(light, saturate(2.0 * max(light.r, max(light.g, light.b))));
 }
 
 struct Covered {
@@ -304,8 +287,7 @@ struct Covered {
 @fragment
 fn cutout_fragment(in: Point, @builtin(front_facing) is_front: bool) -> Covered {
     let base = base_color_at(in);
-    // A cutoff of 0 means blending. Otherwise the edge is sharpened to a pixel.
-    let sharpened = (base.a - material.cutoff) / max(fwidth(base.a), 1e-4) + 0.5;
-    let cover = saturate(select(sharpened, base.a, material.cutoff == 0.0));
-    return Covered(surface_light(in, base, is_front, material.cutoff > 0.0), (1u << u32(cover * 4.0 + 0.5)) - 1u);
+    // The edge is sharpened to a pixel.
+    let cover = saturate((base.a - material.cutoff) / max(fwidth(base.a), 1e-4) + 0.5);
+    return Covered(vec4f(surface_light(in, base, is_front).rgb, 1.0), (1u << u32(cover * 4.0 + 0.5)) - 1u);
 }

@@ -19,6 +19,7 @@ use super::rig::{Limb, Rig};
 use crate::geometry::bvh::{Bvh, Contact};
 use crate::geometry::hierarchy::BranchPoint;
 use crate::geometry::rebuild::triangulated;
+use crate::layers;
 use attach::Placed;
 use shells::{Shell, Stuff};
 
@@ -44,7 +45,8 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let mesh = triangulated(&crate::geometry::locality::in_spatial_order(&*crate::effects::posed(cx, "mesh")?));
+    let source = layers::settled(layers::input(cx, "mesh")?);
+    let mesh = triangulated(&crate::geometry::locality::in_spatial_order(&source));
     if mesh.faces.is_empty() {
         fail!("the mesh has no faces");
     }
@@ -62,7 +64,7 @@ fn run(cx: &mut Context) -> Result<Value> {
         assemble(&mesh, &shells, placed, cx.progress())?.finish()
     };
     cx.note(super::encode::summary(&mesh));
-    Ok(mesh.into())
+    Ok(super::bend::with_hits_aimed_anew(mesh).into())
 }
 
 fn assemble(mesh: &Mesh, shells: &[Shell], placed: Vec<Placed>, progress: &Progress) -> Result<Rig> {

@@ -2,32 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3};
 use kiln_graph::value::Mesh;
 use kiln_graph::{Result, fail};
 
 use super::{Entry, Packed, Unpacking};
 use crate::geometry::hierarchy::BranchPoint;
+pub use crate::geometry::packed::{fold, unfold};
 use crate::tree::rig::Rig;
 
 /// A float holds seven digits, so a code this large can have no children.
 const FULL: u32 = 1_000_000;
 const MOST_CHILDREN: usize = 9;
-
-/// A unit direction as a point of the square from -1 to 1, folded where z is negative.
-pub fn fold(direction: Vec3) -> Vec2 {
-    let p = direction / direction.abs().element_sum();
-    if p.z >= 0.0 { p.xy() } else { (1.0 - p.yx().abs()) * signs(p.xy()) }
-}
-
-pub fn unfold(point: Vec2) -> Vec3 {
-    let z = 1.0 - point.abs().element_sum();
-    if z >= 0.0 { point } else { (1.0 - point.yx().abs()) * signs(point) }.extend(z).normalize_or(Vec3::Y)
-}
-
-fn signs(point: Vec2) -> Vec2 {
-    point.map(|x| if x >= 0.0 { 1.0 } else { -1.0 })
-}
 
 /// A stretch of a branch that has a code of its own.
 #[derive(Clone, Copy, Default)]

@@ -1,107 +1,144 @@
+@tool
 extends Node3D
 ## Plays an effect that Kiln exported. The imported model must be a child of this node.
 
 const NEVER := 0xffffff
 const MOST_HITS := 32
+const MOST_IMPACTS := 16
 ## A swing is over once its age times its damping passes this.
 const DIED_DOWN := 1.25
 ## A quarter of the neighbours: each one's offset, and the heat that it gives as lava.
 const NEIGHBOURS: Array[Vector3i] = [Vector3i(1, 0, 4), Vector3i(1, 1, 3), Vector3i(2, 0, 2)]
 
+## Whether play() is called as the game starts.
+@export var autoplay := false
 ## How fast the lava advances. It may change at any time.
 @export var lava_rate := 1.0
 ## Whether the hits on Kiln's timeline are played.
 @export var play_exported_hits := true
+## The second of Kiln's timeline that the editor shows.
+@export var preview_seconds := 0.0:
+	set(seconds):
+		preview_seconds = seconds
+		if Engine.is_editor_hint():
+			seek(seconds)
 
 ## The steps that the lava has taken. It is all that a late joiner needs.
 var lava_steps := 0.0
 var time := 0.0
 
-var _facts: Dictionary
+var _manifest: Dictionary
 var _values := {}
 var _materials: Array[ShaderMaterial] = []
-var _hits: Array = []
+var _is_paused := false
+## Timed damage has a clock of its own, which waits for play() or seek().
+var _is_cued := false
+var _cued_seconds := 0.0
+var _hits: Array[Dictionary] = []
+var _impacts: Array[Dictionary] = []
 var _part_entries := {}
 var _health: Image
 var _health_changed := false
-var _start: Image
-var _arrival: Image
+var _images := {}
 
 
 func _ready() -> void:
-	var folder: String = get_script().resource_path.get_base_dir()
-	_facts = load(folder.path_join("effect.json")).data
-	var model: MeshInstance3D = find_children("*", "MeshInstance3D", true, false)[0]
-	# The shader moves vertices out of their bounds.
-	model.extra_cull_margin = 0.25 * model.get_aabb().size.length()
-	for surface in model.mesh.get_surface_count():
-		var material := ShaderMaterial.new()
-		material.shader = load(folder.path_join("effect.gdshader"))
-		_copy_look(model.mesh.surface_get_material(surface), _facts.materials[surface], material)
-		model.set_surface_override_material(surface, material)
-		_materials.append(material)
-	for number in _facts.numbers:
-		set_value(number.name, float(number.value))
-	for vector in _facts.vectors:
-		set_value(vector.name, _vector(vector.value))
-	for texture in _facts.textures:
-		set_value(texture.name, load(folder.path_join(texture.file)))
-	if _facts.has("parts"):
-		_make_health_table(_facts.parts)
-	if _facts.has("tree") and play_exported_hits:
-		_hits = _facts.tree.hits.duplicate()
+	_load()
+	if Engine.is_editor_hint():
+		seek(preview_seconds)
+		pause()
+	elif autoplay:
+		play()
+	_show()
 
 
 func _process(delta: float) -> void:
+	if _is_paused:
+		_send_health()
+		return
 	time += delta
-	if _facts.has("lava"):
-		lava_steps += delta * lava_rate / _facts.lava.step_seconds
-		set_value("kiln_steps", float(_whole_steps()))
-		set_value("kiln_drift", fmod(time * _facts.lava.flow, 10000.0))
-	if _facts.has("tree"):
-		_send_hits()
-		set_value("kiln_wind_time", fmod(time * _facts.tree.wind_speed, 3600.0))
-	if _health_changed:
-		_values.kiln_health.update(_health)
-		_health_changed = false
+	if _is_cued:
+		_cued_seconds += delta
+	if _manifest.has("lava"):
+		lava_steps += delta * lava_rate / _manifest.lava.step_seconds
+	_show()
+
+
+## Shows what Kiln's timeline shows at that second. The game's own hits and impacts go.
+func seek(seconds: float) -> void:
+	_load()
+	if _manifest.is_empty():
+		return
+	time = seconds
+	_cued_seconds = seconds
+	_is_cued = true
+	if _manifest.has("lava"):
+		lava_steps = seconds / _manifest.lava.step_seconds
+	_hits.clear()
+	_impacts.clear()
+	_show()
+
+
+## Runs the timeline, with its timed damage.
+func play() -> void:
+	_is_paused = false
+	_is_cued = true
+
+
+## Stops the timeline, the lava and every swing.
+func pause() -> void:
+	_is_paused = true
+
+
+## Sets a Game Value: a number, a Vector3 or a Color.
+func set_game_value(value_name: String, value: Variant) -> void:
+	_load()
+	if value is Color:
+		var linear: Color = value.srgb_to_linear()
+		value = Vector3(linear.r, linear.g, linear.b)
+	elif value is Array:
+		value = _vector(value)
+	var is_known := false
+	for own: Dictionary in _manifest.game_values:
+		if own.name == value_name and (own.width == 3) == (value is Vector3):
+			set_value(own.uniform, value if value is Vector3 else float(value))
+			is_known = true
+	if not is_known:
+		push_error('There is no Game Value "%s" of that type.' % value_name)
 
 
 ## Sets one of the shader's values on every material.
 func set_value(parameter: String, value: Variant) -> void:
+	_load()
 	_values[parameter] = value
 	for material in _materials:
 		material.set_shader_parameter(parameter, value)
 
 
+## Adds an impact at a point of the world, for the graph's Impacts nodes.
+func add_impact(point: Vector3, strength := 1.0) -> void:
+	_impacts.append({"time": time, "place": to_local(point), "strength": strength})
+	if _impacts.size() > MOST_IMPACTS:
+		_impacts.pop_front()
+	_send_impacts()
+
+
 ## How solid the ground is under a point of the world, from 0 to 255.
 ## Inert ground and the outside give 0.
 func ground_value(point: Vector3) -> int:
-	if _start == null:
-		_start = _values.kiln_start.get_image()
-		_arrival = _values.kiln_arrival.get_image()
 	var local := to_local(point)
-	var lava: Dictionary = _facts.lava
-	var uv := Vector2(
-		_vector(lava.u).dot(local) + lava.u[3], _vector(lava.v).dot(local) + lava.v[3]
-	)
-	var texel := Vector2i((uv * Vector2(_start.get_size())).floor())
-	if not _is_inside(texel) or _start.get_pixelv(texel).g8 < 200:
-		return 0
-	var steps := _whole_steps()
-	var heat := 0
-	for neighbour in NEIGHBOURS:
-		var offset := Vector2i(neighbour.x, neighbour.y)
-		for _quarter in 4:
-			heat += neighbour.z * maxi(steps - _arrival_at(texel + offset), 0)
-			offset = Vector2i(-offset.y, offset.x)
-	var start := _start.get_pixelv(texel)
-	var red := floori(start.r8 - heat * _values.kiln_rate / 256.0)
-	var most := int(_values.kiln_threshold) - 1 if _arrival_at(texel) <= steps else 255
-	return maxi(mini(red, most), start.b8)
+	for ground: Dictionary in _manifest.lava.grounds:
+		var uv := Vector2(
+			_vector(ground.u).dot(local) + ground.u[3], _vector(ground.v).dot(local) + ground.v[3]
+		)
+		if Rect2(0.0, 0.0, 1.0, 1.0).has_point(uv):
+			return _ground_value_at(ground, uv)
+	return 0
 
 
-## Sets a part's health, from 0 (destroyed) to 1.
+## Sets a part's health, from 0 (destroyed) to 1. Timed damage is taken from that.
 func set_health(part: String, health: float) -> void:
+	_load()
 	if not _part_entries.has(part):
 		push_error('There is no part "%s".' % part)
 		return
@@ -110,13 +147,16 @@ func set_health(part: String, health: float) -> void:
 	var width := _health.get_width()
 	@warning_ignore("integer_division")
 	_health.set_pixel(entry % width, entry / width, Color((level + 0.25) / 255.0, 0.0, 0.0))
-	_health_changed = true
+	if not _health_changed:
+		_health_changed = true
+		_send_health.call_deferred()
 
 
 ## Hits the branch whose surface is nearest to a point of the world, and gives its number.
 func hit(point: Vector3, direction: Vector3, strength := 1.0) -> int:
 	var local := to_local(point)
-	var beads: Array = _facts.tree.beads
+	var tree: Dictionary = _manifest.tree
+	var beads: Array = tree.beads
 	var nearest := INF
 	var along := 0.0
 	var branch := 0
@@ -131,21 +171,83 @@ func hit(point: Vector3, direction: Vector3, strength := 1.0) -> int:
 			nearest = away
 			along = lerpf(beads[at + 4], beads[at + 10], share)
 			branch = int(beads[at + 5])
-	var force: float = strength * _facts.tree.flexibility * (0.12 + 0.88 * along)
+	var force: float = strength * tree.flexibility * lerpf(tree.leverage_at_base, 1.0, along)
 	var push := (to_local(point + direction) - local).normalized() * force
-	var speed: float = _facts.tree.speed
-	_hits.append({"time": time, "branch": branch, "push": [push.x, push.y, push.z], "speed": speed})
+	_hits.append({"time": time, "branch": branch, "push": push})
+	if _hits.size() > MOST_HITS:
+		_hits.pop_front()
 	return branch
 
 
 ## Sets which way the wind blows in this node's space, times its strength: 0.5 is a breeze.
 func set_wind(push: Vector3) -> void:
-	set_value("kiln_wind", push)
+	_set_role("kiln_wind", push)
 
 
 ## Sets the displacement, from 0 (flat) to 1 (smooth).
 func set_blend(blend: float) -> void:
-	set_value("kiln_blend", blend)
+	_set_role("kiln_blend", blend)
+
+
+func _load() -> void:
+	if not _manifest.is_empty():
+		return
+	var models := find_children("*", "MeshInstance3D", true, false)
+	if models.is_empty():
+		return
+	var folder: String = get_script().resource_path.get_base_dir()
+	_manifest = load(folder.path_join("effect.json")).data
+	_cued_seconds = _manifest.cued_seconds
+	var model: MeshInstance3D = models[0]
+	model.extra_cull_margin = _manifest.margin
+	for surface in model.mesh.get_surface_count():
+		var look: Dictionary = _manifest.materials[surface]
+		var material := ShaderMaterial.new()
+		material.shader = load(folder.path_join(look.shader))
+		_copy_look(model.mesh.surface_get_material(surface), look, material)
+		model.set_surface_override_material(surface, material)
+		_materials.append(material)
+	for number: Dictionary in _manifest.numbers:
+		set_value(number.name, float(number.value))
+	for vector: Dictionary in _manifest.vectors:
+		set_value(vector.name, _vector(vector.value))
+	for texture: Dictionary in _manifest.textures:
+		set_value(texture.name, load(folder.path_join(texture.file)))
+	if _manifest.has("parts"):
+		_make_health_table(_manifest.parts)
+
+
+## Sends all that follows the time.
+func _show() -> void:
+	for clock: Dictionary in _manifest.get("clocks", []):
+		var count: float = _seconds(clock.pace) * clock.rate
+		if clock.most_steps > 0:
+			count = clampf(floorf(count + 1e-6), 0.0, clock.most_steps)
+		elif clock.wrap > 0.0:
+			count = fmod(count, clock.wrap)
+		set_value(clock.name, count)
+	if _manifest.has("tree"):
+		set_value("kiln_timed_hits", 1.0 if play_exported_hits else 0.0)
+		_send_hits()
+	_send_impacts()
+	_send_health()
+
+
+func _seconds(pace: String) -> float:
+	match pace:
+		"cued":
+			return _cued_seconds
+		"adjustable":
+			return lava_steps * _manifest.lava.step_seconds if _manifest.has("lava") else time
+	return time
+
+
+## Sets a uniform of each layer that has it.
+func _set_role(role: String, value: Variant) -> void:
+	_load()
+	for uniform: Dictionary in _manifest.numbers + _manifest.vectors:
+		if uniform.role == role:
+			set_value(uniform.name, value)
 
 
 func _vector(numbers: Array, first := 0) -> Vector3:
@@ -153,43 +255,54 @@ func _vector(numbers: Array, first := 0) -> Vector3:
 
 
 func _copy_look(imported: BaseMaterial3D, look: Dictionary, material: ShaderMaterial) -> void:
+	var glow := imported.emission if imported.emission_enabled else Color.BLACK
+	if imported.emission_texture and imported.emission_operator == BaseMaterial3D.EMISSION_OP_ADD:
+		glow = Color(look.emissive[0], look.emissive[1], look.emissive[2])
+		glow = (glow / maxf(imported.emission_energy_multiplier, 1.0)).linear_to_srgb()
 	var values := {
 		"base_color": imported.albedo_color,
 		"base_color_map": imported.albedo_texture,
-		"emissive": _vector(look.emissive),
+		"emissive": glow,
+		"emissive_energy": imported.emission_energy_multiplier,
 		"emissive_map": imported.emission_texture,
 		"finish_map": imported.roughness_texture,
+		"occlusion_map": imported.ao_texture,
 		"normal_map": imported.normal_texture,
-		"normal_strength": imported.normal_scale if imported.normal_enabled else 0.0,
+		"normal_strength": look.normal_strength,
 		"base_roughness": look.roughness,
 		"base_metallic": look.metallic,
 		"cutoff": look.cutoff,
 		"uv_x": _vector(look.uv_x),
 		"uv_y": _vector(look.uv_y),
-		"kiln_melts": 1.0 if look.melts else 0.0,
 	}
-	for parameter in values:
+	for parameter: String in values:
 		material.set_shader_parameter(parameter, values[parameter])
 
 
 func _make_health_table(parts: Dictionary) -> void:
-	for entry in parts.names.size():
+	for entry: int in parts.names.size():
 		_part_entries[parts.names[entry]] = entry
 	var bytes := PackedByteArray(parts.health)
 	_health = Image.create_from_data(parts.width, parts.height, false, Image.FORMAT_R8, bytes)
 	set_value("kiln_health", ImageTexture.create_from_image(_health))
 
 
+func _send_health() -> void:
+	if _health_changed:
+		_values.kiln_health.update(_health)
+		_health_changed = false
+
+
 func _send_hits() -> void:
 	var pushes := PackedFloat32Array()
 	var branches := PackedFloat32Array()
 	for index in range(_hits.size() - 1, -1, -1):
-		var own: Dictionary = _hits[index]
-		var age: float = (time - own.time) * own.speed
+		var own := _hits[index]
+		var age: float = maxf(time - own.time, 0.0) * _manifest.tree.speed
 		if age * _values.kiln_damping > DIED_DOWN:
 			_hits.remove_at(index)
-		elif age > 0.0 and branches.size() < MOST_HITS:
-			pushes.append_array(PackedFloat32Array(own.push + [age]))
+		else:
+			pushes.append_array([own.push.x, own.push.y, own.push.z, age])
 			branches.append(own.branch)
 	set_value("kiln_hit_count", float(branches.size()))
 	pushes.resize(4 * MOST_HITS)
@@ -198,13 +311,45 @@ func _send_hits() -> void:
 	set_value("kiln_hit_branches", branches)
 
 
-func _whole_steps() -> int:
-	return clampi(floori(lava_steps + 1e-9), 0, NEVER - 1)
+func _send_impacts() -> void:
+	if not _manifest.get("impacts", false):
+		return
+	var places := PackedFloat32Array()
+	var strengths := PackedFloat32Array()
+	for own in _impacts:
+		places.append_array([own.place.x, own.place.y, own.place.z, time - own.time])
+		strengths.append(own.strength)
+	set_value("kiln_impact_count", float(strengths.size()))
+	places.resize(4 * MOST_IMPACTS)
+	strengths.resize(MOST_IMPACTS)
+	set_value("kiln_impacts", places)
+	set_value("kiln_impact_strengths", strengths)
 
 
-func _is_inside(texel: Vector2i) -> bool:
-	return Rect2i(Vector2i.ZERO, _start.get_size()).has_point(texel)
+func _ground_value_at(ground: Dictionary, uv: Vector2) -> int:
+	var arrivals := _image(ground.arrival)
+	var texel := Vector2i(uv * Vector2(arrivals.get_size()))
+	var start := _image(ground.start).get_pixelv(texel)
+	if start.g8 < 200:
+		return 0
+	var steps := clampi(floori(_seconds("adjustable") / ground.step_seconds + 1e-6), 0, NEVER - 1)
+	var heat := 0
+	for neighbour in NEIGHBOURS:
+		var offset := Vector2i(neighbour.x, neighbour.y)
+		for _quarter in 4:
+			heat += neighbour.z * maxi(steps - _arrival_at(arrivals, texel + offset), 0)
+			offset = Vector2i(-offset.y, offset.x)
+	var red := floori(start.r8 - heat * ground.rate / 256.0)
+	var most := int(ground.threshold) - 1 if _arrival_at(arrivals, texel) <= steps else 255
+	return maxi(mini(red, most), start.b8)
 
 
-func _arrival_at(texel: Vector2i) -> int:
-	return _arrival.get_pixelv(texel).to_rgba32() >> 8 if _is_inside(texel) else NEVER
+func _image(texture_name: String) -> Image:
+	if not _images.has(texture_name):
+		_images[texture_name] = _values[texture_name].get_image()
+	return _images[texture_name]
+
+
+func _arrival_at(arrivals: Image, texel: Vector2i) -> int:
+	var is_inside := Rect2i(Vector2i.ZERO, arrivals.get_size()).has_point(texel)
+	return arrivals.get_pixelv(texel).to_rgba32() >> 8 if is_inside else NEVER

@@ -8,6 +8,7 @@ import { KilnEffect } from "./kiln.js";
 
 const effect = await KilnEffect.load();
 const { facts } = effect;
+effect.play();
 const bounds = new THREE.Box3().setFromObject(effect.object);
 const { center, radius } = bounds.getBoundingSphere(new THREE.Sphere());
 
@@ -43,8 +44,12 @@ function slider(name, max, value, onInput) {
 }
 if (facts.lava) slider("Lava rate", 5, 1, (rate) => (effect.lavaRate = rate));
 if (effect.uniforms.kiln_blend) slider("Blend", 1, effect.uniforms.kiln_blend.value, (blend) => effect.setBlend(blend));
+const numbers = new Map(facts.game_values.filter(({ width }) => width === 1).map(({ name, uniform }) => [name, effect.uniforms[uniform].value]));
+for (const [name, value] of numbers) slider(name, Math.max(1, 2 * value), value, (chosen) => effect.setGameValue(name, chosen));
+const restart = panel.appendChild(Object.assign(document.createElement("button"), { textContent: "From the start" }));
+restart.onclick = () => effect.seek(0);
 const readout = panel.appendChild(document.createElement("p"));
-readout.textContent = `Drag to orbit.${facts.tree || facts.parts || facts.lava ? " Click the model to try it." : ""}`;
+readout.textContent = `Drag to orbit.${facts.tree || facts.parts || facts.lava || facts.impacts ? " Click the model to try it." : ""}`;
 
 function partOf({ object, face }) {
   const { uv_set, width, height, names } = facts.parts;
@@ -58,6 +63,7 @@ renderer.domElement.addEventListener("click", ({ clientX, clientY }) => {
   caster.setFromCamera(new THREE.Vector2((2 * clientX) / innerWidth - 1, 1 - (2 * clientY) / innerHeight), camera);
   const contact = caster.intersectObject(effect.object).find((own) => !facts.parts || !destroyed.has(partOf(own)));
   if (!contact) return;
+  if (facts.impacts) effect.addImpact(contact.point);
   if (facts.tree) {
     readout.textContent = `Hit branch ${effect.hit(contact.point, caster.ray.direction.clone().setY(-0.6), 2)}.`;
   } else if (facts.parts && partOf(contact) !== undefined) {

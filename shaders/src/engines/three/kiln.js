@@ -7,6 +7,7 @@ import * as shader from "./shader.js";
 
 const NEVER = 0xffffff;
 const MOST_HITS = 32;
+const MOST_IMPACTS = 16;
 // A swing is over once its age times its damping passes this.
 const DIED_DOWN = 1.25;
 // Each neighbour's offset, and the heat that it gives as lava.
@@ -14,9 +15,10 @@ const NEIGHBOURS = [[1, 0, 4], [1, 1, 3], [2, 0, 2]].flatMap(([x, y, heat]) => [
 const UV_NAMES = ["uv", "uv1", "uv2", "uv3", "texcoord_4", "texcoord_5", "texcoord_6", "texcoord_7"];
 
 /** The settings that keep a texture's bytes as they are. */
-function asData(texture) {
-  const filters = { minFilter: THREE.NearestFilter, magFilter: THREE.NearestFilter, generateMipmaps: false };
-  return Object.assign(texture, filters, { flipY: false, colorSpace: THREE.NoColorSpace, needsUpdate: true });
+function asData(texture, { smooth, repeats } = {}) {
+  const exact = { minFilter: THREE.NearestFilter, magFilter: THREE.NearestFilter, generateMipmaps: false };
+  const wrap = repeats ? THREE.RepeatWrapping : THREE.ClampToEdgeWrapping;
+  return Object.assign(texture, smooth ? {} : exact, { wrapS: wrap, wrapT: wrap, flipY: false, colorSpace: THREE.NoColorSpace, needsUpdate: true });
 }
 
 function bytesOf({ image }) {
@@ -30,43 +32,44 @@ function after(source, chunk, code) {
 }
 
 function patch(material, uniforms) {
-  const sets = [...Array(shader.uvSets).keys()];
-  const shading = (albedo, glow) => `
-    vec3 albedo = ${albedo}, glow = ${glow}, facing = kilnFacing;
-    vec2 pixel = gl_FragCoord.xy;
-    bool shown = true;
-    ${shader.shade}
-    if (!shown) discard;`;
-  material.customProgramCacheKey = () => shader.functions + shader.move + shader.shade;
+  material.customProgramCacheKey = () => shader.functions + shader.vertexFunctions + shader.pixelFunctions;
   material.onBeforeCompile = (program) => {
     Object.assign(program.uniforms, uniforms);
-    const common = `${shader.functions}\nvarying vec3 kilnFacing;\n`;
-    let vertex = after(program.vertexShader, "common", common + sets.map((set) => `attribute vec2 kilnUv${set};`).join("\n"));
-    vertex = after(vertex, "uv_vertex", `
-      ${sets.map((set) => `coords${set} = kilnUv${set};`).join("\n")}
-      vec3 place = position, facing = normal;
-      ${shader.move}
-      kilnFacing = facing;`);
-    program.vertexShader = after(after(vertex, "beginnormal_vertex", "objectNormal = facing;"), "begin_vertex", "transformed = place;");
+    let vertex = after(program.vertexShader, "common", shader.functions + shader.vertexFunctions);
+    vertex = after(vertex, "uv_vertex", shader.move);
+    vertex = after(vertex, "beginnormal_vertex", shader.turn);
+    program.vertexShader = after(vertex, "begin_vertex", shader.place);
 
-    const fragment = after(program.fragmentShader, "common", `${common}uniform mat3 normalMatrix;`);
-    program.fragmentShader = material.isMeshDepthMaterial
-      ? after(fragment, "alphatest_fragment", shading("vec3(0.0)", "vec3(0.0)"))
-      : after(fragment, "emissivemap_fragment", `
-        ${shading("diffuseColor.rgb", "totalEmissiveRadiance")}
-        diffuseColor.rgb = albedo;
-        totalEmissiveRadiance = glow;
-        ${shader.hasPixelNormals ? "normal = normalize(normalMatrix * facing) * faceDirection;" : ""}`);
+    const fragment = after(program.fragmentShader, "common", shader.functions + shader.pixelFunctions);
+    const castsShadow = material.isMeshDepthMaterial || material.isMeshDistanceMaterial;
+    program.fragmentShader = castsShadow ? after(fragment, "alphatest_fragment", shader.cut) : after(fragment, "emissivemap_fragment", shader.shade);
   };
   return material;
 }
 
+/** The imported material, drawn as the effect's layers ask. */
+function finished(imported, look) {
+  const material = imported.clone();
+  if (look.two_sided) material.side = THREE.DoubleSide;
+  if (look.blend !== "opaque") Object.assign(material, { transparent: true, depthWrite: false });
+  if (look.blend === "add") material.blending = THREE.AdditiveBlending;
+  material.defines = { ...material.defines, KILN_OWN_ALPHA: look.own_alpha ? "1.0" : "0.0" };
+  return material;
+}
+
 export class KilnEffect {
+  #isPaused = false;
+  // Timed damage has a clock of its own, which waits for play or seek.
+  #isCued = false;
+  #cuedSeconds;
+  #impacts = [];
+  #arenas = new Map();
+
   /** @param {string | URL} [folder] Where the exported files are served from, ending in a slash. */
   static async load(folder = new URL(".", import.meta.url)) {
     const url = (file) => new URL(file, new URL(folder, location.href)).href;
     const facts = await new THREE.FileLoader().setResponseType("json").loadAsync(url("effect.json"));
-    const loadTexture = async ({ name, file }) => [name, asData(await new THREE.TextureLoader().loadAsync(url(file)))];
+    const loadTexture = async (own) => [own.name, asData(await new THREE.TextureLoader().loadAsync(url(own.file)), own)];
     const [gltf, ...textures] = await Promise.all([new GLTFLoader().loadAsync(url(facts.mesh)), ...facts.textures.map(loadTexture)]);
     return new KilnEffect(facts, gltf.scene, textures);
   }
@@ -79,6 +82,9 @@ export class KilnEffect {
       ["kiln_hits", new Float32Array(4 * MOST_HITS)],
       ["kiln_hit_branches", new Float32Array(MOST_HITS)],
       ["kiln_hit_count", 0],
+      ["kiln_impacts", new Float32Array(4 * MOST_IMPACTS)],
+      ["kiln_impact_strengths", new Float32Array(MOST_IMPACTS)],
+      ["kiln_impact_count", 0],
     ];
     if (facts.parts) {
       const { health, width, height } = facts.parts;
@@ -92,59 +98,125 @@ export class KilnEffect {
     this.lavaRate = 1;
     /** The steps that the lava has taken. It is all that a late joiner needs. */
     this.lavaSteps = 0;
-    /** The hits that are swinging or still to come. It starts with those on Kiln's timeline. */
+    /** The hits on Kiln's timeline, and those of the game that are still swinging. */
     this.hits = [...(facts.tree?.hits ?? [])];
     this.time = 0;
+    /** The content of effect.json. */
     this.facts = facts;
     this.partEntries = new Map(facts.parts?.names.map((name, entry) => [name, entry]));
+    this.#cuedSeconds = facts.cued_seconds;
 
-    const meshes = object.getObjectsByProperty("isMesh", true);
-    meshes.forEach((mesh, index) => {
+    object.getObjectsByProperty("isMesh", true).forEach((mesh, index) => {
+      const look = facts.materials[index];
       UV_NAMES.slice(0, shader.uvSets).forEach((name, set) => mesh.geometry.setAttribute(`kilnUv${set}`, mesh.geometry.attributes[name]));
-      const uniforms = { ...this.uniforms, kiln_melts: { value: Number(facts.materials[index].melts) } };
-      mesh.material = patch(mesh.material.clone(), uniforms);
-      mesh.customDepthMaterial = patch(new THREE.MeshDepthMaterial(), uniforms);
+      mesh.material = patch(finished(mesh.material, look), this.uniforms);
+      mesh.customDepthMaterial = patch(new THREE.MeshDepthMaterial(), this.uniforms);
+      mesh.customDistanceMaterial = patch(new THREE.MeshDistanceMaterial(), this.uniforms);
       // The shader moves vertices out of their bounds.
-      Object.assign(mesh, { castShadow: true, receiveShadow: true, frustumCulled: false });
+      Object.assign(mesh, { castShadow: look.blend === "opaque", receiveShadow: true, frustumCulled: facts.margin === 0 });
     });
     this.update(0);
   }
 
   /** Call it in each frame, with the seconds since the last. */
   update(seconds) {
-    const { uniforms, facts } = this;
-    this.time += seconds;
-    if (facts.lava) {
-      this.lavaSteps += (seconds * this.lavaRate) / facts.lava.step_seconds;
-      uniforms.kiln_steps.value = this.wholeSteps();
-      uniforms.kiln_drift.value = (this.time * facts.lava.flow) % 10000;
+    if (!this.#isPaused) {
+      this.time += seconds;
+      if (this.#isCued) this.#cuedSeconds += seconds;
+      if (this.facts.lava) this.lavaSteps += (seconds * this.lavaRate) / this.facts.lava.step_seconds;
     }
-    if (facts.tree) {
-      const age = (hit) => (this.time - hit.time) * hit.speed;
-      this.hits = this.hits.filter((hit) => age(hit) * uniforms.kiln_damping.value < DIED_DOWN);
-      const swinging = this.hits.filter((hit) => age(hit) > 0).slice(-MOST_HITS);
-      uniforms.kiln_hits.value.set(swinging.flatMap((hit) => [...hit.push, age(hit)]));
-      uniforms.kiln_hit_branches.value.set(swinging.map((hit) => hit.branch));
-      uniforms.kiln_hit_count.value = swinging.length;
-      uniforms.kiln_wind_time.value = (this.time * facts.tree.wind_speed) % 3600;
+    for (const { name, pace, rate, wrap, most_steps } of this.facts.clocks) {
+      const count = this.#seconds(pace) * rate;
+      const wrapped = wrap > 0 ? count % wrap : count;
+      this.uniforms[name].value = most_steps > 0 ? THREE.MathUtils.clamp(Math.floor(count + 1e-6), 0, most_steps) : wrapped;
     }
+    if (this.facts.tree) this.#sendHits();
+    this.uniforms.kiln_impacts.value.set(this.#impacts.flatMap(({ place, time }) => [...place, this.time - time]));
+    this.uniforms.kiln_impact_strengths.value.set(this.#impacts.map(({ strength }) => strength));
+    this.uniforms.kiln_impact_count.value = this.#impacts.length;
   }
 
-  wholeSteps() {
-    return THREE.MathUtils.clamp(Math.floor(this.lavaSteps + 1e-9), 0, NEVER - 1);
+  /** Shows what Kiln's timeline shows at that second. The game's own hits and impacts go. */
+  seek(seconds) {
+    this.time = seconds;
+    this.#cuedSeconds = seconds;
+    this.#isCued = true;
+    if (this.facts.lava) this.lavaSteps = seconds / this.facts.lava.step_seconds;
+    this.hits = this.hits.filter((hit) => this.facts.tree.hits.includes(hit));
+    this.#impacts = [];
+    this.update(0);
+  }
+
+  /** Runs the timeline, with its timed damage. */
+  play() {
+    this.#isPaused = false;
+    this.#isCued = true;
+  }
+
+  /** Stops the timeline, the lava and every swing. */
+  pause() {
+    this.#isPaused = true;
+  }
+
+  /** Sets a Game Value: a number, a Vector3, a Color, or an array of three numbers. */
+  setGameValue(name, value) {
+    const width = typeof value === "number" ? 1 : 3;
+    const named = this.facts.game_values.filter((own) => own.name === name && own.width === width);
+    if (named.length === 0) throw new Error(`There is no Game Value "${name}" of that type.`);
+    for (const { uniform } of named) this.uniforms[uniform].value = width === 1 ? value : new THREE.Vector3(...value);
+  }
+
+  /** Adds an impact at a point of the world, for the graph's Impacts nodes. */
+  addImpact(point, strength = 1) {
+    const place = this.object.worldToLocal(point.clone()).toArray();
+    this.#impacts = [...this.#impacts, { time: this.time, place, strength }].slice(-MOST_IMPACTS);
+    this.update(0);
+  }
+
+  #seconds(pace) {
+    if (pace === "cued") return this.#cuedSeconds;
+    return pace === "adjustable" && this.facts.lava ? this.lavaSteps * this.facts.lava.step_seconds : this.time;
+  }
+
+  #sendHits() {
+    const { uniforms } = this;
+    const timed = new Set(this.facts.tree.hits);
+    const age = (hit) => (this.time - hit.time) * hit.speed;
+    const isSwinging = (hit) => age(hit) * uniforms.kiln_damping.value < DIED_DOWN;
+    this.hits = this.hits.filter((hit) => timed.has(hit) || isSwinging(hit));
+    // The shader plays the timeline's hits by itself, unless the game has taken some away.
+    const hasAllTimed = this.hits.filter((hit) => timed.has(hit)).length === timed.size;
+    const sent = this.hits.filter((hit) => !(hasAllTimed && timed.has(hit)) && age(hit) > 0 && isSwinging(hit)).slice(-MOST_HITS);
+    uniforms.kiln_timed_hits.value = Number(hasAllTimed);
+    uniforms.kiln_hits.value.set(sent.flatMap((hit) => [...hit.push, age(hit)]));
+    uniforms.kiln_hit_branches.value.set(sent.map((hit) => hit.branch));
+    uniforms.kiln_hit_count.value = sent.length;
+  }
+
+  /** The uniforms that do one job, of which each layer has its own. */
+  #withRole(wanted) {
+    return [...this.facts.numbers, ...this.facts.vectors].filter(({ role }) => role === wanted).map(({ name }) => this.uniforms[name]);
+  }
+
+  wholeSteps(ground = this.facts.lava) {
+    return THREE.MathUtils.clamp(Math.floor(this.#seconds("adjustable") / ground.step_seconds + 1e-6), 0, NEVER - 1);
   }
 
   /** How solid the ground is under a point of the world, from 0 to 255. Inert ground and the outside give 0. */
   groundValue(point) {
     const local = this.object.worldToLocal(point.clone());
-    const [u, v] = [this.facts.lava.u, this.facts.lava.v].map(([x, y, z, w]) => x * local.x + y * local.y + z * local.z + w);
-    return this.groundValueAtUv(u, v);
+    for (const ground of this.facts.lava.grounds) {
+      const [u, v] = [ground.u, ground.v].map(([x, y, z, w]) => x * local.x + y * local.y + z * local.z + w);
+      if (Math.min(u, v) >= 0 && Math.max(u, v) < 1) return this.groundValueAtUv(u, v, ground);
+    }
+    return 0;
   }
 
-  groundValueAtUv(u, v) {
-    const { kiln_start, kiln_arrival, kiln_rate, kiln_threshold } = this.uniforms;
-    this.arena ??= [bytesOf(kiln_start.value), bytesOf(kiln_arrival.value)];
-    const [{ width, height, data: start }, { data: words }] = this.arena;
+  groundValueAtUv(u, v, ground = this.facts.lava.grounds[0]) {
+    if (!this.#arenas.has(ground.arrival)) {
+      this.#arenas.set(ground.arrival, [ground.start, ground.arrival].map((name) => bytesOf(this.uniforms[name].value)));
+    }
+    const [{ width, height, data: start }, { data: words }] = this.#arenas.get(ground.arrival);
     const index = (x, y) => (x >= 0 && y >= 0 && x < width && y < height ? 4 * (y * width + x) : -1);
     const arrival = (at) => (at < 0 ? NEVER : (words[at] << 16) | (words[at + 1] << 8) | words[at + 2]);
     const [x, y] = [Math.floor(u * width), Math.floor(v * height)];
@@ -152,13 +224,13 @@ export class KilnEffect {
     if (own < 0 || start[own + 1] < 200) return 0;
     const [red, , blue] = start.subarray(own);
     // Red stops at blue, or in its last step falls below it. Either way the value is blue.
-    const steps = this.wholeSteps();
+    const steps = this.wholeSteps(ground);
     const heat = NEIGHBOURS.reduce((sum, [dx, dy, weight]) => sum + weight * Math.max(steps - arrival(index(x + dx, y + dy)), 0), 0);
-    const most = arrival(own) <= steps ? kiln_threshold.value - 1 : 255;
-    return Math.max(Math.min(Math.floor(red - (heat * kiln_rate.value) / 256), most), blue);
+    const most = arrival(own) <= steps ? ground.threshold - 1 : 255;
+    return Math.max(Math.min(Math.floor(red - (heat * ground.rate) / 256), most), blue);
   }
 
-  /** Sets a part's health, from 0 (destroyed) to 1. */
+  /** Sets a part's health, from 0 (destroyed) to 1. Timed damage is taken from that. */
   setHealth(name, health) {
     if (!this.partEntries.has(name)) throw new Error(`There is no part "${name}".`);
     const table = this.uniforms.kiln_health.value;
@@ -168,7 +240,7 @@ export class KilnEffect {
 
   /** Hits the branch whose surface is nearest to a point of the world, and gives that branch's number. */
   hit(point, direction, strength = 1) {
-    const { beads, flexibility, speed } = this.facts.tree;
+    const { beads, flexibility, leverage_at_base, speed } = this.facts.tree;
     const local = this.object.worldToLocal(point.clone());
     const [segment, onAxis] = [new THREE.Line3(), new THREE.Vector3()];
     let nearest = { away: Infinity };
@@ -182,18 +254,19 @@ export class KilnEffect {
       const away = Math.abs(segment.at(share, onAxis).distanceTo(local) - radius);
       if (away < nearest.away) nearest = { away, u, branch: beads[at + 5] };
     }
-    const push = this.object.worldToLocal(point.clone().add(direction)).sub(local).setLength(strength * flexibility * (0.12 + 0.88 * nearest.u));
+    const force = strength * flexibility * THREE.MathUtils.lerp(leverage_at_base, 1, nearest.u);
+    const push = this.object.worldToLocal(point.clone().add(direction)).sub(local).setLength(force);
     this.hits.push({ time: this.time, branch: nearest.branch, push: push.toArray(), speed });
     return nearest.branch;
   }
 
   /** Sets which way the wind blows in the object's space, times its strength: 0.5 is a breeze and 3 a storm. */
   setWind(push) {
-    this.uniforms.kiln_wind.value.copy(push);
+    for (const uniform of this.#withRole("kiln_wind")) uniform.value.copy(push);
   }
 
   /** Sets the displacement, from 0 (flat) to 1 (smooth). */
   setBlend(blend) {
-    this.uniforms.kiln_blend.value = blend;
+    for (const uniform of this.#withRole("kiln_blend")) uniform.value = blend;
   }
 }

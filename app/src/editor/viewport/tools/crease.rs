@@ -53,7 +53,7 @@ impl Tool {
         shot: &Shot,
         readouts: &mut Vec<String>,
     ) {
-        let Model { mesh, geometry } = pointing.model;
+        let Model { mesh, geometry, .. } = pointing.model;
         if self.net.as_ref().is_none_or(|(faces, _)| *faces != mesh.faces.corners.id()) {
             (self.net, self.grabbed) =
                 (Some((mesh.faces.corners.id(), Net::new(mesh.positions.len(), &mesh.faces))), None);

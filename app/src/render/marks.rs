@@ -1,0 +1,51 @@
+//! What the editor paints over a model: lit parts and branches, and colours by id.
+
+use kiln_graph::value::BufferId;
+use kiln_nodes::tree::branch_table;
+
+use super::Shot;
+use super::gpu::{Gpu, binding};
+use super::model::Model;
+use super::resident::Resident;
+
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+struct Uniform {
+    lit_parts: [u32; 2],
+    lit_branches: [u32; 2],
+    paint: u32,
+    is_still: u32,
+    padding: [u32; 2],
+}
+
+pub struct Marks {
+    pub layout: wgpu::BindGroupLayout,
+    branch_tables: Resident<Option<BufferId>, wgpu::Buffer>,
+}
+
+impl Marks {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { layout: gpu.layout(&[binding::UNIFORM, binding::STORAGE]), branch_tables: Resident::default() }
+    }
+
+    pub fn bind(&mut self, gpu: &Gpu, model: &Model, shot: &Shot) -> wgpu::BindGroup {
+        let hierarchy = model.mesh.hierarchy.as_ref().filter(|_| model.geometry.branches.is_some());
+        let uniform = gpu.uniform(&Uniform {
+            lit_parts: shot.lit_parts,
+            lit_branches: shot.lit_branches,
+            paint: shot.paint as u32,
+            is_still: u32::from(shot.still && hierarchy.is_some()),
+            padding: [0; 2],
+        });
+        let branches = self.branch_tables.get_or(hierarchy.map(|hierarchy| hierarchy.branches.id()), || {
+            let mut table = hierarchy.map(branch_table).unwrap_or_default();
+            table.resize(table.len().max(1), Default::default());
+            gpu.buffer(&table, wgpu::BufferUsages::STORAGE)
+        });
+        gpu.bind(&self.layout, &[uniform.as_entire_binding(), branches.as_entire_binding()])
+    }
+
+    pub fn trim(&mut self) {
+        self.branch_tables.trim();
+    }
+}

@@ -1,0 +1,47 @@
+//! Blended triangles in order from the furthest to the nearest.
+
+use glam::Vec3;
+use kiln_graph::value::mesh::Batch;
+use rayon::prelude::*;
+
+use super::gpu::Gpu;
+use super::model::Geometry;
+
+/// An order serves until the eye has moved by this share of its distance.
+const SLACK: f32 = 0.02;
+/// For the viewport's eye and the thumbnails'.
+const MOST_EYES: usize = 2;
+
+#[derive(Clone)]
+pub struct Sorted {
+    eye: Vec3,
+    pub indices: wgpu::Buffer,
+    /// How far the middle of the batch is.
+    pub distance: f32,
+}
+
+/// The orders that one batch has been put in, the older first.
+#[derive(Default)]
+pub struct Orders(Vec<Sorted>);
+
+impl Orders {
+    pub fn seen_from(&mut self, gpu: &Gpu, geometry: &Geometry, batch: &Batch, eye: Vec3) -> Sorted {
+        if let Some(known) = self.0.iter().find(|known| known.eye.distance(eye) <= SLACK * known.distance) {
+            return known.clone();
+        }
+        let middle =
+            |triangle: &[u32; 3]| triangle.iter().map(|&own| geometry.positions[own as usize]).sum::<Vec3>() / 3.0;
+        let own = &geometry.vertices.triangles[batch.triangles.clone()];
+        let mut triangles: Vec<(f32, [u32; 3])> = own.iter().map(|own| (middle(own).distance(eye), *own)).collect();
+        triangles.par_sort_by(|a, b| b.0.total_cmp(&a.0));
+        let indices = Vec::from_iter(triangles.iter().map(|(_, triangle)| *triangle));
+        let sorted = Sorted {
+            eye,
+            indices: gpu.buffer(&indices, wgpu::BufferUsages::INDEX),
+            distance: triangles[triangles.len() / 2].0,
+        };
+        self.0.drain(..self.0.len().saturating_sub(MOST_EYES - 1));
+        self.0.push(sorted.clone());
+        sorted
+    }
+}

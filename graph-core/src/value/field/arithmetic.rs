@@ -1,0 +1,108 @@
+//! Fields written as ordinary arithmetic.
+
+use super::{Field, Input, Op};
+
+macro_rules! operators {
+    ($($trait:ident $method:ident $op:ident;)*) => {$(
+        impl<T: Into<Field>> std::ops::$trait<T> for &Field {
+            type Output = Field;
+
+            fn $method(self, other: T) -> Field {
+                Field::op(Op::$op, [self.clone(), other.into()])
+            }
+        }
+
+        impl<T: Into<Field>> std::ops::$trait<T> for Field {
+            type Output = Field;
+
+            fn $method(self, other: T) -> Field {
+                Field::op(Op::$op, [self, other.into()])
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add add Add;
+    Sub sub Subtract;
+    Mul mul Multiply;
+    Div div Divide;
+}
+
+impl Field {
+    /// An operation on this field alone.
+    pub fn then(&self, op: Op) -> Self {
+        Self::op(op, [self.clone()])
+    }
+
+    /// An operation on this field and another.
+    pub fn with(&self, op: Op, other: impl Into<Field>) -> Self {
+        Self::op(op, [self.clone(), other.into()])
+    }
+
+    pub fn mix(&self, other: impl Into<Field>, share: impl Into<Field>) -> Self {
+        Self::op(Op::Mix, [self.clone(), other.into(), share.into()])
+    }
+
+    pub fn clamp(&self, least: impl Into<Field>, most: impl Into<Field>) -> Self {
+        self.with(Op::Maximum, least).with(Op::Minimum, most)
+    }
+
+    pub fn dot(&self, other: impl Into<Field>) -> Self {
+        self.with(Op::Dot, other)
+    }
+
+    pub fn cross(&self, other: impl Into<Field>) -> Self {
+        self.with(Op::Cross, other)
+    }
+
+    pub fn normalized(&self) -> Self {
+        self.then(Op::Normalize)
+    }
+
+    /// 1 minus this.
+    pub fn complement(&self) -> Self {
+        Self::from(1.0) - self
+    }
+
+    /// 1 where this is at least `edge`, and 0 elsewhere.
+    pub fn reaches(&self, edge: impl Into<Field>) -> Self {
+        Self::op(Op::Step, [edge.into(), self.clone()])
+    }
+
+    /// Eases a share from 0 to 1 in and out.
+    pub fn eased(&self) -> Self {
+        self * self * (Self::from(3.0) - self * 2.0)
+    }
+
+    /// For a pixel, the direction along the surface in which this number grows, times its growth a metre.
+    pub fn surface_gradient(&self) -> Self {
+        let position = Self::from(Input::Position);
+        let normal = Self::from(Input::SmoothNormal);
+        let across_y = position.then(Op::ChangeAlongY).cross(&normal);
+        let across_x = normal.cross(position.then(Op::ChangeAlongX));
+        let area = position.then(Op::ChangeAlongX).dot(&across_y);
+        (across_y * self.then(Op::ChangeAlongX) + across_x * self.then(Op::ChangeAlongY)) * (Self::from(1.0) / area)
+    }
+
+    /// A quaternion, from its vector and its scalar.
+    pub fn quaternion(axis: &Field, scalar: Field) -> Self {
+        Self::vector([axis.component(0), axis.component(1), axis.component(2), scalar])
+    }
+
+    /// This vector, turned by a unit quaternion.
+    pub fn turned(&self, rotation: &Field) -> Self {
+        let axis = rotation.widened(3);
+        self + axis.cross(axis.cross(self) + self * rotation.component(3)) * 2.0
+    }
+
+    /// The matrix with these columns, times this vector.
+    pub fn through(&self, columns: &[Field; 3]) -> Self {
+        &columns[0] * self.component(0) + &columns[1] * self.component(1) + &columns[2] * self.component(2)
+    }
+
+    /// The matrix with these rows, times this vector.
+    pub fn against(&self, rows: &[Field; 3]) -> Self {
+        Self::vector(rows.each_ref().map(|row| row.dot(self)))
+    }
+}

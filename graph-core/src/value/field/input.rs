@@ -1,0 +1,167 @@
+//! What a field can read.
+
+use glam::{Vec3, Vec4};
+use serde::Serialize;
+
+use super::{Dependence, Derived, Field};
+use crate::eval::Key;
+
+/// Something about the place where a field is computed, as the layers before it left that.
+#[derive(Clone, Debug)]
+pub enum Input {
+    Position,
+    /// For a pixel, with its maps.
+    Normal,
+    /// A pixel's normal without its maps.
+    SmoothNormal,
+    Tangent,
+    /// The unit direction to the eye.
+    View,
+    /// The pixel's place on the screen.
+    Pixel,
+    Color,
+    Emission,
+    Roughness,
+    Metallic,
+    Alpha,
+    /// The health of the part, from 0 to 1.
+    Health,
+    /// 1 on the faces that the layer covers, and 0 on others.
+    Covered,
+    /// The position after all that has moved, scaled or copied the mesh since the layer was made, and that scale.
+    PlacedPosition,
+    PlacedScale,
+    /// The corners of the box around the mesh.
+    Least,
+    Greatest,
+    /// An attribute by name, read at this width.
+    Attribute(String, usize),
+    /// An attribute that is worked out from the mesh.
+    Derived(Derived),
+}
+
+impl Input {
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Roughness | Self::Metallic | Self::Alpha | Self::Health | Self::Covered | Self::PlacedScale => 1,
+            Self::Pixel => 2,
+            Self::Attribute(_, width) => *width,
+            Self::Derived(derived) => derived.width(),
+            _ => 3,
+        }
+    }
+
+    pub(super) fn depends(&self) -> Dependence {
+        use Input::{Alpha, Color, Emission, Metallic, Pixel, Roughness, SmoothNormal, View};
+        let pixel = matches!(self, SmoothNormal | View | Pixel | Color | Emission | Roughness | Metallic | Alpha);
+        Dependence { mesh: true, pixel, ..Dependence::default() }
+    }
+
+    pub(super) fn key(&self) -> Key {
+        match self {
+            Self::Attribute(name, _) => Key::of((0, name)),
+            Self::Derived(derived) => Key::of((1, derived.name())),
+            other => Key::of(std::mem::discriminant(other)),
+        }
+    }
+}
+
+/// Which of a game's clocks a uniform follows. In the viewport each is the timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pace {
+    Timeline,
+    /// It waits until the game calls `play` or `seek`.
+    Cued,
+    /// The game can change its rate.
+    Adjustable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Clock {
+    pub pace: Pace,
+    /// What it counts in a second.
+    pub rate: f64,
+    /// It starts again from 0 here, as sines and noise of large floats are coarse.
+    pub wrap: Option<f64>,
+    /// It counts whole steps, up to this many.
+    pub most_steps: Option<u32>,
+    /// The moment that the viewport shows in place of the timeline's.
+    pub held: Option<f64>,
+}
+
+impl Clock {
+    pub fn new(pace: Pace, rate: f64) -> Self {
+        Self { pace, rate, wrap: None, most_steps: None, held: None }
+    }
+
+    pub fn at(&self, time: f64) -> f32 {
+        let count = self.held.unwrap_or(time) * self.rate;
+        match (self.most_steps, self.wrap) {
+            // The nudge keeps 0.15 / 0.05, which is 2.999… in binary, on step 3.
+            (Some(most), _) => (count + 1e-9).floor().clamp(0.0, most.into()) as f32,
+            (None, Some(wrap)) => (count % wrap) as f32,
+            (None, None) => count as f32,
+        }
+    }
+}
+
+/// What a uniform's numbers are, which says how a game's axes and units change them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    Plain,
+    Direction,
+    /// A position, an offset or a length.
+    Metres,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    /// A game can set it by the uniform's name.
+    Fixed(Vec4),
+    Clock(Clock),
+    /// A game can set it by a name that the artist typed, which never enters code.
+    GameValue {
+        name: String,
+        value: Vec4,
+    },
+}
+
+/// A value that is the same all over the mesh, and that an exported shader has a name for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Uniform {
+    /// A second uniform of this name gets a number after it.
+    pub name: &'static str,
+    pub width: usize,
+    pub meaning: Meaning,
+    pub source: Source,
+}
+
+impl Uniform {
+    pub fn number(name: &'static str, value: f32) -> Field {
+        Self { name, width: 1, meaning: Meaning::Plain, source: Source::Fixed(Vec4::splat(value)) }.into()
+    }
+
+    pub fn vector(name: &'static str, meaning: Meaning, value: Vec3) -> Field {
+        Self { name, width: 3, meaning, source: Source::Fixed(value.extend(0.0)) }.into()
+    }
+
+    pub fn clock(name: &'static str, clock: Clock) -> Field {
+        Self { name, width: 1, meaning: Meaning::Plain, source: Source::Clock(clock) }.into()
+    }
+
+    /// A constant field as a uniform that a game can set. One that the graph drives stays as it is.
+    pub fn unless_driven(name: &'static str, meaning: Meaning, field: &Field) -> Field {
+        if field.rate() != super::Rate::Constant {
+            return field.clone();
+        }
+        Self { name, width: field.width(), meaning, source: Source::Fixed(field.at(0.0)) }.into()
+    }
+
+    pub fn at(&self, time: f64) -> Vec4 {
+        match &self.source {
+            Source::Fixed(value) | Source::GameValue { value, .. } => *value,
+            Source::Clock(clock) => Vec4::splat(clock.at(time)),
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! Computes fields on the CPU: one operation at a time over a block of elements, in reused registers, on all cores.
+
+use rayon::prelude::*;
+
+use super::op::{Block, LANES};
+use super::program::{Program, Slot, Step};
+use super::{Field, Input, Op, Twin};
+use crate::eval::Progress;
+use crate::value::mesh::{Attribute, Domain, names};
+use crate::value::{Image, Mesh};
+use crate::{Result, fail};
+
+/// How many elements a thread takes at a time.
+const TASK: usize = 32 * LANES;
+
+type Register = usize;
+
+/// One number of each element of an attribute.
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    numbers: &'a [f32],
+    stride: usize,
+    /// For each element that is computed, the attribute's; `None` where they are the same.
+    elements: Option<&'a [u32]>,
+}
+
+enum Instruction<'a> {
+    Read(Reader<'a>, Register),
+    Op(Op, [Register; 3], Register),
+    Call { twin: Twin, numbers: Vec<Register>, textures: Vec<&'a Image>, results: Vec<Register> },
+}
+
+#[derive(Default)]
+struct Machine<'a> {
+    instructions: Vec<Instruction<'a>>,
+    /// What each register starts with. Those of constants keep it.
+    registers: Vec<f32>,
+    results: Vec<Vec<Register>>,
+}
+
+/// Each field's numbers for each element of `domain`, with 0 for what is not finite.
+///
+/// On corners, a field can read any attribute. On points or faces, it can read only those of that domain.
+pub fn evaluate(
+    fields: &[Field],
+    mesh: &Mesh,
+    domain: Domain,
+    time: f64,
+    progress: &Progress,
+) -> Result<Vec<Vec<f32>>> {
+    let count = mesh.count(domain);
+    if count == 0 {
+        return Ok(vec![Vec::new(); fields.len()]);
+    }
+    let program = Program::new(fields, time);
+    let face_of_corners = if domain == Domain::Corner { mesh.faces.face_of_corners() } else { Vec::new() };
+    let machine = Machine::new(&program, &Elements { mesh, domain, face_of_corners: &face_of_corners })?;
+
+    let mut results: Vec<Vec<f32>> = fields.iter().map(|field| vec![0.0; count * field.width()]).collect();
+    let mut tasks: Vec<Vec<&mut [f32]>> = (0..count.div_ceil(TASK)).map(|_| Vec::new()).collect();
+    for (result, field) in results.iter_mut().zip(fields) {
+        for (task, chunk) in tasks.iter_mut().zip(result.chunks_mut(TASK * field.width())) {
+            task.push(chunk);
+        }
+    }
+    tasks.into_par_iter().enumerate().try_for_each_init(
+        || Registers::new(&machine.registers),
+        |registers, (task, mut chunks)| {
+            for first in (task * TASK..count.min((task + 1) * TASK)).step_by(LANES) {
+                progress.check()?;
+                let lanes = LANES.min(count - first);
+                machine.run(registers, first, lanes);
+                for (chunk, result) in chunks.iter_mut().zip(&machine.results) {
+                    registers.write(result, &mut chunk[first % TASK * result.len()..][..lanes * result.len()]);
+                }
+            }
+            Ok::<(), crate::Error>(())
+        },
+    )?;
+    Ok(results)
+}
+
+struct Elements<'a> {
+    mesh: &'a Mesh,
+    domain: Domain,
+    face_of_corners: &'a [u32],
+}
+
+impl<'a> Elements<'a> {
+    fn reader(&self, numbers: &'a [f32], stride: usize, domain: Domain, component: usize) -> Result<Reader<'a>> {
+        let elements = match (self.domain, domain) {
+            (wanted, own) if wanted == own => None,
+            (Domain::Corner, Domain::Point) => Some(&self.mesh.faces.corners[..]),
+            (Domain::Corner, Domain::Face) => Some(self.face_of_corners),
+            (wanted, own) => fail!("internal error: a field on each {wanted:?} reads an attribute of each {own:?}"),
+        };
+        Ok(Reader { numbers: &numbers[component..], stride, elements })
+    }
+
+    fn of_attribute(&self, attribute: &'a Attribute, component: usize) -> Result<Reader<'a>> {
+        self.reader(bytemuck::cast_slice(attribute.words()), attribute.width(), attribute.domain, component)
+    }
+
+    fn of_input(&self, input: &Input, axis: usize) -> Result<Reader<'a>> {
+        let name = match input {
+            Input::Normal => names::NORMAL,
+            Input::Tangent => names::TANGENT,
+            _ => return self.reader(bytemuck::cast_slice(&self.mesh.positions), 3, Domain::Point, axis),
+        };
+        match self.mesh.attribute(name) {
+            Some(attribute) => self.of_attribute(attribute, axis),
+            None => fail!("the mesh has no {name}s"),
+        }
+    }
+}
+
+impl<'a> Machine<'a> {
+    fn new(program: &'a Program, elements: &Elements<'a>) -> Result<Self> {
+        let last_uses = program.last_uses();
+        let mut machine = Self::default();
+        let mut register_of: Vec<Register> = vec![0; program.steps.len()];
+        let mut free: Vec<Register> = Vec::new();
+        for (slot, step) in program.steps.iter().enumerate().filter(|(slot, _)| last_uses[*slot].is_some()) {
+            let mut take = |slot: Slot| {
+                register_of[slot] = free.pop().unwrap_or_else(|| machine.add_register(0.0));
+                register_of[slot]
+            };
+            let instruction = match step {
+                Step::Constant(number) => {
+                    register_of[slot] = machine.add_register(*number);
+                    continue;
+                }
+                Step::Result { .. } => continue,
+                Step::Input(input, axis) => Instruction::Read(elements.of_input(input, *axis)?, take(slot)),
+                Step::Column(column, axis) => {
+                    Instruction::Read(elements.of_attribute(column.attribute(), *axis)?, take(slot))
+                }
+                Step::Op(op, operands) => {
+                    let result = take(slot);
+                    Instruction::Op(*op, operands.map(|operand| register_of[operand]), result)
+                }
+                Step::Call { function, numbers, textures, width } => Instruction::Call {
+                    twin: function.twin.unwrap_or(|_, _, _| {}),
+                    results: (slot + 1..=slot + width).map(take).collect(),
+                    numbers: numbers.iter().map(|&operand| register_of[operand]).collect(),
+                    textures: textures.iter().map(super::Texture::image).collect(),
+                },
+            };
+            machine.instructions.push(instruction);
+            for &operand in step.operands() {
+                let is_spent = last_uses[operand] == Some(slot) && !matches!(program.steps[operand], Step::Constant(_));
+                if is_spent && !free.contains(&register_of[operand]) {
+                    free.push(register_of[operand]);
+                }
+            }
+        }
+        let registers = |slots: &Vec<Slot>| slots.iter().map(|&slot| register_of[slot]).collect();
+        machine.results = program.results.iter().map(registers).collect();
+        Ok(machine)
+    }
+
+    fn add_register(&mut self, number: f32) -> Register {
+        self.registers.push(number);
+        self.registers.len() - 1
+    }
+
+    fn run(&self, registers: &mut Registers, first: usize, lanes: usize) {
+        for instruction in &self.instructions {
+            match instruction {
+                Instruction::Read(reader, result) => reader.read(first, &mut registers.blocks[*result][..lanes]),
+                Instruction::Op(op, operands, result) => {
+                    op.on_blocks(&mut registers.spare, operands.map(|operand| &*registers.blocks[operand]));
+                    std::mem::swap(&mut registers.spare, &mut registers.blocks[*result]);
+                }
+                Instruction::Call { twin, numbers, textures, results } => {
+                    let mut taken = vec![0.0; numbers.len()];
+                    let mut given = vec![0.0; results.len()];
+                    for lane in 0..lanes {
+                        for (number, &register) in taken.iter_mut().zip(numbers) {
+                            *number = registers.blocks[register][lane];
+                        }
+                        twin(&taken, textures, &mut given);
+                        for (&number, &register) in given.iter().zip(results) {
+                            registers.blocks[register][lane] = number;
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Reader<'_> {
+    fn read(&self, first: usize, lanes: &mut [f32]) {
+        match self.elements {
+            Some(elements) => {
+                for (lane, &element) in lanes.iter_mut().zip(&elements[first..]) {
+                    *lane = self.numbers[element as usize * self.stride];
+                }
+            }
+            None => {
+                for (lane, element) in lanes.iter_mut().zip(self.numbers[first * self.stride..].chunks(self.stride)) {
+                    *lane = element[0];
+                }
+            }
+        }
+    }
+}
+
+/// Boxed, so that a result takes its place by a swap of pointers.
+struct Registers {
+    #[allow(clippy::vec_box, reason = "the boxes are swapped with the spare one")]
+    blocks: Vec<Box<Block>>,
+    spare: Box<Block>,
+}
+
+impl Registers {
+    fn new(numbers: &[f32]) -> Self {
+        Self {
+            blocks: numbers.iter().map(|&number| Box::new([number; LANES])).collect(),
+            spare: Box::new([0.0; LANES]),
+        }
+    }
+
+    fn write(&self, result: &[Register], elements: &mut [f32]) {
+        for (axis, &register) in result.iter().enumerate() {
+            for (element, &number) in elements.chunks_exact_mut(result.len()).zip(self.blocks[register].iter()) {
+                element[axis] = if number.is_finite() { number } else { 0.0 };
+            }
+        }
+    }
+}

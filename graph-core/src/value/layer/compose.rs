@@ -1,0 +1,326 @@
+//! Joins layers into one set of fields, by giving each what the ones before it left.
+
+use super::gradient::gradient;
+use super::space::Space;
+use super::{Blend, Fields, Layer, Motion};
+use crate::value::Mesh;
+use crate::value::field::{Column, Expr, Field, Input, MOST_DEPTH, Op, Rewriter};
+use crate::value::mesh::Domain;
+use crate::{Result, fail};
+
+/// A pixel of the surface.
+#[derive(Clone, Debug)]
+pub struct Surface {
+    pub color: Field,
+    pub emission: Field,
+    pub roughness: Field,
+    pub metallic: Field,
+    pub alpha: Field,
+    pub normal: Field,
+    pub kept: Field,
+}
+
+/// What all layers together make of the mesh at rest and its materials. Their attributes have become columns.
+#[derive(Clone, Debug)]
+pub struct Composed {
+    pub position: Field,
+    pub normal: Field,
+    pub tangent: Field,
+    pub health: Field,
+    pub surface: Surface,
+    /// For each layer.
+    pub blends: Vec<Option<Blend>>,
+    pub two_sided: Vec<bool>,
+}
+
+#[derive(Clone)]
+struct Vertex {
+    position: Field,
+    normal: Field,
+    tangent: Field,
+    health: Field,
+    /// Two directions along the surface at rest, and what the layers have made of them.
+    rest_axes: [Field; 2],
+    axes: [Field; 2],
+}
+
+/// A layer, with what its fields need to read the mesh.
+struct Binding<'a> {
+    mesh: &'a Mesh,
+    layer: &'a Layer,
+    fields: Fields,
+    space: Space,
+    /// `None` where it covers the whole mesh.
+    covered: Option<Field>,
+}
+
+pub fn compose(mesh: &Mesh, layers: &[Layer]) -> Result<Composed> {
+    let mut vertex = Vertex::at_rest();
+    let mut stages = Vec::new();
+    for layer in layers {
+        let binding = Binding::new(mesh, layer).map_err(|error| error.at(layer.effect.name()))?;
+        let before = vertex.clone();
+        let rotation = binding.move_vertex(&mut vertex);
+        if vertex.normal.depth().max(vertex.position.depth()) > 3 * MOST_DEPTH {
+            fail!("the layers together are past the limit of {} operations in a chain", 3 * MOST_DEPTH);
+        }
+        stages.push((binding, before, rotation));
+    }
+    // A layer shades the surface as it found it, so its normals need the turns of all that moves the surface later.
+    let mut later_rotations = Vec::new();
+    let mut total: Option<Field> = None;
+    for (_, _, rotation) in stages.iter().rev() {
+        total = match (total, rotation) {
+            (Some(later), Some(own)) => Some(product(&later, own)),
+            (later, own) => later.or(own.clone()),
+        };
+        later_rotations.push(total.clone());
+    }
+    let mut surface = Surface::of_material();
+    for ((binding, before, _), rotation) in stages.iter().zip(later_rotations.iter().rev()) {
+        surface = binding.shade(&surface, before, rotation.as_ref().map(Field::interpolated));
+        if surface.all().iter().any(|field| field.depth() > 4 * MOST_DEPTH) {
+            fail!("the layers together are past the limit of {} operations in a chain", 4 * MOST_DEPTH);
+        }
+    }
+    let all = || stages.iter().map(|(binding, ..)| &binding.fields);
+    Ok(Composed {
+        position: vertex.position,
+        normal: vertex.normal,
+        tangent: vertex.tangent,
+        health: vertex.health,
+        surface,
+        blends: all().map(|fields| fields.blend).collect(),
+        two_sided: all().map(|fields| fields.two_sided).collect(),
+    })
+}
+
+impl Surface {
+    fn of_material() -> Self {
+        Self {
+            color: Input::Color.into(),
+            emission: Input::Emission.into(),
+            roughness: Input::Roughness.into(),
+            metallic: Input::Metallic.into(),
+            alpha: Input::Alpha.into(),
+            normal: Input::Normal.into(),
+            kept: 1.0.into(),
+        }
+    }
+
+    pub fn all(&self) -> [&Field; 7] {
+        [&self.color, &self.emission, &self.roughness, &self.metallic, &self.alpha, &self.normal, &self.kept]
+    }
+}
+
+impl Vertex {
+    fn at_rest() -> Self {
+        let normal = Field::from(Input::Normal);
+        // Duff and others' basis, which has no branch.
+        let [x, y, z] = [0, 1, 2].map(|axis| normal.component(axis));
+        let side = z.reaches(0.0) * 2.0 - 1.0;
+        let scale = Field::from(-1.0) / (&side + &z);
+        let skew = &x * &y * &scale;
+        let along = Field::vector([&side * &x * &x * &scale + 1.0, &side * &skew, &side * &x * -1.0]);
+        let across = Field::vector([skew, &y * &y * &scale + &side, &y * -1.0]);
+        let axes = [along, across];
+        Self {
+            position: Input::Position.into(),
+            normal,
+            tangent: Input::Tangent.into(),
+            health: 1.0.into(),
+            rest_axes: axes.clone(),
+            axes,
+        }
+    }
+
+    fn turn(&mut self, rotation: &Field) {
+        let [along, across] = &mut self.axes;
+        for direction in [&mut self.normal, &mut self.tangent, along, across] {
+            *direction = direction.turned(rotation);
+        }
+    }
+}
+
+impl<'a> Binding<'a> {
+    fn new(mesh: &'a Mesh, layer: &'a Layer) -> Result<Self> {
+        let copy = layer.attribute(mesh, Layer::COPY).map(|copies| Field::from(Column::of(copies)));
+        Ok(Self {
+            mesh,
+            layer,
+            fields: layer.effect.fields(mesh, layer)?,
+            space: Space::of(layer, copy.as_ref())?,
+            covered: copy.map(|copy| copy.reaches(-0.5)),
+        })
+    }
+
+    /// What a vertex and a pixel read alike.
+    fn common_input(&self, input: &Input) -> Option<Field> {
+        Some(match input {
+            Input::Attribute(name, width) => match self.layer.attribute(self.mesh, name) {
+                Some(attribute) => Field::from(Column::of(attribute)).widened(*width),
+                None => Field::from(0.0).widened(*width),
+            },
+            Input::Covered => self.covered.clone().unwrap_or(1.0.into()),
+            Input::PlacedScale => self.space.scale(),
+            _ => return None,
+        })
+    }
+
+    fn on_vertex(&self, field: &Field, vertex: &Vertex) -> Field {
+        field.rewritten(|term| {
+            let Expr::Input(input) = term.expr() else { return None };
+            Some(match input {
+                Input::Position => self.space.own_position(&vertex.position),
+                Input::PlacedPosition => vertex.position.clone(),
+                Input::Normal => self.space.own_normal(&vertex.normal),
+                Input::Tangent => self.space.own_direction(&vertex.tangent),
+                Input::Health => vertex.health.clone(),
+                other => return self.common_input(other),
+            })
+        })
+    }
+
+    fn placed_offset(&self, offset: &Field, vertex: &Vertex) -> Field {
+        let offset = self.space.placed_offset(&self.on_vertex(offset, vertex));
+        self.covered.as_ref().map_or(offset.clone(), |covered| offset * covered)
+    }
+
+    fn where_covered(&self, old: &Field, new: Field) -> Field {
+        self.covered.as_ref().map_or(new.clone(), |covered| old.mix(new, covered))
+    }
+
+    /// Gives the rotation of the surface, if it turns.
+    fn move_vertex(&self, vertex: &mut Vertex) -> Option<Field> {
+        let before = vertex.clone();
+        if let Some(health) = &self.fields.health {
+            vertex.health = self.where_covered(&before.health, self.on_vertex(health, &before));
+        }
+        match &self.fields.motion {
+            Motion::Still => None,
+            Motion::Shift { offset } => {
+                vertex.position = &before.position + self.placed_offset(offset, &before);
+                None
+            }
+            Motion::Turn { position, rotation } => {
+                let rotation = self.on_vertex(rotation, &before);
+                vertex.position = self.on_vertex(position, &before);
+                vertex.turn(&rotation);
+                Some(rotation)
+            }
+            Motion::Pose { offset, normal } => {
+                let normal = self.space.placed_normal(&self.on_vertex(normal, &before));
+                let normal = self.where_covered(&before.normal, normal);
+                let rotation = arc(&before.normal, &normal);
+                vertex.position = &before.position + self.placed_offset(offset, &before);
+                vertex.turn(&rotation);
+                vertex.normal = normal;
+                Some(rotation)
+            }
+            Motion::Stretch { offset, step } => {
+                let moved = self.placed_offset(offset, &before);
+                let step = Space::step(self.layer, *step);
+                let (length, inverse) = (Field::number(step), Field::number(step.recip()));
+                for axis in 0..2 {
+                    let beside = self.offset_beside(offset, &before, axis, &length);
+                    vertex.axes[axis] = &before.axes[axis] + (beside - &moved) * &inverse;
+                }
+                let [along, across] = &vertex.axes;
+                let tangent = Field::from(Input::Tangent);
+                vertex.position = &before.position + moved;
+                vertex.normal = along.cross(across).normalized();
+                vertex.tangent = (along * tangent.dot(&before.rest_axes[0])
+                    + across * tangent.dot(&before.rest_axes[1]))
+                .normalized();
+                Some(arc(&before.normal, &vertex.normal))
+            }
+        }
+    }
+
+    /// The offset one step along the surface, where the position and each attribute differ a little.
+    fn offset_beside(&self, offset: &Field, vertex: &Vertex, axis: usize, step: &Field) -> Field {
+        let way = &vertex.rest_axes[axis] * step;
+        let bound = offset.rewritten(|term| match term.expr() {
+            Expr::Input(input @ Input::Attribute(..)) => self.common_input(input),
+            _ => None,
+        });
+        let shifted = bound.rewritten(|term| match term.expr() {
+            Expr::Column(column, component) if column.domain() != Domain::Face => {
+                Some(term + Field::from(gradient(self.mesh, column, *component)).dot(&way))
+            }
+            _ => None,
+        });
+        let beside = Vertex { position: &vertex.position + &vertex.axes[axis] * step, ..vertex.clone() };
+        self.placed_offset(&shifted, &beside)
+    }
+
+    fn shade(&self, surface: &Surface, vertex: &Vertex, later_rotation: Option<Field>) -> Surface {
+        let rotation = later_rotation.map(|rotation| unit_quaternion(&rotation));
+        let as_found = |direction: Field| match &rotation {
+            Some(rotation) => {
+                direction.turned(&Field::quaternion(&(rotation.widened(3) * -1.0), rotation.component(3)))
+            }
+            None => direction,
+        };
+        let mut on_pixel = Rewriter::new(|term: &Field| {
+            let input = match term.expr() {
+                Expr::Interpolated => return Some(self.on_vertex(&term.operands()[0], vertex).interpolated()),
+                Expr::Input(input) => input,
+                _ => return None,
+            };
+            Some(match input {
+                Input::Position => self.space.own_position(&vertex.position.interpolated()),
+                Input::PlacedPosition | Input::Tangent | Input::Health => self.on_vertex(term, vertex).interpolated(),
+                Input::Normal => self.space.own_normal(&as_found(surface.normal.clone())),
+                Input::SmoothNormal => self.space.own_normal(&as_found(term.clone())),
+                Input::View => self.space.own_direction(&as_found(term.clone())),
+                Input::Color => surface.color.clone(),
+                Input::Emission => surface.emission.clone(),
+                Input::Roughness => surface.roughness.clone(),
+                Input::Metallic => surface.metallic.clone(),
+                Input::Alpha => surface.alpha.clone(),
+                other => return self.common_input(other),
+            })
+        });
+        let fields = &self.fields;
+        let mut shaded = surface.clone();
+        for (new, old) in [
+            (&fields.color, &mut shaded.color),
+            (&fields.emission, &mut shaded.emission),
+            (&fields.roughness, &mut shaded.roughness),
+            (&fields.metallic, &mut shaded.metallic),
+            (&fields.alpha, &mut shaded.alpha),
+        ] {
+            if let Some(new) = new {
+                *old = self.where_covered(old, on_pixel.apply(new));
+            }
+        }
+        if let Some(normal) = &fields.normal {
+            let normal = self.space.placed_normal(&on_pixel.apply(normal));
+            let normal = rotation.as_ref().map_or(normal.clone(), |rotation| normal.turned(rotation));
+            shaded.normal = self.where_covered(&surface.normal, normal);
+        }
+        if let Some(kept) = &fields.kept {
+            let kept = self.where_covered(&1.0.into(), on_pixel.apply(kept));
+            shaded.kept = if surface.kept == 1.0.into() { kept } else { &surface.kept * kept };
+        }
+        shaded
+    }
+}
+
+fn unit_quaternion(quaternion: &Field) -> Field {
+    quaternion * (Field::from(1.0) / quaternion.then(Op::Length))
+}
+
+/// The shortest rotation from one unit vector to another.
+fn arc(from: &Field, to: &Field) -> Field {
+    unit_quaternion(&Field::quaternion(&from.cross(to), from.dot(to) + 1.0))
+}
+
+/// The rotation `first`, and then `second`.
+fn product(second: &Field, first: &Field) -> Field {
+    let (second_axis, second_scalar) = (second.widened(3), second.component(3));
+    let (first_axis, first_scalar) = (first.widened(3), first.component(3));
+    let axis = &first_axis * &second_scalar + &second_axis * &first_scalar + second_axis.cross(&first_axis);
+    Field::quaternion(&axis, second_scalar * first_scalar - second_axis.dot(first_axis))
+}

@@ -1,0 +1,154 @@
+//! Layers: the effects that a mesh carries, in order. Each moves or shades what the ones before it left.
+
+mod compose;
+mod gradient;
+mod space;
+
+use std::any::Any;
+use std::sync::Arc;
+
+use glam::Affine3A;
+
+pub use compose::{Composed, Surface, compose};
+
+use super::field::Field;
+use super::mesh::{Attribute, Domain};
+use super::{Buffer, Footprint, Mesh, Stored};
+use crate::Result;
+
+pub const MOST_LAYERS: usize = 64;
+
+/// What a layer does.
+pub trait Effect: Stored + std::fmt::Debug {
+    /// The label of the node that makes it.
+    fn name(&self) -> &'static str;
+
+    /// Its attributes are those that the layer has kept.
+    fn fields(&self, mesh: &Mesh, layer: &Layer) -> Result<Fields>;
+
+    /// Whether the picture changes as the timeline runs.
+    fn follows_time(&self) -> bool;
+
+    /// About how far it takes a vertex out of the bounds of a mesh whose diagonal is `_size`, for a view to make room.
+    fn reach(&self, _size: f32) -> f32 {
+        0.0
+    }
+
+    /// Whether it lays a look of its own over the mesh's colours.
+    fn hides_colors(&self) -> bool {
+        false
+    }
+
+    /// Whether it goes on working in the space that it was made in. Otherwise it is rewritten as its mesh is placed.
+    fn keeps_its_space(&self) -> bool {
+        true
+    }
+}
+
+/// How a layer moves each vertex.
+#[derive(Clone, Debug, Default)]
+pub enum Motion {
+    #[default]
+    Still,
+    /// Normals follow, by the change of the offset over `step` metres.
+    Stretch {
+        offset: Field,
+        step: f32,
+    },
+    /// Normals stay.
+    Shift {
+        offset: Field,
+    },
+    /// The rotation is a unit quaternion.
+    Turn {
+        position: Field,
+        rotation: Field,
+    },
+    Pose {
+        offset: Field,
+        normal: Field,
+    },
+}
+
+/// How a layer's alpha shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Blend {
+    Over,
+    Add,
+}
+
+/// What a layer computes. What is `None` stays as it was.
+#[derive(Clone, Debug, Default)]
+pub struct Fields {
+    pub motion: Motion,
+    /// For each vertex. A triangle whose health is 0 is not drawn.
+    pub health: Option<Field>,
+    pub color: Option<Field>,
+    pub emission: Option<Field>,
+    pub roughness: Option<Field>,
+    pub metallic: Option<Field>,
+    pub alpha: Option<Field>,
+    pub normal: Option<Field>,
+    /// 1 where the pixel is kept, and 0 where it is cut out.
+    pub kept: Option<Field>,
+    /// These two change the materials of the faces that the layer covers.
+    pub blend: Option<Blend>,
+    pub two_sided: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Layer {
+    pub effect: Arc<dyn Effect>,
+    /// Tells its attributes from those of the mesh's other layers.
+    pub id: u32,
+    /// For each copy of the mesh that it was made on, how that has been placed since. Empty while it has not moved.
+    pub placements: Buffer<Affine3A>,
+}
+
+impl Layer {
+    /// Among a layer's attributes, an id on faces: the copy that each is of, or none where the layer does not cover it.
+    pub const COPY: &str = ".copy";
+
+    /// The name under which it keeps an attribute, safe from what later nodes do to the original.
+    pub fn attribute_name(&self, name: &str) -> String {
+        format!(".{}.{name}", self.id)
+    }
+
+    pub fn attribute<'a>(&self, mesh: &'a Mesh, name: &str) -> Option<&'a Attribute> {
+        mesh.attribute(&self.attribute_name(name))
+    }
+
+    /// `None` where it covers the whole mesh, as one copy.
+    pub fn copies<'a>(&self, mesh: &'a Mesh) -> Option<&'a [u32]> {
+        mesh.ids(&self.attribute_name(Self::COPY), Domain::Face)
+    }
+
+    pub fn placement(&self, copy: usize) -> Affine3A {
+        self.placements.get(copy).copied().unwrap_or_default()
+    }
+
+    pub fn effect<T: Effect>(&self) -> Option<&T> {
+        (&*self.effect as &dyn Any).downcast_ref()
+    }
+}
+
+impl PartialEq for Layer {
+    fn eq(&self, other: &Self) -> bool {
+        let is_alike = Arc::ptr_eq(&self.effect, &other.effect);
+        is_alike && self.id == other.id && self.placements == other.placements
+    }
+}
+
+impl Stored for Layer {
+    fn measure(&self, footprint: &mut Footprint) {
+        self.effect.measure(footprint);
+        footprint.add(&self.placements);
+    }
+}
+
+impl Mesh {
+    /// The attributes other than those that layers keep.
+    pub fn visible_attributes(&self) -> impl Iterator<Item = (&String, &Attribute)> {
+        self.attributes.iter().filter(|(name, _)| !name.starts_with('.'))
+    }
+}

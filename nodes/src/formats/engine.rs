@@ -1,0 +1,86 @@
+//! The folder that plays a mesh's layers in a game engine.
+
+use kiln_graph::bake::FileList;
+use kiln_graph::eval::Context;
+use kiln_graph::value::Mesh;
+use kiln_graph::{Error, Result};
+use kiln_shaders::engines::{Engine, Package};
+
+use super::image::{Format, encode};
+use super::mesh::gltf::write_glb;
+use crate::choice::choice;
+
+choice! {
+    pub enum Target {
+        Nothing("none", "No engine"),
+        Unreal("unreal", "Unreal 5"),
+        Unity("unity", "Unity (URP)"),
+        Godot("godot", "Godot 4"),
+        Three("three", "three.js"),
+    }
+}
+
+impl Target {
+    pub fn engine(self) -> Option<Engine> {
+        match self {
+            Self::Nothing => None,
+            Self::Unreal => Some(Engine::Unreal),
+            Self::Unity => Some(Engine::Unity),
+            Self::Godot => Some(Engine::Godot),
+            Self::Three => Some(Engine::Three),
+        }
+    }
+}
+
+/// A name that is safe in any file system and any language.
+pub fn identifier(name: &str) -> String {
+    let words: Vec<&str> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    if words.is_empty() { "effect".to_owned() } else { words.join("_").chars().take(60).collect() }
+}
+
+/// The same, with a number for whatever that loses. Unity's class names lose underscores too.
+fn distinct_identifier(name: &str) -> String {
+    let number = name.bytes().fold(0u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(16_777_619)) >> 8;
+    if name.len() <= 60 && name.chars().all(|c| c.is_ascii_alphanumeric()) {
+        name.to_owned()
+    } else {
+        format!("{}_{number:06x}", identifier(name))
+    }
+}
+
+/// Declares the files of an export in `folder`, which ends in a slash. `name` comes from [`identifier`].
+pub fn add_files(
+    cx: &mut Context,
+    files: &mut FileList,
+    mesh: &Mesh,
+    engine: Engine,
+    folder: &str,
+    name: &str,
+) -> Result<()> {
+    let name =
+        if files.asset.is_empty() { name.to_owned() } else { format!("{name}_{}", distinct_identifier(&files.asset)) };
+    let time = if cx.has_used_time() { cx.played_time() } else { 0.0 };
+    let package = Package::new(mesh, engine, &name, time)?;
+    for source in package.sources().map_err(Error::from_cause)? {
+        let engine_rewrites_it = [".tscn", ".import", ".meta"].iter().any(|ending| source.name.ends_with(ending));
+        files.add_editable(&format!("{folder}{}", source.name), &source.text, engine_rewrites_it)?;
+    }
+    let Package { manifest, mesh, textures, maps, warnings, .. } = package;
+    for warning in warnings {
+        cx.warn(warning);
+    }
+    files.add(&format!("{folder}{}", manifest.mesh), || Ok(move || write_glb(&mesh)))?;
+    for (file, texture) in textures {
+        files.add(&format!("{folder}{file}"), || Ok(move || encode(texture.image(), Format::Png8)))?;
+    }
+    for (file, image) in maps {
+        files.add(&format!("{folder}{file}"), || Ok(move || encode(&image, Format::Png8)))?;
+    }
+    files.add(&format!("{folder}effect.json"), || {
+        Ok(move || {
+            // By way of text, which gives each float its shortest decimal.
+            let json = serde_json::to_string(&manifest).and_then(|text| serde_json::from_str(&text));
+            Ok(kiln_graph::text::readable(&json.map_err(Error::from_cause)?).into_bytes())
+        })
+    })
+}

@@ -1,0 +1,124 @@
+//! An artist's fields on a mesh: as a layer, or baked.
+
+use kiln_graph::eval::Context;
+use kiln_graph::value::Mesh;
+use kiln_graph::value::field::{self, Column, Expr, Field, Input, Rewriter};
+use kiln_graph::value::layer::{Fields, Motion, compose};
+use kiln_graph::value::mesh::{Attribute, Domain, Values, names};
+use kiln_graph::{Result, fail};
+use kiln_shaders::effects::FieldEffect;
+use kiln_shaders::effects::visibility::VisibilityEffect;
+
+use crate::geometry::column;
+
+/// What fields read of a mesh by name or by working it out, fixed as the mesh is now.
+struct Captured {
+    attributes: Vec<(String, Attribute)>,
+    bounds: [Field; 2],
+}
+
+impl Captured {
+    fn new<'a>(mesh: &Mesh, fields: impl IntoIterator<Item = &'a Field>) -> Result<Self> {
+        let mut attributes = Vec::new();
+        let mut bounds = None;
+        for term in Field::terms(fields) {
+            match term.expr() {
+                Expr::Input(Input::Attribute(name, _)) => attributes.push((name.clone(), column::read(mesh, name)?)),
+                Expr::Input(Input::Derived(derived)) => {
+                    attributes.push((format!(".{}", derived.name()), derived.on(mesh)?))
+                }
+                Expr::Input(Input::Least | Input::Greatest) if bounds.is_none() => bounds = mesh.bounds(),
+                _ => {}
+            }
+        }
+        Ok(Self { attributes, bounds: bounds.unwrap_or_default().map(Field::triple) })
+    }
+
+    /// The same field, which reads only attributes that have been captured.
+    fn simplify(&self, term: &Field) -> Option<Field> {
+        match term.expr() {
+            Expr::Input(Input::Derived(derived)) => {
+                Some(Input::Attribute(format!(".{}", derived.name()), derived.width()).into())
+            }
+            Expr::Input(Input::Least) => Some(self.bounds[0].clone()),
+            Expr::Input(Input::Greatest) => Some(self.bounds[1].clone()),
+            _ => None,
+        }
+    }
+}
+
+/// Adds a layer of fields, under the label of its node.
+pub fn add_fields(mesh: &mut Mesh, name: &'static str, mut fields: Fields, covered: Option<Attribute>) -> Result<()> {
+    let Fields { motion, color, emission, roughness, metallic, alpha, normal, kept, .. } = &mut fields;
+    let mut all = Vec::from_iter([color, emission, roughness, metallic, alpha, normal, kept].into_iter().flatten());
+    if let Motion::Stretch { offset, .. } = motion {
+        all.push(offset);
+    }
+    let captured = Captured::new(mesh, all.iter().map(|field| &**field))?;
+    let mut rewriter = Rewriter::new(|term: &Field| captured.simplify(term));
+    for field in all {
+        *field = rewriter.apply(field);
+    }
+    super::add(mesh, FieldEffect { name, fields }, captured.attributes, covered)
+}
+
+/// Refuses a field that has an answer only for a pixel.
+pub fn check_for_vertices(field: &Field, label: &str) -> Result<()> {
+    if field.depends().pixel {
+        fail!("{label} reads the view, the surface or a bump, which only Set Surface can");
+    }
+    Ok(())
+}
+
+/// A field that reads only positions, normals and columns of `mesh`.
+pub fn bound(field: &Field, mesh: &Mesh) -> Result<Field> {
+    let captured = Captured::new(mesh, [field])?;
+    let masks = Vec::from_iter(mesh.layers.iter().filter(|layer| super::is::<VisibilityEffect>(layer)).cloned());
+    let health = compose(mesh, &masks)?.health;
+    let simpler = field.rewritten(|term| captured.simplify(term));
+    Ok(simpler.rewritten(|term| match term.expr() {
+        Expr::Input(Input::Attribute(name, width)) => {
+            let (_, attribute) = captured.attributes.iter().find(|(own, _)| own == name)?;
+            Some(Field::from(Column::of(attribute)).widened(*width))
+        }
+        Expr::Input(Input::PlacedPosition) => Some(Input::Position.into()),
+        Expr::Input(Input::PlacedScale | Input::Covered) => Some(1.0.into()),
+        Expr::Input(Input::Health) => Some(health.clone()),
+        _ => None,
+    }))
+}
+
+/// The attributes that a field reads, other than the positions.
+pub(super) fn attributes_read<'a>(fields: impl IntoIterator<Item = &'a Field>, mesh: &Mesh) -> Vec<Attribute> {
+    let read = |term: &Field| match term.expr() {
+        Expr::Column(column, _) => Some(column.attribute().clone()),
+        Expr::Input(Input::Normal) => mesh.attribute(names::NORMAL).cloned(),
+        Expr::Input(Input::Tangent) => mesh.attribute(names::TANGENT).cloned(),
+        _ => None,
+    };
+    Field::terms(fields).into_iter().filter_map(read).collect()
+}
+
+pub(super) fn reads_normals(field: &Field) -> bool {
+    Field::terms([field]).iter().any(|term| matches!(term.expr(), Expr::Input(Input::Normal)))
+}
+
+/// A field at an input, baked on the mesh as its layers leave it now. It lies on the points, or on the corners if what
+/// it reads differs between them.
+pub fn evaluated(cx: &mut Context, id: &str, label: &str, mesh: &Mesh) -> Result<Option<Attribute>> {
+    let Some(field) = cx.optional_field(id)? else { return Ok(None) };
+    check_for_vertices(&field, label)?;
+    let reads_shape = Field::terms([&field])
+        .iter()
+        .any(|term| matches!(term.expr(), Expr::Input(Input::Position | Input::PlacedPosition | Input::Normal)));
+    let field = bound(&field, mesh)?;
+    let time = cx.frozen_time(&field);
+    let mut shape = if reads_shape { super::pose::posed_in_place(cx, mesh)? } else { mesh.clone() };
+    if reads_normals(&field) {
+        shape = shape.with_normals();
+    }
+    let is_on_points = attributes_read([&field], &shape).iter().all(|attribute| attribute.domain == Domain::Point);
+    let domain = if is_on_points { Domain::Point } else { Domain::Corner };
+    let numbers = field::evaluate(std::slice::from_ref(&field), &shape, domain, time, cx.progress())?.concat();
+    Ok(Some(Attribute { domain, values: Values::Floats { width: field.width(), data: numbers.into() } }))
+}

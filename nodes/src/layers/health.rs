@@ -1,0 +1,138 @@
+//! A Visibility Mask through nodes that make other parts. A mesh has one table of parts, and so one such layer.
+
+use std::sync::Arc;
+
+use kiln_graph::eval::Context;
+use kiln_graph::value::effect::Visibility;
+use kiln_graph::value::layer::Layer;
+use kiln_graph::value::mesh::{Attribute, Domain, Groups, names};
+use kiln_graph::value::{Buffer, Mesh};
+use kiln_shaders::effects::visibility::{Harm, VisibilityEffect, Wound, health_table};
+
+use super::{is, records};
+use crate::geometry::packed::Packed;
+use crate::geometry::parts::Parts;
+use crate::geometry::rebuild::keep_faces;
+
+fn mask_of(mesh: &Mesh) -> Option<&VisibilityEffect> {
+    mesh.layers.iter().find_map(Layer::effect)
+}
+
+/// The health that an effect's record shows.
+fn shown(effect: &VisibilityEffect) -> Buffer<f64> {
+    VisibilityEffect::from(effect.record.clone()).health[..effect.health.len()].to_vec().into()
+}
+
+fn in_order(mut wounds: Vec<Wound>) -> Buffer<Wound> {
+    wounds.sort_by(|a, b| a.time.total_cmp(&b.time));
+    wounds.into()
+}
+
+/// The mesh without the parts that are destroyed from the start.
+pub fn without_dead_parts(mesh: Mesh) -> Mesh {
+    match mask_of(&mesh).zip(mesh.ids(names::PART, Domain::Face)) {
+        Some((mask, parts)) => keep_faces(&mesh, |face| mask.health.get(parts[face] as usize) != Some(&0.0)),
+        None => mesh,
+    }
+}
+
+/// Two masks of the same parts as one.
+pub fn combined(first: &VisibilityEffect, second: &VisibilityEffect, time: f64) -> VisibilityEffect {
+    let health = second.health.iter().enumerate().map(|(part, own)| own * first.health.get(part).unwrap_or(&1.0));
+    let mut wounds = [&first.wounds[..], &second.wounds[..]].concat();
+    wounds.retain(|wound| (wound.part as usize) < second.health.len());
+    VisibilityEffect::new(health.collect(), [&first.harms[..], &second.harms].concat(), in_order(wounds), time)
+}
+
+/// The masks of the meshes that a node takes in, as one over all their parts.
+#[derive(Default)]
+pub struct Health {
+    health: Vec<f64>,
+    shown: Vec<f64>,
+    harms: Vec<(usize, Harm)>,
+    wounds: Vec<Wound>,
+    is_masked: bool,
+}
+
+impl Health {
+    /// The attribute in which faces take their old parts through the node.
+    pub const OLD_PART: &str = ".old_part";
+    pub const MIXED: &str = "a new part spans several that Visibility Mask had hurt, and has the health of just one";
+
+    /// Takes in a mesh's mask, and marks each face with its part. A mesh with no mask stays as it is.
+    pub fn take(&mut self, mesh: &mut Mesh) {
+        let Some((mask, parts)) = mask_of(mesh).zip(mesh.ids(names::PART, Domain::Face)) else { return };
+        // 0 is for faces with no mask, as joining fills that in.
+        let first = self.health.len();
+        let old_part = |&part: &u32| if (part as usize) < mask.health.len() { first as u32 + part + 1 } else { 0 };
+        let marks = Attribute::ids(Domain::Face, parts.iter().map(old_part).collect());
+        self.health.extend_from_slice(&mask.health);
+        self.shown.extend_from_slice(&shown(mask));
+        self.harms.extend(mask.harms.iter().map(|harm| (first, harm.clone())));
+        self.wounds.extend(mask.wounds.iter().map(|wound| Wound { part: wound.part + first as u32, ..*wound }));
+        self.is_masked = true;
+        mesh.set(Self::OLD_PART, marks);
+    }
+
+    /// Gives the mesh these parts, each with the health of the old part that it came from. Where `removes`, a file
+    /// of plain geometry loses those that are destroyed. Gives whether a part came from several that differed.
+    pub fn give(self, mesh: &mut Mesh, parts: &Parts, removes: bool) -> bool {
+        mesh.set(names::PART, Attribute::labelled(Domain::Face, parts.of_faces.clone(), parts.names.clone()));
+        let marks = mesh.attributes.remove(Self::OLD_PART);
+        let (Some(marks), Some(index)) = (marks, mesh.layers.iter().position(is::<VisibilityEffect>)) else {
+            super::remove(mesh, is::<VisibilityEffect>);
+            return false;
+        };
+        let mut is_hurt = Vec::from_iter(self.health.iter().map(|health| *health < 1.0 || !self.harms.is_empty()));
+        for wound in &self.wounds {
+            is_hurt[wound.part as usize] = true;
+        }
+        let mut origins: Vec<Option<usize>> = vec![None; parts.names.len()];
+        let mut is_mixed = false;
+        for (&part, &mark) in parts.of_faces.iter().zip(marks.words()) {
+            if let (Some(origin), Some(old)) = (origins.get_mut(part as usize), (mark as usize).checked_sub(1)) {
+                let first = *origin.get_or_insert(old);
+                is_mixed |= first != old && (is_hurt[first] || is_hurt[old]);
+            }
+        }
+
+        let gather = |value: &dyn Fn(usize) -> Option<f64>, otherwise: f64| -> Buffer<f64> {
+            origins.iter().map(|origin| origin.and_then(value).unwrap_or(otherwise)).collect()
+        };
+        let heirs =
+            Groups::new(self.health.len() + 1, origins.iter().map(|own| own.unwrap_or(self.health.len()) as u32));
+        let mut wounds = Vec::new();
+        for wound in &self.wounds {
+            wounds.extend(heirs.get(wound.part as usize).iter().map(|&part| Wound { part, ..*wound }));
+        }
+        let harm = |(first, harm): &(usize, Harm)| Harm {
+            shares: gather(&|old| harm.shares.get(old.checked_sub(*first)?).copied(), 0.0),
+            amount: harm.amount.clone(),
+        };
+        mesh.layers[index].effect = Arc::new(VisibilityEffect {
+            health: gather(&|old| Some(self.health[old]), 1.0),
+            harms: self.harms.iter().map(harm).collect(),
+            wounds: in_order(wounds),
+            record: Visibility { table: health_table(&gather(&|old| Some(self.shown[old]), 1.0)) },
+            removes,
+        });
+        records::mirror(mesh);
+        is_mixed
+    }
+
+    pub fn is_masked(&self) -> bool {
+        self.is_masked
+    }
+}
+
+/// The mesh with other parts, which its mask and its packed ids follow.
+pub fn with_parts(cx: &mut Context, mut mesh: Mesh, parts: &Parts, removes: bool) -> Mesh {
+    let packed = Packed::of(&mesh);
+    let mut health = Health::default();
+    health.take(&mut mesh);
+    if health.give(&mut mesh, parts, removes) {
+        cx.warn(Health::MIXED.into());
+    }
+    packed.rewrite(&mut mesh);
+    mesh
+}

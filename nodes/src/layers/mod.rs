@@ -1,0 +1,118 @@
+//! A mesh's layers: adding them, and carrying them through the nodes that are not effects.
+//!
+//! A layer keeps its own copies of the attributes that it reads, under hidden names. So a node that carries attributes
+//! carries layers, and one that rewrites an attribute leaves them unharmed. `docs/effects.md` says what each node does.
+
+mod copies;
+mod displacement;
+mod fields;
+mod health;
+mod pose;
+mod records;
+
+use std::sync::Arc;
+
+use kiln_graph::eval::Context;
+use kiln_graph::value::layer::{Effect, Layer, MOST_LAYERS};
+use kiln_graph::value::mesh::{Attribute, Domain};
+use kiln_graph::value::{Buffer, Mesh};
+use kiln_graph::{Result, fail};
+use kiln_shaders::effects::FieldEffect;
+
+pub use copies::{joined, placed, scattered};
+pub use displacement::{settled, settled_bounds};
+pub use fields::{add_fields, bound, check_for_vertices, evaluated};
+pub use health::{Health, combined, with_parts, without_dead_parts};
+pub use pose::{has_offset, plain, pose_at, posed, posed_in_place, remaining, time_for};
+pub use records::{add_displace, add_lava, adopted};
+
+/// The mesh at an input, with its layers.
+pub fn input(cx: &mut Context, id: &str) -> Result<Mesh> {
+    Ok(Arc::unwrap_or_clone(adopted(cx.mesh(id)?)))
+}
+
+/// Adds a layer after the others. `covered` says for each face whether it applies there; `None` is all.
+pub fn add(
+    mesh: &mut Mesh,
+    effect: impl Effect,
+    attributes: Vec<(String, Attribute)>,
+    covered: Option<Attribute>,
+) -> Result<()> {
+    check_count(mesh.layers.len() + 1)?;
+    let id = mesh.layers.iter().map(|layer| layer.id + 1).max().unwrap_or(0);
+    let layer = Layer { effect: Arc::new(effect), id, placements: Buffer::default() };
+    for (name, attribute) in attributes.into_iter().chain(covered.map(|copies| (Layer::COPY.to_owned(), copies))) {
+        mesh.set(layer.attribute_name(&name), attribute);
+    }
+    mesh.layers.push(layer);
+    records::mirror(mesh);
+    Ok(())
+}
+
+/// What [`add`] takes for a layer that covers some faces.
+pub fn coverage(is_covered: impl Iterator<Item = bool>) -> Attribute {
+    Attribute::ids(Domain::Face, is_covered.map(|is_covered| if is_covered { 0 } else { Attribute::NO_ID }).collect())
+}
+
+fn check_count(count: usize) -> Result<()> {
+    if count > MOST_LAYERS {
+        fail!("{count} layers on one mesh are past the limit of {MOST_LAYERS}; merge the meshes before their effects");
+    }
+    Ok(())
+}
+
+/// Takes away each layer that `is_removed`, with its attributes.
+pub fn remove(mesh: &mut Mesh, is_removed: impl Fn(&Layer) -> bool) {
+    for layer in mesh.layers.extract_if(.., |layer| is_removed(layer)) {
+        let prefix = layer.attribute_name("");
+        mesh.attributes.retain(|name, _| !name.starts_with(&prefix));
+    }
+    records::mirror(mesh);
+}
+
+/// Gives the layer at `index` another effect.
+pub fn replace(mesh: &mut Mesh, index: usize, effect: impl Effect) {
+    mesh.layers[index].effect = Arc::new(effect);
+    records::mirror(mesh);
+}
+
+/// Gives a mesh that was built anew, with all of `source`'s attributes, that mesh's layers.
+pub fn inherit(mesh: &mut Mesh, source: &Mesh) {
+    mesh.layers.clone_from(&source.layers);
+    mesh.placement = source.placement;
+    records::mirror(mesh);
+}
+
+pub fn is<T: Effect>(layer: &Layer) -> bool {
+    layer.effect::<T>().is_some()
+}
+
+/// The layers' names, for a message.
+pub fn names<'a>(layers: impl IntoIterator<Item = &'a Layer>) -> String {
+    let mut names = Vec::from_iter(layers.into_iter().map(|layer| layer.effect.name()));
+    names.dedup();
+    names.join(" and ")
+}
+
+/// For a node that gives all faces one material: a way of blending belongs to a whole material.
+pub fn warn_if_blending_spreads(cx: &mut Context, mesh: &Mesh) {
+    let spreads = |layer: &&Layer| {
+        layer.effect::<FieldEffect>().is_some_and(|effect| effect.fields.blend.is_some())
+            && layer.copies(mesh).is_some()
+    };
+    if mesh.layers.iter().any(|layer| spreads(&layer)) {
+        cx.warn("the blending of Set Surface now covers every face, as they share one material".into());
+    }
+}
+
+/// For each point, the copy that a layer takes it to be of; `None` where it covers the whole mesh as one.
+fn copies_of_points(mesh: &Mesh, layer: &Layer) -> Option<Vec<u32>> {
+    let copies = layer.copies(mesh)?;
+    let mut of_points = vec![Attribute::NO_ID; mesh.positions.len()];
+    for (points, &copy) in mesh.faces.iter().zip(copies) {
+        for &point in points {
+            of_points[point as usize] = copy;
+        }
+    }
+    Some(of_points)
+}

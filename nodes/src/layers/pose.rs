@@ -1,0 +1,183 @@
+//! A mesh as its layers have moved it, on the CPU.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+use kiln_graph::Result;
+use kiln_graph::eval::{Context, Progress};
+use kiln_graph::value::Mesh;
+use kiln_graph::value::field::{Field, evaluate};
+use kiln_graph::value::layer::{Layer, Motion, compose};
+use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_shaders::effects::FieldEffect;
+use kiln_shaders::effects::bend::BendEffect;
+use kiln_shaders::effects::displace::DisplaceEffect;
+use kiln_shaders::effects::visibility::VisibilityEffect;
+
+use super::fields::{attributes_read, reads_normals};
+use super::{adopted, copies_of_points, displacement, is, remove};
+use crate::geometry::pose::Pose;
+use crate::geometry::rebuild::split_by;
+use crate::geometry::visibility::without_destroyed;
+
+fn offset_of(layer: &Layer) -> Option<&Field> {
+    match &layer.effect::<FieldEffect>()?.fields.motion {
+        Motion::Stretch { offset, .. } => Some(offset),
+        _ => None,
+    }
+}
+
+/// Whether it comes from Set Position.
+pub fn has_offset(layer: &Layer) -> bool {
+    offset_of(layer).is_some()
+}
+
+/// Lava's relief is part of its look, and moves no exported geometry.
+fn moves(layer: &Layer) -> bool {
+    is::<BendEffect>(layer) || is::<DisplaceEffect>(layer) || has_offset(layer)
+}
+
+/// The time to pose a mesh at. A node that bakes a moving one freezes it.
+pub fn time_for(cx: &mut Context, mesh: &Mesh) -> f64 {
+    let has_own_motion = mesh.layers.iter().any(has_offset);
+    let matters = |layer: &&Layer| moves(layer) || has_own_motion && is::<VisibilityEffect>(layer);
+    if mesh.layers.iter().filter(matters).any(|layer| layer.effect.follows_time()) { cx.time() } else { 0.0 }
+}
+
+/// The mesh at an input, as its layers have moved it by now.
+pub fn posed(cx: &mut Context, input: &str) -> Result<Arc<Mesh>> {
+    let mesh = adopted(cx.mesh(input)?);
+    pose_at(mesh.clone(), time_for(cx, &mesh), cx.progress())
+}
+
+/// The same, for a file that holds only geometry.
+pub fn plain(cx: &mut Context, input: &str) -> Result<Arc<Mesh>> {
+    let mesh = posed(cx, input)?;
+    if mesh.layers.iter().any(is::<FieldEffect>) {
+        cx.warn("the file cannot hold Set Surface; Export for Engine can, and Field to Image bakes a map".into());
+    }
+    let removes = mesh.layers.iter().filter_map(Layer::effect::<VisibilityEffect>).any(|effect| effect.removes);
+    Ok(if removes { Arc::new(without_destroyed(&mesh)) } else { mesh })
+}
+
+/// The mesh without the parts that are destroyed by now, and without its mask.
+pub fn remaining(cx: &mut Context, mesh: &Mesh) -> Mesh {
+    if mesh.layers.iter().any(|layer| is::<VisibilityEffect>(layer) && layer.effect.follows_time()) {
+        // Its table is of this moment already; asking marks the result as frozen.
+        cx.time();
+    }
+    let mut remaining = without_destroyed(mesh);
+    remove(&mut remaining, is::<VisibilityEffect>);
+    remaining
+}
+
+/// The posed mesh on the points that it had, so that its attributes still fit.
+pub fn posed_in_place(cx: &mut Context, mesh: &Mesh) -> Result<Mesh> {
+    let rest = adopted(Arc::new(mesh.clone()));
+    let posed = pose_at(rest.clone(), time_for(cx, &rest), cx.progress())?;
+    if posed.positions.len() == mesh.positions.len() {
+        return Ok(Arc::unwrap_or_clone(posed));
+    }
+    let mut whole = Arc::unwrap_or_clone(rest);
+    remove(&mut whole, moves);
+    // Copies of points come after the points themselves.
+    whole.positions = posed.positions[..mesh.positions.len()].to_vec().into();
+    whole.attributes.remove(names::NORMAL);
+    whole
+        .attributes
+        .extend(posed.attribute(names::NORMAL).map(|own| (names::NORMAL.to_owned(), posed.on_corners(own))));
+    Ok(whole)
+}
+
+/// The layers that move it are applied and go. The others stay.
+pub fn pose_at(mesh: Arc<Mesh>, time: f64, progress: &Progress) -> Result<Arc<Mesh>> {
+    let rest = adopted(mesh);
+    if !rest.layers.iter().any(moves) {
+        return Ok(rest);
+    }
+    let mut mesh = Mesh::clone(&rest);
+    // Fields that follow each other run as one program, with the masks whose health they can read.
+    let mut waiting: Vec<Layer> = Vec::new();
+    for layer in &rest.layers {
+        if has_offset(layer) || is::<VisibilityEffect>(layer) {
+            waiting.push(layer.clone());
+        } else if moves(layer) {
+            apply_fields(&mut mesh, &waiting, time, progress)?;
+            waiting.retain(is::<VisibilityEffect>);
+        }
+        if let Some(effect) = layer.effect::<DisplaceEffect>() {
+            displacement::apply(&mut mesh, layer, effect, effect.blend.at(time).x);
+        }
+        if let Some((effect, hierarchy)) = layer.effect::<BendEffect>().zip(rest.hierarchy.as_ref()) {
+            let covered = copies_of_points(&mesh, layer);
+            let is_moved = |point: usize| covered.as_ref().is_none_or(|copies| copies[point] != Attribute::NO_ID);
+            mesh = Pose::at(hierarchy, &effect.at(time), time).apply_to(&mesh, is_moved);
+        }
+    }
+    apply_fields(&mut mesh, &waiting, time, progress)?;
+    remove(&mut mesh, moves);
+    Ok(Arc::new(mesh))
+}
+
+fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progress) -> Result<()> {
+    if !layers.iter().any(has_offset) {
+        return Ok(());
+    }
+    let mut composed = compose(mesh, layers)?;
+    if reads_normals(&composed.position) {
+        *mesh = mesh.with_normals();
+    }
+    // A shader moves each vertex by itself, so a point comes apart where what its offset reads does.
+    let mut apart = attributes_read([&composed.position], mesh);
+    apart.retain(|attribute| attribute.domain != Domain::Point);
+    if !apart.is_empty() {
+        *mesh = split_by(mesh, &apart);
+        composed = compose(mesh, layers)?;
+    }
+
+    let mut fields = vec![composed.position];
+    let has_normals = mesh.attribute(names::NORMAL).is_some();
+    let tangents = mesh.attribute(names::TANGENT).filter(|_| has_normals).cloned();
+    fields.extend(has_normals.then_some(composed.normal));
+    if let Some(tangents) = &tangents {
+        let side = Field::from(kiln_graph::value::field::Column::of(tangents)).component(3);
+        fields.push(Field::quaternion(&composed.tangent, side));
+    }
+    let is_on_points = attributes_read(&fields, mesh).iter().all(|attribute| attribute.domain == Domain::Point);
+    let domain = if is_on_points { Domain::Point } else { Domain::Corner };
+    let mut results = evaluate(&fields, mesh, domain, time, progress)?.into_iter();
+
+    let places = vectors(results.next().unwrap_or_default());
+    let mut positions = if is_on_points { places } else { on_points(mesh, &places) };
+    for position in &mut positions {
+        *position = position.clamp(Vec3::splat(-1e12), Vec3::splat(1e12));
+    }
+    mesh.positions = positions.into();
+    if let Some(normals) = results.next() {
+        let mut normals = vectors(normals);
+        for normal in normals.iter_mut().filter(|normal| !normal.is_normalized()) {
+            *normal = normal.normalize_or(Vec3::Y);
+        }
+        mesh.set(names::NORMAL, Attribute::floats(domain, normals));
+    }
+    if let Some(tangents) = results.next() {
+        mesh.set(
+            names::TANGENT,
+            Attribute::floats(domain, tangents.chunks(4).map(Vec4::from_slice).map(<[f32; 4]>::from).collect()),
+        );
+    }
+    Ok(())
+}
+
+fn vectors(numbers: Vec<f32>) -> Vec<Vec3> {
+    bytemuck::try_cast_vec(numbers).unwrap_or_else(|(_, numbers)| bytemuck::cast_slice(&numbers).to_vec())
+}
+
+/// Points that no corner uses stay where they are.
+fn on_points(mesh: &Mesh, of_corners: &[Vec3]) -> Vec<Vec3> {
+    let mut positions = mesh.positions.to_vec();
+    for (&point, &place) in mesh.faces.corners.iter().zip(of_corners) {
+        positions[point as usize] = place;
+    }
+    positions
+}

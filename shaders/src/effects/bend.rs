@@ -1,0 +1,193 @@
+//! Hits and wind on a mesh's hierarchy. It works on the hierarchy as the mesh has it now, so one table serves a forest.
+
+use glam::{Vec2, Vec3};
+use kiln_graph::value::effect::{Bend, Hit, Wind};
+use kiln_graph::value::field::{Clock, Column, Field, Input, Meaning, NumberTable, Pace, Texture, Uniform};
+use kiln_graph::value::layer::{Effect, Fields, Layer, Motion};
+use kiln_graph::value::mesh::{Attribute, Domain, Hierarchy, names};
+use kiln_graph::value::{Footprint, Mesh, Stored};
+use kiln_graph::{Result, fail};
+
+use super::table_entry;
+use crate::bend::Branch;
+use crate::library::BEND;
+use crate::table::Table;
+
+/// How much of its strength a hit has at a branch's base. At the tip it has all.
+pub const LEVERAGE_AT_BASE: f32 = 0.12;
+/// The wind's clock starts again here.
+pub const WIND_SECONDS: f64 = 3600.0;
+const NUMBERS_A_BRANCH: usize = 12;
+const NUMBERS_A_HIT: usize = 5;
+const CALM: Wind = Wind { push: Vec3::ZERO, gusts: 0.6, flutter: 1.0, speed: 1.0 };
+
+/// The parts of a wind that the graph can drive.
+#[derive(Clone, Debug)]
+pub struct Air {
+    pub push: Field,
+    pub gusts: Field,
+    pub flutter: Field,
+}
+
+#[derive(Clone, Debug)]
+pub struct BendEffect {
+    /// With the wind as it is at the time of the evaluation.
+    pub record: Bend,
+    pub air: Air,
+}
+
+impl From<Bend> for BendEffect {
+    fn from(record: Bend) -> Self {
+        let wind = record.wind.unwrap_or(CALM);
+        let air = Air {
+            push: Field::triple(wind.push),
+            gusts: Field::number(wind.gusts),
+            flutter: Field::number(wind.flutter),
+        };
+        Self { record, air }
+    }
+}
+
+impl BendEffect {
+    /// The record, with the wind as it is at `time`.
+    pub fn at(&self, time: f64) -> Bend {
+        let wind = self.record.wind.map(|wind| Wind {
+            push: self.air.push.at(time).truncate(),
+            gusts: self.air.gusts.at(time).x,
+            flutter: self.air.flutter.at(time).x,
+            ..wind
+        });
+        Bend { wind, ..self.record.clone() }
+    }
+
+    pub fn wind_speed(&self) -> f32 {
+        self.record.wind.unwrap_or(CALM).speed
+    }
+
+    /// The table that `kiln_bend` reads.
+    fn table(&self, hierarchy: &Hierarchy) -> Result<Texture> {
+        let count = hierarchy.branches.len();
+        let mut hits: Vec<Hit> = self.record.hits.iter().filter(|hit| (hit.branch as usize) < count).copied().collect();
+        let length = NUMBERS_A_BRANCH * count + NUMBERS_A_HIT * hits.len();
+        NumberTable::check_length(length, "the branches and hits")?;
+        let sources = (hierarchy.branches.id(), self.record.hits.id());
+        let hierarchy = hierarchy.clone();
+        Ok(NumberTable::lazy("kiln_branches", sources, length, move |table| {
+            hits.sort_by_key(|hit| hit.branch);
+            let first_hit = |branch: u32| {
+                NUMBERS_A_BRANCH * count + NUMBERS_A_HIT * hits.partition_point(|hit| hit.branch < branch)
+            };
+            for (index, branch) in (0..).zip(branch_table(&hierarchy)) {
+                table.extend(branch.pivot);
+                table.extend(branch.chord);
+                table.extend([branch.attach_u, branch.give, branch.pace]);
+                table.push_whole((branch.parent + 1) as u32);
+                table.push_whole(first_hit(index) as u32);
+                table.push_whole(first_hit(index + 1) as u32);
+            }
+            for hit in &hits {
+                table.extend([hit.time as f32, hit.pace]);
+                table.extend(hit.turn.to_array());
+            }
+        }))
+    }
+}
+
+/// For each point, the UV of its branch's entry.
+pub fn branch_column(mesh: &Mesh) -> Option<Column> {
+    let table = Table::for_entries(mesh.hierarchy.as_ref()?.branches.len());
+    let ids = mesh.attribute(names::BRANCH).filter(|ids| ids.domain == Domain::Point)?.clone();
+    Some(Column::new(("branch", ids.id(), table.texels()), Domain::Point, 2, move || {
+        Attribute::floats(Domain::Point, ids.words().iter().map(|&id| table.uv(id as usize)).collect())
+    }))
+}
+
+/// For each point, its `curve_u` and how far along a leaf it lies.
+pub fn along_column(mesh: &Mesh) -> Option<Column> {
+    let on_points = |name| mesh.attribute(name).filter(|own| own.domain == Domain::Point).cloned();
+    let (along, leaf) = on_points(names::CURVE_U).zip(on_points(names::LEAF))?;
+    let points = 0..mesh.positions.len();
+    Some(Column::new(("along", along.id(), leaf.id()), Domain::Point, 2, move || {
+        let pair = |point| Vec2::new(along.get(point).x, leaf.get(point).x.max(0.0));
+        Attribute::floats(Domain::Point, points.map(pair).collect())
+    }))
+}
+
+impl Effect for BendEffect {
+    fn name(&self) -> &'static str {
+        if self.record.wind.is_some() && self.record.hits.is_empty() { "Wind" } else { "Bend" }
+    }
+
+    fn fields(&self, mesh: &Mesh, layer: &Layer) -> Result<Fields> {
+        let (Some(hierarchy), Some(branches), Some(along)) = (&mesh.hierarchy, branch_column(mesh), along_column(mesh))
+        else {
+            fail!("the mesh has lost its hierarchy");
+        };
+        let branch = table_entry(Table::for_entries(hierarchy.branches.len()), &branches.into());
+        let branch = if layer.copies(mesh).is_some() { (branch + 1.0) * Input::Covered - 1.0 } else { branch };
+        let along = Field::from(along);
+        let clock = Clock { wrap: Some(WIND_SECONDS), ..Clock::new(Pace::Timeline, self.wind_speed().into()) };
+        let air = Field::vector([
+            Uniform::clock("kiln_wind_time", clock),
+            Uniform::unless_driven("kiln_gusts", Meaning::Plain, &self.air.gusts),
+            Uniform::unless_driven("kiln_flutter", Meaning::Plain, &self.air.flutter),
+        ]);
+        // A game's hit must swing a branch once, however many layers bend it.
+        let mut later = mesh.layers.iter().skip_while(|other| other.id != layer.id).skip(1);
+        let is_bent_again = later.any(|other| other.effect::<Self>().is_some() && other.copies(mesh).is_none());
+        let swing = Field::vector([
+            Field::time(),
+            Uniform::number("kiln_damping", self.record.damping),
+            Uniform::number("kiln_timed_hits", 1.0),
+            f32::from(!is_bent_again).into(),
+        ]);
+        let bent = Field::call(
+            &BEND,
+            [
+                self.table(hierarchy)?.into(),
+                Input::Position.into(),
+                Field::vector([branch, along.component(0), along.component(1)]),
+                Uniform::unless_driven("kiln_wind", Meaning::Direction, &self.air.push),
+                air,
+                swing,
+            ],
+        );
+        Ok(Fields { motion: Motion::Turn { position: bent.member(0), rotation: bent.member(1) }, ..Fields::default() })
+    }
+
+    fn follows_time(&self) -> bool {
+        self.record.moves() || self.air.push.depends().time
+    }
+
+    fn keeps_its_space(&self) -> bool {
+        false
+    }
+}
+
+impl Stored for BendEffect {
+    fn measure(&self, footprint: &mut Footprint) {
+        footprint.add(&self.record.hits);
+    }
+}
+
+/// Thin branches give more and swing faster. Thickness is measured against the trunk's, so scale does not matter.
+pub fn branch_table(hierarchy: &Hierarchy) -> Vec<Branch> {
+    let mut trunk_radius = 0.0;
+    let entries = hierarchy.branches.iter().map(|branch| {
+        if branch.parent.is_none() {
+            trunk_radius = branch.radius;
+        }
+        let thickness = if trunk_radius > 0.0 { (branch.radius / trunk_radius).clamp(0.02, 1.0) } else { 1.0 };
+        Branch {
+            pivot: branch.pivot.into(),
+            parent: branch.parent.map_or(-1, |parent| parent as i32),
+            chord: (branch.tip - branch.pivot).normalize_or(branch.direction).into(),
+            attach_u: branch.attach_u,
+            give: 0.08 + 0.5 * (1.0 - thickness.sqrt()),
+            pace: 5.0 / thickness.sqrt().sqrt() * (2.0 - thickness),
+            level: branch.level as f32,
+            thickness,
+        }
+    });
+    entries.collect()
+}

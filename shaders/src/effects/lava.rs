@@ -1,0 +1,187 @@
+//! Rock that gives way to lava, laid over a UV set.
+
+use glam::Vec3;
+use kiln_graph::value::effect::Lava;
+use kiln_graph::value::field::{Clock, Field, Input, Meaning, NumberTable, Op, Pace, Texture, Uniform};
+use kiln_graph::value::layer::{Effect, Fields, Layer, Motion};
+use kiln_graph::value::{Footprint, Melt, Mesh, Stored};
+use kiln_graph::{Result, fail};
+
+use super::lava_surroundings::surroundings;
+use crate::library::{LAVA, LAVA_HEIGHT};
+use crate::lower::materials::covered_materials;
+
+/// The attribute that its layer keeps.
+pub const UV: &str = "uv";
+/// The largest word, which stands for never.
+pub const NEVER: u32 = NumberTable::LARGEST_WHOLE;
+
+/// The parts of the look that the graph can drive.
+#[derive(Clone, Debug)]
+pub struct Tints {
+    pub rock: Field,
+    pub stone: Field,
+    pub lava: Field,
+    pub glow: Field,
+    pub crust: Field,
+    pub depth: Field,
+}
+
+#[derive(Clone, Debug)]
+pub struct LavaEffect {
+    /// With the look as it is at the time of the evaluation.
+    pub record: Lava,
+    pub tints: Tints,
+    /// The floor had no base colour map until Atlas gave it one, which must not stand in for the rock's colour.
+    pub ignores_maps: bool,
+}
+
+impl From<Lava> for LavaEffect {
+    fn from(record: Lava) -> Self {
+        let look = record.look;
+        let tints = Tints {
+            rock: Field::triple(look.rock_color),
+            stone: Field::triple(look.stone_color),
+            lava: Field::triple(look.lava_color),
+            glow: Field::number(look.glow),
+            crust: Field::number(look.crust),
+            depth: Field::number(look.depth),
+        };
+        Self { record, tints, ignores_maps: false }
+    }
+}
+
+/// The arena's red, alpha and blue.
+pub fn start_texture(melt: &Melt) -> Texture {
+    let start = melt.start.clone();
+    Texture::from_texels("kiln_start", start.id(), [melt.width, melt.height], move |texel| {
+        [0, 3, 2].map(|channel| start[4 * texel + channel])
+    })
+}
+
+/// The step at which each texel turns to lava.
+pub fn arrival_texture(melt: &Melt) -> Texture {
+    let arrival = melt.arrival.clone();
+    Texture::from_texels("kiln_arrival", arrival.id(), [melt.width, melt.height], move |texel| {
+        NumberTable::texel(arrival[texel].min(NEVER))
+    })
+}
+
+pub fn last_step(melt: &Melt) -> u32 {
+    melt.floor_left.last().map_or(0, |&(step, _)| step)
+}
+
+/// Refuses a melt that a shader cannot play.
+pub fn check_steps(melt: &Melt) -> Result<()> {
+    if last_step(melt) >= NEVER {
+        fail!("the melt takes more than {NEVER} steps, which a shader's texture cannot count; raise the melt value");
+    }
+    Ok(())
+}
+
+impl LavaEffect {
+    /// Whether a base colour map stands in for the rock's own colour. It keeps the rock's cracks and shading.
+    pub fn is_mapped(&self, mesh: &Mesh, layer: &Layer) -> bool {
+        let mut materials = mesh.materials.iter().zip(covered_materials(mesh, layer));
+        !self.ignores_maps && materials.any(|(material, is_covered)| is_covered && material.base_color_map.is_some())
+    }
+}
+
+impl Effect for LavaEffect {
+    fn name(&self) -> &'static str {
+        "Lava Material"
+    }
+
+    fn fields(&self, mesh: &Mesh, layer: &Layer) -> Result<Fields> {
+        let Lava { melt, look, .. } = &self.record;
+        check_steps(melt)?;
+        let held = melt.clock.map(|seconds| seconds.max(0.0));
+        let steps =
+            Clock { most_steps: Some(NEVER - 1), held, ..Clock::new(Pace::Adjustable, melt.step_seconds.recip()) };
+        let drift = Clock { wrap: Some(10_000.0), held, ..Clock::new(Pace::Timeline, look.flow.into()) };
+        let last_step = last_step(melt).max(1);
+        let clock = Field::vector([
+            Uniform::clock("kiln_steps", steps),
+            Uniform::number("kiln_warning_steps", look.warning_seconds / melt.step_seconds as f32),
+            Uniform::number("kiln_last_step", last_step as f32),
+            Uniform::number("kiln_threshold", melt.rule.threshold as f32),
+        ]);
+        let plain = |name, field| Uniform::unless_driven(name, Meaning::Plain, field);
+        let melts = Uniform::number("kiln_melts", 1.0);
+        let depth = Uniform::unless_driven("kiln_depth", Meaning::Metres, &self.tints.depth) * &melts;
+        let around = Field::from(surroundings(melt, last_step));
+        let uv = Field::from(Input::Attribute(UV.to_owned(), 2));
+        let height = Field::call(&LAVA_HEIGHT, [around.clone(), uv.clone(), clock.clone()]);
+
+        let footprint = uv.then(Op::ChangeAlongX).then(Op::Absolute) + uv.then(Op::ChangeAlongY).then(Op::Absolute);
+        let rock = plain("kiln_rock_color", &self.tints.rock);
+        let lava = Field::call(
+            &LAVA,
+            [
+                start_texture(melt).into(),
+                arrival_texture(melt).into(),
+                around,
+                Field::vector([
+                    uv.component(0),
+                    uv.component(1),
+                    footprint.then(Op::Length) * 0.6,
+                    Input::Covered.into(),
+                ]),
+                clock,
+                Uniform::number("kiln_rate", melt.rule.rate as f32),
+                Field::vector([
+                    Uniform::number("kiln_plates", look.plates),
+                    Uniform::clock("kiln_drift", drift),
+                    plain("kiln_crust", &self.tints.crust),
+                    plain("kiln_glow", &self.tints.glow),
+                ]),
+                rock.clone(),
+                plain("kiln_stone_color", &self.tints.stone),
+                plain("kiln_lava_color", &self.tints.lava),
+            ],
+        );
+        let [albedo, roughness, emission, solid, relief, bump] = std::array::from_fn(|index| lava.member(index));
+
+        let mut normal = Field::from(Input::SmoothNormal).mix(Input::Normal, &solid);
+        for axis in 0..2 {
+            let gradient = uv.component(axis).surface_gradient();
+            normal =
+                normal - &gradient * (relief.component(axis) * &depth) - gradient.normalized() * bump.component(axis);
+        }
+        let color = if self.is_mapped(mesh, layer) {
+            let mapped = Field::from(Input::Color) / rock.with(Op::Maximum, 0.02);
+            (albedo * Field::from(Vec3::ONE).mix(mapped, &solid)).with(Op::Minimum, 1.0)
+        } else {
+            albedo
+        };
+        let unless_off = |old: Input, new: Field| Some(Field::from(old).mix(new, &melts));
+        Ok(Fields {
+            motion: Motion::Shift { offset: height * &depth * Input::Normal },
+            color: unless_off(Input::Color, color),
+            emission: unless_off(Input::Emission, emission + &solid * Input::Emission),
+            roughness: unless_off(Input::Roughness, roughness),
+            metallic: unless_off(Input::Metallic, 0.0.into()),
+            normal: unless_off(Input::Normal, normal.normalized()),
+            ..Fields::default()
+        })
+    }
+
+    fn reach(&self, _: f32) -> f32 {
+        self.record.look.depth
+    }
+
+    fn hides_colors(&self) -> bool {
+        true
+    }
+
+    fn follows_time(&self) -> bool {
+        let Tints { rock, stone, lava, glow, crust, depth } = &self.tints;
+        self.record.melt.clock.is_none() || [rock, stone, lava, glow, crust, depth].iter().any(|own| own.depends().time)
+    }
+}
+
+impl Stored for LavaEffect {
+    fn measure(&self, footprint: &mut Footprint) {
+        self.record.melt.measure(footprint);
+    }
+}

@@ -1,0 +1,217 @@
+//! The health of a mesh's parts, which darkens them and then dithers them away.
+
+use glam::{Vec3, Vec4};
+use kiln_graph::Result;
+use kiln_graph::eval::Key;
+use kiln_graph::value::effect::Visibility;
+use kiln_graph::value::field::{Clock, Column, Field, Input, NumberTable, Op, Pace, Texture, Uniform};
+use kiln_graph::value::layer::{Effect, Fields, Layer};
+use kiln_graph::value::mesh::{Attribute, Domain, Groups, names};
+use kiln_graph::value::{Buffer, Footprint, Image, Mesh, Role, Stored};
+
+use super::table_entry;
+use crate::library::{PART_HEALTH, WOUNDED};
+use crate::table::Table;
+
+/// Below this health a part starts to dither away.
+const FADES_BELOW: f32 = 0.25;
+const CHARRED: Vec3 = Vec3::new(0.13, 0.1, 0.085);
+
+/// What one event does to one part.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wound {
+    /// The second by which it has had its full effect, and the seconds before that over which it builds up.
+    pub time: f64,
+    pub span: f64,
+    pub part: u32,
+    pub amount: f32,
+}
+
+/// Harm that the graph drives: each part loses its share of the amount.
+#[derive(Clone, Debug)]
+pub struct Harm {
+    pub shares: Buffer<f64>,
+    pub amount: Field,
+}
+
+#[derive(Clone, Debug)]
+pub struct VisibilityEffect {
+    /// For each part, before harm and wounds.
+    pub health: Buffer<f64>,
+    pub harms: Vec<Harm>,
+    /// In order of time.
+    pub wounds: Buffer<Wound>,
+    /// The table at the time of the evaluation.
+    pub record: Visibility,
+    /// A mesh that is exported as plain geometry loses its destroyed parts, as one from Merge does.
+    pub removes: bool,
+}
+
+/// A living part never rounds down to 0.
+pub fn health_byte(health: f64) -> u8 {
+    ((health * 255.0) as u8).max(u8::from(health > 0.0))
+}
+
+/// The visibility texture: a byte for each part.
+pub fn health_table(health: &[f64]) -> Image {
+    let table = Table::for_entries(health.len());
+    let mut bytes: Vec<u8> = health.iter().copied().map(health_byte).collect();
+    bytes.resize(table.texels(), 255);
+    Image::from_bytes(table.width, table.height, Role::Data, bytes)
+}
+
+/// Three blows of a third must not leave a sliver alive.
+pub fn health_after(health: f64, loss: f64) -> f64 {
+    Some(health - loss).filter(|left| *left > 1e-6).map_or(0.0, |left| left.min(1.0))
+}
+
+impl From<Visibility> for VisibilityEffect {
+    fn from(record: Visibility) -> Self {
+        // The nudge brings a byte back as the same byte.
+        let health =
+            |part: u32| Some(f64::from(record.health(part))).filter(|own| *own > 0.0).map_or(0.0, |own| own + 1e-6);
+        let health = (0..record.table.texel_count() as u32).map(health).collect();
+        Self { health, harms: Vec::new(), wounds: Buffer::default(), record, removes: false }
+    }
+}
+
+impl VisibilityEffect {
+    /// Its record shows the health at `time`.
+    pub fn new(health: Buffer<f64>, harms: Vec<Harm>, wounds: Buffer<Wound>, time: f64) -> Self {
+        let record = Visibility { table: health_table(&[]) };
+        let mut effect = Self { health, harms, wounds, record, removes: false };
+        effect.record.table = health_table(&effect.health_at(time));
+        effect
+    }
+
+    pub fn health_at(&self, time: f64) -> Vec<f64> {
+        let mut health = self.health.to_vec();
+        for harm in &self.harms {
+            let amount = f64::from(harm.amount.at(time).x);
+            for (health, share) in health.iter_mut().zip(harm.shares.iter()) {
+                *health = health_after(*health, share * amount);
+            }
+        }
+        for wound in self.wounds.iter() {
+            let share = if time >= wound.time { 1.0 } else { 1.0 - (wound.time - time) / wound.span };
+            if share > 0.0 {
+                let own = &mut health[wound.part as usize];
+                *own = health_after(*own, share * f64::from(wound.amount));
+            }
+        }
+        health
+    }
+
+    /// Faces with no owner need a texel of their own, which is always whole.
+    pub fn table(&self, mesh: &Mesh) -> Table {
+        let parts = mesh.ids(names::PART, Domain::Face);
+        let has_strays = parts.is_none_or(|parts| parts.iter().any(|&part| part as usize >= self.health.len()));
+        Table::for_entries(self.health.len() + usize::from(has_strays))
+    }
+
+    /// The byte of each of the table's texels, which a game can change.
+    pub fn bytes(&self, table: Table) -> Vec<u8> {
+        let mut bytes: Vec<u8> = self.health.iter().copied().map(health_byte).collect();
+        bytes.resize(table.texels(), 255);
+        bytes
+    }
+
+    /// For each face, the UV of its part's entry.
+    pub fn part_column(&self, mesh: &Mesh, table: Table) -> Column {
+        let stray = self.health.len();
+        on_faces(mesh, ("part", stray, table.texels()), move |part| table.uv(part.min(stray)))
+    }
+
+    /// The table that `kiln_wounded` reads.
+    fn wound_table(&self, table: Table) -> Result<Texture> {
+        let entries = table.texels();
+        let length = entries + 1 + 3 * self.wounds.len();
+        NumberTable::check_length(length, "the timed damage")?;
+        let wounds = self.wounds.clone();
+        Ok(NumberTable::lazy("kiln_wounds", (wounds.id(), entries), length, move |numbers| {
+            let by_part = Groups::new(entries, wounds.iter().map(|wound| wound.part));
+            let mut first = entries + 1;
+            for own in by_part.iter() {
+                numbers.push_whole(first as u32);
+                first += 3 * own.len();
+            }
+            numbers.push_whole(first as u32);
+            for &index in by_part.iter().flatten() {
+                let wound = wounds[index as usize];
+                numbers.push_time(wound.time);
+                numbers.extend([wound.span as f32, wound.amount]);
+            }
+        }))
+    }
+}
+
+/// A column with a value for each face's part.
+fn on_faces<T: bytemuck::Pod>(
+    mesh: &Mesh,
+    sources: impl std::hash::Hash,
+    of_part: impl Fn(usize) -> T + Send + 'static,
+) -> Column {
+    let parts = mesh.attribute(names::PART).filter(|parts| parts.domain == Domain::Face).cloned();
+    let faces = 0..mesh.faces.len();
+    Column::new((sources, parts.as_ref().map(Attribute::id), faces.end), Domain::Face, size_of::<T>() / 4, move || {
+        let part = |face: usize| parts.as_ref().map_or(usize::MAX, |parts| parts.words()[face] as usize);
+        Attribute::floats(Domain::Face, faces.map(|face| of_part(part(face))).collect())
+    })
+}
+
+impl Effect for VisibilityEffect {
+    fn name(&self) -> &'static str {
+        "Visibility Mask"
+    }
+
+    fn fields(&self, mesh: &Mesh, _: &Layer) -> Result<Fields> {
+        let table = self.table(mesh);
+        let uv = Field::from(self.part_column(mesh, table));
+        let bytes = self.bytes(table);
+        let size = [table.width, table.height];
+        let texture = Texture::from_texels("kiln_health", Key::of_bytes(&bytes), size, move |texel| [bytes[texel]; 3]);
+        let mut health = Field::call(&PART_HEALTH, [texture.into(), uv.clone()]);
+        for harm in &self.harms {
+            let shares = harm.shares.clone();
+            let share = on_faces(mesh, shares.id(), move |part| shares.get(part).map_or(0.0, |&share| share as f32));
+            health = (health - &harm.amount * share).then(Op::Saturate);
+            health = &health * health.reaches(1e-5);
+        }
+        if !self.wounds.is_empty() {
+            let seconds = Uniform::clock("kiln_damage_time", Clock::new(Pace::Cued, 1.0));
+            health = Field::call(&WOUNDED, [self.wound_table(table)?.into(), table_entry(table, &uv), health, seconds]);
+        }
+
+        let left = health.interpolated();
+        // Interleaved gradient noise, which spreads the kept pixels evenly.
+        let slant = Field::literal(Vec4::new(0.067_110_6, 0.005_837_15, 0.0, 0.0), 2);
+        let noise =
+            (Field::from(Input::Pixel).then(Op::Floor).dot(slant).then(Op::Fraction) * 52.9829).then(Op::Fraction);
+        Ok(Fields {
+            color: Some(Field::from(CHARRED).mix(Vec3::ONE, &left * left.then(Op::Root)) * Input::Color),
+            emission: Some(&left * Input::Emission),
+            kept: Some((&left * FADES_BELOW.recip()).reaches(noise)),
+            health: Some(health),
+            ..Fields::default()
+        })
+    }
+
+    fn follows_time(&self) -> bool {
+        !self.wounds.is_empty() || self.harms.iter().any(|harm| harm.amount.depends().time)
+    }
+
+    fn keeps_its_space(&self) -> bool {
+        false
+    }
+}
+
+impl Stored for VisibilityEffect {
+    fn measure(&self, footprint: &mut Footprint) {
+        footprint.add(&self.health);
+        footprint.add(&self.wounds);
+        for harm in &self.harms {
+            footprint.add(&harm.shares);
+        }
+        self.record.table.measure(footprint);
+    }
+}

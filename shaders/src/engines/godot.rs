@@ -1,0 +1,61 @@
+//! Godot 4: a spatial shader for each way of drawing, a script, two scenes and the import settings.
+
+use minijinja::Error;
+use serde::Serialize;
+
+use super::manifest::{Blend, Material};
+use super::templates::NothingMore;
+use super::{GODOT_MESH_IMPORT, GODOT_TEXTURE_IMPORT, Package, Source};
+
+/// What a shader fixes for all its materials.
+#[derive(PartialEq, Serialize)]
+struct Variant {
+    blend_mode: Blend,
+    own_alpha: bool,
+    cuts_out: bool,
+    two_sided: bool,
+    repeats: bool,
+}
+
+impl Variant {
+    fn of(material: &Material) -> Self {
+        Self {
+            blend_mode: material.blend,
+            own_alpha: material.own_alpha,
+            cuts_out: material.cutoff > 0.0,
+            two_sided: material.two_sided,
+            repeats: material.repeats,
+        }
+    }
+}
+
+/// The file of an earlier material that is drawn alike, or else a new one.
+pub(super) fn shader_file(material: &Material, earlier: &[Material]) -> String {
+    if let Some(alike) = earlier.iter().find(|other| Variant::of(other) == Variant::of(material)) {
+        return alike.shader.clone();
+    }
+    let files = std::collections::BTreeSet::from_iter(earlier.iter().map(|other| &other.shader));
+    if files.is_empty() { "effect.gdshader".to_owned() } else { format!("effect_{}.gdshader", files.len() + 1) }
+}
+
+pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
+    let made = |name: &str, template| Ok::<_, Error>(Source::new(name, package.render(template, NothingMore {})?));
+    let mut sources = vec![
+        made("README.md", include_str!("godot/README.md.jinja"))?,
+        made("effect.tscn", include_str!("godot/effect.tscn.jinja"))?,
+        made("demo.tscn", include_str!("godot/demo.tscn.jinja"))?,
+        Source::new("kiln_effect.gd", include_str!("godot/kiln_effect.gd")),
+        Source::new(format!("{}.import", package.manifest.mesh), GODOT_MESH_IMPORT),
+    ];
+    for material in &package.manifest.materials {
+        if sources.iter().all(|source| source.name != material.shader) {
+            let text = package.render(include_str!("godot/shader.gdshader.jinja"), Variant::of(material))?;
+            sources.push(Source::new(&material.shader, text));
+        }
+    }
+    for texture in &package.manifest.textures {
+        let settings = if texture.smooth { include_str!("godot/image.import") } else { GODOT_TEXTURE_IMPORT };
+        sources.push(Source::new(format!("{}.import", texture.file), settings));
+    }
+    Ok(sources)
+}

@@ -1,0 +1,90 @@
+//! What every engine's templates can read.
+
+use minijinja::{Environment, Error, UndefinedBehavior, Value};
+use serde::Serialize;
+
+use super::Package;
+use super::manifest::TextureFile;
+use crate::library::{MOST_HITS, MOST_IMPACTS};
+use crate::lower::Needs;
+use crate::print::Code;
+
+/// It holds nothing that a user typed.
+#[derive(Serialize)]
+struct Context<'a> {
+    name: &'a str,
+    class_name: String,
+    code: &'a Code,
+    needs: Needs,
+    uv_sets: usize,
+    varyings: usize,
+    /// The uniforms' names.
+    numbers: Vec<&'a str>,
+    vectors: Vec<&'a str>,
+    textures: Vec<TextureFile>,
+    most_hits: usize,
+    most_impacts: usize,
+    /// Which of a game's calls do something.
+    lava: bool,
+    parts: bool,
+    tree: bool,
+    blend: bool,
+    game_values: bool,
+    /// The sphere around the mesh.
+    centre: [f32; 3],
+    radius: f32,
+}
+
+impl Package {
+    /// Unity needs one that no other export in the project has.
+    pub(super) fn class_name(&self) -> String {
+        let capitalized = |word: &str| word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest);
+        format!("Kiln{}", self.manifest.name.split('_').filter_map(capitalized).collect::<String>())
+    }
+
+    /// A template's text, with `more` beside the usual context.
+    pub(super) fn render(&self, template: &str, more: impl Serialize) -> Result<String, Error> {
+        let manifest = &self.manifest;
+        let mut textures = manifest.textures.clone();
+        if manifest.parts.is_some() && textures.iter().all(|texture| texture.name != "kiln_health") {
+            textures.push(TextureFile {
+                name: "kiln_health".into(),
+                file: String::new(),
+                smooth: false,
+                repeats: false,
+            });
+        }
+        let context = Context {
+            name: &manifest.name,
+            class_name: self.class_name(),
+            code: &self.code,
+            needs: self.program.needs,
+            uv_sets: manifest.uv_sets,
+            varyings: self.program.varyings,
+            numbers: manifest.numbers.iter().map(|number| number.name.as_str()).collect(),
+            vectors: manifest.vectors.iter().map(|vector| vector.name.as_str()).collect(),
+            textures,
+            most_hits: MOST_HITS,
+            most_impacts: MOST_IMPACTS,
+            lava: manifest.lava.is_some(),
+            parts: manifest.parts.is_some(),
+            tree: manifest.tree.is_some(),
+            blend: manifest.numbers.iter().any(|number| number.role == "kiln_blend"),
+            game_values: !manifest.game_values.is_empty(),
+            centre: self.centre.into(),
+            radius: manifest.radius,
+        };
+        let mut environment = Environment::new();
+        environment.set_trim_blocks(true);
+        environment.set_keep_trailing_newline(true);
+        environment.set_undefined_behavior(UndefinedBehavior::Strict);
+        environment.set_auto_escape_callback(|_| minijinja::AutoEscape::None);
+        environment.add_template("lists.glsl", include_str!("lists.glsl.jinja"))?;
+        let context = minijinja::context! { ..Value::from_serialize(more), ..Value::from_serialize(context) };
+        environment.render_str(template, context)
+    }
+}
+
+/// For a template that needs only the usual context.
+#[derive(Serialize)]
+pub(super) struct NothingMore {}

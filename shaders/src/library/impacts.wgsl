@@ -1,0 +1,31 @@
+// Points where something has landed, summed. The twin is in `patterns.rs`.
+
+// For each impact that a game has added: its place in the engine's axes and units, its age, and its strength.
+var<private> kiln_impacts: array<vec4f, 16>;
+var<private> kiln_impact_strengths: array<f32, 16>;
+var<private> kiln_impact_count: f32;
+
+// One impact's spot, ring and ripple. shape is the radius, the speed, the ring's width and the lifetime.
+fn kiln_impact(away: f32, age: f32, shape: vec4f) -> vec3f {
+    let left = select(0.0, saturate(1.0 - kiln_divide(age, shape.w)), age >= 0.0);
+    let inside = saturate(1.0 - away / max(shape.x, 0.000001));
+    let behind = clamp((away - shape.y * age) / max(shape.z, 0.000001), -1.0, 1.0);
+    let ring = (1.0 - behind * behind) * (1.0 - behind * behind);
+    return vec3f(inside * inside * (3.0 - 2.0 * inside), ring, ring * cos(6.2831853 * behind)) * left * left;
+}
+
+// The timeline's impacts lie in a table after their count, each as its place, time and strength. A game's lie in the
+// space of the whole mesh, where this place is at placed.xyz and is scaled by placed.w.
+fn kiln_impact_sum(table: texture_2d<f32>, position: vec3f, placed: vec4f, seconds: f32, shape: vec4f) -> vec3f {
+    var sum = vec3f(0.0);
+    let end = 1 + 5 * kiln_whole(table, 0);
+    for (var row = 1; row < end; row += 5) {
+        let away = length(position - kiln_triple(table, row));
+        sum += kiln_impact(away, seconds - kiln_number(table, row + 3), shape) * kiln_number(table, row + 4);
+    }
+    for (var added = 0; added < i32(kiln_impact_count); added += 1) {
+        let away = kiln_divide(length(placed.xyz - kiln_axes(kiln_impacts[added].xyz) / KILN_METRE), placed.w);
+        sum += kiln_impact(away, kiln_impacts[added].w, shape) * kiln_impact_strengths[added];
+    }
+    return sum;
+}

@@ -1,0 +1,113 @@
+//! The functions of `patterns.wgsl` and `impacts.wgsl`, with their twins.
+
+use glam::{UVec3, Vec3, Vec3Swizzles, Vec4, vec3};
+use kiln_graph::value::Image;
+use kiln_graph::value::field::{Function, NumberTable, Op};
+
+/// It takes a position, the octaves and the roughness.
+pub static NOISE: Function = Function {
+    name: "kiln_noise",
+    result: &[("", 1)],
+    twin: Some(|numbers, _, result| result[0] = noise(Vec3::from_slice(numbers), numbers[3] as u32, numbers[4])),
+    reads_events: false,
+};
+
+/// It takes a position and the disorder, and gives the distance, the distance to the border and a random number.
+pub static CELLS: Function = Function {
+    name: "kiln_cells",
+    result: &[("", 3)],
+    twin: Some(|numbers, _, result| cells(Vec3::from_slice(numbers), numbers[3]).write_to_slice(result)),
+    reads_events: false,
+};
+
+/// It gives the spot, the ring and the ripple. On the CPU no game has added an impact.
+pub static IMPACT_SUM: Function = Function {
+    name: "kiln_impact_sum",
+    result: &[("", 3)],
+    twin: Some(|numbers, textures, result| {
+        let shape = Vec4::from_slice(&numbers[8..]);
+        impact_sum(textures[0], Vec3::from_slice(numbers), numbers[7], shape).write_to_slice(result);
+    }),
+    reads_events: true,
+};
+
+fn floor(at: Vec3) -> Vec3 {
+    at.map(|x| Op::Floor.on_numbers([x; 3]))
+}
+
+fn random(cell: Vec3) -> Vec3 {
+    let shuffled = |mut bits: UVec3| {
+        bits.x = bits.x.wrapping_add(bits.y.wrapping_mul(bits.z));
+        bits.y = bits.y.wrapping_add(bits.z.wrapping_mul(bits.x));
+        bits.z = bits.z.wrapping_add(bits.x.wrapping_mul(bits.y));
+        bits
+    };
+    let whole = cell.clamp(Vec3::splat(-1e9), Vec3::splat(1e9)).as_ivec3().as_uvec3();
+    let bits = shuffled(whole.wrapping_mul(UVec3::splat(1_664_525)).wrapping_add(UVec3::splat(1_013_904_223)));
+    (shuffled(bits ^ (bits >> 16u32)) >> 8u32).as_vec3() / 16_777_216.0
+}
+
+fn gradient_noise(at: Vec3) -> f32 {
+    let cell = floor(at);
+    let within = at - cell;
+    let share = within * within * within * (within * (within * 6.0 - 15.0) + 10.0);
+    let mut sum = 0.0;
+    for index in 0..8u32 {
+        let corner = UVec3::new(index & 1, index >> 1 & 1, index >> 2).as_vec3();
+        let weight = (corner * share + (1.0 - corner) * (1.0 - share)).element_product();
+        sum += weight * (random(cell + corner) - 0.5).dot(within - corner);
+    }
+    sum
+}
+
+fn noise(position: Vec3, octaves: u32, roughness: f32) -> f32 {
+    let mut at = position + vec3(0.37, 0.61, 0.13);
+    let mut weight = 1.0f32;
+    let mut sum = 0.0;
+    let mut squares = 0.0f32;
+    for _ in 0..octaves {
+        sum += weight * gradient_noise(at);
+        squares += weight * weight;
+        weight *= roughness;
+        at = at.yzx() * 2.0 + vec3(17.3, 5.7, 11.1);
+    }
+    (0.5 + 1.6 * sum / squares.sqrt().max(1e-9)).clamp(0.0, 1.0)
+}
+
+fn cells(at: Vec3, disorder: f32) -> Vec3 {
+    let cell = floor(at);
+    let mut nearest = 9.0f32;
+    let mut second = 9.0f32;
+    let mut chance = 0.0;
+    for index in 0..27 {
+        let beside = glam::ivec3(index % 3 - 1, index / 3 % 3 - 1, index / 9 - 1).as_vec3();
+        let jitter = random(cell + beside);
+        let away = (beside + 0.5 + (jitter - 0.5) * disorder - (at - cell)).length();
+        second = second.min(nearest.max(away));
+        if away < nearest {
+            nearest = away;
+            chance = (jitter.x * 16.0).fract();
+        }
+    }
+    vec3(nearest, 0.5 * (second - nearest), chance)
+}
+
+fn impact_sum(table: &Image, position: Vec3, seconds: f32, shape: Vec4) -> Vec3 {
+    let [radius, speed, width, lifetime] = shape.to_array();
+    let mut sum = Vec3::ZERO;
+    for impact in 0..NumberTable::whole(table, 0) as usize {
+        let [x, y, z, time, strength] = std::array::from_fn(|index| NumberTable::number(table, 1 + 5 * impact + index));
+        let age = seconds - time;
+        if age < 0.0 {
+            continue;
+        }
+        let away = position.distance(vec3(x, y, z));
+        let left = if lifetime == 0.0 { 1.0 } else { (1.0 - age / lifetime).clamp(0.0, 1.0) };
+        let inside = (1.0 - away / radius.max(1e-6)).clamp(0.0, 1.0);
+        let behind = ((away - speed * age) / width.max(1e-6)).clamp(-1.0, 1.0);
+        let ring = (1.0 - behind * behind) * (1.0 - behind * behind);
+        let ripple = ring * libm::cosf(std::f32::consts::TAU * behind);
+        sum += vec3(inside * inside * (3.0 - 2.0 * inside), ring, ripple) * left * left * strength;
+    }
+    sum
+}

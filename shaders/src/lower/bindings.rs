@@ -1,0 +1,87 @@
+//! The uniforms and textures that a program reads, under the names that its code has for them.
+
+use glam::Vec4;
+use kiln_graph::eval::Key;
+use kiln_graph::value::field::{Field, Texture, Uniform};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Debug)]
+pub struct Named<T> {
+    pub name: String,
+    pub item: T,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Bindings {
+    pub textures: Vec<Named<Texture>>,
+    /// In an engine's program.
+    pub uniforms: Vec<Named<Uniform>>,
+    /// In the viewport's program: each value, and the first of its floats in `kiln_values`.
+    values: Vec<(Field, usize)>,
+    floats: usize,
+    names: FxHashMap<Key, String>,
+    uses_of_names: FxHashMap<&'static str, usize>,
+}
+
+impl Bindings {
+    /// The name for `key`, and whether it is new.
+    fn name(&mut self, key: Key, wanted: &'static str) -> (String, bool) {
+        if let Some(known) = self.names.get(&key) {
+            return (known.clone(), false);
+        }
+        let uses = self.uses_of_names.entry(wanted).or_default();
+        *uses += 1;
+        let name = if *uses == 1 { wanted.to_owned() } else { format!("{wanted}_{uses}") };
+        self.names.insert(key, name.clone());
+        (name, true)
+    }
+
+    pub(super) fn texture(&mut self, texture: &Texture) -> String {
+        let (name, is_new) = self.name(texture.key(), texture.name);
+        if is_new {
+            self.textures.push(Named { name: name.clone(), item: texture.clone() });
+        }
+        name
+    }
+
+    pub(super) fn uniform(&mut self, key: Key, uniform: &Uniform) -> String {
+        let (name, is_new) = self.name(key, uniform.name);
+        if is_new {
+            self.uniforms.push(Named { name: name.clone(), item: uniform.clone() });
+        }
+        name
+    }
+
+    /// The code that reads a field which is the same all over the mesh, from the viewport's one uniform.
+    pub(super) fn value(&mut self, field: &Field) -> String {
+        if let Some(known) = self.names.get(&field.key()) {
+            return known.clone();
+        }
+        let first = if self.floats % 4 + field.width() > 4 { self.floats.next_multiple_of(4) } else { self.floats };
+        self.floats = first + field.width();
+        self.values.push((field.clone(), first));
+        let code = format!("kiln_values[{}].{}", first / 4, &"xyzw"[first % 4..][..field.width()]);
+        self.names.insert(field.key(), code.clone());
+        code
+    }
+
+    pub fn name_of(&self, texture: &Texture) -> Option<&str> {
+        self.names.get(&texture.key()).map(String::as_str)
+    }
+
+    pub fn value_rows(&self) -> usize {
+        self.floats.div_ceil(4).max(1)
+    }
+
+    /// The content of `kiln_values` at a moment.
+    pub fn values_at(&self, time: f64) -> Vec<Vec4> {
+        let mut rows = vec![Vec4::ZERO; self.value_rows()];
+        for (field, first) in &self.values {
+            let value = field.at(time);
+            for axis in 0..field.width() {
+                rows[first / 4][first % 4 + axis] = value[axis];
+            }
+        }
+        rows
+    }
+}

@@ -1,0 +1,299 @@
+//! Lowers a mesh's layers to two WGSL functions: `kiln_move` for each vertex, and `kiln_shade` for each pixel.
+//!
+//! Both take and give vectors in the target's own object space. Inside, all is in Kiln's axes and metres.
+
+mod bindings;
+mod columns;
+pub mod materials;
+mod writer;
+
+use std::fmt::Write;
+
+use kiln_graph::eval::Key;
+use kiln_graph::value::Mesh;
+use kiln_graph::value::field::{Expr, Field, Filter, Function, Input, MOST_OPERATIONS, Meaning, Rewriter};
+use kiln_graph::value::layer::{Composed, compose};
+use kiln_graph::value::mesh::names;
+use kiln_graph::{Result, fail};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use bindings::{Bindings, Named};
+pub use columns::{Number, UvSet};
+pub use materials::Finish;
+
+use crate::{Engine, library};
+use columns::Layout;
+use writer::{Stage, Writer, is_constant, type_of};
+
+/// How many `vec4`s the vertex stage can hand to the pixel stage.
+pub const MOST_VARYINGS: usize = 8;
+/// What the least of the targets leaves beside a material's own maps and its shadows.
+pub const MOST_TEXTURES: usize = 10;
+/// The viewport's values lie in one uniform, which every GPU lets be 64 KiB.
+const MOST_VALUE_ROWS: usize = 4096;
+/// The bind group of the program's own uniform and textures.
+pub const GROUP: u32 = 3;
+
+/// What a program needs from the shader around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Needs {
+    /// It changes positions, or hides triangles.
+    pub moves: bool,
+    /// It changes each vertex's normal and tangent.
+    pub turns: bool,
+    pub hides: bool,
+    /// It cuts pixels out.
+    pub cuts: bool,
+    /// It changes each pixel's normal.
+    pub writes_normal: bool,
+    /// It reads a pixel's normals or the view, or changes the normal.
+    pub has_pixel_normals: bool,
+    /// It reads the lists of a game's own hits and impacts.
+    pub hits: bool,
+    pub impacts: bool,
+}
+
+/// What a program takes to run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    pub vertex_operations: usize,
+    pub pixel_operations: usize,
+    /// About how many texels each reads; loops over branches and events count once.
+    pub vertex_samples: usize,
+    pub pixel_samples: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// It follows [`library::source`].
+    pub code: String,
+    pub bindings: Bindings,
+    /// The sets after the first that hold its data.
+    pub uv_sets: Vec<UvSet>,
+    /// How many `vec4`s it hands from vertex to pixel.
+    pub varyings: usize,
+    pub needs: Needs,
+    pub cost: Cost,
+    /// For each material.
+    pub finishes: Vec<Finish>,
+}
+
+impl Program {
+    /// For an engine, or with none for the viewport, where each value lies in a uniform.
+    pub fn new(mesh: &Mesh, engine: Option<Engine>) -> Result<Self> {
+        let composed = compose(mesh, &mesh.layers)?;
+        let mut stages = Stages::new(&composed, engine.is_some())?;
+        let mut free_sets = Vec::from_iter(1..names::MAX_UV_SETS);
+        if engine.is_some() {
+            let maps = Vec::from_iter(mesh.materials.iter().flat_map(|material| material.textures()));
+            free_sets.retain(|set| maps.iter().all(|map| map.uv_set != *set));
+            // In the viewport this would send new data with each drag.
+            stages.rewrite_vertex(|term| columns::baked_call(mesh, term));
+        }
+        let layout = Layout::new(mesh, &stages.vertex, &free_sets, engine.is_some())?;
+        stages.rewrite_vertex(|term| match term.expr() {
+            Expr::Column(column, component) => layout.spilled.get(&(column.key(), *component)).cloned(),
+            _ => None,
+        });
+
+        let mut bindings = Bindings::default();
+        let functions = stages.write(engine, &mut bindings, &layout)?;
+        if bindings.textures.len() > MOST_TEXTURES {
+            fail!("the layers read {} textures, which is past the limit of {MOST_TEXTURES}", bindings.textures.len());
+        }
+        if bindings.value_rows() > MOST_VALUE_ROWS {
+            fail!("the layers are past the limit of {} values", 4 * MOST_VALUE_ROWS);
+        }
+        let mut program = Self {
+            code: String::new(),
+            bindings,
+            uv_sets: layout.sets,
+            varyings: stages.varying_rows(),
+            needs: stages.needs(&composed),
+            cost: stages.cost(),
+            finishes: materials::finishes(mesh, &composed),
+        };
+        program.code = program.declarations(engine) + &functions;
+        Ok(program)
+    }
+
+    /// How many UV sets a vertex has, with the first and any that the materials keep for themselves.
+    pub fn uv_set_count(&self) -> usize {
+        1 + self.uv_sets.last().map_or(0, |set| set.index)
+    }
+
+    fn declarations(&self, engine: Option<Engine>) -> String {
+        let uvs = String::from_iter((0..self.uv_set_count()).map(|set| format!("    uv{set}: vec2f,\n")));
+        let varyings = String::from_iter((0..self.varyings).map(|row| format!("    varying{row}: vec4f,\n")));
+        let frame = "    position: vec3f,\n    normal: vec3f,\n    tangent: vec3f,\n";
+        let mut code = format!(
+            "struct KilnVertex {{\n{frame}{uvs}}}\n\n\
+             struct KilnMoved {{\n{frame}    health: f32,\n{varyings}}}\n\n\
+             struct KilnPixel {{\n    screen: vec2f,\n    view: vec3f,\n    smooth_normal: vec3f,\n{varyings}}}\n\n\
+             struct KilnSurface {{\n    color: vec3f,\n    emission: vec3f,\n    roughness: f32,\n    metallic: f32,\n    \
+             alpha: f32,\n    normal: vec3f,\n    kept: f32,\n}}\n\n"
+        );
+        if engine.is_none() {
+            let rows = self.bindings.value_rows();
+            writeln!(code, "@group({GROUP}) @binding(0) var<uniform> kiln_values: array<vec4f, {rows}>;").ok();
+        }
+        for Named { name, item } in &self.bindings.uniforms {
+            writeln!(code, "var<private> {name}: {};", type_of(item.width)).ok();
+        }
+        let mut binding = 0;
+        for Named { name, item } in &self.bindings.textures {
+            binding += 1;
+            writeln!(code, "@group({GROUP}) @binding({binding}) var {name}: texture_2d<f32>;").ok();
+            if item.filter != Filter::Exact {
+                binding += 1;
+                writeln!(code, "@group({GROUP}) @binding({binding}) var {name}_sampler: sampler;").ok();
+            }
+        }
+        code
+    }
+}
+
+/// The fields of each stage.
+struct Stages {
+    /// The health, position, normal and tangent, and then each number that the pixel stage reads.
+    vertex: Vec<Field>,
+    /// In the order of `KilnSurface`.
+    pixel: Vec<Field>,
+    varyings: FxHashMap<Key, usize>,
+}
+
+/// How many of [`Stages::vertex`] come before the varyings.
+const MOVED: usize = 4;
+
+impl Stages {
+    fn new(composed: &Composed, spells_out_constants: bool) -> Result<Self> {
+        // As literals, constants that are equal are also shared.
+        let mut folding = Rewriter::new(|term: &Field| {
+            (spells_out_constants && is_constant(term)).then(|| Field::literal(term.at(0.0), term.width()))
+        });
+        let moved = [&composed.health, &composed.position, &composed.normal, &composed.tangent];
+        let mut stages = Self {
+            vertex: moved.map(|field| folding.apply(field)).into(),
+            pixel: composed.surface.all().map(|field| folding.apply(field)).into(),
+            varyings: FxHashMap::default(),
+        };
+        let handed_on = Vec::from_iter(stages.pixel_terms().into_iter().filter_map(|term| match term.expr() {
+            Expr::Interpolated => Some(term.operands()[0].clone()),
+            Expr::Column(..) => Some(term.clone()),
+            _ => None,
+        }));
+        for field in handed_on {
+            for number in (0..field.width()).map(|axis| field.component(axis)) {
+                if !stages.varyings.contains_key(&number.key()) {
+                    stages.varyings.insert(number.key(), stages.varyings.len());
+                    stages.vertex.push(number);
+                }
+            }
+        }
+        if stages.varying_rows() > MOST_VARYINGS {
+            fail!(
+                "each pixel reads {} numbers of its vertices, which is past the limit of {}; use fewer attributes",
+                stages.varyings.len(),
+                4 * MOST_VARYINGS
+            );
+        }
+        if Field::terms(stages.vertex.iter().chain(&stages.pixel)).len() > 5 * MOST_OPERATIONS {
+            fail!("the layers together are past the limit of {} operations", 5 * MOST_OPERATIONS);
+        }
+        Ok(stages)
+    }
+
+    fn varying_rows(&self) -> usize {
+        self.varyings.len().div_ceil(4)
+    }
+
+    /// The terms that the pixel stage computes or is handed, without those behind the latter.
+    fn pixel_terms(&self) -> Vec<&Field> {
+        let mut reached: FxHashSet<Key> = self.pixel.iter().map(Field::key).collect();
+        let mut terms = Field::terms(&self.pixel);
+        for term in terms.iter().rev() {
+            if reached.contains(&term.key()) && !matches!(term.expr(), Expr::Interpolated) {
+                reached.extend(term.operands().iter().map(Field::key));
+            }
+        }
+        terms.retain(|term| reached.contains(&term.key()));
+        terms
+    }
+
+    fn rewrite_vertex(&mut self, replace: impl FnMut(&Field) -> Option<Field>) {
+        let mut rewriter = Rewriter::new(replace);
+        for field in &mut self.vertex {
+            *field = rewriter.apply(field);
+        }
+    }
+
+    fn write(&self, engine: Option<Engine>, bindings: &mut Bindings, layout: &Layout) -> Result<String> {
+        let mut writer = Writer { engine, stage: Stage::Vertex, bindings, layout, varyings: &self.varyings };
+        let (statements, mut codes) = writer.write(&self.vertex)?;
+        codes.resize(MOVED + 4 * self.varying_rows(), "0.0".to_owned());
+        let mut moved = vec![
+            writer.in_engine_space(codes[1].clone(), Meaning::Metres),
+            writer.in_engine_space(codes[2].clone(), Meaning::Direction),
+            writer.in_engine_space(codes[3].clone(), Meaning::Direction),
+            codes[0].clone(),
+        ];
+        moved.extend(codes[MOVED..].chunks(4).map(|row| format!("vec4f({})", row.join(", "))));
+        let mut code = format!(
+            "\n// Moves a vertex. A triangle whose health is 0 is not to be drawn.\n\
+             fn kiln_move(rest: KilnVertex) -> KilnMoved {{\n{statements}    return KilnMoved({});\n}}\n",
+            moved.join(", ")
+        );
+
+        writer.stage = Stage::Pixel;
+        let (statements, mut codes) = writer.write(&self.pixel)?;
+        codes[5] = writer.in_engine_space(codes[5].clone(), Meaning::Direction);
+        write!(
+            code,
+            "\n// Shades a pixel, in linear light and with the normal of its front. It is cut out where kept is 0.\n\
+             fn kiln_shade(pixel: KilnPixel, base: KilnSurface) -> KilnSurface {{\n\
+             {statements}    return KilnSurface({});\n}}\n",
+            codes.join(", ")
+        )
+        .ok();
+        Ok(code)
+    }
+
+    fn needs(&self, composed: &Composed) -> Needs {
+        let pixel_terms = self.pixel_terms();
+        let all_terms = Field::terms(self.vertex.iter().chain(&self.pixel));
+        let calls = |wanted: &Function| {
+            all_terms.iter().any(|term| matches!(term.expr(), Expr::Call(function) if function.name == wanted.name))
+        };
+        let is_direction =
+            |term: &Field| matches!(term.expr(), Expr::Input(Input::Normal | Input::SmoothNormal | Input::View));
+        let mut users = pixel_terms.iter().filter(|term| !matches!(term.expr(), Expr::Interpolated));
+        let writes_normal = composed.surface.normal != Input::Normal.into();
+        let hides = composed.health != 1.0.into();
+        Needs {
+            moves: hides || composed.position != Input::Position.into(),
+            turns: composed.normal != Input::Normal.into(),
+            hides,
+            cuts: composed.surface.kept != 1.0.into(),
+            writes_normal,
+            has_pixel_normals: writes_normal
+                || self.pixel[..2].iter().any(is_direction)
+                || users.any(|term| term.operands().iter().any(is_direction)),
+            hits: calls(&library::BEND),
+            impacts: calls(&library::IMPACT_SUM),
+        }
+    }
+
+    fn cost(&self) -> Cost {
+        let count = |terms: Vec<&Field>| {
+            let computed = terms.into_iter().filter(|term| !is_constant(term));
+            computed.fold((0, 0), |(operations, samples), term| match term.expr() {
+                Expr::Op(_) => (operations + 1, samples),
+                Expr::Call(function) => (operations + 1, samples + library::samples(function)),
+                _ => (operations, samples),
+            })
+        };
+        let (vertex_operations, vertex_samples) = count(Field::terms(&self.vertex));
+        let (pixel_operations, pixel_samples) = count(self.pixel_terms());
+        Cost { vertex_operations, pixel_operations, vertex_samples, pixel_samples }
+    }
+}
