@@ -1,6 +1,6 @@
 //! Kiln's nodes, a folder for each subject. In each, the algorithms are plain functions, and each node is one file.
 //!
-//! Imports point one way. `geometry` and `images` hold the algorithms that subjects share; `formats`, `effects` and
+//! Imports point one way. `geometry` and `images` hold the algorithms that subjects share; `formats`, `layers` and
 //! `inputs` build on those; the subjects lie above them all.
 
 mod animation;
@@ -9,6 +9,7 @@ mod choice;
 pub mod destruction;
 pub mod effects;
 pub mod engines;
+pub mod fields;
 pub mod formats;
 pub mod geometry;
 pub mod images;
@@ -17,6 +18,7 @@ pub mod lava;
 pub mod layers;
 pub mod mesh;
 pub mod random;
+mod stops;
 pub mod subdivision;
 pub mod table;
 pub mod texture;
@@ -32,6 +34,7 @@ pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         let mut types = [
             values::nodes(),
+            fields::nodes(),
             texture::nodes(),
             mesh::nodes(),
             attributes::nodes(),

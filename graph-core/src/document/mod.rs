@@ -204,6 +204,12 @@ impl Document {
         exposed.map(|parameter| &parameter.value).or_else(|| node.values.get(input.id)).unwrap_or(&input.default)
     }
 
+    /// Whether an input has more than its default: a value, a parameter, keyframes or a wire.
+    pub fn is_set(&self, node: &Node, input: &Input) -> bool {
+        let has_value = node.values.contains_key(input.id) || node.parameters.contains_key(input.id);
+        has_value || !node.wires_into(input.id).is_empty() || !node.keys_of(input.id).is_empty()
+    }
+
     /// Every wire, as the output that it leaves and the input that it enters.
     pub fn wires(&self) -> impl Iterator<Item = (&Socket, NodeId, &str)> {
         self.nodes.iter().flat_map(|(&id, node)| {

@@ -144,7 +144,15 @@ impl<'e, 'a> Context<'e, 'a> {
         self.optional_field(id)?.ok_or_else(|| format!("wire something into {label}").into())
     }
 
-    /// `None` for an input that has no value of its own, and no wire.
+    /// Whether an input has more than its default, for a node that can leave out what it would do with it.
+    pub fn is_set(&mut self, id: &str) -> Result<bool> {
+        let (index, input) = self.declared(id)?;
+        let is_set = self.evaluation.document.is_set(self.site.node, input);
+        self.note_answer(Question::IsSet(index), Answer::constant(Key::of(is_set)));
+        Ok(is_set)
+    }
+
+    /// `None` for an optional input that is neither wired nor set.
     pub fn optional_field(&mut self, id: &str) -> Result<Option<Field>> {
         let (index, input) = self.declared(id)?;
         let site = self.site;

@@ -49,6 +49,8 @@ pub(super) enum Question {
     Input(usize, Option<f64>),
     /// An input by its index, as a field.
     Field(usize),
+    /// Whether an input, by its index, has more than its default.
+    IsSet(usize),
     Time,
     /// The time, for a result that a layer plays by itself in a game.
     PlayedTime,
@@ -376,6 +378,9 @@ impl<'a> Evaluation<'a> {
         match question {
             Question::Input(index, at) => Ok(self.input(site, &site.declared.inputs[*index], *at, false)?.0),
             Question::Field(index) => Ok(self.input_field(site, &site.declared.inputs[*index])?.0),
+            Question::IsSet(index) => {
+                Ok(Answer::constant(Key::of(self.document.is_set(site.node, &site.declared.inputs[*index]))))
+            }
             Question::Time => Ok(Answer::of_time(site.time, Frozen::at(site.id, Cause::OwnTime))),
             Question::GameValues => Ok(Answer::of_game_values(site.id)),
             Question::PlayedTime => Ok(Answer::of_time(site.time, Frozen::default())),

@@ -94,7 +94,7 @@ impl<'a> Evaluation<'a> {
             let frozen = Frozen::at(site.id, Cause::TimedInput(input.label));
             answer = Answer { key: Key::of(format!("{keyed:?}")), timed: true, frozen };
             values.push(input.admit(keyed.into()).map_err(|error| self.blame(site, input, error))?);
-        } else if input.has_value() {
+        } else if input.has_value() && (!input.optional || self.document.is_set(site.node, input)) {
             let json = self.document.value(site.node, input);
             let parameter = site.node.parameters.get(input.id).and_then(|name| self.document.parameter(name));
             answer.key = Key::of_json(json).then(Key::of(parameter.is_some_and(|parameter| parameter.overridden)));
@@ -144,7 +144,7 @@ impl<'a> Evaluation<'a> {
         Ok((answer, value.map_err(|error| self.blame(site, input, error))?))
     }
 
-    /// An input as a field; `None` for an optional one with no wire.
+    /// An input as a field; `None` for an optional one that is not set.
     pub(super) fn input_field(&mut self, site: Site<'a>, input: &Input) -> Result<(Answer, Option<Field>)> {
         if let Some(from) = self.wires(site, input).pop() {
             let (answer, field) = self.reach_field(from, site.time).map_err(blocked)?;

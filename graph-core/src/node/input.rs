@@ -88,6 +88,7 @@ pub struct Input {
     pub kind: Kind,
     /// `Null` where only a wire can give a value.
     pub default: Json,
+    /// The node does without it while it is neither wired nor set.
     pub optional: bool,
     /// It takes any number of wires.
     pub many: bool,

@@ -10,12 +10,14 @@ use crate::choice::choice;
 use crate::geometry::column;
 use crate::geometry::parts::Parts;
 use crate::inputs::{any_number, name_input, result_input};
+use crate::layers;
 
 choice! {
     enum Criterion {
         Attribute("attribute", "Attribute"),
         Material("material", "Material"),
         Part("part", "Part"),
+        Field("field", "Field"),
     }
 }
 
@@ -34,7 +36,7 @@ pub fn node() -> NodeType {
         "mesh.select",
         "Select",
         Category::Attribute,
-        "Marks faces by their material, part or attribute, for Delete and other nodes.",
+        "Marks faces by their material, part or attribute, or by a field, for Delete and other nodes.",
     )
     .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh."))
     .input(
@@ -50,6 +52,12 @@ pub fn node() -> NodeType {
     )
     .input(any_number("least", "At least", 0.5).when("by", &["attribute"]).help("The lowest value to select."))
     .input(any_number("most", "At most", 1e6).when("by", &["attribute"]).help("The highest value to select."))
+    .input(
+        any_number("field", "Field", 1.0)
+            .when("by", &["field"])
+            .field()
+            .help("Selects the faces on which it averages over a half."),
+    )
     .input(Input::switch("invert", "Invert", false).help("Takes the faces that fail the test."))
     .input(Input::choice("mode", "Mode", Mode::OPTIONS).help("How it joins a selection that the mesh has already."))
     .input(result_input(names::SELECTION).help("The attribute to write: 1 on the selected faces, and 0 on the others."))
@@ -91,6 +99,10 @@ fn run(cx: &mut Context) -> Result<Value> {
         Criterion::Attribute => {
             let range = cx.float("least")?..=cx.float("most")?;
             column::on_faces(&mesh, &cx.text("attribute")?)?.iter().map(|value| range.contains(value)).collect()
+        }
+        Criterion::Field => {
+            let field = cx.field("field")?;
+            layers::evaluated_on_faces(cx, &field, "Field", &mesh)?.iter().map(|value| *value > 0.5).collect()
         }
         Criterion::Material => {
             let patterns = cx.text("materials")?;

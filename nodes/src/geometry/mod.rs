@@ -13,6 +13,7 @@ pub mod placing;
 pub mod pose;
 pub mod rebuild;
 pub mod shapes;
+pub mod spread;
 pub mod unwrapped;
 pub mod uv_sets;
 pub mod visibility;

@@ -71,7 +71,7 @@ pub fn check_for_vertices(field: &Field, label: &str) -> Result<()> {
 }
 
 /// A field that reads only positions, normals and columns of `mesh`.
-pub fn bound(field: &Field, mesh: &Mesh) -> Result<Field> {
+fn bound(field: &Field, mesh: &Mesh) -> Result<Field> {
     let captured = Captured::new(mesh, [field])?;
     let masks = Vec::from_iter(mesh.layers.iter().filter(|layer| super::is::<VisibilityEffect>(layer)).cloned());
     let health = compose(mesh, &masks)?.health;
@@ -103,22 +103,39 @@ pub(super) fn reads_normals(field: &Field) -> bool {
     Field::terms([field]).iter().any(|term| matches!(term.expr(), Expr::Input(Input::Normal)))
 }
 
-/// A field at an input, baked on the mesh as its layers leave it now. It lies on the points, or on the corners if what
-/// it reads differs between them.
-pub fn evaluated(cx: &mut Context, id: &str, label: &str, mesh: &Mesh) -> Result<Option<Attribute>> {
-    let Some(field) = cx.optional_field(id)? else { return Ok(None) };
-    check_for_vertices(&field, label)?;
-    let reads_shape = Field::terms([&field])
-        .iter()
-        .any(|term| matches!(term.expr(), Expr::Input(Input::Position | Input::PlacedPosition | Input::Normal)));
-    let field = bound(&field, mesh)?;
-    let time = cx.frozen_time(&field);
-    let mut shape = if reads_shape { super::pose::posed_in_place(cx, mesh)? } else { mesh.clone() };
-    if reads_normals(&field) {
-        shape = shape.with_normals();
+/// A field that is ready to be baked on a mesh as its layers leave it now.
+pub struct Baking {
+    pub field: Field,
+    pub mesh: Mesh,
+    pub time: f64,
+}
+
+impl Baking {
+    /// `label` names the input in an error.
+    pub fn new(cx: &mut Context, field: &Field, label: &str, mesh: &Mesh) -> Result<Self> {
+        check_for_vertices(field, label)?;
+        let field = bound(field, mesh)?;
+        let is_shape = |term: &&Field| matches!(term.expr(), Expr::Input(Input::Position | Input::Normal));
+        let reads_shape = Field::terms([&field]).iter().any(is_shape);
+        let mut mesh = if reads_shape { super::pose::posed_in_place(cx, mesh)? } else { mesh.clone() };
+        if reads_normals(&field) {
+            mesh = mesh.with_normals();
+        }
+        Ok(Self { time: cx.frozen_time(&field), field, mesh })
     }
-    let is_on_points = attributes_read([&field], &shape).iter().all(|attribute| attribute.domain == Domain::Point);
+}
+
+/// A field, baked on the mesh's points, or on its corners if what it reads differs between them.
+pub fn evaluated(cx: &mut Context, field: &Field, label: &str, mesh: &Mesh) -> Result<Attribute> {
+    let Baking { field, mesh, time } = Baking::new(cx, field, label, mesh)?;
+    let is_on_points = attributes_read([&field], &mesh).iter().all(|attribute| attribute.domain == Domain::Point);
     let domain = if is_on_points { Domain::Point } else { Domain::Corner };
-    let numbers = field::evaluate(std::slice::from_ref(&field), &shape, domain, time, cx.progress())?.concat();
-    Ok(Some(Attribute { domain, values: Values::Floats { width: field.width(), data: numbers.into() } }))
+    let numbers = field::evaluate(std::slice::from_ref(&field), &mesh, domain, time, cx.progress())?.pop();
+    Ok(Attribute { domain, values: Values::Floats { width: field.width(), data: numbers.unwrap_or_default().into() } })
+}
+
+/// The average of a number over each face.
+pub fn evaluated_on_faces(cx: &mut Context, field: &Field, label: &str, mesh: &Mesh) -> Result<Vec<f32>> {
+    let values = column::moved_to(mesh, &evaluated(cx, field, label, mesh)?, Domain::Face);
+    Ok((0..mesh.faces.len()).map(|face| values.get(face).x).collect())
 }

@@ -21,10 +21,10 @@ use kiln_shaders::effects::FieldEffect;
 
 pub use copies::{joined, placed, scattered};
 pub use displacement::{settled, settled_bounds};
-pub use fields::{add_fields, bound, check_for_vertices, evaluated};
+pub use fields::{Baking, add_fields, check_for_vertices, evaluated, evaluated_on_faces};
 pub use health::{Health, combined, with_parts, without_dead_parts};
 pub use pose::{has_offset, plain, pose_at, posed, posed_in_place, remaining, time_for};
-pub use records::{add_displace, add_lava, adopted};
+pub use records::{add_displace, add_lava, adopted, faces_with_material};
 
 /// The mesh at an input, with its layers.
 pub fn input(cx: &mut Context, id: &str) -> Result<Mesh> {

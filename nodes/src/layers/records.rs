@@ -97,7 +97,8 @@ pub fn add_lava(mesh: &mut Mesh, effect: LavaEffect) -> Result<()> {
     add(mesh, effect, attributes, covered)
 }
 
-fn faces_with_material(mesh: &Mesh, name: &str) -> Attribute {
+/// What [`add`] takes for a layer that covers one material.
+pub fn faces_with_material(mesh: &Mesh, name: &str) -> Attribute {
     let ids = mesh.ids(names::MATERIAL, Domain::Face);
     let is_named = Vec::from_iter(mesh.materials.iter().map(|material| material.name == name));
     coverage((0..mesh.faces.len()).map(|face| is_named.get(ids.map_or(0, |ids| ids[face] as usize)) == Some(&true)))

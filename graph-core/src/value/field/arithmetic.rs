@@ -70,6 +70,21 @@ impl Field {
         Self::op(Op::Step, [edge.into(), self.clone()])
     }
 
+    /// 1 where this is within a millionth of `other`, and 0 elsewhere.
+    pub fn equals(&self, other: &Field) -> Self {
+        (self - other).then(Op::Absolute).reaches(1e-6).complement()
+    }
+
+    pub fn ceiling(&self) -> Self {
+        (self * -1.0).then(Op::Floor) * -1.0
+    }
+
+    /// How far this has come from `start` to `end`. Where those are one, it is 0 before them and 1 from there on.
+    pub fn share_between(&self, start: &Field, end: &Field) -> Self {
+        let span = end - start;
+        (self - start) / &span + self.reaches(end) * span.then(Op::Absolute).reaches(f32::MIN_POSITIVE).complement()
+    }
+
     /// Eases a share from 0 to 1 in and out.
     pub fn eased(&self) -> Self {
         self * self * (Self::from(3.0) - self * 2.0)

@@ -1,0 +1,70 @@
+//! The functions that a formula can call. Each takes numbers or vectors of three.
+
+use kiln_graph::value::field::{Field, Op};
+use kiln_shaders::library::NOISE;
+
+pub struct Function {
+    pub name: &'static str,
+    pub arguments: usize,
+    pub build: fn(&[Field]) -> Field,
+}
+
+macro_rules! functions {
+    ($($($name:literal)|+ ($($argument:ident),*) $result:expr;)*) => {
+        &[$(functions!(@each [$($name),+] ($($argument),*) $result)),*]
+    };
+    (@each [$($name:literal),+] $arguments:tt $result:expr) => {
+        &[$(functions!(@one $name $arguments $result)),+]
+    };
+    (@one $name:literal ($($argument:ident),*) $result:expr) => {
+        Function {
+            name: $name,
+            arguments: [$(stringify!($argument)),*].len(),
+            build: |arguments| match arguments {
+                [$($argument),*] => $result,
+                _ => 0.0.into(),
+            },
+        }
+    };
+}
+
+/// Each with the names that shading languages have for it.
+const FUNCTIONS: &[&[Function]] = functions! {
+    "sin"(a) a.then(Op::Sine);
+    "cos"(a) a.then(Op::Cosine);
+    "tan"(a) a.then(Op::Tangent);
+    "asin"(a) a.then(Op::Arcsine);
+    "acos"(a) a.then(Op::Arccosine);
+    "atan"(a) a.with(Op::Arctangent, 1.0);
+    "atan2"(y, x) y.with(Op::Arctangent, x);
+    "radians"(a) a * 1f32.to_radians();
+    "abs"(a) a.then(Op::Absolute);
+    "sign"(a) a.then(Op::Sign);
+    "floor"(a) a.then(Op::Floor);
+    "ceil"(a) a.ceiling();
+    "round"(a) a.then(Op::Round);
+    "fract" | "frac"(a) a.then(Op::Fraction);
+    "sqrt"(a) a.then(Op::Root);
+    "exp"(a) a.then(Op::Exponential);
+    "log"(a) a.then(Op::Logarithm);
+    "pow"(a, b) a.with(Op::Power, b);
+    "mod"(a, b) a.with(Op::Modulo, b);
+    "min"(a, b) a.with(Op::Minimum, b);
+    "max"(a, b) a.with(Op::Maximum, b);
+    "clamp"(a, least, most) a.clamp(least, most);
+    "saturate"(a) a.then(Op::Saturate);
+    "mix" | "lerp"(a, b, share) a.mix(b, share);
+    "step"(edge, a) a.reaches(edge);
+    "smoothstep"(start, end, a) a.share_between(start, end).then(Op::Saturate).eased();
+    "length"(a) if a.width() == 1 { a.then(Op::Absolute) } else { a.then(Op::Length) };
+    "distance"(a, b) if (a - b).width() == 1 { (a - b).then(Op::Absolute) } else { (a - b).then(Op::Length) };
+    "dot"(a, b) a.widened(3).dot(b.widened(3));
+    "cross"(a, b) a.widened(3).cross(b.widened(3));
+    "normalize"(a) a.widened(3).normalized();
+    "vec" | "vec3"(x, y, z) Field::vector([x, y, z].map(|own| own.component(0)));
+    "noise"(at) Field::call(&NOISE, [at.widened(3), 1.0.into(), 0.5.into()]);
+};
+
+pub fn all() -> impl Iterator<Item = &'static Function> {
+    FUNCTIONS.iter().copied().flatten()
+}

@@ -1,0 +1,57 @@
+//! Fields: what an artist's own effect reads, the patterns that it draws, and the nodes that put it on a mesh.
+
+mod bump;
+mod distance;
+mod expression;
+mod game_values;
+mod impacts;
+mod info;
+mod inputs;
+mod patterns;
+mod sample_image;
+mod set_position;
+mod set_surface;
+mod spread;
+mod store;
+mod to_image;
+
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Input, NodeType};
+use kiln_graph::value::Type;
+use kiln_graph::value::field::{self, Field};
+
+pub use game_values::GAME_VALUES;
+
+pub(crate) fn nodes() -> Vec<NodeType> {
+    let mut nodes = vec![set_position::node(), set_surface::node()];
+    nodes.extend(inputs::nodes());
+    nodes.extend(game_values::nodes());
+    nodes.extend(info::nodes());
+    nodes.extend([impacts::node(), expression::node()]);
+    nodes.extend(patterns::nodes());
+    nodes.extend([
+        distance::node(),
+        sample_image::node(),
+        bump::node(),
+        spread::node(),
+        store::node(),
+        to_image::node(),
+    ]);
+    nodes
+}
+
+fn position_input() -> Input {
+    Input::wire("position", "Position", Type::Vector)
+        .optional()
+        .field()
+        .help("Where to read it. Without a wire, Position.")
+}
+
+fn position(cx: &mut Context) -> Result<Field> {
+    Ok(cx.optional_field("position")?.unwrap_or(field::Input::Position.into()))
+}
+
+fn uv(set: usize) -> Field {
+    Field::from(field::Input::Attribute(kiln_graph::value::mesh::names::uv(set), 2)).widened(3)
+}

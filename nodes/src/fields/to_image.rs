@@ -1,0 +1,125 @@
+use glam::{Vec3, Vec4};
+use kiln_graph::Result;
+use kiln_graph::eval::Context;
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::value::field::{self, Column, Expr, Field, Input as Read};
+use kiln_graph::value::mesh::{Attribute, Domain, Values, names};
+use kiln_graph::value::{Image, Mesh, Role, Type, Value};
+use rayon::prelude::*;
+
+use crate::choice::choice;
+use crate::geometry::shapes::plane;
+use crate::geometry::unwrapped::Unwrapped;
+use crate::inputs::size_input;
+use crate::layers;
+
+/// Texels that are computed together, which bounds the memory for what they read.
+const BATCH: usize = 1 << 18;
+
+choice! {
+    enum Holds {
+        Color("color", "Colour"),
+        Data("data", "Data"),
+    }
+}
+
+pub fn node() -> NodeType {
+    let help = "Bakes a field into an image through a mesh's UVs, texel by texel, as it is at this time.";
+    NodeType::new("field.to_image", "Field to Image", Category::Field, help)
+        .input(
+            Input::wire("mesh", "Mesh", Type::Mesh)
+                .optional()
+                .help("A mesh whose UVs do not overlap. Without one, a 1 m plane."),
+        )
+        .input(Input::vector("value", "Value", [0.0; 3]).field().help("Red, green and blue. A number gives grey."))
+        .input(
+            Input::number("alpha", "Alpha", 1.0, 0.0..=1.0)
+                .optional()
+                .field()
+                .help("With it, the image has a fourth channel."),
+        )
+        .input(Input::choice("holds", "Holds", Holds::OPTIONS).help("Colour is saved as sRGB, and data as it is."))
+        .input(Input::whole("uv_set", "UV set", 0, 0..=7).help("The layout to bake into."))
+        .input(size_input())
+        .input(
+            Input::whole("gutter", "Gutter", 4, 0..=64)
+                .unit("px")
+                .help("How far each island's edge is carried outward."),
+        )
+        .output("image", "Image", Type::Image, "Floats, and 0 where no face lies.", run)
+}
+
+fn mesh(cx: &mut Context) -> Result<Mesh> {
+    Ok(match cx.optional_mesh("mesh")? {
+        Some(mesh) => layers::adopted(mesh).with_normals(),
+        None => plane(glam::Vec2::ONE, 1, 1),
+    })
+}
+
+fn unwrapped(cx: &mut Context) -> Result<Unwrapped> {
+    let mesh = cx.shared(mesh)?;
+    Unwrapped::new(&mesh, cx.count("uv_set")?, [cx.count("size")?; 2], cx.count("gutter")?, cx.progress())
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let value = cx.field("value")?;
+    let field = match cx.optional_field("alpha")? {
+        Some(alpha) => Field::quaternion(&value, alpha),
+        None => value,
+    };
+    let mesh = cx.shared(mesh)?;
+    let baking = layers::Baking::new(cx, &field, "Value", &mesh)?;
+    let unwrapped = cx.shared(unwrapped)?;
+    let side = cx.count("size")?;
+    let mut floats = vec![0.0; side * side * field.width()];
+    for first in (0..side * side).step_by(BATCH) {
+        cx.progress().advance(first, side * side)?;
+        let covered = (first..(side * side).min(first + BATCH))
+            .filter(|&texel| unwrapped.blend(texel, |_, _| Vec4::ZERO).is_some());
+        let texels = Texels { mesh: &baking.mesh, unwrapped: &unwrapped, indices: covered.collect() };
+        let (points, field) = texels.as_points(&baking.field);
+        let numbers = field::evaluate(&[field], &points, Domain::Point, baking.time, cx.progress())?.concat();
+        let width = baking.field.width();
+        for (&texel, own) in texels.indices.iter().zip(numbers.chunks(width)) {
+            floats[texel * width..][..width].copy_from_slice(own);
+        }
+    }
+    let role = if Holds::read(cx, "holds")? == Holds::Color { Role::Color } else { Role::Data };
+    Ok(Image::from_floats(side, side, role, floats).into())
+}
+
+struct Texels<'a> {
+    mesh: &'a Mesh,
+    unwrapped: &'a Unwrapped,
+    indices: Vec<usize>,
+}
+
+impl Texels<'_> {
+    fn blended(&self, value: impl Fn(usize, usize) -> Vec4 + Sync) -> Vec<Vec4> {
+        self.indices.par_iter().map(|&texel| self.unwrapped.blend(texel, &value).unwrap_or_default()).collect()
+    }
+
+    fn of_attribute(&self, attribute: &Attribute) -> Vec<Vec4> {
+        self.blended(|face, corner| attribute.get(self.mesh.element(attribute.domain, face, corner)))
+    }
+
+    /// A mesh with a point for each texel, and the field as it reads that.
+    fn as_points(&self, field: &Field) -> (Mesh, Field) {
+        let places =
+            self.blended(|_, corner| self.mesh.positions[self.mesh.faces.corners[corner] as usize].extend(0.0));
+        let points = Mesh { positions: places.into_iter().map(Vec4::truncate).collect(), ..Mesh::default() };
+        let field = field.rewritten(|term| match term.expr() {
+            Expr::Column(column, component) => {
+                let data = self.of_attribute(column.attribute()).into_iter().map(|own| own[*component]).collect();
+                Some(Column::of(&Attribute { domain: Domain::Point, values: Values::Floats { width: 1, data } }).into())
+            }
+            Expr::Input(Read::Normal) => {
+                let normals = self.of_attribute(self.mesh.attribute(names::NORMAL)?);
+                let normals = normals.into_iter().map(|own| own.truncate().normalize_or(Vec3::Y));
+                Some(Column::of(&Attribute::floats(Domain::Point, normals.collect())).into())
+            }
+            _ => None,
+        });
+        (points, field)
+    }
+}
