@@ -97,7 +97,8 @@ impl Gpu {
     }
 
     pub fn uniforms(&self, values: &[impl bytemuck::Pod]) -> wgpu::Buffer {
-        let (contents, usage) = (bytemuck::cast_slice(values), wgpu::BufferUsages::UNIFORM);
+        let (contents, usage) =
+            (bytemuck::cast_slice(values), wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE);
         self.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
     }
 

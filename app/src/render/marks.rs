@@ -25,7 +25,7 @@ pub struct Marks {
 
 impl Marks {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { layout: gpu.layout(&[binding::UNIFORM, binding::STORAGE]), branch_tables: Resident::default() }
+        Self { layout: gpu.layout(&[binding::STORAGE, binding::STORAGE]), branch_tables: Resident::default() }
     }
 
     pub fn bind(&mut self, gpu: &Gpu, model: &Model, shot: &Shot) -> wgpu::BindGroup {

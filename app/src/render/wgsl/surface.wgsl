@@ -59,7 +59,8 @@ struct Material {
 @group(1) @binding(5) var emissive_map: texture_2d<f32>;
 @group(1) @binding(6) var occlusion_map: texture_2d<f32>;
 
-@group(2) @binding(0) var<uniform> marks: Marks;
+// Not a uniform: Mesa 22's software driver crashes on a branch that depends on a fourth uniform buffer.
+@group(2) @binding(0) var<storage, read> marks: Marks;
 @group(2) @binding(1) var<storage, read> branches: array<Branch>;
 
 struct Vertex {
