@@ -1,16 +1,16 @@
 use std::sync::LazyLock;
 
 use glam::Vec4;
-use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::mesh::Domain;
 use kiln_graph::value::{Mesh, Type, Value};
+use kiln_graph::{Result, fail};
 
 use crate::choice::choice;
 use crate::geometry::column::{self, moved_to, spread};
 use crate::inputs::{any_number, name_input, result_input};
-use crate::values::maths::{OPERATIONS, WITH_TWO, operate};
+use crate::values::maths::{OPERATIONS, Operation, WITH_TWO};
 
 choice! {
     /// The operations on whole vectors, which are listed after those of Maths.
@@ -71,14 +71,15 @@ fn run(cx: &mut Context) -> Result<Value> {
             })
         })
     } else {
-        let operation = cx.option("operation")?;
+        let id = cx.text("operation")?;
+        let Some(operation) = Operation::from_id(&id) else { fail!("there is no operation \"{id}\"") };
         let value = Vec4::splat(cx.float("value")?);
         let width = a.width().max(b.as_ref().map_or(1, |b| b.width()));
         column::build(&mesh, domain, width, |element| {
             let a = spread(&a, element);
             let b = b.as_ref().map_or(value, |b| spread(b, element));
             Vec4::from_array(std::array::from_fn(|axis| {
-                if axis < width { operate(operation, a[axis].into(), b[axis].into()) as f32 } else { 0.0 }
+                if axis < width { operation.apply(a[axis].into(), b[axis].into()) as f32 } else { 0.0 }
             }))
         })
     };

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::Type;
-use kiln_graph::value::field::{Field, Meaning, Source, Uniform};
+use kiln_graph::value::field::{Field, Meaning, Op, Rate, Source, Uniform};
 use kiln_graph::{Result, fail};
 
 use crate::choice::choice;
@@ -12,6 +12,9 @@ use crate::inputs::any_number;
 
 /// Their ids. Each has the inputs `name` and `value`.
 pub const GAME_VALUES: [&str; 3] = ["field.game_value", "field.game_vector", "field.game_color"];
+
+/// What the uniform of an animated Game Value holds until the game sets it, so that players need no flag for that.
+const NOT_SET: f32 = 1e15;
 
 choice! {
     enum Kind {
@@ -27,42 +30,44 @@ pub fn nodes() -> [NodeType; 3] {
             Input::text("name", "Name", name).help("What the game calls it. Nodes of one name are set together."),
         )
     };
-    let until_set = "What it is until the game sets it.";
+    let until_set = "What it is until the game sets it. Keyframes play until then too.";
     [
         node(GAME_VALUES[0], "Game Value", "A number that the game sets as it runs, such as how far a dissolve has come.", "amount")
-            .input(any_number("value", "Value", 0.5).help(until_set))
-            .field("value", "Value", Type::Number, "The number.", |cx| {
-                let value = Vec4::splat(cx.float("value")?);
-                game_value(cx, value, 1, Meaning::Plain)
-            }),
+            .input(any_number("value", "Value", 0.5).live().help(until_set))
+            .field("value", "Value", Type::Number, "The number.", |cx| game_value(cx, 1, Meaning::Plain)),
         node(GAME_VALUES[1], "Game Vector", "A vector that the game sets as it runs, such as where the player is.", "point")
-            .input(Input::vector("value", "Value", [0.0; 3]).handle(Handle::Point).help(until_set))
+            .input(Input::vector("value", "Value", [0.0; 3]).handle(Handle::Point).live().help(until_set))
             .input(Input::choice("kind", "Is", Kind::OPTIONS).help(
                 "The game gives a point or a direction in the model's space, in its own axes and units. Three numbers arrive as they are.",
             ))
             .field("value", "Value", Type::Vector, "The vector.", |cx| {
-                let value = cx.vector("value")?.extend(0.0);
                 let meaning = match Kind::read(cx, "kind")? {
                     Kind::Point => Meaning::Metres,
                     Kind::Direction => Meaning::Direction,
                     Kind::Numbers => Meaning::Plain,
                 };
-                game_value(cx, value, 3, meaning)
+                game_value(cx, 3, meaning)
             }),
         node(GAME_VALUES[2], "Game Colour", "A colour that the game sets as it runs, such as a team's.", "tint")
-            .input(Input::color("value", "Value", Vec3::new(0.1, 0.45, 1.0)).help(until_set))
-            .field("value", "Value", Type::Color, "The colour.", |cx| {
-                let value = cx.color("value")?.extend(0.0);
-                game_value(cx, value, 3, Meaning::Plain)
-            }),
+            .input(Input::color("value", "Value", Vec3::new(0.1, 0.45, 1.0)).live().help(until_set))
+            .field("value", "Value", Type::Color, "The colour.", |cx| game_value(cx, 3, Meaning::Plain)),
     ]
 }
 
-fn game_value(cx: &mut Context, value: Vec4, width: usize, meaning: Meaning) -> Result<Field> {
+fn game_value(cx: &mut Context, width: usize, meaning: Meaning) -> Result<Field> {
     let name = cx.text("name")?.trim().to_owned();
     if name.is_empty() {
         fail!("give it a name, by which the game can set it");
     }
     cx.note(name.clone());
-    Ok(Uniform { name: "kiln_game_value", width, meaning, source: Source::GameValue { name, value } }.into())
+    let uniform = |value| {
+        Field::from(Uniform { name: "kiln_game_value", width, meaning, source: Source::GameValue { name, value } })
+    };
+    let own = cx.live("value")?;
+    if own.field.rate() == Rate::Constant {
+        return Ok(uniform(own.now));
+    }
+    let of_game = uniform(Vec4::splat(NOT_SET));
+    let is_set = of_game.component(0).then(Op::Absolute).reaches(NOT_SET / 10.0).complement();
+    Ok(own.field.mix(of_game, is_set))
 }

@@ -152,7 +152,7 @@ fn patches(cx: &mut Context) -> Result<Value> {
     let (points, given) = parts(cx, &surface)?;
     let mut mesh = surface.patch_mesh(surface.on_patches(&points), given);
     round_codes(&mut mesh);
-    Ok(mesh.into())
+    Ok(with_branches_on_points(mesh).into())
 }
 
 fn connected(cx: &mut Context) -> Result<Value> {

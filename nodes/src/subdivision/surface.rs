@@ -48,7 +48,7 @@ impl Surface {
             .map_err(|error| error.at(format_args!("level {level}")))?;
         let mut net = Net::new(mesh.positions.len(), &mesh.faces);
         let (mut sharpness, mut is_hole) = net.sharpness(mesh);
-        let (mut cage, mut points, mut n) = (Mesh { hierarchy: None, ..mesh.clone() }, mesh.positions.clone(), 1);
+        let (mut cage, mut points, mut n) = (mesh.clone(), mesh.positions.clone(), 1);
         for name in [names::CREASE, names::CORNER_SHARPNESS, names::HOLE, names::TANGENT] {
             cage.attributes.remove(name);
         }

@@ -45,7 +45,11 @@ function slider(name, max, value, onInput) {
 if (facts.lava) slider("Lava rate", 5, 1, (rate) => (effect.lavaRate = rate));
 if (effect.uniforms.kiln_blend) slider("Blend", 1, effect.uniforms.kiln_blend.value, (blend) => effect.setBlend(blend));
 const numbers = new Map(facts.game_values.filter(({ width }) => width === 1).map(({ name, uniform }) => [name, effect.uniforms[uniform].value]));
-for (const [name, value] of numbers) slider(name, Math.max(1, 2 * value), value, (chosen) => effect.setGameValue(name, chosen));
+for (const [name, held] of numbers) {
+  // One that follows the timeline holds a huge number until it is set.
+  const value = held < 1e14 ? held : 0;
+  slider(name, Math.max(1, 2 * value), value, (chosen) => effect.setGameValue(name, chosen));
+}
 const restart = panel.appendChild(Object.assign(document.createElement("button"), { textContent: "From the start" }));
 restart.onclick = () => effect.seek(0);
 const readout = panel.appendChild(document.createElement("p"));
