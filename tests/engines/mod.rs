@@ -3,6 +3,10 @@
 mod compiling;
 mod exporting;
 mod hlsl;
+mod hlsl_compiling;
+mod hlsl_players;
+mod hlsl_probe;
+mod hlsl_shader;
 mod three;
 
 use std::collections::HashMap;

@@ -33,6 +33,21 @@ pub struct Manifest {
     pub parts: Option<Parts>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<Tree>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wiring: Option<Wiring>,
+}
+
+/// How Unreal's script joins the two Custom nodes.
+#[derive(Clone, Debug, Serialize)]
+pub struct Wiring {
+    /// The vertex node's outputs that the pixel node takes through interpolators, each with its width.
+    pub interpolated: std::collections::BTreeMap<String, usize>,
+    /// They find no room, so the pixel node takes the position and the UV sets, and runs `kiln_move` itself.
+    pub moves_again: bool,
+    /// The layers cut pixels out.
+    pub cuts: bool,
+    /// For each uniform whose parameter has another name, that name.
+    pub parameter_names: std::collections::BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -74,6 +74,9 @@ impl Package {
         package.add_textures();
         package.add_materials();
         package.fill_uv_sets();
+        if engine == Engine::Unreal {
+            super::unreal::describe_material(&mut package);
+        }
         Ok(package)
     }
 

@@ -1,23 +1,41 @@
-// The declarations of Unity's Universal Render Pipeline that the exported shader uses, with empty bodies.
+// The declarations of Unity's Universal Render Pipeline that the exported shader uses. Every space is the object's.
 
 #define UNITY_NEAR_CLIP_VALUE 0.0
+#define UNITY_VERTEX_INPUT_INSTANCE_ID
+#define UNITY_VERTEX_OUTPUT_STEREO
+#define UNITY_SETUP_INSTANCE_ID(input)
+#define UNITY_TRANSFER_INSTANCE_ID(input, output)
+#define UNITY_INITIALIZE_VERTEX_OUTPUT_STEREO(output)
+#define UNITY_SETUP_STEREO_EYE_INDEX_POST_VERTEX(input)
+
+static float4 unity_FogColor;
 
 struct SurfaceData { float3 albedo, emission; float smoothness, metallic, occlusion, alpha; };
+struct VertexPositionInputs { float3 positionWS; float4 positionCS; };
 struct InputData {
-    float3 positionWS, normalWS, viewDirectionWS, bakedGI;
+    float3 positionWS, normalWS, viewDirectionWS, vertexLighting, bakedGI;
     float4 shadowCoord, shadowMask;
     float2 normalizedScreenSpaceUV;
+    float fogCoord;
 };
 
 float3 TransformObjectToWorld(float3 position) { return position; }
 float3 TransformObjectToWorldNormal(float3 normal) { return normal; }
+float3 TransformWorldToObjectDir(float3 direction) { return direction; }
 float4 TransformWorldToHClip(float3 position) { return float4(position, 1.0); }
-float4 TransformWorldToShadowCoord(float3 position) { return float4(position, 1.0); }
-float3 GetWorldSpaceNormalizeViewDir(float3 position) { return position; }
+float3 GetAbsolutePositionWS(float3 position) { return position; }
+float4 GetShadowCoord(VertexPositionInputs place) { return place.positionCS; }
+float3 GetWorldSpaceNormalizeViewDir(float3 position) { return float3(0.0, 1.0, 0.0); }
 float2 GetNormalizedScreenSpaceUV(float4 position) { return position.xy; }
 float3 UnpackNormal(float4 texel) { return texel.xyz; }
+float2 PackNormalOctQuadEncode(float3 normal) { return normal.xy; }
+float3 PackFloat2To888(float2 pair) { return pair.xyy; }
 float3 SampleSH(float3 normal) { return normal; }
+float3 SampleProbeVolumePixel(float3 atVertex, float3 position, float3 normal, float3 view, float2 pixel) { return normal; }
+float3 VertexLighting(float3 position, float3 normal) { return normal; }
 float3 ApplyShadowBias(float3 position, float3 normal, float3 light) { return position; }
 float ComputeFogFactor(float depth) { return depth; }
+float InitializeInputDataFog(float4 position, float factor) { return factor; }
 float3 MixFog(float3 color, float factor) { return color; }
+float3 MixFogColor(float3 color, float3 fog, float factor) { return color; }
 float4 UniversalFragmentPBR(InputData lighting, SurfaceData surface) { return float4(surface.albedo, 1.0); }

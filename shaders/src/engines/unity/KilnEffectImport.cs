@@ -1,64 +1,109 @@
 #if UNITY_EDITOR
 using System;
 using System.IO;
+using System.Linq;
 using UnityEditor;
 using UnityEngine;
 
 /// <summary>Keeps the effect's data textures exact, and makes its prefab.</summary>
+/// <remarks>
+/// It changes a texture's settings after the import. A new class with a callback before it would make Unity import every
+/// texture of the project again.
+/// </remarks>
 class KilnEffectImport : AssetPostprocessor
 {
     const string Name = "KilnEffect";
+    const int LargestSide = 16384;
 
     static bool IsOwn(string path) => File.Exists(Path.Combine(Path.GetDirectoryName(path), Name + ".shader"));
 
-    void OnPreprocessTexture()
-    {
-        if (!IsOwn(assetPath)) return;
-        var importer = (TextureImporter)assetImporter;
-        importer.textureType = TextureImporterType.Default;
-        importer.sRGBTexture = false;
-        importer.mipmapEnabled = false;
-        importer.filterMode = FilterMode.Point;
-        importer.textureCompression = TextureImporterCompression.Uncompressed;
-        importer.npotScale = TextureImporterNPOTScale.None;
-        importer.maxTextureSize = 16384;
-        // GroundValue reads the lava's textures.
-        importer.isReadable = assetPath.EndsWith("_start.png") || assetPath.EndsWith("_arrival.png");
-    }
-
     static void OnPostprocessAllAssets(string[] imported, string[] deleted, string[] moved, string[] movedFrom)
     {
-        if (Array.Exists(imported, IsOwn)) EditorApplication.delayCall += MakePrefab;
+        if (Array.Exists(imported, IsOwn)) EditorApplication.delayCall += SetUp;
     }
 
     // The folder's first import may come before this script is compiled.
     [InitializeOnLoadMethod]
-    static void OnLoad() => EditorApplication.delayCall += MakePrefab;
+    static void OnLoad() => EditorApplication.delayCall += SetUp;
 
-    // A prefab that exists is the user's, and is left alone.
-    static void MakePrefab()
+    /// <summary>Changes only what is not right yet, since each change calls it again. A batch job can call it itself.</summary>
+    public static void SetUp()
     {
         var shader = Shader.Find("Kiln/" + Name);
         if (shader == null) return;
         var folder = Path.GetDirectoryName(AssetDatabase.GetAssetPath(shader)).Replace('\\', '/') + "/";
         var description = AssetDatabase.LoadAssetAtPath<TextAsset>(folder + "effect.json");
-        if (description == null || File.Exists(folder + Name + ".prefab")) return;
+        if (description == null) return;
         var facts = JsonUtility.FromJson<KilnEffect.Facts>(description.text);
+        foreach (var map in facts.textures)
+        {
+            // GroundValue reads the lava's textures.
+            var isRead = facts.HasLava && facts.lava.grounds.Any(ground => ground.start == map.name || ground.arrival == map.name);
+            var importer = AssetImporter.GetAtPath(folder + map.file) as TextureImporter;
+            if (importer != null) KeepExact(importer, map, isRead);
+        }
+        var textures = Array.ConvertAll(facts.textures, map => AssetDatabase.LoadAssetAtPath<Texture2D>(folder + map.file));
+        var path = folder + Name + ".prefab";
+        if (File.Exists(path))
+        {
+            UpdatePrefab(path, textures);
+            return;
+        }
         var model = AssetDatabase.LoadAssetAtPath<GameObject>(folder + facts.mesh);
         if (model == null)
         {
             Debug.LogWarning(folder + facts.mesh + " is not imported. Install the package com.unity.cloud.gltfast.");
             return;
         }
-        foreach (var map in facts.textures) AssetDatabase.ImportAsset(folder + map.file, ImportAssetOptions.ForceUpdate);
         var root = new GameObject(Name);
         PrefabUtility.InstantiatePrefab(model, root.transform);
         var effect = root.AddComponent<KilnEffect>();
         effect.description = description;
         effect.shader = shader;
-        effect.textures = Array.ConvertAll(facts.textures, map => AssetDatabase.LoadAssetAtPath<Texture2D>(folder + map.file));
-        PrefabUtility.SaveAsPrefabAsset(root, folder + Name + ".prefab");
+        effect.textures = textures;
+        PrefabUtility.SaveAsPrefabAsset(root, path);
         UnityEngine.Object.DestroyImmediate(root);
+    }
+
+    static void KeepExact(TextureImporter importer, KilnEffect.Map map, bool isRead)
+    {
+        var filter = map.smooth ? FilterMode.Bilinear : FilterMode.Point;
+        var wrap = map.repeats ? TextureWrapMode.Repeat : TextureWrapMode.Clamp;
+        var isExact = importer.textureType == TextureImporterType.Default
+            && !importer.sRGBTexture
+            && !importer.alphaIsTransparency
+            && importer.mipmapEnabled == map.smooth
+            && importer.filterMode == filter
+            && importer.wrapMode == wrap
+            && importer.textureCompression == TextureImporterCompression.Uncompressed
+            && importer.npotScale == TextureImporterNPOTScale.None
+            && importer.maxTextureSize == LargestSide
+            && importer.isReadable == isRead;
+        if (isExact) return;
+        importer.textureType = TextureImporterType.Default;
+        importer.sRGBTexture = false;
+        importer.alphaIsTransparency = false;
+        importer.mipmapEnabled = map.smooth;
+        importer.filterMode = filter;
+        importer.wrapMode = wrap;
+        importer.textureCompression = TextureImporterCompression.Uncompressed;
+        importer.npotScale = TextureImporterNPOTScale.None;
+        importer.maxTextureSize = LargestSide;
+        importer.isReadable = isRead;
+        importer.SaveAndReimport();
+    }
+
+    // A prefab that exists is the user's. It only gains the textures that a later export has added.
+    static void UpdatePrefab(string path, Texture2D[] textures)
+    {
+        var prefab = AssetDatabase.LoadAssetAtPath<GameObject>(path);
+        var effect = prefab == null ? null : prefab.GetComponent<KilnEffect>();
+        if (effect == null) return;
+        var added = textures.Where(texture => texture != null).Except(effect.textures).ToArray();
+        if (added.Length == 0) return;
+        effect.textures = effect.textures.Concat(added).ToArray();
+        EditorUtility.SetDirty(effect);
+        PrefabUtility.SavePrefabAsset(prefab);
     }
 }
 #endif

@@ -9,16 +9,22 @@ from typing import Any
 import unreal
 
 FOLDER = Path(__file__).resolve().parent
-FACTS = json.loads((FOLDER / "effect.json").read_text(encoding="utf-8"))
-NAME = FACTS["name"]
+MANIFEST = json.loads((FOLDER / "effect.json").read_text(encoding="utf-8"))
+NAME = MANIFEST["name"]
+WIRING = MANIFEST["wiring"]
 DESTINATION = f"/Game/Kiln/{NAME}"
 ASSETS = unreal.AssetToolsHelpers.get_asset_tools()
 LIBRARY = unreal.EditorAssetLibrary
 EDITING = unreal.MaterialEditingLibrary
-MAPS = ("base_color_map", "emissive_map", "normal_map")
+SAMPLERS = unreal.MaterialSamplerType
+COMPRESSIONS = unreal.TextureCompressionSettings
+LINEAR_MAPS = ("metallic_roughness_map", "occlusion_map")
+MAPS = ("base_color_map", "emissive_map", "normal_map", *LINEAR_MAPS)
 
 # An expression, and the name of one of its outputs.
 Pin = tuple[Any, str]
+# One material's textures, by their parameters' names.
+Maps = dict[str, Any]
 
 
 def configured(thing: Any, **properties: Any) -> Any:
@@ -42,39 +48,50 @@ def imported(file: str, kind: type) -> Any:
     raise RuntimeError(f"{file} did not import; see the Output Log")
 
 
-def data_texture(file: str) -> Any:
+def imported_texture(file: str, repeats: bool) -> Any:
+    address = unreal.TextureAddress.TA_WRAP if repeats else unreal.TextureAddress.TA_CLAMP
+    texture = imported(file, unreal.Texture2D)
+    return configured(texture, address_x=address, address_y=address, virtual_texture_streaming=False)
+
+
+def data_texture(file: str, smooth: bool, repeats: bool) -> Any:
+    mips = unreal.TextureMipGenSettings
     return configured(
-        imported(file, unreal.Texture2D),
+        imported_texture(file, repeats),
+        compression_settings=COMPRESSIONS.TC_VECTOR_DISPLACEMENTMAP,
         srgb=False,
-        compression_settings=unreal.TextureCompressionSettings.TC_VECTOR_DISPLACEMENTMAP,
-        mip_gen_settings=unreal.TextureMipGenSettings.TMGS_NO_MIPMAPS,
-        filter=unreal.TextureFilter.TF_NEAREST,
-        virtual_texture_streaming=False,
+        flip_green_channel=False,
+        mip_gen_settings=mips.TMGS_SIMPLE_AVERAGE if smooth else mips.TMGS_NO_MIPMAPS,
+        filter=unreal.TextureFilter.TF_BILINEAR if smooth else unreal.TextureFilter.TF_NEAREST,
         never_stream=True,
     )
 
 
-def map_texture(name: str, file: str) -> Any:
-    texture = configured(imported(file, unreal.Texture2D), virtual_texture_streaming=False)
+def map_texture(name: str, look: dict[str, Any]) -> Any:
+    texture = imported_texture(look[name], look["repeats"])
     if name == "normal_map":
-        compression = unreal.TextureCompressionSettings.TC_NORMALMAP
-        configured(texture, srgb=False, compression_settings=compression, flip_green_channel=True)
-    return texture
+        return configured(texture, compression_settings=COMPRESSIONS.TC_NORMALMAP, srgb=False, flip_green_channel=True)
+    if name in LINEAR_MAPS:
+        return configured(texture, compression_settings=COMPRESSIONS.TC_MASKS, srgb=False)
+    # The importer takes a bluish picture for a normal map.
+    return configured(texture, compression_settings=COMPRESSIONS.TC_DEFAULT, srgb=True)
 
 
 def exact_mesh() -> Any:
-    mesh = imported(FACTS["mesh"], unreal.StaticMesh)
+    mesh = imported(MANIFEST["mesh"], unreal.StaticMesh)
     editor = unreal.get_editor_subsystem(unreal.StaticMeshEditorSubsystem)
     editor.set_nanite_settings(mesh, configured(editor.get_nanite_settings(mesh), enabled=False), True)
     build = configured(
         editor.get_lod_build_settings(mesh, 0),
         use_full_precision_u_vs=True,
+        use_high_precision_tangent_basis=True,
         generate_lightmap_u_vs=False,
         recompute_normals=False,
+        recompute_tangents=False,
     )
     editor.set_lod_build_settings(mesh, 0, build)
     # The shader moves vertices out of their bounds.
-    margin = unreal.Vector(*[0.5 * FACTS["radius"]] * 3)
+    margin = unreal.Vector(*[MANIFEST["margin"]] * 3)
     return configured(mesh, positive_bounds_extension=margin, negative_bounds_extension=margin)
 
 
@@ -83,6 +100,18 @@ def asset(name: str, kind: type, factory: Any) -> Any:
     if LIBRARY.does_asset_exist(path):
         return LIBRARY.load_asset(path)
     return ASSETS.create_asset(name, DESTINATION, kind, factory)
+
+
+def linear_color(value: list[float]) -> Any:
+    return unreal.LinearColor(value[0], value[1], value[2], 1.0)
+
+
+def output_type(width: int) -> Any:
+    return getattr(unreal.CustomMaterialOutputType, f"CMOT_FLOAT{width}")
+
+
+def node_code(name: str) -> str:
+    return "".join((FOLDER / f"{part}.hlsl").read_text(encoding="utf-8") for part in ("maths", name))
 
 
 class Graph:
@@ -94,38 +123,40 @@ class Graph:
     def add(self, kind: str, wires: dict[str, Pin] | None = None, **properties: Any) -> Pin:
         node = EDITING.create_material_expression(self.material, getattr(unreal, f"MaterialExpression{kind}"))
         configured(node, **properties)
-        self.wire(node, wires or {})
-        return node, ""
-
-    def wire(self, node: Any, inputs: dict[str, Pin]) -> None:
-        for name, (source, output) in inputs.items():
+        # An input with no name is the first.
+        for name, (source, output) in (wires or {}).items():
             if not EDITING.connect_material_expressions(source, output, node, name):
                 raise RuntimeError(f"{source.get_name()} did not connect to '{name}' of {node.get_name()}")
+        return node, ""
 
     def number(self, name: str, value: float) -> Pin:
         return self.add("ScalarParameter", parameter_name=name, default_value=value)
 
     def vector(self, name: str, value: list[float]) -> Pin:
-        return self.add("VectorParameter", parameter_name=name, default_value=unreal.LinearColor(*value, 1.0))
+        return self.add("VectorParameter", parameter_name=name, default_value=linear_color(value))
 
-    def sample(self, name: str, default: str, uv: Pin, sampler: Any) -> Pin:
-        texture = unreal.load_asset(default)
-        return self.add("TextureSampleParameter2D", {"UVs": uv}, parameter_name=name, texture=texture, sampler_type=sampler)
+    def product(self, first: Pin, *others: Pin) -> Pin:
+        for other in others:
+            first = self.add("Multiply", {"A": first, "B": other})
+        return first
 
-    def custom(self, name: str, code: str, inputs: dict[str, Pin], outputs: dict[str, Any] | None = None) -> Pin:
-        node, _ = self.add(
+    def sample(self, name: str, default: Any, uv: Pin, sampler: Any) -> Pin:
+        return self.add("TextureSampleParameter2D", {"UVs": uv}, parameter_name=name, texture=default, sampler_type=sampler)
+
+    def custom(self, name: str, code: str, inputs: dict[str, Pin], outputs: dict[str, int]) -> Pin:
+        """A node that gives three numbers, and has further outputs of these widths."""
+        return self.add(
             "Custom",
+            inputs,
             description=name,
             code=code,
-            output_type=unreal.CustomMaterialOutputType.CMOT_FLOAT3,
+            output_type=output_type(3),
             inputs=[configured(unreal.CustomInput(), input_name=own) for own in inputs],
             additional_outputs=[
-                configured(unreal.CustomOutput(), output_name=own, output_type=kind)
-                for own, kind in (outputs or {}).items()
+                configured(unreal.CustomOutput(), output_name=own, output_type=output_type(width))
+                for own, width in outputs.items()
             ],
         )
-        self.wire(node, inputs)
-        return node, ""
 
     def between_spaces(self, vector: Pin, source: str, target: str) -> Pin:
         return self.add(
@@ -135,26 +166,111 @@ class Graph:
             transform_type=getattr(unreal.MaterialVectorCoordTransform, f"TRANSFORM_{target}"),
         )
 
+    def local(self, kind: str) -> Pin:
+        return self.between_spaces(self.add(kind), "WORLD", "LOCAL")
 
-def effect_inputs(graph: Graph) -> dict[str, Pin]:
+
+def shared_inputs(graph: Graph) -> dict[str, Pin]:
     """What both Custom nodes take."""
-    inputs = {own["name"]: graph.number(own["name"], own["value"]) for own in FACTS["numbers"]}
-    inputs |= {own["name"]: graph.vector(own["name"], own["value"]) for own in FACTS["vectors"]}
-    for own in FACTS["textures"]:
+    inputs = {"seconds": graph.add("Time"), "normal": graph.local("VertexNormalWS"), "tangent": graph.local("VertexTangentWS")}
+    names = WIRING["parameter_names"]
+    for own in MANIFEST["numbers"]:
+        inputs[own["name"]] = graph.number(names.get(own["name"], own["name"]), own["value"])
+    for own in MANIFEST["vectors"]:
+        inputs[own["name"]] = graph.vector(names.get(own["name"], own["name"]), own["value"])
+    for own in MANIFEST["textures"]:
         inputs[own["name"]] = graph.add(
             "TextureObjectParameter",
             parameter_name=own["name"],
-            texture=data_texture(own["file"]),
-            sampler_type=unreal.MaterialSamplerType.SAMPLERTYPE_LINEAR_COLOR,
+            texture=data_texture(own["file"], own["smooth"], own["repeats"]),
+            sampler_type=SAMPLERS.SAMPLERTYPE_LINEAR_COLOR,
         )
-    for index in range(FACTS["uv_sets"]):
-        inputs[f"coords{index}"] = graph.add("TextureCoordinate", coordinate_index=index)
-    inputs["seconds"] = graph.add("Time")
-    inputs["normal"] = graph.between_spaces(graph.add("VertexNormalWS"), "WORLD", "LOCAL")
-    return inputs | {"kiln_melts": graph.number("kiln_melts", 1.0), "kiln_cutoff": graph.number("kiln_cutoff", 0.0)}
+    return inputs
 
 
-def build_material() -> Any:
+def mapped_uv(graph: Graph, first_set: Pin) -> Pin:
+    rows = {"uv": first_set, "x": graph.vector("uv_x", [1, 0, 0]), "y": graph.vector("uv_y", [0, 1, 0])}
+    mapped = graph.custom("Map UV", "return float3(dot(x, float3(uv, 1)), dot(y, float3(uv, 1)), 0);", rows, {})
+    return graph.add("ComponentMask", {"": mapped}, r=True, g=True, b=False, a=False)
+
+
+def linear_sample(graph: Graph, name: str, uv: Pin, all_maps: list[Maps]) -> Pin:
+    """A sampler's default must be linear too, so a material without the map reads another's, with a weight of 0."""
+    white = graph.add("Constant3Vector", constant=linear_color([1, 1, 1]))
+    textures = [maps[name] for maps in all_maps if name in maps]
+    if not textures:
+        return white
+    sample = graph.sample(name, textures[0], uv, SAMPLERS.SAMPLERTYPE_MASKS)
+    return graph.add("LinearInterpolate", {"A": white, "B": sample, "Alpha": graph.number(f"{name}_weight", 0.0)})
+
+
+def look_inputs(graph: Graph, uv: Pin, all_maps: list[Maps]) -> dict[str, Pin]:
+    """The glTF material, and the pixel's frame."""
+    white = unreal.load_asset("/Engine/EngineResources/WhiteSquareTexture")
+    flat = unreal.load_asset("/Engine/EngineMaterials/FlatNormal")
+    base = graph.sample("base_color_map", white, uv, SAMPLERS.SAMPLERTYPE_COLOR)
+    glow = graph.sample("emissive_map", white, uv, SAMPLERS.SAMPLERTYPE_COLOR)
+    painted = graph.add("VertexColor")
+    along_v = graph.add("Constant3Vector", constant=linear_color([0, 1, 0]))
+    return {
+        "base": graph.product(base, graph.vector("base_color", [1, 1, 1]), painted),
+        "alpha": graph.product((base[0], "A"), graph.number("alpha", 1.0), (painted[0], "A")),
+        "own_alpha": graph.number("own_alpha", 0.0),
+        "kiln_cutoff": graph.number("kiln_cutoff", 0.0),
+        "emissive": graph.product(glow, graph.vector("emissive", [0, 0, 0])),
+        "roughness": graph.number("roughness", 0.7),
+        "metallic": graph.number("metallic", 0.0),
+        "finish": linear_sample(graph, "metallic_roughness_map", uv, all_maps),
+        "slope": graph.sample("normal_map", flat, uv, SAMPLERS.SAMPLERTYPE_NORMAL),
+        "normal_strength": graph.number("normal_strength", 1.0),
+        "bitangent": graph.between_spaces(along_v, "TANGENT", "LOCAL"),
+        "to_camera": graph.local("CameraVectorWS"),
+        "side": graph.add("TwoSidedSign"),
+    }
+
+
+def pixel_rest_position(graph: Graph) -> Pin:
+    """It takes none of the room of the UV sets, as a vertex interpolator would."""
+    unmoved = unreal.WorldPositionIncludedOffsets.WPT_EXCLUDE_ALL_SHADER_OFFSETS
+    spaces = unreal.MaterialPositionTransformSource
+    return graph.add(
+        "TransformPosition",
+        {"": graph.add("WorldPosition", world_position_shader_offset=unmoved)},
+        transform_source_type=spaces.TRANSFORMPOSSOURCE_WORLD,
+        transform_type=spaces.TRANSFORMPOSSOURCE_LOCAL,
+    )
+
+
+def material_outputs(graph: Graph, all_maps: list[Maps]) -> dict[str, Pin]:
+    shared = shared_inputs(graph)
+    sets = {f"coords{index}": graph.add("TextureCoordinate", coordinate_index=index) for index in range(MANIFEST["uv_sets"])}
+    position = {"position": graph.add("PreSkinnedPosition")}
+    offset, _ = graph.custom("Kiln offset", node_code("offset"), shared | sets | position, WIRING["interpolated"])
+
+    if WIRING["moves_again"]:
+        handed_on = sets | {"position": pixel_rest_position(graph)}
+    else:
+        handed_on = {name: graph.add("VertexInterpolator", {"": (offset, name)}) for name in WIRING["interpolated"]}
+    uv = mapped_uv(graph, sets["coords0"])
+    inputs = shared | handed_on | look_inputs(graph, uv, all_maps)
+    outputs = {"out_glow": 3, "out_facing": 3, "out_roughness": 1, "out_metallic": 1, "out_opacity": 1, "out_alpha": 1}
+    surface, _ = graph.custom("Kiln surface", node_code("surface"), inputs, outputs)
+    occlusion = linear_sample(graph, "occlusion_map", uv, all_maps)
+    facing = graph.between_spaces((surface, "out_facing"), "LOCAL", "WORLD")
+    return {
+        "MP_BASE_COLOR": (surface, ""),
+        "MP_EMISSIVE_COLOR": (surface, "out_glow"),
+        "MP_ROUGHNESS": (surface, "out_roughness"),
+        "MP_METALLIC": (surface, "out_metallic"),
+        "MP_OPACITY_MASK": (surface, "out_opacity"),
+        "MP_OPACITY": (surface, "out_alpha"),
+        "MP_AMBIENT_OCCLUSION": graph.add("ComponentMask", {"": occlusion}, r=True, g=False, b=False, a=False),
+        "MP_NORMAL": graph.add("Normalize", {"": facing}),
+        "MP_WORLD_POSITION_OFFSET": graph.between_spaces((offset, ""), "LOCAL", "WORLD"),
+    }
+
+
+def build_material(all_maps: list[Maps]) -> Any:
     material = asset(f"M_{NAME}", unreal.Material, unreal.MaterialFactoryNew())
     # One call can leave some behind.
     for _ in range(20):
@@ -163,40 +279,11 @@ def build_material() -> Any:
         material,
         blend_mode=unreal.BlendMode.BLEND_MASKED,
         two_sided=True,
-        tangent_space_normal=not FACTS["pixel_normals"],
+        tangent_space_normal=False,
+        translucency_lighting_mode=unreal.TranslucencyLightingMode.TLM_SURFACE_PER_PIXEL_LIGHTING,
+        float_precision_mode=unreal.MaterialFloatPrecisionMode.MFPM_FULL,
     )
-    graph, samplers, kinds = Graph(material), unreal.MaterialSamplerType, unreal.CustomMaterialOutputType
-    inputs = effect_inputs(graph)
-
-    rows = {"uv": inputs["coords0"], "x": graph.vector("uv_x", [1, 0, 0]), "y": graph.vector("uv_y", [0, 1, 0])}
-    mapped = graph.custom("Map UV", "return float3(dot(x, float3(uv, 1)), dot(y, float3(uv, 1)), 0);", rows)
-    uv = graph.add("ComponentMask", {"": mapped}, r=True, g=True, b=False, a=False)
-    white = "/Engine/EngineResources/WhiteSquareTexture"
-    base = graph.sample("base_color_map", white, uv, samplers.SAMPLERTYPE_COLOR)
-    glow = graph.sample("emissive_map", white, uv, samplers.SAMPLERTYPE_COLOR)
-    slope = graph.sample("normal_map", "/Engine/EngineMaterials/FlatNormal", uv, samplers.SAMPLERTYPE_NORMAL)
-    tint = graph.add("Multiply", {"A": graph.vector("base_color", [1, 1, 1]), "B": graph.add("VertexColor")})
-    look = {
-        "base": graph.add("Multiply", {"A": base, "B": tint}),
-        "alpha": (base[0], "A"),
-        "emissive": graph.add("Multiply", {"A": glow, "B": graph.vector("emissive", [0, 0, 0])}),
-    }
-
-    code = {name: (FOLDER / f"{name}.hlsl").read_text(encoding="utf-8") for name in ("maths", "offset", "surface")}
-    position = {"position": graph.add("PreSkinnedPosition")}
-    offset = graph.custom("Kiln offset", code["maths"] + code["offset"], inputs | position)
-    outputs = {"out_glow": kinds.CMOT_FLOAT3, "out_facing": kinds.CMOT_FLOAT3, "out_opacity": kinds.CMOT_FLOAT1}
-    surface, _ = graph.custom("Kiln surface", code["maths"] + code["surface"], inputs | look, outputs)
-    results = {
-        "MP_BASE_COLOR": (surface, ""),
-        "MP_EMISSIVE_COLOR": (surface, "out_glow"),
-        "MP_OPACITY_MASK": (surface, "out_opacity"),
-        "MP_ROUGHNESS": graph.number("roughness", 0.7),
-        "MP_METALLIC": graph.number("metallic", 0.0),
-        "MP_NORMAL": graph.between_spaces((surface, "out_facing"), "LOCAL", "WORLD") if FACTS["pixel_normals"] else slope,
-        "MP_WORLD_POSITION_OFFSET": graph.between_spaces(offset, "LOCAL", "WORLD"),
-    }
-    for name, (node, output) in results.items():
+    for name, (node, output) in material_outputs(Graph(material), all_maps).items():
         # Some versions hide World Position Offset from Python.
         target = getattr(unreal.MaterialProperty, name, None)
         if target is None or not EDITING.connect_material_property(node, output, target):
@@ -206,25 +293,46 @@ def build_material() -> Any:
     return material
 
 
-def build_instance(material: Any, slot: int, look: dict[str, Any]) -> Any:
+def blend_mode(look: dict[str, Any]) -> Any:
+    if look["blend"] == "over":
+        return unreal.BlendMode.BLEND_TRANSLUCENT
+    if look["blend"] == "add":
+        return unreal.BlendMode.BLEND_ADDITIVE
+    return unreal.BlendMode.BLEND_MASKED if WIRING["cuts"] or look["cutoff"] > 0 else unreal.BlendMode.BLEND_OPAQUE
+
+
+def build_instance(material: Any, slot: int, look: dict[str, Any], maps: Maps) -> Any:
     factory = unreal.MaterialInstanceConstantFactoryNew()
     instance = asset(f"MI_{NAME}_{slot}", unreal.MaterialInstanceConstant, factory)
     EDITING.set_material_instance_parent(instance, material)
-    numbers = {"kiln_melts": "melts", "kiln_cutoff": "cutoff", "roughness": "roughness", "metallic": "metallic"}
-    for name, key in numbers.items():
-        EDITING.set_material_instance_scalar_parameter_value(instance, name, float(look[key]))
+    numbers = {name: look[name] for name in ("alpha", "own_alpha", "roughness", "metallic", "normal_strength")}
+    numbers["kiln_cutoff"] = look["cutoff"]
+    numbers |= {f"{name}_weight": name in maps for name in LINEAR_MAPS}
+    for name, number in numbers.items():
+        EDITING.set_material_instance_scalar_parameter_value(instance, name, float(number))
     for name in ("base_color", "emissive", "uv_x", "uv_y"):
-        EDITING.set_material_instance_vector_parameter_value(instance, name, unreal.LinearColor(*look[name], 1.0))
-    for name in MAPS:
-        if name in look:
-            EDITING.set_material_instance_texture_parameter_value(instance, name, map_texture(name, look[name]))
+        EDITING.set_material_instance_vector_parameter_value(instance, name, linear_color(look[name]))
+    for name, texture in maps.items():
+        EDITING.set_material_instance_texture_parameter_value(instance, name, texture)
+    overrides = configured(
+        unreal.MaterialInstanceBasePropertyOverrides(),
+        override_blend_mode=True,
+        blend_mode=blend_mode(look),
+        override_two_sided=True,
+        two_sided=look["two_sided"],
+    )
+    configured(instance, base_property_overrides=overrides)
+    EDITING.update_material_instance(instance)
     return instance
 
 
 def main() -> None:
-    mesh, material = exact_mesh(), build_material()
-    for slot, look in enumerate(FACTS["materials"]):
-        mesh.set_material(slot, build_instance(material, slot, look))
+    mesh = exact_mesh()
+    looks = MANIFEST["materials"]
+    all_maps = [{name: map_texture(name, look) for name in MAPS if name in look} for look in looks]
+    material = build_material(all_maps)
+    for slot, look in enumerate(looks):
+        mesh.set_material(slot, build_instance(material, slot, look, all_maps[slot]))
     LIBRARY.save_directory(DESTINATION)
     unreal.log(f"Kiln: drag {mesh.get_path_name()} into a level")
 

@@ -1,0 +1,146 @@
+//! An export's whole shader as plain HLSL, with the values and textures that its player has set.
+
+use std::fmt::Write;
+
+use glam::Vec3;
+use image::{Rgba, RgbaImage};
+
+use super::Export;
+use super::hlsl::Engine;
+use super::hlsl_players::{Call, UnrealMaterial, Values, play_in_unity, play_in_unreal};
+use super::hlsl_probe::{Corner, Texture, probe};
+
+const UNITY_MAPS: [&str; 5] =
+    ["baseColorTexture", "metallicRoughnessTexture", "normalTexture", "occlusionTexture", "emissiveTexture"];
+
+/// Both engines' code defines `moved_place` and `emission`, which take a `Corner`.
+pub struct Shader {
+    pub code: String,
+    /// The statements that set its values.
+    setting: String,
+    textures: Vec<Texture>,
+}
+
+/// What all passes of Unity's shader share, after stand-ins for its includes.
+pub fn unity_code(export: &Export) -> String {
+    let shader = export.text("KilnEffect.shader");
+    let shared = shader.split_once("HLSLINCLUDE").unwrap().1.split_once("ENDHLSL").unwrap().0;
+    let own = Vec::from_iter(shared.lines().filter(|line| !line.contains("#include")));
+    format!("{}{}{}", include_str!("stand_ins/urp.hlsl"), export.text("KilnEffect.hlsl"), own.join("\n"))
+}
+
+fn literal(numbers: &[f32]) -> String {
+    format!("float{}({})", numbers.len(), Vec::from_iter(numbers.iter().map(|own| format!("{own:?}"))).join(", "))
+}
+
+/// With their rows in the engine's order.
+fn textures(engine: Engine, export: &Export) -> Vec<Texture> {
+    let facts = export.facts();
+    let texture = |own: &serde_json::Value| {
+        let image = image::open(export.folder.join(own["file"].as_str().unwrap())).unwrap();
+        Texture {
+            name: own["name"].as_str().unwrap().to_owned(),
+            image: if engine == Engine::Unity { image.flipv() } else { image }.into_rgba8(),
+            repeats: own["repeats"] == true,
+        }
+    };
+    facts["textures"].as_array().unwrap().iter().map(texture).collect()
+}
+
+/// The width and the name, with any array's length, of a uniform that the line declares.
+fn unity_uniform(line: &str) -> Option<(usize, &str)> {
+    let declared = line.strip_prefix("uniform float").or_else(|| line.strip_prefix("        float"))?;
+    let (width, name) = declared.strip_suffix(';')?.split_once(' ')?;
+    (!name.contains('=')).then(|| (width.parse().unwrap_or(1), name))
+}
+
+fn unity_setting(width: usize, declared: &str, values: &Values) -> String {
+    let name = declared.split('[').next().unwrap();
+    let mut setting = String::new();
+    for (index, numbers) in values.get(name).into_iter().flat_map(|numbers| numbers.chunks(width)).enumerate() {
+        let target = if name == declared { name.to_owned() } else { format!("{name}[{index}]") };
+        let mut numbers = numbers.to_vec();
+        numbers.resize(width, 0.0);
+        writeln!(setting, "{target} = {};", literal(&numbers)).unwrap();
+    }
+    setting
+}
+
+impl Shader {
+    pub fn after(engine: Engine, export: &Export, calls: &[Call]) -> Self {
+        if engine == Engine::Unity { Self::unity(export, calls) } else { Self::unreal(export, calls) }
+    }
+
+    fn unity(export: &Export, calls: &[Call]) -> Self {
+        let mut values = play_in_unity(export, calls);
+        values.insert("baseColorFactor".to_owned(), vec![1.0; 4]);
+        let mut shader =
+            Self { code: String::new(), setting: String::new(), textures: textures(Engine::Unity, export) };
+        for line in unity_code(export).lines() {
+            if let Some((width, declared)) = unity_uniform(line) {
+                shader.setting += &unity_setting(width, declared, &values);
+                shader.code += "static ";
+            }
+            shader.code += line.trim_start_matches("uniform ");
+            shader.code.push('\n');
+        }
+
+        let facts = export.facts();
+        let sets = 0..facts["uv_sets"].as_u64().unwrap();
+        let sets = String::from_iter(sets.map(|set| format!("input.uv{set} = corner.sets[{set}];")));
+        shader.code += &format!(
+            "Varyings at_corner(Corner corner) {{
+                Attributes input;
+                input.position = corner.position;
+                input.normal = corner.normal;
+                input.tangent = float4(corner.tangent, 1.0);
+                input.color = float4(1.0, 1.0, 1.0, 1.0);
+                {sets}
+                return Vertex(input);
+            }}
+            float3 moved_place(Corner corner) {{ return at_corner(corner).positionWS; }}
+            float3 emission(Corner corner) {{ return Shade(at_corner(corner)).emission; }}\n"
+        );
+
+        let mut add =
+            |name: &str, image| shader.textures.push(Texture { name: name.to_owned(), image, repeats: false });
+        for map in UNITY_MAPS {
+            add(map, RgbaImage::from_pixel(1, 1, Rgba([255; 4])));
+        }
+        if let Some(levels) = values.get("kiln_health") {
+            let width = facts["parts"]["width"].as_u64().unwrap() as u32;
+            let texel = |x, y| Rgba([levels[(y * width + x) as usize] as u8, 0, 0, 255]);
+            add("kiln_health", RgbaImage::from_fn(width, levels.len() as u32 / width, texel));
+        }
+        shader
+    }
+
+    fn unreal(export: &Export, calls: &[Call]) -> Self {
+        let material = UnrealMaterial::of(export);
+        let values = play_in_unreal(export, &material, calls);
+        let textures = textures(Engine::Unreal, export);
+        let mut code = "static float game_seconds;\n".to_owned();
+        let mut setting = format!("game_seconds = {};\n", literal(&values["seconds"]));
+        for parameter in &material.parameters {
+            let width = if parameter.default.len() == 1 { "" } else { "3" };
+            writeln!(code, "static float{width} {};", parameter.variable).unwrap();
+            writeln!(setting, "{} = {};", parameter.variable, literal(&values[&parameter.name])).unwrap();
+        }
+        for Texture { name, .. } in &textures {
+            writeln!(code, "Texture2D {name};\nSamplerState sampler_{name};").unwrap();
+        }
+        // glslang takes a struct with methods only outside a function. Unreal's compilers take it inside too.
+        let maths = export.text("maths.hlsl");
+        code += &maths;
+        code += &material.hlsl.replace(&maths, "");
+        code += "float3 moved_place(Corner corner) { return corner.position + MP_WORLD_POSITION_OFFSET(corner); }
+            float3 emission(Corner corner) { return MP_EMISSIVE_COLOR(corner); }\n";
+        Self { code, setting, textures }
+    }
+
+    /// Runs statements that read `corner` and return a `float3`.
+    pub fn run(&self, statements: &str, corners: &[Corner]) -> Vec<Vec3> {
+        let code = format!("{}float3 probe(Corner corner) {{\n{}{statements}\n}}\n", self.code, self.setting);
+        probe(&code, &self.textures, corners)
+    }
+}
