@@ -40,6 +40,11 @@ pub const EXAMPLES: &[Example] = examples! {
     "destruction" "Destructible Building" "Many objects in one mesh. Click its parts to destroy them.";
     "tree" "Tree" "Drop in any tree, and click its branches to hit them.";
     "subdivision" "Creased Wheel" "A cage, its creases, and the maps that rebuild its smooth surface.";
+    "dissolve" "Dissolve" "Any model burns away, as far as the game says.";
+    "shield" "Shield" "A bubble around any model, which ripples where it is hit.";
+    "lava_over_model" "Lava over a Model" "Lava runs down any model from its top, and crusts over.";
+    "snow" "Snow" "Snow builds up on whatever faces the sky.";
+    "flag" "Flag" "Cloth that waves in the game's wind.";
     "breaking_branch" "Breaking Branch" "A branch that is hit hard enough breaks off and falls.";
     "burning_tree" "Burning Tree" "Fire creeps along the branches, chars the bark and takes the leaves.";
     "vanishing_floor" "Vanishing Floor" "Tiles and pillars go as the lava reaches them.";

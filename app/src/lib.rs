@@ -3,4 +3,5 @@
 pub mod cli;
 pub mod editor;
 mod examples;
+pub mod ready_groups;
 pub mod render;

@@ -47,7 +47,7 @@ impl Welcome {
 
     pub fn show(&self, ctx: &egui::Context, recent: &[PathBuf]) -> Answer {
         let room = ctx.content_rect().size() - vec2(60.0, 130.0);
-        let columns = ((room.x - 200.0) / (PICTURE.x + 10.0)).clamp(1.0, 3.0) as usize;
+        let columns = ((room.x - 200.0) / (PICTURE.x + 10.0)).clamp(1.0, 5.0) as usize;
         let modal = dialog(ctx, "welcome").backdrop_color(Color32::from_black_alpha(70)).show(ctx, |ui| {
             ui.set_width(columns as f32 * (PICTURE.x + 10.0) + 200.0);
             ui.horizontal(|ui| {

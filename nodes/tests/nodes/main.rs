@@ -1,7 +1,9 @@
 mod animation;
 mod attributes;
+mod carrying;
 mod destruction;
 mod extremes;
+mod fields;
 mod fuzzing;
 mod gltf_files;
 mod image_nodes;
@@ -11,6 +13,7 @@ mod mesh_files;
 mod reference;
 mod released;
 mod rig;
+mod spread;
 mod subdivision;
 mod trees;
 mod values;

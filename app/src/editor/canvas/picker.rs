@@ -14,11 +14,13 @@ use crate::editor::library::Library;
 use crate::editor::search::{Item, Outcome, Search};
 use crate::editor::session::{Session, Tone};
 use crate::editor::theme;
+use crate::ready_groups::{READY_GROUPS, ReadyGroup};
 
 #[derive(Clone)]
 enum Choice {
     Add(&'static NodeType),
     Saved(PathBuf),
+    Ready(&'static ReadyGroup),
     Join(Socket),
 }
 
@@ -66,7 +68,10 @@ impl Picker {
         let saved = saved.map(|(name, path)| {
             item(name, "Library".into(), Category::Layout, "A group from your library.", Choice::Saved(path))
         });
-        Self { search: Search::new(on_screen, "Add a node…", types.chain(saved).collect()), at, wire }
+        let ready = READY_GROUPS.iter().filter(|_| wire.is_none()).map(|group| {
+            item(group.title.into(), "Ready Group".into(), Category::Field, group.summary, Choice::Ready(group))
+        });
+        Self { search: Search::new(on_screen, "Add a node…", types.chain(ready).chain(saved).collect()), at, wire }
     }
 
     pub fn of_sockets(on_screen: Pos2, card: &Card, rows: &[&Row], wire: WireDrag) -> Self {
@@ -93,12 +98,17 @@ impl Picker {
             Outcome::Chosen(Choice::Add(node_type)) => {
                 add_node(session, node_type, self.at, self.wire.map(|wire| wire.anchor))
             }
-            Outcome::Chosen(Choice::Saved(path)) => match project::load(&path, registry()) {
-                Ok(group) => session.paste("Add Node", &group, whole(self.at - vec2(30.0, 12.0))),
-                Err(error) => session.tell(Tone::Error, error.to_string()),
-            },
+            Outcome::Chosen(Choice::Saved(path)) => self.add_group(session, project::load(&path, registry())),
+            Outcome::Chosen(Choice::Ready(group)) => self.add_group(session, group.open()),
         }
         None
+    }
+
+    fn add_group(&self, session: &mut Session, group: kiln_graph::Result<kiln_graph::document::Document>) {
+        match group {
+            Ok(group) => session.paste("Add Node", &group, whole(self.at - vec2(30.0, 12.0))),
+            Err(error) => session.tell(Tone::Error, error.to_string()),
+        }
     }
 }
 

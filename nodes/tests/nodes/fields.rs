@@ -1,0 +1,158 @@
+//! Fields on the CPU, against values worked out by hand, and what they refuse.
+
+use glam::{Vec3, vec3};
+use kiln_graph::document::{Edit, Keyframe, Socket};
+use kiln_graph::value::Mesh;
+use kiln_graph::value::mesh::names;
+use kiln_nodes::effects::pose_at;
+use kiln_nodes::registry;
+use serde_json::{Value as Json, json};
+
+use crate::rig::{Added, Rig, assert_near};
+
+fn formula(rig: &mut Rig, text: &str) -> Added {
+    rig.add("field.expression", json!({"expression": text}))
+}
+
+/// A plane 2 m wide, moved by a field.
+fn moved_by(rig: &mut Rig, offset: Json) -> Added {
+    let plane = rig.add("mesh.plane", json!({"segments": 8}));
+    rig.then(plane, "field.set_position", json!({"offset": offset}))
+}
+
+/// Each point at rest, and its offset.
+fn offsets(rig: &mut Rig, offset: Json, time: f64) -> Vec<(Vec3, Vec3)> {
+    let moved = moved_by(rig, offset);
+    let mesh = rig.mesh(moved);
+    let posed = pose_at(mesh.clone().into(), time);
+    mesh.positions.iter().zip(posed.positions.iter()).map(|(rest, moved)| (*rest, moved - rest)).collect()
+}
+
+fn error_of(rig: &mut Rig, node: Added) -> String {
+    rig.get(node, "mesh").err().unwrap().to_string()
+}
+
+#[test]
+fn formulas_follow_the_usual_order_of_operations() {
+    let cases: [(&str, fn(Vec3) -> Vec3); 8] = [
+        ("sin(position.x * 4 + time) * 0.1", |at| Vec3::splat((at.x * 4.0 + 0.5).sin() * 0.1)),
+        ("1 + 2 * 3 - 8 / 4 / 2", |_| Vec3::splat(6.0)),
+        ("-2 ^ 2 + 2 ^ 3 ^ 0", |_| Vec3::splat(-2.0)),
+        ("-1.25 % 1", |_| Vec3::splat(0.75)),
+        ("position.zyx * (position.x > 0.1)", |at| vec3(at.z, at.y, at.x) * f32::from(at.x > 0.1)),
+        ("cross(normal, vec(1, 0, 0)) + uv", |at| vec3(at.x / 2.0 + 0.5, at.z / 2.0 + 0.5, -1.0)),
+        ("smoothstep(0, 4, 1) + atan2(1, -1)", |_| Vec3::splat(0.15625 + 135f32.to_radians())),
+        ("1 / 0 + sqrt(-1) + log(0) + normalize(vec(0, 0, 0))", |_| Vec3::ZERO),
+    ];
+    for (text, wanted) in cases {
+        let mut rig = Rig::new();
+        let field = formula(&mut rig, text);
+        for (rest, offset) in offsets(&mut rig, field.wire("vector"), 0.5) {
+            assert!(offset.abs_diff_eq(wanted(rest), 1e-5), "{text} at {rest} is {offset}");
+        }
+    }
+}
+
+#[test]
+fn a_formula_s_errors_point_at_the_place() {
+    for (text, wanted) in [
+        ("sin(position.x * ) + 1", "character 18: …in(position.x * ») + 1"),
+        ("positon.x", "\"position\""),
+        ("2 time", "an operator such as * is missing, at character 3"),
+        ("mix(1, 2)", "mix takes 3 values, not 2"),
+        ("time.x", "a number has no x, y or z"),
+        ("1; discard", "this sign means nothing here, at character 2"),
+        (&"(".repeat(5000), "nested past the limit"),
+        (&"time + ".repeat(2500), "past the limit"),
+    ] {
+        let mut rig = Rig::new();
+        let field = formula(&mut rig, text);
+        let moved = moved_by(&mut rig, field.wire("vector"));
+        let error = error_of(&mut rig, moved);
+        assert!(error.contains("Expression") && error.contains(wanted), "{error}");
+    }
+}
+
+#[test]
+fn normals_follow_the_offset() {
+    let mut rig = Rig::new();
+    let field = formula(&mut rig, "vec(0, position.x * position.x, 0)");
+    let moved = moved_by(&mut rig, field.wire("vector"));
+    let posed = pose_at(rig.mesh(moved).with_normals().into(), 0.0);
+    let normals = posed.on_corners(posed.attribute(names::NORMAL).unwrap());
+    for (corner, &point) in posed.faces.corners.iter().enumerate() {
+        let wanted = vec3(-2.0 * posed.positions[point as usize].x, 1.0, 0.0).normalize();
+        assert_near(&normals.get(corner).truncate().to_array(), &wanted.to_array(), 0.01);
+    }
+}
+
+#[test]
+fn a_later_layer_reads_the_position_that_the_earlier_left() {
+    let mut rig = Rig::new();
+    let lifted = moved_by(&mut rig, json!([0, 2, 0]));
+    let position = rig.add("field.position", json!({}));
+    let doubled = rig.then(lifted, "field.set_position", json!({"offset": position.wire("position")}));
+    let posed = pose_at(rig.mesh(doubled).into(), 0.0);
+    assert_eq!(posed.bounds().unwrap(), [vec3(-2.0, 4.0, -2.0), vec3(2.0, 4.0, 2.0)]);
+}
+
+#[test]
+fn a_game_value_plays_its_keyframes_and_is_not_frozen() {
+    let mut rig = Rig::new();
+    let value = rig.add("field.game_value", json!({}));
+    let keys = json!([{"time": 0, "value": 0, "ease": "linear"}, {"time": 2, "value": 3, "ease": "linear"}]);
+    let keys: Vec<Keyframe> = serde_json::from_value(keys).unwrap();
+    rig.document.apply(Edit::SetKeyframes(Socket::new(value.0, "value"), keys), registry()).unwrap();
+    assert_near(&offsets(&mut rig, value.wire("value"), 0.5)[0].1.to_array(), &[0.75; 3], 1e-5);
+    let moved = moved_by(&mut rig, value.wire("value"));
+    rig.then(moved, "export.engine", json!({"engine": "godot"}));
+    assert_eq!(rig.bake().unwrap().warnings, [""; 0]);
+}
+
+#[test]
+fn a_node_that_would_be_frozen_in_a_game_says_why() {
+    let mut rig = Rig::new();
+    let time = rig.add("value.time", json!({"offset": 1}));
+    let ball = rig.add("mesh.sphere", json!({"radius": time.wire("seconds")}));
+    rig.then(ball, "export.engine", json!({"engine": "godot"}));
+    let warnings = rig.bake().unwrap().warnings;
+    assert!(matches!(&warnings[..], [own] if own.starts_with("Sphere") && own.contains("Radius changes with time")));
+}
+
+#[test]
+fn a_field_where_one_number_is_needed_is_an_error_on_that_node() {
+    let mut rig = Rig::new();
+    let noise = rig.add("field.noise", json!({}));
+    let doubled = rig.add("value.maths", json!({"operation": "multiply", "a": noise.wire("value"), "b": 2}));
+    let ball = rig.add("mesh.sphere", json!({"radius": doubled.wire("value")}));
+    let error = error_of(&mut rig, ball);
+    assert!(error.starts_with("Sphere") && error.contains("Radius needs one number"), "{error}");
+
+    let view = rig.add("field.view", json!({}));
+    let moved = moved_by(&mut rig, view.wire("direction"));
+    assert!(error_of(&mut rig, moved).contains("only Set Surface can"));
+}
+
+#[test]
+fn store_attribute_and_field_to_image_bake_a_field() {
+    let mut rig = Rig::new();
+    let plane = rig.add("mesh.plane", json!({"segments": 2}));
+    let field = formula(&mut rig, "position.x * 0.25 + 0.5");
+    let stored = rig.then(plane, "field.store", json!({"number": field.wire("value"), "on": "faces"}));
+    let values = rig.mesh(stored).attribute("value").unwrap().clone();
+    assert_near(&[0, 1].map(|face| values.get(face).x), &[0.375, 0.625], 1e-6);
+
+    let baked = rig.then(plane, "field.to_image", json!({"value": field.wire("vector"), "holds": "data", "size": 8}));
+    let image = rig.image(baked, "image");
+    assert_near(&[0, 7].map(|texel| image.stored(texel).x), &[0.28125, 0.71875], 1e-5);
+}
+
+#[test]
+fn delete_faces_takes_a_field() {
+    let mut rig = Rig::new();
+    let plane = rig.add("mesh.plane", json!({"segments": 4}));
+    let right = formula(&mut rig, "position.x > 0.4");
+    let left = rig.then(plane, "mesh.delete", json!({"field": right.wire("value")}));
+    let mesh: Mesh = rig.mesh(left);
+    assert_eq!((mesh.faces.len(), mesh.bounds().unwrap()[1].x), (12, 0.5));
+}
