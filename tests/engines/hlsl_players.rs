@@ -27,7 +27,7 @@ const UNREAL_HEADERS: [&str; 7] = [
 /// The first material's values, by name.
 pub type Values = BTreeMap<String, Vec<f32>>;
 
-/// What a game does. Places and directions are in Kiln's axes, and a Game Value's numbers go as they are.
+/// What a game does. Places and directions are in Kiln's axes, and a Game Value is in the engine's.
 #[derive(Clone, Debug)]
 pub enum Call<'a> {
     Wait(f64),

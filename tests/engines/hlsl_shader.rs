@@ -129,10 +129,11 @@ impl Shader {
         for Texture { name, .. } in &textures {
             writeln!(code, "Texture2D {name};\nSamplerState sampler_{name};").unwrap();
         }
-        // glslang takes a struct with methods only outside a function. Unreal's compilers take it inside too.
+        // glslang takes no struct with methods inside a function, and misreads a method's call of another on the result
+        // of a third. So the methods become plain functions.
         let maths = export.text("maths.hlsl");
-        code += &maths;
-        code += &material.hlsl.replace(&maths, "");
+        code += &maths.rsplit_once("};").unwrap().0.replace("struct KilnMaths {", "");
+        code += &material.hlsl.replace(&maths, "").replace("KilnMaths maths;", "").replace("maths.", "");
         code += "float3 moved_place(Corner corner) { return corner.position + MP_WORLD_POSITION_OFFSET(corner); }
             float3 emission(Corner corner) { return MP_EMISSIVE_COLOR(corner); }\n";
         Self { code, setting, textures }

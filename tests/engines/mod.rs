@@ -4,6 +4,7 @@ mod compiling;
 mod exporting;
 mod hlsl;
 mod hlsl_compiling;
+mod hlsl_fields;
 mod hlsl_players;
 mod hlsl_probe;
 mod hlsl_shader;

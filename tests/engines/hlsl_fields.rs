@@ -1,0 +1,213 @@
+//! Graphs of fields in Unity and Unreal: Game Values, impacts, images, attributes and blending.
+
+use glam::Vec3;
+use kiln_graph::bake::{Options, bake};
+use kiln_graph::document::{Document, Edit, Node, NodeId, Socket};
+use kiln_graph::eval::{Evaluator, Progress};
+use kiln_graph::value::{Mesh, Value};
+use kiln_nodes::registry;
+use serde_json::json;
+
+use super::hlsl::{ENGINES, Engine, glows_after, moves, moves_after};
+use super::hlsl_players::{Call, UnrealMaterial, play_in_unity};
+use super::{AWKWARD, Export};
+use crate::graphs::Row;
+use crate::program::files_in;
+
+/// Nodes with only the wires that they name.
+#[derive(Default)]
+struct Graph(Row);
+
+impl Graph {
+    /// Gives the wire from the node's output.
+    fn add(&mut self, type_id: &'static str, inputs: serde_json::Value, output: &str) -> String {
+        self.0.push((type_id, inputs));
+        format!("@{}.{output}", self.0.len())
+    }
+
+    fn plane(&mut self) -> String {
+        self.add("mesh.plane", json!({"width": 2, "length": 3, "segments": 6}), "mesh")
+    }
+
+    fn formula(&mut self, inputs: serde_json::Value) -> String {
+        self.add("field.expression", inputs, "vector")
+    }
+
+    fn document(&self) -> Document {
+        let mut document = Document::default();
+        for (id, (type_id, inputs)) in (1..).map(NodeId).zip(&self.0) {
+            document.apply(Edit::Add(id, Node::new(type_id, [0, 0])), registry()).unwrap();
+            for (name, value) in inputs.as_object().unwrap() {
+                let to = Socket::new(id, name);
+                let edit = match value.as_str().and_then(|text| text.strip_prefix('@')) {
+                    Some(from) => Edit::Connect { from: from.to_owned().try_into().unwrap(), to },
+                    None => Edit::Set(to, value.clone()),
+                };
+                document.apply(edit, registry()).unwrap();
+            }
+        }
+        document
+    }
+
+    fn export(mut self, engine: &str, mesh: &str) -> Export {
+        self.add("export.engine", json!({"mesh": mesh, "engine": engine}), "");
+        let document = self.document();
+        let progress = Progress::default();
+        let scratch = tempfile::tempdir().unwrap();
+        let out = scratch.path().join("out");
+        let mut evaluator = Evaluator::default();
+        bake(&mut evaluator, &document, registry(), &out, &Options::default(), &progress).unwrap();
+        let socket: Socket = mesh[1..].to_owned().try_into().unwrap();
+        let value = evaluator.begin(&document, registry(), 0.0, &progress).output(&socket);
+        let Ok(Value::Mesh(mesh)) = value else { panic!("not a mesh") };
+        Export { scratch, nodes: self.0, folder: out.join(engine), mesh: Mesh::clone(&mesh) }
+    }
+}
+
+fn assert_everywhere(results: &[(Vec3, Vec3)], wanted: impl Fn(Vec3) -> Vec3) {
+    assert!(!results.is_empty());
+    for &(rest, result) in results {
+        assert!(result.distance(wanted(rest)) < 1e-3, "{rest} gave {result}, not {}", wanted(rest));
+    }
+}
+
+#[test]
+fn game_values_move_and_shade_at_once_and_their_names_stay_out_of_the_code() {
+    for (engine, name) in ENGINES {
+        let mut graph = Graph::default();
+        let plane = graph.plane();
+        let [a, b] =
+            [0.5, 0.25].map(|value| graph.add("field.game_value", json!({"name": AWKWARD, "value": value}), "value"));
+        let point = graph.add("field.game_vector", json!({"name": "aim", "value": [1, 2, 3]}), "value");
+        let tint = graph.add("field.game_color", json!({"name": "tint"}), "value");
+        let offset = graph.formula(json!({"expression": "u * (a + b)", "a": a, "b": b, "u": point}));
+        let moved = graph.add("field.set_position", json!({"mesh": plane, "offset": offset}), "mesh");
+        let shaded = graph.add("field.set_surface", json!({"mesh": moved, "emission": tint}), "mesh");
+        let export = graph.export(name, &shaded);
+        for (file, bytes) in files_in(&export.folder).into_iter().filter(|(file, _)| file != "effect.json") {
+            assert!(!String::from_utf8_lossy(&bytes).contains("${d}"), "{name}/{file}");
+        }
+
+        assert_everywhere(&moves_after(engine, &export, &[]), |rest| rest + Vec3::new(1.0, 2.0, 3.0) * 0.75);
+        let aim = Vec3::new(0.5, -1.0, 0.25);
+        let grey = if engine == Engine::Unity { 0.735_357 } else { 0.5 };
+        let calls = [
+            Call::Pause,
+            Call::Number(AWKWARD, 2.0),
+            Call::Vector("aim", engine.place(aim)),
+            Call::Color("tint", Vec3::new(1.0, grey, 0.0)),
+        ];
+        assert_everywhere(&moves_after(engine, &export, &calls), |rest| rest + aim * 4.0);
+        assert_everywhere(&glows_after(engine, &export, &calls), |_| Vec3::new(1.0, 0.5, 0.0));
+    }
+}
+
+#[test]
+fn a_game_s_impacts_show_as_the_timeline_s_do() {
+    let point = Vec3::new(0.3, 0.1, -0.5);
+    let rippled = |engine: &str, impacts: serde_json::Value| {
+        let mut graph = Graph::default();
+        let plane = graph.plane();
+        let ring = graph.add("field.impacts", json!({"impacts": impacts, "width": 0.8}), "ring");
+        let offset = graph.formula(json!({"expression": "normal * a", "a": ring}));
+        let moved = graph.add("field.set_position", json!({"mesh": plane, "offset": offset}), "mesh");
+        graph.export(engine, &moved)
+    };
+    for (engine, name) in ENGINES {
+        let timed =
+            rippled(name, json!([{"time": 1, "point": point.to_array(), "direction": [0, 1, 0], "strength": 2}]));
+        timed.assert_moved_as_in_kiln(1.25, moves(engine, &timed, 1.25));
+
+        let plain = rippled(name, json!([]));
+        // Each of the 16 that follow pushes out an earlier one.
+        let mut calls = vec![Call::Wait(1.0), Call::Impact(Vec3::ZERO, 5.0)];
+        calls.extend(vec![Call::Impact(point, 2.0 / 16.0); 16]);
+        calls.push(Call::Wait(0.25));
+        timed.assert_moved_as_in_kiln(1.25, moves_after(engine, &plain, &calls));
+        calls.push(Call::Seek(1.25));
+        assert_everywhere(&moves_after(engine, &plain, &calls), |rest| rest);
+    }
+}
+
+#[test]
+fn an_image_is_filtered_the_right_way_up_with_its_wrap() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("slope.png");
+    image::RgbImage::from_fn(4, 2, |x, y| image::Rgb([40 * x as u8, 200 * y as u8, 90])).save(&file).unwrap();
+    for ((engine, name), repeats) in ENGINES.into_iter().flat_map(|own| [(own, false), (own, true)]) {
+        let mut graph = Graph::default();
+        let plane = graph.plane();
+        let image = graph.add("texture.source", json!({"file": file, "role": "data"}), "image");
+        let uv = graph.formula(json!({"expression": "uv * 1.5"}));
+        let color = graph.add("field.sample_image", json!({"image": image, "uv": uv, "repeat": repeats}), "color");
+        let offset = graph.formula(json!({"expression": "u * time", "u": color}));
+        let moved = graph.add("field.set_position", json!({"mesh": plane, "offset": offset}), "mesh");
+        let shaded = graph.add("field.set_surface", json!({"mesh": moved, "emission": color}), "mesh");
+        let export = graph.export(name, &shaded);
+        let moves = moves(engine, &export, 0.4);
+        for ((rest, moved), (_, glow)) in moves.iter().zip(glows_after(engine, &export, &[])) {
+            assert!((glow * 0.4).distance(moved - rest) < 0.01, "{name} at {rest}: {glow}");
+        }
+        export.assert_moved_as_in_kiln(0.4, moves);
+    }
+}
+
+/// A plane that is moved by the sum of `count` attributes of three numbers, and glows with it. At rest, that sum is the
+/// position times 1 + 2 + ... + `count`.
+fn summed_attributes(engine: &str, count: usize) -> Export {
+    let mut graph = Graph::default();
+    let mut mesh = graph.plane();
+    let mut sum = json!([0, 0, 0]);
+    for index in 1..=count {
+        let name = format!("own{index}");
+        let vector = graph.formula(json!({"expression": format!("position * {index}")}));
+        mesh =
+            graph.add("field.store", json!({"mesh": mesh, "type": "vector", "vector": vector, "name": name}), "mesh");
+        let read = graph.add("field.attribute", json!({"name": name}), "vector");
+        sum = json!(graph.formula(json!({"expression": "u + v", "u": sum, "v": read})));
+    }
+    let offset = graph.formula(json!({"expression": "u * time", "u": sum}));
+    let glow = graph.formula(json!({"expression": "abs(u)", "u": sum}));
+    let moved = graph.add("field.set_position", json!({"mesh": mesh, "offset": offset}), "mesh");
+    let shaded = graph.add("field.set_surface", json!({"mesh": moved, "emission": glow}), "mesh");
+    graph.export(engine, &shaded)
+}
+
+#[test]
+fn attributes_reach_vertices_and_pixels_past_the_room_for_them() {
+    // They fit the interpolators, then only the UV sets, and then neither.
+    for count in [2, 4, 6] {
+        let factor = (count * (count + 1) / 2) as f32;
+        for (engine, name) in ENGINES {
+            let export = summed_attributes(name, count);
+            export.assert_moved_as_in_kiln(0.1, moves(engine, &export, 0.1));
+            assert_everywhere(&glows_after(engine, &export, &[]), |rest| rest.abs() * factor);
+            if engine == Engine::Unreal {
+                assert_eq!(export.facts()["wiring"]["moves_again"], count > 2);
+            }
+        }
+    }
+}
+
+#[test]
+fn each_material_blends_and_culls_as_its_layers_say() {
+    // Unity's are the source and destination factors, the writing of depth, the queue and the culling.
+    for (mode, two_sided, in_unreal, in_unity) in [
+        ("cut", false, "BLEND_MASKED", [1.0, 0.0, 1.0, 2000.0, 2.0]),
+        ("blend", true, "BLEND_TRANSLUCENT", [5.0, 10.0, 0.0, 3000.0, 0.0]),
+        ("add", false, "BLEND_ADDITIVE", [5.0, 1.0, 0.0, 3000.0, 2.0]),
+    ] {
+        let [unity, unreal] = ENGINES.map(|(_, name)| {
+            let mut graph = Graph::default();
+            let plane = graph.plane();
+            let inputs = json!({"mesh": plane, "alpha": 0.25, "alpha_mode": mode, "two_sided": two_sided});
+            let shaded = graph.add("field.set_surface", inputs, "mesh");
+            graph.export(name, &shaded)
+        });
+        let values = play_in_unity(&unity, &[]);
+        let states = ["_SrcBlend", "_DstBlend", "_ZWrite", "renderQueue", "_Cull"].map(|name| values[name][0]);
+        assert_eq!(states, in_unity, "{mode}");
+        let instance = &UnrealMaterial::of(&unreal).instances[0];
+        assert_eq!((instance.blend_mode.as_str(), instance.two_sided), (in_unreal, two_sided));
+    }
+}
