@@ -3,4 +3,5 @@
 pub mod cli;
 pub mod editor;
 mod examples;
+mod fields;
 pub mod render;

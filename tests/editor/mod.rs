@@ -2,6 +2,7 @@
 
 mod animation;
 mod canvas;
+mod fields;
 mod files;
 mod gestures;
 mod groups;

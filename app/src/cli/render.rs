@@ -11,6 +11,7 @@ use kiln_graph::value::Value;
 use kiln_nodes::formats::{extension, image};
 use kiln_nodes::registry;
 
+use crate::fields::{Fallback, Viewer};
 use crate::render::{Camera, FlatView, Gpu, Models, Paint, Renderer, Shot, value_range};
 
 const LARGEST_SIDE: u32 = 8192;
@@ -48,7 +49,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let view = document.view.as_ref().with_context(|| format!("{project}: no node is being viewed"))?;
     let (mut evaluator, progress) = (Evaluator::default(), Progress::default());
     let mut evaluation = evaluator.begin(&document, registry(), time, &progress);
-    let value = evaluation.output(view).map_err(|error| explain(error, &evaluation, &document, registry()));
+    let value = match Viewer::new(&document).view(&mut evaluation, view, Fallback::Model) {
+        Ok(Some(field)) => field.mesh(&mut evaluation).map(Value::Mesh),
+        Ok(None) => evaluation.output(view),
+        Err(error) => Err(error),
+    };
+    let value = value.map_err(|error| explain(error, &evaluation, &document, registry()));
     let value = value.with_context(|| project.to_string())?;
     super::print_warnings(&warnings(&evaluation, &document, registry()));
 

@@ -75,6 +75,7 @@ commands! {
     Distribute "Space Evenly", ALT Q;
     AutoLayout "Auto-Layout", PLAIN L;
     Spreadsheet "Spreadsheet", SHIFT S;
+    Shader "Shader Code", SHIFT C;
     Shortcuts "Shortcuts", PLAIN F1;
     Frame "Frame Selected", PLAIN F, PLAIN Period;
     FrameAll "Frame All", PLAIN Home;

@@ -14,6 +14,7 @@ pub enum Pane {
     Canvas,
     Inspector,
     Spreadsheet,
+    Shader,
 }
 
 pub struct Dock {
@@ -25,7 +26,8 @@ pub struct Dock {
 impl Default for Dock {
     fn default() -> Self {
         let mut tiles = Tiles::default();
-        let tabs: [&[Pane]; 3] = [&[Pane::Viewport, Pane::Spreadsheet], &[Pane::Canvas], &[Pane::Inspector]];
+        let tabs: [&[Pane]; 3] =
+            [&[Pane::Viewport, Pane::Spreadsheet], &[Pane::Canvas], &[Pane::Inspector, Pane::Shader]];
         let [viewport, canvas, inspector] = tabs.map(|panes| {
             let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
             tiles.insert_tab_tile(panes)
@@ -34,6 +36,18 @@ impl Default for Dock {
         let root = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [work, inspector], 0.755));
         Self { tree: Tree::new("dock", root, tiles), maximized: None }
     }
+}
+
+/// A layout that was saved with no Shader panel gets one behind the inspector.
+fn with_shader_tab(mut tree: Tree<Pane>) -> Tree<Pane> {
+    let tabs = tree.tiles.find_pane(&Pane::Inspector).and_then(|inspector| tree.tiles.parent_of(inspector));
+    if let Some(tabs) = tabs.filter(|_| tree.tiles.find_pane(&Pane::Shader).is_none()) {
+        let shader = tree.tiles.insert_pane(Pane::Shader);
+        if let Some(egui_tiles::Tile::Container(tabs)) = tree.tiles.get_mut(tabs) {
+            tabs.add_child(shader);
+        }
+    }
+    tree
 }
 
 impl Dock {
@@ -45,9 +59,10 @@ impl Dock {
                     std::iter::successors(Some(tile), |&tile| tree.tiles.parent_of(tile)).take(32).last() == tree.root()
                 })
             };
-            [Pane::Viewport, Pane::Canvas, Pane::Inspector, Pane::Spreadsheet].into_iter().all(shows)
+            [Pane::Viewport, Pane::Canvas, Pane::Inspector, Pane::Spreadsheet, Pane::Shader].into_iter().all(shows)
         };
-        Tree::deserialize(saved).ok().filter(is_whole).map_or_else(Self::default, |tree| Self { tree, maximized: None })
+        let tree = Tree::deserialize(saved).ok().map(with_shader_tab);
+        tree.filter(is_whole).map_or_else(Self::default, |tree| Self { tree, maximized: None })
     }
 
     pub fn saved(&self) -> Json {
@@ -58,12 +73,11 @@ impl Dock {
         self.maximized = self.maximized.is_none().then_some(pane);
     }
 
-    /// Brings the spreadsheet to the front, or the viewport back if it is there already.
-    pub fn toggle_spreadsheet(&mut self) {
+    /// Brings a panel to the front, or `usual` back if it is there already.
+    pub fn toggle(&mut self, pane: Pane, usual: Pane) {
         self.maximized = None;
-        let is_shown =
-            self.tree.tiles.find_pane(&Pane::Spreadsheet).is_some_and(|tile| self.tree.active_tiles().contains(&tile));
-        let wanted = if is_shown { Pane::Viewport } else { Pane::Spreadsheet };
+        let is_shown = self.tree.tiles.find_pane(&pane).is_some_and(|tile| self.tree.active_tiles().contains(&tile));
+        let wanted = if is_shown { usual } else { pane };
         self.tree.make_active(|_, tile| matches!(tile, egui_tiles::Tile::Pane(pane) if *pane == wanted));
     }
 
@@ -89,6 +103,7 @@ impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for Look<F> {
             Pane::Canvas => "Graph",
             Pane::Inspector => "Inspector",
             Pane::Spreadsheet => "Spreadsheet",
+            Pane::Shader => "Shader",
         }
         .into()
     }

@@ -8,13 +8,17 @@ use kiln_nodes::registry;
 
 use super::session::{Session, Tone};
 use super::widgets::name_widget;
+use crate::fields::is_field_view;
 
+const EXPORT_VAT: &str = "export.vat";
+
+/// The inputs that choose an engine.
 fn inputs(session: &Session) -> Vec<Socket> {
     session
         .document()
         .nodes
         .iter()
-        .filter(|(_, node)| node.type_id == EXPORT)
+        .filter(|(_, node)| [EXPORT, EXPORT_VAT].contains(&node.type_id.as_str()))
         .map(|(&id, _)| Socket::new(id, "engine"))
         .collect()
 }
@@ -60,7 +64,7 @@ pub fn ensure_node(session: &mut Session) -> bool {
     is_added
 }
 
-/// A project with no Export for Engine node gets one, on the mesh that is viewed.
+/// A project with no node that exports for an engine gets one, on the mesh that is viewed.
 fn choose(session: &mut Session, engine: &str) {
     let mut edits: Vec<Edit> = inputs(session).into_iter().map(|input| Edit::Set(input, engine.into())).collect();
     if edits.is_empty() && engine != ENGINES[0].0 {
@@ -69,7 +73,7 @@ fn choose(session: &mut Session, engine: &str) {
             .view
             .as_ref()
             .and_then(|view| view.shown.model())
-            .filter(|model| !model.mesh.layers.is_empty());
+            .filter(|model| !model.mesh.layers.is_empty() && !is_field_view(&model.mesh));
         let Some((id, added)) = shown.and_then(|_| attach(session, EXPORT)) else {
             return session
                 .tell(Tone::Warning, "first view a mesh that carries an effect, such as Set Surface or Wind");

@@ -69,7 +69,7 @@ impl Editor {
                         &[AlignLeft, AlignTop, Distribute, AutoLayout],
                     ],
                 ),
-                ("View", &[&[Frame, FrameAll], &[Spreadsheet, Maximize, ResetLayout]]),
+                ("View", &[&[Frame, FrameAll], &[Spreadsheet, Shader, Maximize, ResetLayout]]),
                 ("Playback", &[&[Play], &[StepBack, StepForward, ToStart, ToEnd], &[PreviousKey, NextKey]]),
                 ("Help", &[&[Welcome, Shortcuts]]),
             ];

@@ -15,6 +15,7 @@ mod palette;
 mod screen;
 mod search;
 mod session;
+mod shader;
 mod shortcuts;
 mod spreadsheet;
 mod status_bar;
@@ -60,6 +61,7 @@ pub struct Editor {
     canvas: canvas::Canvas,
     viewport: viewport::Viewport,
     spreadsheet: spreadsheet::Spreadsheet,
+    shader: shader::ShaderPanel,
     palette: Option<search::Search<palette::Action>>,
     welcome: Option<Welcome>,
     shows_shortcuts: bool,
@@ -94,6 +96,7 @@ impl Editor {
             canvas,
             viewport,
             spreadsheet,
+            shader: shader::ShaderPanel::default(),
             palette: None,
             welcome,
             shows_shortcuts: false,
@@ -105,9 +108,17 @@ impl Editor {
         })
     }
 
-    /// Whether an evaluation or an export is under way.
+    /// Whether an evaluation, an export or the compiling of a shader is under way.
     pub fn is_busy(&self) -> bool {
-        self.session.live.progress().is_some() || self.files.export_progress().is_some()
+        self.session.live.progress().is_some()
+            || self.files.export_progress().is_some()
+            || self.screen.is_waiting
+            || self.shader.is_busy()
+    }
+
+    /// How many pipelines have been compiled for the viewport and the thumbnails so far.
+    pub fn compiled_pipelines(&self) -> usize {
+        self.screen.renderer.compiled_pipelines()
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -146,7 +157,8 @@ impl Editor {
             Command::Palette => self.open_palette(ctx),
             Command::Shortcuts => self.shows_shortcuts = true,
             Command::Maximize => self.dock.toggle_maximized(self.hovered.unwrap_or(Pane::Canvas)),
-            Command::Spreadsheet => self.dock.toggle_spreadsheet(),
+            Command::Spreadsheet => self.dock.toggle(Pane::Spreadsheet, Pane::Viewport),
+            Command::Shader => self.dock.toggle(Pane::Shader, Pane::Inspector),
             Command::Frame | Command::FrameAll => {
                 if self.hovered != Some(Pane::Canvas) {
                     self.viewport.frame();
@@ -242,6 +254,7 @@ impl Editor {
                     Pane::Canvas => self.canvas.show(ui, &mut self.session),
                     Pane::Inspector => inspector::show(ui, &mut self.session),
                     Pane::Spreadsheet => self.spreadsheet.show(ui, &mut self.session),
+                    Pane::Shader => self.shader.show(ui, &mut self.session),
                 }
             });
         });
@@ -277,6 +290,8 @@ impl eframe::App for Editor {
             return ctx.send_viewport_cmd(egui::ViewportCommand::Close);
         }
         self.session.live.receive();
+        self.shader.receive();
+        self.screen.is_waiting = false;
         // A stall, such as a shader compiling, must not make the playhead jump.
         let now = ctx.input(|input| input.time);
         self.session.advance(self.last_frame.map_or(0.0, |then| (now - then).min(0.5)));

@@ -1,13 +1,20 @@
 //! Pictures that the renderer draws and egui shows.
 
+use std::time::Duration;
+
 use eframe::egui_wgpu::RenderState;
 use egui::{Color32, Painter, Rect, pos2};
 
 use crate::render::gpu::view_of;
-use crate::render::{Gpu, Renderer};
+use crate::render::{Gpu, Model, Renderer};
+
+/// How often to look whether a shader has compiled.
+const COMPILE_POLL: Duration = Duration::from_millis(25);
 
 pub struct Screen {
     pub renderer: Renderer,
+    /// A picture has been put off in this frame, until its shader has compiled.
+    pub is_waiting: bool,
     state: RenderState,
 }
 
@@ -19,7 +26,17 @@ pub struct Picture {
 
 impl Screen {
     pub fn new(state: RenderState) -> Self {
-        Self { renderer: Renderer::new(Gpu::new(state.device.clone(), state.queue.clone())), state }
+        Self { renderer: Renderer::new(Gpu::new(state.device.clone(), state.queue.clone())), is_waiting: false, state }
+    }
+
+    /// Whether a model can be drawn without a stall. If not, its shader compiles meanwhile, and a later frame follows.
+    pub fn is_ready(&mut self, ctx: &egui::Context, model: &Model) -> bool {
+        let is_ready = self.renderer.is_ready(model);
+        if !is_ready {
+            self.is_waiting = true;
+            ctx.request_repaint_after(COMPILE_POLL);
+        }
+        is_ready
     }
 
     pub fn picture(&self, size: [u32; 2]) -> Picture {

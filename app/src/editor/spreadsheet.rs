@@ -71,7 +71,7 @@ fn columns(mesh: &Mesh, domain: Domain) -> Vec<Column<'_>> {
         Domain::Edge => Column { name: "points", width: 130.0, cells: Box::new(move |row| list(&mesh.edges[row])) },
     };
     let index = Column { name: "", width: NUMBER, cells: Box::new(|row| vec![row.to_string()]) };
-    let attributes = mesh.attributes.iter().filter(|(_, attribute)| attribute.domain == domain);
+    let attributes = mesh.visible_attributes().filter(|(_, attribute)| attribute.domain == domain);
     [index, own]
         .into_iter()
         .chain(attributes.map(|(name, attribute)| attribute_column(mesh, name, attribute)))

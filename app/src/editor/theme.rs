@@ -21,6 +21,8 @@ pub const WEAK: Color32 = hex(0x9a9faa);
 pub const ACCENT: Color32 = hex(0xff9440);
 pub const ERROR: Color32 = hex(0xff7a73);
 pub const WARNING: Color32 = hex(0xf2c55c);
+pub const FROZEN: Color32 = hex(0x9fd8f5);
+pub const COMMENT: Color32 = hex(0x7fa383);
 pub const SUCCESS: Color32 = hex(0x86d59a);
 
 pub fn category_color(category: Category) -> Color32 {

@@ -61,6 +61,7 @@ impl Thumbnails {
         });
         let mut stale: Vec<_> = stale.collect();
         stale.sort_by_key(|&(drawn, id, _)| (drawn, id));
+        stale.retain(|(.., preview)| preview.shown.model().is_none_or(|model| screen.is_ready(ctx, model)));
 
         let size = Vec2::new(SIZE.x, SIZE.y) * ctx.pixels_per_point();
         for (_, id, preview) in stale.into_iter().take(MOST_A_FRAME) {

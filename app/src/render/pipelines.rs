@@ -15,6 +15,9 @@ use super::resident::Resident;
 use super::shading::{Shading, data_rows};
 use super::stage;
 
+/// Each field node's thumbnail has a shape of its own, and a drag redraws them all in turn.
+const SPARE_SHAPES: usize = 128;
+
 /// In the order of `Vertex` in the shader. None is wider than a position, so positions can stand in for a missing one.
 pub const STREAMS: [VertexFormat; 9] = [
     VertexFormat::Float32x3,
@@ -70,7 +73,7 @@ pub struct Pipelines {
 
 impl Pipelines {
     pub fn new(shared: [wgpu::BindGroupLayout; 3]) -> Self {
-        Self { shared, shapes: Resident::default(), making: None, made: Arc::default() }
+        Self { shared, shapes: Resident::sparing(SPARE_SHAPES), making: None, made: Arc::default() }
     }
 
     pub fn of(&mut self, gpu: &Gpu, shading: &Shading) -> Arc<Compiled> {

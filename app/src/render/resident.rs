@@ -10,11 +10,18 @@ pub struct Resident<K, V> {
     /// Each with the number of the picture that last used it.
     items: HashMap<K, (V, u64)>,
     picture: u64,
+    spare: usize,
 }
 
 impl<K, V> Default for Resident<K, V> {
     fn default() -> Self {
-        Self { items: HashMap::new(), picture: 0 }
+        Self::sparing(SPARE)
+    }
+}
+
+impl<K, V> Resident<K, V> {
+    pub fn sparing(spare: usize) -> Self {
+        Self { items: HashMap::new(), picture: 0, spare }
     }
 }
 
@@ -30,7 +37,7 @@ impl<K: Hash + Eq, V> Resident<K, V> {
         let mut uses: Vec<u64> =
             self.items.values().map(|(_, used)| *used).filter(|used| used + 3 < self.picture).collect();
         uses.sort_unstable_by(|a, b| b.cmp(a));
-        if let Some(&newest_dropped) = uses.get(SPARE) {
+        if let Some(&newest_dropped) = uses.get(self.spare) {
             self.items.retain(|_, (_, used)| *used > newest_dropped);
         }
         self.picture += 1;

@@ -4,6 +4,7 @@ mod export;
 
 use kiln_graph::node::NodeType;
 
+pub use crate::formats::engine::identifier;
 pub use export::{ENGINES, EXPORT};
 
 pub(crate) fn nodes() -> Vec<NodeType> {

@@ -2,12 +2,14 @@
 
 mod arrange;
 mod boxes;
+mod callout;
 mod commands;
 mod knife;
 mod moving;
 mod node;
 mod picker;
 mod sheet;
+mod sockets;
 mod typing;
 mod widgets;
 mod wires;
@@ -280,8 +282,8 @@ impl Canvas {
             Target::Socket(socket, _) => drag.drop_on(session, Some(socket)),
             // On a node's body, it joins the one socket that fits, or asks which, hidden ones included.
             Target::Node(id) => {
-                let Some((card, ty)) = sheet.card(id).zip(drag.anchor.ty(&sheet.document)) else { return };
-                match &card.fitting(&drag.anchor, ty)[..] {
+                let Some((card, loose)) = sheet.card(id).zip(sockets::Loose::of(sheet, &drag.anchor)) else { return };
+                match &card.fitting(loose)[..] {
                     [] => session.tell(Tone::Warning, format!("{} has no socket for that wire", card.title())),
                     [only] => drag.drop_on(session, Some(only.socket())),
                     several => self.picker = Some(Picker::of_sockets(on_screen, card, several, drag)),

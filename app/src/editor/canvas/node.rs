@@ -4,18 +4,20 @@ use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Edit, NodeId};
-use kiln_graph::eval::Status;
+use kiln_graph::eval::{Cause, Status};
 use kiln_graph::node::Part;
-use kiln_graph::value::Type;
+use kiln_nodes::registry;
 
-use super::boxes;
 use super::sheet::{Card, End, HEADER, PADDING, ROW, Row, Sheet, WIDTH};
-use crate::editor::inspector::{self, cell, field};
+use super::sockets::{self, Loose};
+use super::{boxes, callout};
+use crate::editor::inspector::{self, cell, field, formula};
 use crate::editor::live::Shown;
 use crate::editor::session::Session;
 use crate::editor::theme;
-use crate::editor::thumbnails::Thumbnails;
+use crate::editor::thumbnails::{self, Thumbnails};
 use crate::editor::widgets::{capitalized, duration_text, name_widget};
+use crate::fields::Carried;
 
 const RADIUS: u8 = 6;
 const SOCKET_RADIUS: f32 = 5.0;
@@ -27,8 +29,8 @@ pub struct NodeView<'a> {
     pub sheet: &'a Sheet,
     pub thumbnails: &'a mut Thumbnails,
     pub zoom: f32,
-    /// The type of the wire being dragged. Other sockets dim.
-    pub wiring: Option<Type>,
+    /// The wire being dragged. The sockets that it does not fit dim.
+    pub wiring: Option<Loose>,
     /// Set when a drag starts on a socket.
     pub grabbed: Option<End>,
 }
@@ -151,6 +153,19 @@ impl NodeView<'_> {
             }
             false => footer(ui, foot, &status),
         }
+        match (&status.error, self.frozen(card)) {
+            (Some(error), _) if !holds_error(card.thumbnail, error) => {
+                callout::show(ui, rect, &without_folders(error), theme::ERROR)
+            }
+            (None, Some(cause)) => callout::show(ui, rect, &inspector::frozen_text(cause), theme::FROZEN),
+            _ => {}
+        }
+    }
+
+    /// Why a game would see the node frozen, or one of the group's members.
+    fn frozen(&self, card: &Card) -> Option<Cause> {
+        let members = self.sheet.members.get(&card.id).into_iter().flatten();
+        members.chain([&card.id]).find_map(|id| self.session.live.frozen.get(id).copied())
     }
 
     fn header_buttons(&mut self, ui: &Ui, card: &Card, header: Rect) {
@@ -182,10 +197,14 @@ impl NodeView<'_> {
             .map(|rect| rect.bottom())
             .fold(f32::NEG_INFINITY, f32::max);
         for (row, rect) in card.rows.iter().filter_map(|row| Some((row, row.rect?))) {
-            if let Some(input) = row.input {
+            if let Some(input) = row.input.filter(|input| row.has_control && formula::is_formula(input)) {
+                cell(ui, rect.shrink2(vec2(PADDING + 3.0, 2.0)), |ui| {
+                    field::show(ui, self.session, &row.socket(), input)
+                });
+            } else if let Some(input) = row.input {
                 let is_shared = rect.top() < outputs_end - 1.0;
-                let room = if row.has_field() { 72.0 } else { WIDTH - if is_shared { 80.0 } else { 22.0 } };
-                let color = if input.optional && !row.is_wired { theme::WEAK } else { theme::TEXT };
+                let room = if row.has_control { 72.0 } else { WIDTH - if is_shared { 80.0 } else { 22.0 } };
+                let color = if self.is_unset(row) { theme::WEAK } else { theme::TEXT };
                 text(
                     &painter,
                     rect.left_center() + vec2(11.0, 0.0),
@@ -195,7 +214,7 @@ impl NodeView<'_> {
                     color,
                     room,
                 );
-                if row.has_field() {
+                if row.has_control {
                     let place = Rect::from_x_y_ranges(rect.left() + 84.0..=rect.right() - PADDING, rect.y_range());
                     cell(ui, place, |ui| field::show(ui, self.session, &row.socket(), input));
                 }
@@ -215,18 +234,25 @@ impl NodeView<'_> {
         }
     }
 
+    /// Whether it is an optional input that the node is doing without.
+    fn is_unset(&self, row: &Row) -> bool {
+        let document = &self.sheet.document;
+        let (Some(input), Some(node)) = (document.input(&row.socket(), registry()), document.nodes.get(&row.node))
+        else {
+            return false;
+        };
+        row.input.is_some() && input.optional && !document.is_set(node, input)
+    }
+
     fn socket(&mut self, ui: &Ui, title: &str, row: &Row) {
         let (Some(at), end) = (row.place(), row.end()) else { return };
         let area = Rect::from_center_size(at, vec2(24.0, ROW));
         let response = ui.interact(area, ui.id().with((&end.socket, end.is_output)), Sense::click_and_drag());
         name_widget(&response, &format!("{title} {} {}", if end.is_output { "output" } else { "input" }, row.label));
-        let color = theme::type_color(row.ty).gamma_multiply(if self.wiring.is_none_or(|wire| wire == row.ty) {
-            1.0
-        } else {
-            0.25
-        });
+        let fits = self.wiring.is_none_or(|loose| loose.fits(row));
+        let color = theme::type_color(row.ty).gamma_multiply(if fits { 1.0 } else { 0.25 });
         let radius = SOCKET_RADIUS + if response.hovered() { 1.5 } else { 0.0 };
-        ui.painter().circle(at, radius, theme::NODE.blend(color), Stroke::new(1.0, theme::GAP));
+        sockets::paint(ui.painter(), row, at, radius, theme::NODE.blend(color));
         if response.clicked() && end.is_output {
             self.session.edit(Edit::View(Some(row.socket())));
         }
@@ -238,7 +264,12 @@ impl NodeView<'_> {
                 Some(input) => inspector::help(ui, input),
                 None => inspector::describe(ui, &row.label, row.ty, &format!("{} Click to view it.", row.help)),
             }
-            inspector::socket_value(ui, self.session, &row.socket(), row.input);
+            if let Some(meaning) = sockets::meaning(row) {
+                ui.weak(meaning);
+            }
+            if row.carried != Carried::Varying && !self.is_unset(row) {
+                inspector::socket_value(ui, self.session, &row.socket(), row.input);
+            }
         });
     }
 
@@ -252,6 +283,7 @@ impl NodeView<'_> {
             painter.galley(rect.center() - galley.size() / 2.0, galley, color);
         };
         match (&status.error, self.session.live.thumbnails.get(&id).map(|preview| &preview.shown)) {
+            (Some(error), _) if !holds_error(rect, error) => words("no result", theme::ERROR),
             (Some(error), _) => {
                 words(&without_folders(error), theme::ERROR);
                 ui.interact(rect, ui.id().with("error"), Sense::hover()).on_hover_text(capitalized(error));
@@ -271,9 +303,14 @@ impl NodeView<'_> {
     }
 }
 
+/// Whether an error is shown in the thumbnail's place. If not, it hangs under the node.
+fn holds_error(thumbnail: Rect, error: &str) -> bool {
+    thumbnail.height() >= thumbnails::SIZE.y && !formula::is_quoted_in(error)
+}
+
 /// A message that starts with a path, with only the file's name left of it.
 fn without_folders(message: &str) -> String {
-    match message.split_once(": ") {
+    match message.split_once(": ").filter(|_| !formula::is_quoted_in(message)) {
         Some((place, cause)) => format!("{}: {cause}", place.rsplit(['/', '\\']).next().unwrap_or(place)),
         None => message.to_owned(),
     }
@@ -301,7 +338,9 @@ fn footer(ui: &Ui, rect: Rect, status: &Status) {
         FontId::proportional(10.5),
         theme::WEAK,
     );
-    let (line, color) = match (status.warnings.first(), status.notes.first()) {
+    // The callout tells of that.
+    let warning = status.warnings.iter().find(|warning| !inspector::is_about_freezing(warning));
+    let (line, color) = match (warning, status.notes.first()) {
         (Some(warning), _) => (format!("{} {}", icon::WARNING, capitalized(&without_folders(warning))), theme::WARNING),
         (None, Some(note)) => (note.clone(), theme::TEXT),
         (None, None) => return,

@@ -8,12 +8,14 @@ use kiln_graph::node::{Category, NodeType, Part};
 use kiln_nodes::registry;
 
 use super::moving::settle_on_wire;
-use super::sheet::{Card, End, Row, whole};
+use super::sheet::{Card, End, Row, Sheet, ends_fields, whole};
+use super::sockets::Loose;
 use super::wires::WireDrag;
 use crate::editor::library::Library;
 use crate::editor::search::{Item, Outcome, Search};
 use crate::editor::session::{Session, Tone};
 use crate::editor::theme;
+use crate::fields::Flow;
 
 #[derive(Clone)]
 enum Choice {
@@ -33,22 +35,24 @@ pub struct Picker {
 fn fresh(session: &Session, node_type: &NodeType) -> Card {
     let node = Node {
         group: session.group,
-        expanded: node_type.category == Category::Value,
+        expanded: matches!(node_type.category, Category::Value | Category::Field) && !ends_fields(node_type),
         ..Node::new(node_type.id, [0, 0])
     };
-    Card::new(session.document(), session.document().free_id(), node.into())
+    Card::new(session.document(), &Flow::default(), session.document().free_id(), node.into())
 }
 
 impl Picker {
     /// Lists the node types and the library's groups; for a dropped wire, only the types that it fits.
     pub fn of_nodes(on_screen: Pos2, at: Pos2, session: &Session, library: &Library, wire: Option<WireDrag>) -> Self {
-        let end = wire.as_ref().and_then(|wire| Some((&wire.anchor, wire.anchor.ty(session.document())?)));
+        let loose = wire.as_ref().and_then(|wire| Loose::of(&Sheet::of(session), &wire.anchor));
         let mut types: Vec<(u8, &NodeType)> = (registry().iter())
             .filter(|node_type| node_type.part != Part::Group && (!node_type.part.is_port() || session.group.is_some()))
             .filter_map(|node_type| {
-                let Some((end, ty)) = end else { return (!node_type.part.is_relay()).then_some((0, node_type)) };
-                let takes_any = fresh(session, node_type).fitting(end, ty).first()?.has_field();
-                Some((if node_type.part.is_port() { 0 } else { 1 + u8::from(takes_any) }, node_type))
+                let Some(loose) = loose else { return (!node_type.part.is_relay()).then_some((0, node_type)) };
+                let card = fresh(session, node_type);
+                let best = *card.fitting(loose).first()?;
+                let rank = 1 + u8::from(best.has_own_value()) + 2 * u8::from(best.ty != loose.ty());
+                Some((if node_type.part.is_port() { 0 } else { rank }, node_type))
             })
             .collect();
         types.sort_by_key(|(rank, _)| *rank);
@@ -105,8 +109,9 @@ impl Picker {
 /// The new node is selected. It is viewed too if nothing is, or if it continues the viewed output.
 fn add_node(session: &mut Session, node_type: &NodeType, at: Pos2, anchor: Option<End>) {
     let (document, card) = (session.document().clone(), fresh(session, node_type));
-    let joined =
-        anchor.as_ref().and_then(|anchor| Some((anchor, *card.fitting(anchor, anchor.ty(&document)?).first()?)));
+    let joined = anchor
+        .as_ref()
+        .and_then(|anchor| Some((anchor, *card.fitting(Loose::of(&Sheet::of(session), anchor)?).first()?)));
     // A step away from the pointer, or the socket's tooltip would cover the new node.
     let socket = joined.and_then(|(anchor, row)| {
         Some(row.place()?.to_vec2() - vec2(if anchor.is_output { 18.0 } else { -18.0 }, 0.0))

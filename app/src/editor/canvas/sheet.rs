@@ -7,12 +7,15 @@ use egui::epaint::CubicBezierShape;
 use egui::{Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 use kiln_graph::document::{Document, Node, NodeId, Socket};
 use kiln_graph::node::layout::{IN, OUT};
-use kiln_graph::node::{Input, NodeType, Part};
+use kiln_graph::node::{Category, Input, NodeType, Part, Varying};
 use kiln_graph::value::Type;
 use kiln_nodes::registry;
 
+use super::sockets::Loose;
+use crate::editor::inspector::formula;
 use crate::editor::session::Session;
 use crate::editor::thumbnails;
+use crate::fields::{Carried, Flow};
 
 pub const WIDTH: f32 = thumbnails::SIZE.x + 2.0 * PADDING;
 pub const PADDING: f32 = 6.0;
@@ -20,7 +23,7 @@ pub const HEADER: f32 = 24.0;
 pub const FRAME_HEADER: f32 = 34.0;
 pub const ROW: f32 = 19.0;
 pub const REROUTE: Vec2 = vec2(46.0, 22.0);
-/// A row with a field in it.
+/// A row with a control in it.
 const TALL_ROW: f32 = 25.0;
 const FOOTER: f32 = 20.0;
 
@@ -43,6 +46,11 @@ pub struct Row {
     /// `None` for an output.
     pub input: Option<&'static Input>,
     pub is_wired: bool,
+    /// It is of a reroute or a group, and passes on whatever comes in.
+    pub is_relay: bool,
+    pub carried: Carried,
+    /// Its value can be edited on the card.
+    pub has_control: bool,
     /// `None` while it is hidden.
     pub rect: Option<Rect>,
 }
@@ -56,8 +64,17 @@ impl Row {
         End { socket: self.socket(), is_output: self.input.is_none() }
     }
 
-    pub fn has_field(&self) -> bool {
+    pub fn has_own_value(&self) -> bool {
         self.input.is_some_and(Input::has_value) && !self.is_wired
+    }
+
+    pub fn takes_fields(&self) -> bool {
+        self.input.is_some_and(|input| input.varying == Varying::OverMesh)
+    }
+
+    /// Whether it is an input that needs one value, which such a wire cannot give.
+    pub fn refuses(&self, carried: Carried) -> bool {
+        carried == Carried::Varying && self.input.is_some() && !self.takes_fields() && !self.is_relay
     }
 
     pub fn place(&self) -> Option<Pos2> {
@@ -100,6 +117,7 @@ pub struct Card {
 
 fn own_rows(id: NodeId, node: &Node) -> impl Iterator<Item = Row> {
     let declared = registry().get(&node.type_id).into_iter();
+    let is_relay = declared.clone().any(|declared| declared.part.is_relay());
     let row = move |name, label: &'static str, help, ty, input: Option<_>| Row {
         node: id,
         name,
@@ -108,6 +126,9 @@ fn own_rows(id: NodeId, node: &Node) -> impl Iterator<Item = Row> {
         ty,
         input,
         is_wired: input.is_some() && node.wires.contains_key(name),
+        is_relay,
+        carried: Carried::Value,
+        has_control: false,
         rect: None,
     };
     let outputs = declared
@@ -139,8 +160,13 @@ fn port_rows(document: &Document, group: NodeId) -> Vec<Row> {
     ports.filter_map(row).collect()
 }
 
+/// Whether a node puts fields on a mesh, as Set Surface does. Its sockets for them are what it is for.
+pub fn ends_fields(declared: &NodeType) -> bool {
+    declared.category == Category::Field && declared.inputs.iter().any(|input| input.ty() == Type::Mesh)
+}
+
 impl Card {
-    pub fn new(document: &Document, id: NodeId, node: Arc<Node>) -> Self {
+    pub fn new(document: &Document, flow: &Flow, id: NodeId, node: Arc<Node>) -> Self {
         let (declared, origin) = (registry().get(&node.type_id), point(node.position));
         let part = declared.map_or(Part::Work, |declared| declared.part);
         let mut rows = match part {
@@ -152,6 +178,13 @@ impl Card {
             }
             Part::Work | Part::Reroute => own_rows(id, &node).collect(),
         };
+        for row in rows.iter_mut().filter(|row| row.ty.is_numeric()) {
+            let source = match row.input {
+                Some(_) => document.nodes.get(&row.node).and_then(|node| node.wires_into(row.name).last().cloned()),
+                None => Some(row.socket()),
+            };
+            row.carried = source.map_or(Carried::Value, |source| flow.carried(document, &source));
+        }
         let sized = |default: Vec2| {
             node.size.map_or(default, |size| point(size).to_vec2().clamp(vec2(100.0, 44.0), Vec2::splat(1e5)))
         };
@@ -167,22 +200,31 @@ impl Card {
             return Self { id, node, declared, part, rect, thumbnail: Rect::NOTHING, rows };
         }
 
-        // Inputs with no field share their rows with the outputs.
+        // Inputs with no control share their rows with the outputs.
         let (mut outputs_end, mut inputs_end) = (0.0, 0.0f32);
         for row in &mut rows {
-            let is_hidden = |input| {
-                row.has_field() && part == Part::Work && !(node.expanded && document.matters(&node, input, registry()))
-            };
+            let mut is_hidden = false;
+            if let Some(input) = row.input.filter(|_| row.has_own_value()) {
+                let matters = document.matters(&node, input, registry());
+                let is_prominent = formula::is_formula(input) || input.optional && document.is_set(&node, input);
+                row.has_control = part != Part::Work || matters && (node.expanded || is_prominent);
+                is_hidden = !(row.has_control || matters && row.takes_fields() && declared.is_some_and(ends_fields));
+            }
             let (top, height) = match row.input {
                 None => (outputs_end, ROW),
-                Some(input) if is_hidden(input) => continue,
-                Some(_) if row.has_field() => (inputs_end.max(outputs_end), TALL_ROW),
+                Some(_) if is_hidden => continue,
+                Some(input) if row.has_control && formula::is_formula(input) => {
+                    (inputs_end.max(outputs_end), formula::HEIGHT + 4.0)
+                }
+                Some(_) if row.has_control => (inputs_end.max(outputs_end), TALL_ROW),
                 Some(_) => (inputs_end, ROW),
             };
             *(if row.input.is_none() { &mut outputs_end } else { &mut inputs_end }) = top + height;
             row.rect = Some(Rect::from_min_size(origin + vec2(0.0, HEADER + 3.0 + top), vec2(WIDTH, height)));
         }
-        let is_picture = rows.first().is_some_and(|row| matches!(row.ty, Type::Image | Type::Mesh | Type::Melt));
+        let is_picture = rows.first().is_some_and(|row| {
+            matches!(row.ty, Type::Image | Type::Mesh | Type::Melt) || row.carried == Carried::Varying
+        });
         let thumbnail = Rect::from_min_size(
             origin + vec2(PADDING, HEADER + 6.0 + inputs_end.max(outputs_end)),
             vec2(thumbnails::SIZE.x, if is_picture { thumbnails::SIZE.y } else { 24.0 }),
@@ -206,11 +248,11 @@ impl Card {
         Self { rect: self.rect.translate(by), thumbnail: self.thumbnail.translate(by), rows, ..self.clone() }
     }
 
-    /// The sockets that `end` could be joined to, hidden ones too. Those for wires come first.
-    pub fn fitting(&self, end: &End, ty: Type) -> Vec<&Row> {
-        let mut rows: Vec<&Row> =
-            self.rows.iter().filter(|row| row.input.is_some() == end.is_output && row.ty == ty).collect();
-        rows.sort_by_key(|row| row.input.is_some_and(Input::has_value));
+    /// The sockets that a wire could be joined to, hidden ones too. Those of its own type come first, and of these
+    /// the ones that take only wires.
+    pub fn fitting(&self, loose: Loose) -> Vec<&Row> {
+        let mut rows = Vec::from_iter(self.rows.iter().filter(|row| loose.fits(row)));
+        rows.sort_by_key(|row| (row.ty != loose.ty(), row.input.is_some_and(Input::has_value)));
         rows
     }
 }
@@ -222,6 +264,9 @@ pub struct Wire {
     pub cards: [NodeId; 2],
     pub ends: [Pos2; 2],
     pub ty: Option<Type>,
+    pub carried: Carried,
+    /// It brings a field to an input that needs one value.
+    pub is_refused: bool,
 }
 
 pub fn curve([from, to]: [Pos2; 2]) -> CubicBezierShape {
@@ -256,6 +301,7 @@ impl Wire {
 pub struct Sheet {
     pub document: Arc<Document>,
     pub group: Option<NodeId>,
+    pub flow: Flow,
     /// In order of id.
     pub cards: Vec<Card>,
     pub wires: Vec<Wire>,
@@ -267,20 +313,25 @@ impl Sheet {
     pub fn of(session: &Session) -> Self {
         let (document, group) = (session.document().clone(), session.group);
         let own = document.nodes.iter().filter(|(_, node)| node.group == group);
-        let cards = own.map(|(&id, node)| Card::new(&document, id, node.clone())).collect();
-        let mut sheet = Self { document: document.clone(), group, cards, ..Self::default() };
+        let flow = Flow::of(&document);
+        let cards = own.map(|(&id, node)| Card::new(&document, &flow, id, node.clone())).collect();
+        let mut sheet = Self { document: document.clone(), group, flow, cards, ..Self::default() };
         for (&id, _) in document.nodes.iter().filter(|(_, node)| node.group != group) {
             document.stand_in(id, group).into_iter().for_each(|card| sheet.members.entry(card).or_default().push(id));
         }
         let wire = |(from, to, input): (&Socket, NodeId, &str)| {
             let ((source, start, ty), (target, end, _)) =
                 (sheet.place(from.node, &from.name, true)?, sheet.place(to, input, false)?);
+            let row =
+                sheet.card(target)?.rows.iter().find(|row| row.node == to && row.name == input && row.input.is_some());
             (source != target).then(|| Wire {
                 from: from.clone(),
                 to: Socket::new(to, input),
                 cards: [source, target],
                 ends: [start, end],
                 ty,
+                carried: row.map_or(Carried::Value, |row| row.carried),
+                is_refused: row.is_some_and(|row| row.refuses(row.carried)),
             })
         };
         sheet.wires = document.wires().filter_map(wire).collect();

@@ -7,6 +7,7 @@ use kiln_graph::node::Part;
 use super::moving::{Moving, wire_under};
 use super::node::{NodeView, READABLE};
 use super::sheet::{Card, Sheet};
+use super::sockets::Loose;
 use super::typing::Typing;
 use super::wires::WireDrag;
 use super::{Canvas, boxes, knife, wires};
@@ -61,7 +62,7 @@ impl Canvas {
         if modifiers.shift && !ui.ctx().text_edit_focused() {
             ui.input_mut(|input| (input.modifiers.ctrl, input.modifiers.shift) = (true, false));
         }
-        let wiring = self.drag.as_ref().and_then(|drag| drag.anchor.ty(&sheet.document));
+        let wiring = self.drag.as_ref().and_then(|drag| Loose::of(sheet, &drag.anchor));
         let mut nodes = NodeView { session, sheet, thumbnails: &mut self.thumbnails, zoom, wiring, grabbed: None };
         let (mut opened, mut menu_node) = (None, None);
         let response = graph.show(&mut view, ui, |ui, show| {

@@ -1,15 +1,18 @@
 //! Draws the wires, and makes new ones.
 
-use egui::{Color32, Painter, Pos2, Shape, Stroke};
+use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke};
 use kiln_graph::document::{Edit, NodeId, Socket};
 use kiln_nodes::registry;
 
+use super::node::READABLE;
 use super::sheet::{End, Sheet, Wire, curve};
 use crate::editor::session::Session;
 use crate::editor::theme;
+use crate::fields::Carried;
 
 /// How near to a socket a wire snaps, in canvas units.
 const SNAP: f32 = 22.0;
+const LONGEST_DASHED: f32 = 20_000.0;
 
 fn stroke(color: Color32, zoom: f32) -> Stroke {
     Stroke::new(2.0 / zoom.sqrt(), color)
@@ -28,16 +31,31 @@ pub fn paint_all(
         drag.is_some_and(|drag| drag.anchor.socket == wire.from && drag.lifted.as_ref() == Some(&wire.to))
     };
     let area = painter.clip_rect().expand(4.0);
-    let shapes = sheet.wires.iter().enumerate().filter(|(_, wire)| !is_lifted(wire)).filter_map(|(index, wire)| {
-        let path = Some(wire.path_in(area, 0.3 / zoom)).filter(|path| !path.is_empty())?;
+    let mut shapes = Vec::new();
+    for (index, wire) in sheet.wires.iter().enumerate().filter(|(_, wire)| !is_lifted(wire)) {
+        let path = wire.path_in(area, 0.3 / zoom);
+        if path.is_empty() {
+            continue;
+        }
         let is_lit = wire.cards.iter().any(|card| session.selection.contains(card));
         let color = wire.ty.map_or(theme::WEAK, theme::type_color).gamma_multiply(if is_lit { 1.0 } else { 0.7 });
-        Some(Shape::line(
-            path,
-            if marked.contains(&index) { stroke(Color32::WHITE, zoom / 3.0) } else { stroke(color, zoom) },
-        ))
-    });
-    painter.extend(shapes.collect::<Vec<_>>());
+        let stroke = match () {
+            () if marked.contains(&index) => stroke(Color32::WHITE, zoom / 3.0),
+            () if wire.is_refused => stroke(theme::ERROR, zoom),
+            () => stroke(color, zoom),
+        };
+        add_line(&mut shapes, path, stroke, wire.carried, zoom);
+    }
+    painter.extend(shapes);
+}
+
+/// A field's wire is dashed, unless it is too far away or too long for the dashes to be worth drawing.
+fn add_line(shapes: &mut Vec<Shape>, path: Vec<Pos2>, stroke: Stroke, carried: Carried, zoom: f32) {
+    if carried.is_field() && zoom >= READABLE && Rect::from_points(&path).size().length() < LONGEST_DASHED {
+        Shape::dashed_line_many(&path, stroke, 7.0, 4.0, shapes);
+    } else {
+        shapes.push(Shape::line(path, stroke));
+    }
 }
 
 /// A wire that follows the pointer.
@@ -103,7 +121,14 @@ impl WireDrag {
             self.anchor.ty(&sheet.document).map_or(theme::WEAK, theme::type_color)
         };
         let ends = if self.anchor.is_output { [start, end] } else { [end, start] };
-        painter.line(curve(ends).flatten(Some(0.3 / zoom)), stroke(color, zoom));
+        let carried = if self.anchor.is_output {
+            sheet.flow.carried(&sheet.document, &self.anchor.socket)
+        } else {
+            Carried::Value
+        };
+        let mut shapes = Vec::new();
+        add_line(&mut shapes, curve(ends).flatten(Some(0.3 / zoom)), stroke(color, zoom), carried, zoom);
+        painter.extend(shapes);
         refusal
     }
 

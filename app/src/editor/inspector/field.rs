@@ -9,6 +9,7 @@ use kiln_graph::node::{Input, Kind};
 use kiln_graph::value::Json;
 use serde_json::json;
 
+use super::{formula, optional};
 use crate::editor::session::Session;
 use crate::editor::widgets::{name_widget, text_field};
 use crate::editor::{keyframes, theme};
@@ -17,34 +18,51 @@ pub const HEIGHT: f32 = 22.0;
 
 /// Fills the available width.
 pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input) {
+    if input.optional && !optional::buttons(ui, session, socket, input) {
+        return;
+    }
+    if let Some(value) = control(ui, session, socket, input, input.label) {
+        session.set_now(socket, value);
+    }
+}
+
+/// The widget alone, which goes by `name`. It gives the value that it is dragged to, and leaves setting that to the caller.
+pub fn control(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input, name: &str) -> Option<Json> {
     let value = &session.value_now(socket);
     let (id, text) = (ui.id().with(socket), value.as_str().unwrap_or_default());
     if input.can_be_animated() {
         keyframes::take_keys(ui, session, socket);
         ui.visuals_mut().override_text_color = keyframes::color(session, socket);
     }
-    let changed = match &input.kind {
-        Kind::Number(_) => number(ui, input, input.label, value.as_f64().unwrap_or_default()),
+    match &input.kind {
+        Kind::Number(_) => number(ui, input, name, value.as_f64().unwrap_or_default()),
         Kind::Switch => {
             let mut on = value.as_bool().unwrap_or_default();
             let response = ui.checkbox(&mut on, "");
-            name_widget(&response, input.label);
+            name_widget(&response, name);
             response.changed().then(|| json!(on))
         }
-        Kind::Vector => vector(ui, input, triple(value)),
+        Kind::Vector => vector(ui, input, name, triple(value)),
         Kind::Color => {
             let mut rgb = triple(value).map(|x| x as f32);
             ui.spacing_mut().interact_size = vec2(ui.available_width(), HEIGHT);
             let response = egui::color_picker::color_edit_button_rgb(ui, &mut rgb);
-            name_widget(&response, input.label);
+            name_widget(&response, name);
             response.changed().then(|| json!(rgb.map(|x| (f64::from(x) * 1e4).round() / 1e4)))
         }
         Kind::Text => {
             if let Some(names) = input.names {
-                super::names::menu(ui, session, socket, input.label, names);
+                super::names::menu(ui, session, socket, name, names);
             }
             // Its own step, since the click that ends the typing may begin a drag.
-            text_field(ui, id, input.label, text, "").map(|text| session.edit(Edit::Set(socket.clone(), json!(text))));
+            let typed = if formula::is_formula(input) {
+                formula::show(ui, id, name, text)
+            } else {
+                text_field(ui, id, name, text, "")
+            };
+            if let Some(typed) = typed {
+                session.edit(Edit::Set(socket.clone(), json!(typed)));
+            }
             None
         }
         Kind::Choice(options) => choice(ui, id, input, options, text),
@@ -61,9 +79,6 @@ pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input) 
             None
         }
         Kind::Wire(_) => None,
-    };
-    if let Some(value) = changed {
-        session.set_now(socket, value);
     }
 }
 
@@ -110,7 +125,7 @@ pub fn number(ui: &mut Ui, input: &Input, name: &str, before: f64) -> Option<Jso
     (value != before).then(|| if range.whole { json!(value.round() as i64) } else { json!(value) })
 }
 
-fn vector(ui: &mut Ui, input: &Input, before: [f64; 3]) -> Option<Json> {
+fn vector(ui: &mut Ui, input: &Input, name: &str, before: [f64; 3]) -> Option<Json> {
     let mut value = before;
     ui.spacing_mut().item_spacing.x = 2.0;
     ui.spacing_mut().button_padding.x = 2.0;
@@ -126,7 +141,7 @@ fn vector(ui: &mut Ui, input: &Input, before: [f64; 3]) -> Option<Json> {
         });
         name_widget(
             &ui.add_sized([width, HEIGHT], field).on_hover_text(format!("{axis} {}", input.unit)),
-            &format!("{} {axis}", input.label),
+            &format!("{name} {axis}"),
         );
     }
     (value != before).then(|| json!(value))

@@ -2,15 +2,17 @@
 
 pub mod curves;
 pub mod field;
+pub mod formula;
 mod names;
+mod optional;
 mod tables;
 
 use egui::{Align, Frame, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, pos2, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Document, Edit, NodeId, Socket};
-use kiln_graph::eval::Status;
+use kiln_graph::eval::{Cause, Status};
 use kiln_graph::node::layout::IN;
-use kiln_graph::node::{Input, Kind, NodeType, Part};
+use kiln_graph::node::{Input, Kind, NodeType, Part, Varying};
 use kiln_graph::value::{Type, Value};
 use kiln_nodes::attributes::column;
 use kiln_nodes::registry;
@@ -103,6 +105,11 @@ fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId) {
     });
     ui.weak(node_type.help);
     problems(ui, &status);
+    if let Some(&cause) =
+        session.live.frozen.get(&id).filter(|_| !status.warnings.iter().any(|own| is_about_freezing(own)))
+    {
+        boxed(ui, theme::FROZEN, &frozen_text(cause));
+    }
     let members = session.live.statuses.iter().filter(|(member, status)| {
         status.error.is_some() && document.nesting(**member).skip(1).any(|group| group == id)
     });
@@ -163,11 +170,24 @@ fn problems(ui: &mut Ui, status: &Status) {
     let blocked = status.blocked.then(|| "waiting for an error upstream to be mended".to_owned());
     let errors = status.error.iter().map(|text| (theme::ERROR, text));
     for (color, text) in errors.chain(status.warnings.iter().chain(&blocked).map(|text| (theme::WARNING, text))) {
-        Frame::new().fill(color.gamma_multiply(0.1)).corner_radius(4).inner_margin(6).show(ui, |ui| {
-            ui.set_width(ui.available_width());
-            ui.add(Label::new(RichText::new(capitalized(text)).color(color)).selectable(true).wrap());
-        });
+        boxed(ui, color, text);
     }
+}
+
+fn boxed(ui: &mut Ui, color: egui::Color32, text: &str) {
+    Frame::new().fill(color.gamma_multiply(0.1)).corner_radius(4).inner_margin(6).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.add(Label::new(formula::message(text, 13.0, color)).selectable(true).wrap());
+    });
+}
+
+pub fn frozen_text(cause: Cause) -> String {
+    format!("{} Frozen in a game: {}", icon::SNOWFLAKE, cause.explain())
+}
+
+/// Whether an export has warned of what [`frozen_text`] says.
+pub fn is_about_freezing(warning: &str) -> bool {
+    warning.starts_with("frozen in a game")
 }
 
 fn outputs(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId, node_type: &NodeType) {
@@ -242,7 +262,10 @@ fn input_row(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input,
         return;
     }
 
-    cell(ui, field_cell, |ui| field::show(ui, session, socket, input));
+    // A formula needs the panel's whole width.
+    let is_formula = formula::is_formula(input);
+    let place = if is_formula { ui.allocate_space(vec2(ui.available_width(), formula::HEIGHT)).1 } else { field_cell };
+    cell(ui, place, |ui| field::show(ui, session, socket, input));
     if input.can_be_animated() && !is_exposed {
         keyframes::button(ui, key, session, socket, label);
     }
@@ -251,7 +274,9 @@ fn input_row(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input,
         && (*value == input.default
             || !matches!(input.kind, Kind::Table(_)) && input.read(value) == input.read(&input.default));
     if cell(ui, reset, |ui| {
-        !is_default && icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, &format!("Reset {label}"), false).clicked()
+        !is_default
+            && !input.optional
+            && icon_button(ui, icon::ARROW_COUNTER_CLOCKWISE, &format!("Reset {label}"), false).clicked()
     }) {
         session.edit_all(
             "Reset",
@@ -296,5 +321,8 @@ pub fn help(ui: &mut Ui, input: &Input) {
     }
     if input.fixed {
         ui.weak("It cannot change with time.");
+    }
+    if input.varying == Varying::OverTime {
+        ui.weak("It follows time and Game Values in a game.");
     }
 }

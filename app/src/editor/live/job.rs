@@ -1,14 +1,14 @@
 //! What the worker does for one request: the viewed output, the probes, and then every other node.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use kiln_graph::bake::FileList;
-use kiln_graph::document::{Document, NodeId};
+use kiln_graph::document::{Document, NodeId, Socket};
 use kiln_graph::error::contain_panic;
 use kiln_graph::eval::{Evaluation, Evaluator, Key, Progress};
-use kiln_graph::value::Value;
+use kiln_graph::value::{Type, Value};
 use kiln_graph::{Error, Result};
 use kiln_nodes::registry;
 
@@ -16,6 +16,7 @@ use super::updates::{Update, UpdateSender};
 use super::{PanelNeeds, Preview, Shown};
 use crate::editor::session::Session;
 use crate::editor::thumbnails;
+use crate::fields::{Fallback, FieldView, Viewer};
 use crate::render::painted::painted;
 use crate::render::{Models, value_range};
 
@@ -40,21 +41,8 @@ impl Job {
     pub fn run(&self, evaluator: &mut Evaluator, progress: &Progress) -> Result<()> {
         progress.spare_for(PATIENCE);
         let mut evaluation = evaluator.begin(&self.document, registry(), self.time, progress).in_sweep(self.sweep);
-        let result = self.document.view.as_ref().map(|socket| {
-            let key = evaluation.key(socket)?.then(Key::of(&self.needs.attribute));
-            if let Some(view) = self.view.as_ref().filter(|view| view.key == key) {
-                return Ok(view.clone());
-            }
-            let mut value = evaluation.output(socket)?;
-            let mut legend = None;
-            if let (Value::Mesh(mesh), Some(name)) = (&value, &self.needs.attribute)
-                && let Ok((mesh, key)) = painted(mesh, name)
-            {
-                value = mesh.into();
-                legend = Some(key);
-            }
-            Ok(Preview { key, shown: self.prepare(value, false)?, legend })
-        });
+        let viewer = Viewer::new(&self.document);
+        let result = self.document.view.as_ref().map(|socket| self.view(&mut evaluation, &viewer, socket));
         if let Some(Err(Error::Cancelled)) = result {
             return Err(Error::Cancelled);
         }
@@ -74,7 +62,7 @@ impl Job {
                 progress.check()?;
                 model.geometry.make_pickable();
             }
-            self.visit_all(&mut evaluation, known, progress)?;
+            self.visit_all(&mut evaluation, &viewer, known, progress)?;
         }
         let uses_time = evaluation.used_time();
         self.sender.send(Update::Finished {
@@ -85,27 +73,95 @@ impl Job {
         Ok(())
     }
 
-    fn visit_all(&self, evaluation: &mut Evaluation, known: &HashMap<NodeId, Key>, progress: &Progress) -> Result<()> {
+    fn view(&self, evaluation: &mut Evaluation, viewer: &Viewer, socket: &Socket) -> Result<Preview> {
+        let field = viewer.view(evaluation, socket, Fallback::Model)?;
+        let key = match &field {
+            Some(field) => field.key,
+            None => evaluation.key(socket)?.then(Key::of(&self.needs.attribute)),
+        };
+        if let Some(view) = self.view.as_ref().filter(|view| view.key == key) {
+            return Ok(view.clone());
+        }
+        if let Some(field) = field {
+            return Ok(Preview { key, shown: self.prepare_field(evaluation, &field, false)?, legend: None });
+        }
+        let mut value = evaluation.output(socket)?;
+        let mut legend = None;
+        if let (Value::Mesh(mesh), Some(name)) = (&value, &self.needs.attribute)
+            && let Ok((mesh, key)) = painted(mesh, name)
+        {
+            value = mesh.into();
+            legend = Some(key);
+        }
+        Ok(Preview { key, shown: self.prepare(value, false)?, legend })
+    }
+
+    fn visit_all(
+        &self,
+        evaluation: &mut Evaluation,
+        viewer: &Viewer,
+        known: &HashMap<NodeId, Key>,
+        progress: &Progress,
+    ) -> Result<()> {
         let mut files = FileList::default();
+        let mut frozen = BTreeMap::new();
         for &id in self.document.nodes.keys().filter(|&&id| !self.document.part(id, registry()).is_relay()) {
-            let face = Session::face_of(&self.document, id).and_then(|face| Some((evaluation.key(&face).ok()?, face)));
-            if face.as_ref().map(|(key, _)| key) != known.get(&id) {
-                let preview = face.and_then(|(key, face)| {
-                    Some(Preview {
-                        key,
-                        shown: evaluation.output(&face).and_then(|value| self.prepare(value, true)).ok()?,
-                        legend: None,
-                    })
-                });
-                progress.check()?;
-                self.sender.send(Update::Thumbnail(id, preview));
+            let face = Session::face_of(&self.document, id);
+            let known = known.get(&id).copied();
+            let thumbnail = face.as_ref().map(|face| self.thumbnail(evaluation, viewer, face, known));
+            progress.check()?;
+            match thumbnail {
+                Some(Ok(None)) => {}
+                Some(Ok(preview)) => self.sender.send(Update::Thumbnail(id, preview)),
+                _ if known.is_some() => self.sender.send(Update::Thumbnail(id, None)),
+                _ => {}
+            }
+            // Only meshes reach a game, so what is frozen elsewhere does no harm yet.
+            if let Some(mesh) = face.filter(|face| self.document.output_type(face, registry()) == Some(Type::Mesh)) {
+                frozen.extend(evaluation.frozen(&mesh).unwrap_or_default());
             }
             // Its errors, like the others, arrive with the statuses.
             evaluation.export(id, &mut files).ok();
             progress.check()?;
         }
+        self.sender.send(Update::Frozen(frozen));
         self.sender.send(Update::Statuses(evaluation.statuses()));
         Ok(())
+    }
+
+    /// `None` if it is the one that the UI has.
+    fn thumbnail(
+        &self,
+        evaluation: &mut Evaluation,
+        viewer: &Viewer,
+        face: &Socket,
+        known: Option<Key>,
+    ) -> Result<Option<Preview>> {
+        let field = viewer.view(evaluation, face, Fallback::Ball)?;
+        let key = match &field {
+            Some(field) => field.key,
+            None => evaluation.key(face)?,
+        };
+        if known == Some(key) {
+            return Ok(None);
+        }
+        let shown = match &field {
+            Some(field) => self.prepare_field(evaluation, field, true)?,
+            None => self.prepare(evaluation.output(face)?, true)?,
+        };
+        Ok(Some(Preview { key, shown, legend: None }))
+    }
+
+    fn prepare_field(&self, evaluation: &mut Evaluation, field: &FieldView, small: bool) -> Result<Shown> {
+        match contain_panic(|| field.mesh(evaluation)) {
+            Ok(mesh) => self.prepare(Value::Mesh(mesh), small),
+            // It is no fault of the field's node that the mesh which stands in lacks an attribute.
+            Err(Error::Failed(_)) if small => {
+                Ok(Shown::Words("It shows once it ends on a mesh that has its data".into()))
+            }
+            Err(Error::Failed(cause)) => Ok(Shown::Words(format!("This field cannot be shown here:\n{cause}"))),
+            Err(error) => Err(error),
+        }
     }
 
     fn prepare(&self, value: Value, small: bool) -> Result<Shown> {

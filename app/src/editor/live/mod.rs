@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 
 use kiln_graph::Result;
 use kiln_graph::document::{Document, NodeId, Socket};
-use kiln_graph::eval::{Evaluator, Key, Progress, Status, Worker};
+use kiln_graph::eval::{Cause, Evaluator, Key, Progress, Status, Worker};
 use kiln_graph::value::{Image, Value};
 
 use crate::render::painted::Legend;
@@ -86,6 +86,8 @@ pub struct Live {
     pub probed: Vec<(Socket, Result<Value>)>,
     pub thumbnails: HashMap<NodeId, Preview>,
     pub statuses: BTreeMap<NodeId, Status>,
+    /// The nodes that a game would see frozen.
+    pub frozen: BTreeMap<NodeId, Cause>,
     pub cached_bytes: usize,
     /// How often a node has run.
     pub runs: u64,
@@ -112,6 +114,7 @@ impl Live {
             probed: Vec::new(),
             thumbnails: HashMap::new(),
             statuses: BTreeMap::new(),
+            frozen: BTreeMap::new(),
             cached_bytes: 0,
             runs: 0,
             pace: Pace::default(),
@@ -129,6 +132,7 @@ impl Live {
         self.view_failed = false;
         self.thumbnails.clear();
         self.statuses.clear();
+        self.frozen.clear();
         self.probed.clear();
     }
 
@@ -170,6 +174,7 @@ impl Live {
                 Update::Thumbnail(id, Some(preview)) => drop(self.thumbnails.insert(id, preview)),
                 Update::Thumbnail(id, None) => drop(self.thumbnails.remove(&id)),
                 Update::Statuses(statuses) => self.statuses.extend(statuses),
+                Update::Frozen(frozen) => self.frozen = frozen,
                 Update::Finished { uses_time, cached_bytes, runs } => {
                     self.cached_bytes = cached_bytes;
                     self.runs = runs;

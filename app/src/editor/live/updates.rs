@@ -5,7 +5,7 @@ use std::sync::mpsc::Sender;
 
 use kiln_graph::Result;
 use kiln_graph::document::{NodeId, Socket};
-use kiln_graph::eval::Status;
+use kiln_graph::eval::{Cause, Status};
 use kiln_graph::value::Value;
 
 use super::Preview;
@@ -15,6 +15,7 @@ pub(super) enum Update {
     Probed(Vec<(Socket, Result<Value>)>),
     Thumbnail(NodeId, Option<Preview>),
     Statuses(BTreeMap<NodeId, Status>),
+    Frozen(BTreeMap<NodeId, Cause>),
     Finished { uses_time: bool, cached_bytes: usize, runs: u64 },
     SourcesChanged,
 }

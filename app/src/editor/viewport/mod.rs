@@ -1,6 +1,7 @@
 //! The viewport: the viewed output, in 3D or as an image.
 
 mod flat;
+mod game_values;
 mod gizmo;
 mod overlay;
 mod scene;
@@ -11,6 +12,7 @@ use egui::{Color32, Rect, Sense, Ui};
 use egui_phosphor::regular as icon;
 use glam::Vec2;
 use kiln_graph::eval::Key;
+use kiln_graph::value::Type;
 use kiln_nodes::registry;
 
 use super::live::Shown;
@@ -18,6 +20,7 @@ use super::screen::{Picture, Screen};
 use super::session::Session;
 use super::theme;
 use super::widgets::{capitalized, icon_button, name_widget};
+use crate::fields::is_field_view;
 use crate::render::{FlatView, Model, Shot};
 use flat::{FlatState, Subject};
 use overlay::Corner;
@@ -42,12 +45,24 @@ pub struct Viewport {
     is_flat: bool,
     picture: Option<(Picture, [u32; 2])>,
     drawn: Option<Drawn>,
+    /// The newest model whose shader has compiled. It stays on screen while that of the next one does.
+    ready: Option<(Key, Model)>,
+    game_values: game_values::GameValues,
     failure: Option<String>,
     opened: u64,
 }
 
 fn vector(v: egui::Vec2) -> Vec2 {
     Vec2::new(v.x, v.y)
+}
+
+fn field_legend(session: &Session) -> &'static str {
+    let document = session.document();
+    match document.view.as_ref().and_then(|view| document.output_type(view, registry())) {
+        Some(Type::Number) => "A field   ·   black is 0, white is 1, and blue is below 0",
+        Some(Type::Vector) => "A field   ·   X, Y and Z from 0 to 1 are red, green and blue",
+        _ => "A field of colour",
+    }
 }
 
 impl Viewport {
@@ -77,6 +92,7 @@ impl Viewport {
         if self.picture.as_ref().is_none_or(|(_, made_for)| *made_for != size) {
             (self.picture, self.drawn) = (Some((screen.picture(size), size)), None);
         }
+        let is_compiling = self.take_ready_model(ui.ctx(), session, screen);
         let Some((picture, _)) = &self.picture else { return };
         // The picture is painted first and drawn last, once this frame's input has moved the view.
         let tint = if session.live.view_failed { Color32::from_gray(110) } else { Color32::WHITE };
@@ -101,6 +117,7 @@ impl Viewport {
             }
             None => {
                 let shot = self.scene.interact(ui, &response, session, model, &mut readouts);
+                let key = self.ready.as_ref().map(|(key, _)| *key);
                 Drawn::Scene([key, self.scene.tools.cage.as_ref().map(|cage| cage.key)], shot)
             }
         };
@@ -109,6 +126,7 @@ impl Viewport {
             let outcome = match (&wanted, &subject) {
                 (Drawn::Flat(_, view, _), Some(subject)) => subject.draw(renderer, view, target),
                 (Drawn::Scene(_, shot), _) => {
+                    let model = self.ready.as_ref().map(|(_, model)| model);
                     let tools_cage = self.scene.tools.cage.as_ref().and_then(|cage| cage.shown.model());
                     // A creased mesh that is viewed is its own cage.
                     let own = model.filter(|model| {
@@ -130,6 +148,12 @@ impl Viewport {
                 100.0 * last
             ));
         }
+        if model.is_some_and(|model| is_field_view(&model.mesh)) {
+            readouts.insert(0, field_legend(session).to_owned());
+        }
+        if is_compiling {
+            readouts.insert(0, "Compiling the shader…".to_owned());
+        }
         switcher::show(ui, rect, session, &mut readouts);
         if let Some(Shown::Words(words)) = shown {
             overlay::words(ui, rect, words);
@@ -137,8 +161,23 @@ impl Viewport {
         overlay::readouts(ui, rect, &readouts);
         self.toolbar(ui, rect, session, model);
         self.scene.tools.bar(ui, rect);
+        self.game_values.show(ui, rect, session);
         view.iter().flat_map(|view| &view.legend).for_each(|legend| overlay::legend(ui, rect, legend));
         self.banner(ui, rect, session);
+    }
+
+    /// Returns whether the viewed model is still waiting for its shader.
+    fn take_ready_model(&mut self, ctx: &egui::Context, session: &Session, screen: &mut Screen) -> bool {
+        let Some((key, model)) = session.live.view.as_ref().and_then(|view| Some((view.key, view.shown.model()?)))
+        else {
+            self.ready = None;
+            return false;
+        };
+        let is_ready = self.ready.as_ref().is_some_and(|(known, _)| *known == key) || screen.is_ready(ctx, model);
+        if is_ready {
+            self.ready = Some((key, model.clone()));
+        }
+        !is_ready
     }
 
     fn toolbar(&mut self, ui: &mut Ui, rect: Rect, session: &mut Session, model: Option<&Model>) {

@@ -9,7 +9,7 @@ use crate::editor::widgets::name_widget;
 use crate::render::Camera;
 use crate::render::painted::{Legend, ramp};
 
-const MARGIN: f32 = 8.0;
+pub const MARGIN: f32 = 8.0;
 const GLASS: Color32 = Color32::from_rgba_premultiplied(14, 15, 18, 205);
 
 pub const AXES: [(Vec3, &str, Color32); 3] = [
@@ -33,7 +33,7 @@ pub enum Corner {
     Choices,
 }
 
-fn glass() -> Frame {
+pub fn glass() -> Frame {
     Frame::new().fill(GLASS).corner_radius(5)
 }
 

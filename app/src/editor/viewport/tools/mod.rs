@@ -86,7 +86,7 @@ pub struct Tools {
 /// Each tool's table, icon, name and hint.
 const TOOLS: [(Table, &str, &str, &str); 6] = [
     (Table::Strokes, icon::PAINT_BRUSH, "Paint", "Drag: paint   ·   [ and ]: brush size"),
-    (Table::Hits, icon::CROSSHAIR, "Hit", "Click the tree: hit it"),
+    (Table::Hits, icon::CROSSHAIR, "Hit", "Click the model: hit it, now"),
     (Table::Damage, icon::HAMMER, "Damage", "Click a part: damage it   ·   Drag over parts: sweep"),
     (Table::HierarchyEdits, icon::PENCIL_SIMPLE, "Edit", "Click a branch: correct it"),
     (Table::Creases, icon::BEZIER_CURVE, "Crease", "Press on an edge and drag sideways: set its sharpness"),
@@ -182,9 +182,10 @@ impl Tools {
     ) -> bool {
         let mut pointing = pointing;
         let effects = &pointing.model.mesh.effects;
+        let has_impacts = session.table_input(Table::Hits).is_some_and(|hits| tree::is_of_impacts(session, &hits));
         let applies = |table: Table| match table {
             Table::Damage => effects.visibility.is_some(),
-            Table::Hits => effects.bend.is_some(),
+            Table::Hits => effects.bend.is_some() || has_impacts,
             Table::HierarchyEdits => pointing.model.mesh.hierarchy.is_some(),
             Table::Creases => true,
             Table::Pours => effects.lava.is_some(),
@@ -192,7 +193,10 @@ impl Tools {
             Table::Health | Table::Curve | Table::Ramp => false,
         };
         self.offer(session, applies);
-        if self.active().is_some_and(|(table, _)| *table == Table::Strokes) && pointing.contact.is_none() {
+        // These work on any mesh, which the worker may not have made pickable.
+        let picks_any_mesh =
+            |(table, _): &(Table, Socket)| *table == Table::Strokes || *table == Table::Hits && has_impacts;
+        if self.active().is_some_and(picks_any_mesh) && pointing.contact.is_none() {
             let model = pointing.model;
             pointing.contact = pointing
                 .ray

@@ -1,4 +1,4 @@
-//! Click a tree to hit it, or to correct its hierarchy.
+//! Click a tree or a mesh with impacts to hit it, or a tree to correct its hierarchy.
 
 use egui::{Button, DragValue, Ui};
 use glam::Vec3;
@@ -34,6 +34,11 @@ pub fn describe(pointing: &Pointing, shot: &mut Shot, readouts: &mut Vec<String>
             branch.family_end - index - 1
         ));
     }
+}
+
+/// Whether a table of hits is that of an Impacts node, which needs no tree.
+pub fn is_of_impacts(session: &Session, hits: &Socket) -> bool {
+    session.document().nodes.get(&hits.node).is_some_and(|node| node.type_id == "field.impacts")
 }
 
 pub struct HitTool {

@@ -1,0 +1,64 @@
+//! What an export would hold for one mesh and engine: its text files and its cost.
+
+use std::sync::Arc;
+
+use kiln_graph::error::contain_panic;
+use kiln_graph::text::{counted, grouped};
+use kiln_graph::value::Mesh;
+use kiln_graph::{Error, Result};
+use kiln_nodes::layers;
+use kiln_shaders::engines::{Engine, Package, Source};
+
+#[derive(Clone)]
+pub struct Subject {
+    pub mesh: Arc<Mesh>,
+    pub engine: Engine,
+    /// Safe in any language.
+    pub name: String,
+}
+
+impl PartialEq for Subject {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.mesh, &other.mesh) && self.engine == other.engine && self.name == other.name
+    }
+}
+
+pub struct Listing {
+    /// The shader comes first.
+    pub files: Vec<Source>,
+    /// Each a heading and its figures.
+    pub costs: [(&'static str, String); 3],
+    pub warnings: Vec<String>,
+}
+
+impl Listing {
+    pub fn of(subject: &Subject) -> Result<Self> {
+        contain_panic(|| {
+            let mesh = layers::adopted(subject.mesh.clone());
+            if mesh.layers.is_empty() {
+                return Err(
+                    "this mesh carries no effect, so it needs no shader; try Set Surface or Set Position".into()
+                );
+            }
+            let package = Package::new(&mesh, subject.engine, &subject.name, 0.0)?;
+            let mut files = package.sources().map_err(Error::from_cause)?;
+            files.sort_by_key(|file| !file.text.contains(package.code.kiln_shade.trim()));
+            let program = &package.program;
+            let work =
+                |operations, samples| format!("{}, {}", counted(operations, "operation"), counted(samples, "sample"));
+            let uv_sets = program.uv_set_count();
+            let data = format!(
+                "{} UV {}, {}",
+                grouped(uv_sets),
+                if uv_sets == 1 { "set" } else { "sets" },
+                counted(program.bindings.textures.len(), "texture")
+            );
+            let costs = [
+                ("Data", data),
+                ("Each vertex", work(program.cost.vertex_operations, program.cost.vertex_samples)),
+                ("Each pixel", work(program.cost.pixel_operations, program.cost.pixel_samples)),
+            ];
+            Ok(Self { files, costs, warnings: package.warnings })
+        })
+    }
+}

@@ -1,0 +1,106 @@
+//! Sliders over the picture for the values that a game sets by name.
+
+use std::collections::BTreeMap;
+
+use egui::{Align, Button, Label, Layout, Rect, ScrollArea, Ui, UiBuilder, vec2};
+use egui_phosphor::regular as icon;
+use kiln_graph::document::{Document, Socket};
+use kiln_graph::node::Input;
+use kiln_graph::node::layout::IN;
+use kiln_nodes::fields::GAME_VALUES;
+use kiln_nodes::registry;
+
+use super::overlay;
+use crate::editor::inspector::{cell, field};
+use crate::editor::session::Session;
+use crate::editor::widgets::name_widget;
+
+const WIDTH: f32 = 236.0;
+const NAME_WIDTH: f32 = 84.0;
+/// Room for the bars above, and for the axes below.
+const ABOVE: f32 = 70.0;
+const BELOW: f32 = 90.0;
+
+/// The nodes of one name and type.
+struct Entry {
+    name: String,
+    declared: &'static Input,
+    /// Where their values are kept. A value that other nodes compute has no such place.
+    holders: Vec<Socket>,
+}
+
+/// The input that holds what `input` gets: itself, or the socket of a group that leads to it.
+fn holder(document: &Document, input: Socket) -> Option<Socket> {
+    let Some(wire) = document.nodes.get(&input.node)?.wires_into(&input.name).last() else { return Some(input) };
+    let source = document.resolve(wire, registry())?.node;
+    document.part(source, registry()).is_relay().then(|| Socket::new(source, IN))
+}
+
+fn entries(session: &Session) -> Vec<Entry> {
+    let document = session.document();
+    let mut entries = BTreeMap::new();
+    for (&id, node) in &document.nodes {
+        if !GAME_VALUES.contains(&node.type_id.as_str()) || document.is_bypassed(id) {
+            continue;
+        }
+        let value = Socket::new(id, "value");
+        let Some(declared) = document.input(&value, registry()) else { continue };
+        let name = match holder(document, Socket::new(id, "name")) {
+            Some(typed) => session.value(&typed).as_str(),
+            // The node's readout is the name that it has been given.
+            None => session.live.statuses.get(&id).and_then(|status| status.notes.first()).map(String::as_str),
+        };
+        let Some(name) = name.map(str::trim).filter(|name| !name.is_empty()) else { continue };
+        let fresh = || Entry { name: name.to_owned(), declared, holders: Vec::new() };
+        entries.entry((name, &node.type_id)).or_insert_with(fresh).holders.extend(holder(document, value));
+    }
+    entries.into_values().collect()
+}
+
+#[derive(Default)]
+pub struct GameValues {
+    is_folded: bool,
+}
+
+impl GameValues {
+    pub fn show(&mut self, ui: &mut Ui, picture: Rect, session: &mut Session) {
+        let entries = entries(session);
+        if entries.is_empty() {
+            return;
+        }
+        let height = (picture.height() - ABOVE - BELOW).max(3.0 * field::HEIGHT);
+        let place =
+            Rect::from_min_size(picture.right_top() + vec2(-WIDTH - overlay::MARGIN, ABOVE), vec2(WIDTH, height));
+        let builder = UiBuilder::new().id_salt("game values").max_rect(place).layout(Layout::top_down(Align::LEFT));
+        overlay::glass().inner_margin(6).show(&mut ui.new_child(builder), |ui| {
+            ui.set_width(ui.available_width());
+            let caret = if self.is_folded { icon::CARET_RIGHT } else { icon::CARET_DOWN };
+            let title = ui.add(Button::new(format!("{caret}  Game Values")).frame(false));
+            name_widget(&title, "Game Values");
+            self.is_folded ^= title.on_hover_text("What a game sets by name. Drag one to try it.").clicked();
+            if !self.is_folded {
+                ScrollArea::vertical().min_scrolled_height(0.0).show(ui, |ui| {
+                    for entry in &entries {
+                        row(ui, session, entry);
+                    }
+                });
+            }
+        });
+    }
+}
+
+fn row(ui: &mut Ui, session: &mut Session, entry: &Entry) {
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), field::HEIGHT));
+    let (name, control) = rect.split_left_right_at_x(rect.left() + NAME_WIDTH);
+    cell(ui, name, |ui| ui.add(Label::new(&entry.name).truncate()));
+    let Some(first) = entry.holders.first() else {
+        cell(ui, control, |ui| ui.weak("Set by a wire"));
+        return;
+    };
+    let name = format!("Game Value {}", entry.name);
+    if let Some(value) = cell(ui, control, |ui| field::control(ui, session, first, entry.declared, &name)) {
+        for holder in &entry.holders {
+            session.set_now(holder, value.clone());
+        }
+    }
+}
