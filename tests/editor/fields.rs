@@ -19,7 +19,7 @@ fn dissolve_nodes() -> Vec<Json> {
         json!({"id": 2, "type": "field.noise", "position": [0, 0]}),
         json!({"id": 3, "type": "field.game_value", "position": [0, 220], "values": {"name": "dissolve"}}),
         json!({"id": 4, "type": "value.compare", "position": [250, 0], "wires": {"a": ["2.value"], "b": ["3.value"]}}),
-        json!({"id": 5, "type": "field.set_surface", "position": [520, 0], "wires": {"mesh": ["1.mesh"], "alpha": ["4.value"]}}),
+        json!({"id": 5, "type": "field.set_surface", "position": [520, 0], "wires": {"mesh": ["1.mesh"], "alpha": ["4.mask"]}}),
     ]
 }
 
@@ -47,6 +47,15 @@ fn a_field_shows_on_the_mesh_where_it_ends_or_else_on_a_ball() {
     );
     assert_eq!(viewed(&artist).geometry.vertices.triangles.len(), BOX_TRIANGLES);
     assert!(artist.session().live.statuses.values().all(|status| status.error.is_none()));
+}
+
+#[test]
+fn a_node_that_can_take_fields_shows_its_number_while_it_gets_none() {
+    let mut artist = with_dissolve("4.mask", []);
+    artist.select("Compare");
+    artist.click("Disconnect A");
+    assert!(matches!(&artist.session().live.view.as_ref().unwrap().shown, Shown::Words(words) if words == "0"));
+    assert_eq!(thumbnail_triangles(&artist, 4), None);
 }
 
 #[test]
@@ -127,7 +136,8 @@ fn the_shader_panel_copies_the_file_that_the_export_writes() {
     let mut bake = std::process::Command::new(env!("CARGO_BIN_EXE_kiln"));
     let baked = bake.arg("bake").arg(artist.path("given.kiln")).arg("--out").arg(artist.path("out")).output().unwrap();
     assert!(baked.status.success(), "{baked:?}");
-    assert_eq!(*copied, std::fs::read_to_string(artist.path("out/godot/effect.gdshader")).unwrap());
+    let written = std::fs::read_to_string(artist.path("out/godot/effect.gdshader")).unwrap();
+    assert_eq!(copied, written.split("\n// Exporting again replaces").next().unwrap());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use kiln_graph::document::{Document, NodeId, Socket};
-use kiln_graph::node::Form;
+use kiln_graph::node::{Category, Form, NodeType, Output};
 use kiln_nodes::fields::GAME_VALUES;
 use kiln_nodes::registry;
 
@@ -30,8 +30,29 @@ pub struct Flow {
     taken_in: HashMap<NodeId, Carried>,
 }
 
-fn form(document: &Document, output: &Socket) -> Option<Form> {
-    Some(document.node_type(output.node, registry())?.find_output(&output.name)?.form)
+/// Where what an output carries comes from.
+#[derive(PartialEq)]
+enum Origin {
+    Own(Carried),
+    Inputs,
+}
+
+fn origin(declared: &NodeType, output: &Output) -> Origin {
+    match output.form {
+        Form::Value => Origin::Own(Carried::Value),
+        Form::Either(_) => Origin::Inputs,
+        // Such as Mix, which is built as a field but reads nothing of the mesh by itself.
+        Form::Field(_) if declared.category == Category::Value => Origin::Inputs,
+        Form::Field(_) if GAME_VALUES.contains(&declared.id) => Origin::Own(Carried::Uniform),
+        Form::Field(_) => Origin::Own(Carried::Varying),
+    }
+}
+
+/// The node behind an output, through any reroutes, ports and bypassed nodes.
+fn source(document: &Document, output: &Socket) -> Option<(NodeId, Origin)> {
+    let output = document.resolve(output, registry())?;
+    let declared = document.node_type(output.node, registry())?;
+    Some((output.node, origin(declared, declared.find_output(&output.name)?)))
 }
 
 impl Flow {
@@ -40,15 +61,14 @@ impl Flow {
         let mut readers: HashMap<NodeId, Vec<NodeId>> = HashMap::new();
         let mut waiting = Vec::new();
         for (from, to, _) in document.wires() {
-            let outputs = document.node_type(to, registry()).map_or(&[][..], |declared| &declared.outputs);
-            if !outputs.iter().any(|output| matches!(output.form, Form::Either(_))) {
+            let Some(declared) = document.node_type(to, registry()) else { continue };
+            if declared.outputs.iter().all(|output| origin(declared, output) != Origin::Inputs) {
                 continue;
             }
-            let Some(from) = document.resolve(from, registry()) else { continue };
-            match form(document, from) {
-                Some(Form::Either(_)) => readers.entry(from.node).or_default().push(to),
-                Some(Form::Field(_)) => waiting.push((to, flow.carried(document, from))),
-                Some(Form::Value) | None => {}
+            match source(document, from) {
+                Some((id, Origin::Inputs)) => readers.entry(id).or_default().push(to),
+                Some((_, Origin::Own(carried))) => waiting.push((to, carried)),
+                None => {}
             }
         }
         while let Some((id, carried)) = waiting.pop() {
@@ -62,14 +82,10 @@ impl Flow {
     }
 
     pub fn carried(&self, document: &Document, output: &Socket) -> Carried {
-        let Some(output) = document.resolve(output, registry()) else { return Carried::Value };
-        match form(document, output) {
-            Some(Form::Field(_)) if GAME_VALUES.contains(&document.nodes[&output.node].type_id.as_str()) => {
-                Carried::Uniform
-            }
-            Some(Form::Field(_)) => Carried::Varying,
-            Some(Form::Either(_)) => self.taken_in.get(&output.node).copied().unwrap_or_default(),
-            Some(Form::Value) | None => Carried::Value,
+        match source(document, output) {
+            Some((id, Origin::Inputs)) => self.taken_in.get(&id).copied().unwrap_or_default(),
+            Some((_, Origin::Own(carried))) => carried,
+            None => Carried::Value,
         }
     }
 }

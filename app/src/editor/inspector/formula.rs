@@ -50,7 +50,7 @@ pub fn message(text: &str, size: f32, color: Color32) -> LayoutJob {
     let word = after.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(after.len());
     let (place, rest) = after.split_at(word.max(after.chars().next().map_or(0, char::len_utf8)));
     let lit = TextFormat { color: theme::GAP, background: color, ..code.clone() };
-    let mut job = LayoutJob::single_section(format!("{}:\n", capitalized(sentence)), prose);
+    let mut job = LayoutJob::single_section(format!("{}\n", capitalized(sentence)), prose);
     job.append(before, 0.0, code.clone());
     job.append(if place.is_empty() { "_" } else { place }, 0.0, lit);
     job.append(rest, 0.0, code);

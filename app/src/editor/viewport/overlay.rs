@@ -4,6 +4,7 @@ use egui::{Align, Align2, Color32, FontId, Frame, Layout, Rect, RichText, Sense,
 use glam::Vec3;
 
 use crate::editor::inspector::curves::gradient;
+use crate::editor::inspector::formula;
 use crate::editor::theme;
 use crate::editor::widgets::name_widget;
 use crate::render::Camera;
@@ -86,8 +87,9 @@ pub fn legend(ui: &mut Ui, rect: Rect, legend: &Legend) {
 }
 
 pub fn banner(ui: &Ui, rect: Rect, text: &str, color: Color32) {
-    let galley =
-        ui.painter().layout(text.to_owned(), FontId::proportional(14.0), color, (rect.width() * 0.7).max(40.0));
+    let mut job = formula::message(text, 14.0, color);
+    job.wrap.max_width = (rect.width() * 0.7).max(40.0);
+    let galley = ui.painter().layout_job(job);
     let place = Rect::from_center_size(rect.center(), galley.size());
     ui.painter().rect_filled(place.expand2(vec2(14.0, 9.0)), 6.0, GLASS);
     ui.painter().galley(place.min, galley, color);

@@ -12,6 +12,7 @@ use super::tools::{Pointing, Tools};
 use super::{gizmo, overlay, vector};
 use crate::editor::session::{Coloring, Session};
 use crate::editor::widgets::{Scroll, icon_button, name_widget};
+use crate::fields::is_field_view;
 use crate::render::{Camera, Model, Paint, Shot};
 
 const HINT: &str = "Drag or middle drag: orbit   ·   Shift drag or right drag: pan   ·   Wheel: zoom   ·   F: frame";
@@ -53,6 +54,10 @@ impl SceneState {
         let is_tree = model.geometry.branches.is_some();
         if is_tree {
             shot.skeleton ^= icon_button(ui, icon::TREE_STRUCTURE, "Skeleton and pivots", shot.skeleton).clicked();
+        }
+        if is_field_view(&model.mesh) {
+            shot.paint = Paint::Material;
+            return;
         }
         let paints = [
             (Paint::Material, "Material", true),
