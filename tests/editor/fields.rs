@@ -59,6 +59,19 @@ fn a_node_that_can_take_fields_shows_its_number_while_it_gets_none() {
 }
 
 #[test]
+fn a_thumbnail_follows_the_output_that_is_in_use() {
+    let artist = Artist::with_nodes(
+        "3.mesh",
+        json!([
+            {"id": 1, "type": "mesh.box"},
+            {"id": 2, "type": "field.expression"},
+            {"id": 3, "type": "field.set_position", "wires": {"mesh": ["1.mesh"], "offset": ["2.vector"]}},
+        ]),
+    );
+    assert_eq!(thumbnail_triangles(&artist, 2), Some(BOX_TRIANGLES));
+}
+
+#[test]
 fn a_number_field_joins_a_colour_and_the_search_lists_only_what_takes_fields() {
     let mut artist = with_dissolve("5.mesh", []);
     artist.wire("Noise 3D output Value", "Set Surface input Emission");

@@ -67,7 +67,8 @@ impl<'a> Viewer<'a> {
         let Some(field) = evaluation.field(output)?.filter(Field::varies) else { return Ok(None) };
         let ty = self.document.output_type(output, registry()).unwrap_or(Type::Number);
         let mut view = FieldView { key: evaluation.key(output)?, field, ty, mesh: None };
-        let mesh = self.end_of(output).or_else(|| self.origin_of(output));
+        let end = self.end_of(output).or_else(|| self.end_of(&self.output_in_use(output.clone())));
+        let mesh = end.or_else(|| self.origin_of(output));
         if let Some(mesh) = mesh.or_else(|| self.first_model().filter(|_| fallback == Fallback::Model)) {
             match evaluation.key(&mesh) {
                 Ok(key) => {
@@ -80,6 +81,16 @@ impl<'a> Viewer<'a> {
             }
         }
         Ok(Some(view))
+    }
+
+    /// What a thumbnail shows of a node with several fields: the first that is in use.
+    pub fn output_in_use(&self, first: Socket) -> Socket {
+        if self.flow.carried(self.document, &first) != Carried::Varying {
+            return first;
+        }
+        let outputs = self.document.node_type(first.node, registry()).map_or(&[][..], |declared| &declared.outputs);
+        let mut sockets = outputs.iter().map(|output| Socket::new(first.node, output.id));
+        sockets.find(|socket| self.readers().contains_key(socket)).unwrap_or(first)
     }
 
     fn readers(&self) -> &BTreeMap<&'a Socket, Vec<Socket>> {
@@ -163,10 +174,10 @@ impl FieldView {
     }
 
     fn color(&self) -> Field {
-        // Squared, so that a half looks about half as bright.
+        // Curved, so that a half looks about half as bright, but a tenth still shows.
         let brightness = |field: Field| {
             let share = field.with(Op::Maximum, 0.0).with(Op::Minimum, 1.0);
-            &share * &share
+            &share * (&share * 0.7 + 0.3)
         };
         match self.ty {
             Type::Color => self.field.widened(3).with(Op::Maximum, 0.0),

@@ -11,6 +11,7 @@ use super::moving::settle_on_wire;
 use super::sheet::{Card, End, Row, Sheet, ends_fields, whole};
 use super::sockets::Loose;
 use super::wires::WireDrag;
+use crate::editor::inspector::formula;
 use crate::editor::library::Library;
 use crate::editor::search::{Item, Outcome, Search};
 use crate::editor::session::{Session, Tone};
@@ -31,13 +32,18 @@ pub struct Picker {
     wire: Option<WireDrag>,
 }
 
+/// Small nodes show all their inputs. Those with many show the important ones anyway.
+fn starts_expanded(node_type: &NodeType) -> bool {
+    match node_type.category {
+        Category::Value => true,
+        Category::Field => !ends_fields(node_type) && !node_type.inputs.iter().any(formula::is_formula),
+        _ => false,
+    }
+}
+
 /// A node as it would be added, at the origin.
 fn fresh(session: &Session, node_type: &NodeType) -> Card {
-    let node = Node {
-        group: session.group,
-        expanded: matches!(node_type.category, Category::Value | Category::Field) && !ends_fields(node_type),
-        ..Node::new(node_type.id, [0, 0])
-    };
+    let node = Node { group: session.group, expanded: starts_expanded(node_type), ..Node::new(node_type.id, [0, 0]) };
     Card::new(session.document(), &Flow::default(), session.document().free_id(), node.into())
 }
 

@@ -106,7 +106,7 @@ impl Job {
         let mut files = FileList::default();
         let mut frozen = BTreeMap::new();
         for &id in self.document.nodes.keys().filter(|&&id| !self.document.part(id, registry()).is_relay()) {
-            let face = Session::face_of(&self.document, id);
+            let face = Session::face_of(&self.document, id).map(|first| viewer.output_in_use(first));
             let known = known.get(&id).copied();
             let thumbnail = face.as_ref().map(|face| self.thumbnail(evaluation, viewer, face, known));
             progress.check()?;
