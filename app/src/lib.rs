@@ -3,5 +3,6 @@
 pub mod cli;
 pub mod editor;
 mod examples;
+mod fields;
 pub mod ready_groups;
 pub mod render;

@@ -1,0 +1,91 @@
+//! Which outputs carry a field. It follows from the document alone, so the canvas need not wait for an evaluation.
+
+use std::collections::HashMap;
+
+use kiln_graph::document::{Document, NodeId, Socket};
+use kiln_graph::node::{Category, Form, NodeType, Output};
+use kiln_nodes::fields::GAME_VALUES;
+use kiln_nodes::registry;
+
+/// What a wire carries. A node that combines several passes on the greatest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Carried {
+    #[default]
+    Value,
+    /// A field that is the same all over the mesh, such as a Game Value.
+    Uniform,
+    /// A field that can differ from place to place.
+    Varying,
+}
+
+impl Carried {
+    pub fn is_field(self) -> bool {
+        self != Self::Value
+    }
+}
+
+#[derive(Default)]
+pub struct Flow {
+    /// What reaches each node that can give either values or fields.
+    taken_in: HashMap<NodeId, Carried>,
+}
+
+/// Where what an output carries comes from.
+#[derive(PartialEq)]
+enum Origin {
+    Own(Carried),
+    Inputs,
+}
+
+fn origin(declared: &NodeType, output: &Output) -> Origin {
+    match output.form {
+        Form::Value => Origin::Own(Carried::Value),
+        Form::Either(_) => Origin::Inputs,
+        // Such as Mix, which is built as a field but reads nothing of the mesh by itself.
+        Form::Field(_) if declared.category == Category::Value => Origin::Inputs,
+        Form::Field(_) if GAME_VALUES.contains(&declared.id) => Origin::Own(Carried::Uniform),
+        Form::Field(_) => Origin::Own(Carried::Varying),
+    }
+}
+
+/// The node behind an output, through any reroutes, ports and bypassed nodes.
+fn source(document: &Document, output: &Socket) -> Option<(NodeId, Origin)> {
+    let output = document.resolve(output, registry())?;
+    let declared = document.node_type(output.node, registry())?;
+    Some((output.node, origin(declared, declared.find_output(&output.name)?)))
+}
+
+impl Flow {
+    pub fn of(document: &Document) -> Self {
+        let mut flow = Self::default();
+        let mut readers: HashMap<NodeId, Vec<NodeId>> = HashMap::new();
+        let mut waiting = Vec::new();
+        for (from, to, _) in document.wires() {
+            let Some(declared) = document.node_type(to, registry()) else { continue };
+            if declared.outputs.iter().all(|output| origin(declared, output) != Origin::Inputs) {
+                continue;
+            }
+            match source(document, from) {
+                Some((id, Origin::Inputs)) => readers.entry(id).or_default().push(to),
+                Some((_, Origin::Own(carried))) => waiting.push((to, carried)),
+                None => {}
+            }
+        }
+        while let Some((id, carried)) = waiting.pop() {
+            let known = flow.taken_in.entry(id).or_default();
+            if carried > *known {
+                *known = carried;
+                waiting.extend(readers.get(&id).into_iter().flatten().map(|&reader| (reader, carried)));
+            }
+        }
+        flow
+    }
+
+    pub fn carried(&self, document: &Document, output: &Socket) -> Carried {
+        match source(document, output) {
+            Some((id, Origin::Inputs)) => self.taken_in.get(&id).copied().unwrap_or_default(),
+            Some((_, Origin::Own(carried))) => carried,
+            None => Carried::Value,
+        }
+    }
+}
