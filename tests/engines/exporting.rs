@@ -1,5 +1,9 @@
 use std::time::{Duration, SystemTime};
 
+use kiln_graph::bake::{Options, bake};
+use kiln_graph::document::project;
+use kiln_graph::eval::{Evaluator, Progress};
+use kiln_nodes::registry;
 use serde_json::json;
 
 use super::{AWKWARD, Export, lava, tiles};
@@ -20,6 +24,20 @@ fn an_engine_adds_its_folder_to_every_preset_and_changes_no_other_file() {
         let (with, without, prefix) = (listed(engine), listed("none"), format!("out/{engine}/"));
         assert!(with.lines().filter(|file| !file.starts_with(&prefix)).eq(without.lines()), "{preset:?}");
         assert!(with.contains(&format!("{prefix}README.md")), "{preset:?}");
+    }
+}
+
+#[test]
+fn every_preset_plays_live_in_every_engine() {
+    for preset in presets() {
+        for engine in ENGINES {
+            let mut document = project::load(&preset, registry()).unwrap();
+            document.parameters.iter_mut().find(|own| own.name == "engine").unwrap().value = json!(engine);
+            let options = Options { dry_run: true, ..Options::default() };
+            let baked =
+                bake(&mut Evaluator::default(), &document, registry(), "out".as_ref(), &options, &Progress::default());
+            assert_eq!(baked.unwrap().warnings, [""; 0], "{preset:?} for {engine}");
+        }
     }
 }
 
@@ -68,9 +86,8 @@ fn names_that_users_type_stay_out_of_the_code() {
 }
 
 #[test]
-fn what_the_graph_animates_is_said_to_be_frozen() {
+fn timed_damage_is_not_frozen() {
     let mut export = Export::new("godot", tiles);
-    assert!(export.bake().warnings.is_empty());
     export.nodes[2].1["damage"] = json!([{"time": 1, "point": [5, 0, 0], "radius": 3, "amount": 1}]);
-    assert!(export.bake().warnings[0].contains("exported as it is at 0.00 s"));
+    assert_eq!(export.bake().warnings, [""; 0]);
 }

@@ -30,7 +30,7 @@ fn godot(project: &Path, arguments: &[&str]) {
 
 /// Runs the body of a function in the imported scene. It sees what `probes.gd` has.
 pub fn in_scene<T: DeserializeOwned>(export: &Export, renderer: &str, lines: &[&str]) -> T {
-    let project = export.folder.parent().unwrap();
+    let project = &export.folder;
     let script = format!("extends \"probes.gd\"\nfunc answer() -> Variant:\n\t{}\n", lines.join("\n\t"));
     let settings = "[display]\nwindow/size/viewport_width=64\nwindow/size/viewport_height=64\n";
     for (file, text) in [("probes.gd", include_str!("probes.gd")), ("test.gd", &script), ("project.godot", settings)] {
@@ -46,7 +46,7 @@ fn godot_s_lava_has_the_exact_state_and_ground_values() {
     let export = Export::new("godot", lava);
     let ([min, max], counts, melt) = (export.mesh.bounds().unwrap(), export.step_counts(), export.melt());
     let places = texel_centres(melt).into_iter().map(|uv| min + (max - min) * Vec3::new(uv.x, 0.0, uv.y));
-    let places = Vec::from_iter(places.map(Vec3::to_array));
+    let places = Vec::from_iter(places.map(|place| place.to_array()));
     let lines = [
         "effect.position = Vector3(3, 1, -2)",
         "var ground := func(at): return effect.ground_value(Vector3(at[0], at[1], at[2]) + effect.position)",

@@ -2,13 +2,17 @@
 
 mod compiling;
 mod exporting;
+mod godot;
+mod graph;
 mod hlsl;
 mod hlsl_compiling;
 mod hlsl_fields;
 mod hlsl_players;
 mod hlsl_probe;
 mod hlsl_shader;
+mod random_fields;
 mod three;
+mod vertex_animation;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

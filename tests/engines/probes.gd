@@ -20,7 +20,7 @@ var effect: Node3D
 
 
 func _initialize() -> void:
-	effect = load("res://godot/effect.tscn").instantiate()
+	effect = load("res://effect.tscn").instantiate()
 	root.add_child(effect)
 	await process_frame
 	effect.pause()

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use glam::Vec3;
-use kiln_graph::node::Kind;
-use kiln_graph::value::Mesh;
+use kiln_graph::node::{Kind, Varying};
+use kiln_graph::value::{Mesh, Type};
 use kiln_nodes::registry;
 use serde_json::{Value as Json, json};
 
@@ -91,16 +91,17 @@ fn random_graph(index: usize) -> (Graph, String) {
     let mesh = graph.add("mesh.material", look, "mesh");
 
     let game = graph.add("field.game_value", json!({"name": "power", "value": GAME_VALUE}), "value");
-    let keyless = "vec(sin(position.x * 1.37 + time), cos(position.z * 2.11 - a), position.x * position.z + 0.013) * 1.7";
-    let start = graph.formula(json!({"expression": keyless, "a": game}));
+    let varied =
+        "vec(sin(position.x * 1.37 + time), cos(position.z * 2.11 - a), position.x * position.z + 0.013) * 1.7";
+    let start = graph.formula(json!({"expression": varied, "a": game}));
     let mut results = vec![start.clone()];
     let mut offset = graph.formula(json!({"expression": "0"}));
     for (type_id, mut values, output) in steps.into_iter().skip(index).step_by(GRAPHS) {
-        for input in registry().get(type_id).unwrap().inputs.iter().filter(|input| input.takes_fields()) {
+        for input in registry().get(type_id).unwrap().inputs.iter().filter(|input| input.varying == Varying::OverMesh) {
             let mixed = format!("u.{} * {:.3} + v * 0.6", ["x", "y", "z"][random.usize(..3)], random.f32() + 0.3);
             let earlier = random.choice(&results).unwrap();
             let wire = graph.formula(json!({"expression": mixed, "u": start, "v": earlier}));
-            let wire = if input.ty() == kiln_graph::value::Type::Number { wire.replace("vector", "value") } else { wire };
+            let wire = if input.ty() == Type::Number { wire.replace("vector", "value") } else { wire };
             values.as_object_mut().unwrap().entry(input.id).or_insert(wire.into());
         }
         let result = graph.add(type_id, values, output);

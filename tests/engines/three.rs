@@ -12,14 +12,14 @@ use super::{
     tree,
 };
 
-type Moves = Vec<([f32; 3], [f32; 3])>;
+pub type Moves = Vec<([f32; 3], [f32; 3])>;
 
-fn vectors(moves: Moves) -> impl Iterator<Item = (Vec3, Vec3)> {
+pub fn vectors(moves: Moves) -> impl Iterator<Item = (Vec3, Vec3)> {
     moves.into_iter().map(|(rest, moved)| (rest.into(), moved.into()))
 }
 
 /// Runs the body of a function in the page. It sees what `probes.js` exports.
-fn in_page<T: DeserializeOwned>(export: &Export, code: &str) -> T {
+pub fn in_page<T: DeserializeOwned>(export: &Export, code: &str) -> T {
     let file = export.scratch.path().join("code.js");
     std::fs::write(&file, code).unwrap();
     let printed = run(Command::new("node")

@@ -1,6 +1,7 @@
 //! The renderer, and each effect's WGSL against its Rust twin.
 
 mod destruction;
+mod fields;
 mod lava;
 mod materials;
 mod subdivision;

@@ -1,0 +1,66 @@
+//! A short way to build and export a graph that branches.
+
+use kiln_graph::bake::{Options, bake};
+use kiln_graph::document::{Document, Edit, Node, NodeId, Socket};
+use kiln_graph::eval::{Evaluator, Progress};
+use kiln_graph::value::{Mesh, Value};
+use kiln_nodes::registry;
+use serde_json::json;
+
+use super::Export;
+use crate::graphs::Row;
+
+/// Nodes with only the wires that they name.
+#[derive(Default)]
+pub struct Graph(Row);
+
+impl Graph {
+    /// Gives the wire from the node's output.
+    pub fn add(&mut self, type_id: &'static str, inputs: serde_json::Value, output: &str) -> String {
+        self.0.push((type_id, inputs));
+        format!("@{}.{output}", self.0.len())
+    }
+
+    pub fn plane(&mut self) -> String {
+        self.add("mesh.plane", json!({"width": 2, "length": 3, "segments": 6}), "mesh")
+    }
+
+    pub fn formula(&mut self, inputs: serde_json::Value) -> String {
+        self.add("field.expression", inputs, "vector")
+    }
+
+    pub fn document(&self) -> Document {
+        let mut document = Document::default();
+        for (id, (type_id, inputs)) in (1..).map(NodeId).zip(&self.0) {
+            document.apply(Edit::Add(id, Node::new(type_id, [0, 0])), registry()).unwrap();
+            for (name, value) in inputs.as_object().unwrap() {
+                let to = Socket::new(id, name);
+                let edit = match value.as_str().and_then(|text| text.strip_prefix('@')) {
+                    Some(from) => Edit::Connect { from: from.to_owned().try_into().unwrap(), to },
+                    None => Edit::Set(to, value.clone()),
+                };
+                document.apply(edit, registry()).unwrap();
+            }
+        }
+        document
+    }
+
+    pub fn export(mut self, engine: &str, mesh: &str) -> Export {
+        self.add("export.engine", json!({"mesh": mesh, "engine": engine}), "");
+        self.bake(engine, mesh)
+    }
+
+    /// For a graph that has its export node. `folder` is where that writes for the engine.
+    pub fn bake(self, folder: &str, mesh: &str) -> Export {
+        let document = self.document();
+        let progress = Progress::default();
+        let scratch = tempfile::tempdir().unwrap();
+        let out = scratch.path().join("out");
+        let mut evaluator = Evaluator::default();
+        bake(&mut evaluator, &document, registry(), &out, &Options::default(), &progress).unwrap();
+        let socket: Socket = mesh[1..].to_owned().try_into().unwrap();
+        let value = evaluator.begin(&document, registry(), 0.0, &progress).output(&socket);
+        let Ok(Value::Mesh(mesh)) = value else { panic!("not a mesh") };
+        Export { scratch, nodes: self.0, folder: out.join(folder), mesh: Mesh::clone(&mesh) }
+    }
+}
