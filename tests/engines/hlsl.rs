@@ -13,9 +13,7 @@ use serde_json::json;
 use super::hlsl_players::{Call, UnrealMaterial, play_in_unity, play_in_unreal};
 use super::hlsl_probe::Corner;
 use super::hlsl_shader::Shader;
-use super::{
-    AWKWARD, Export, HIDDEN, collapsed_tiles, everything, hits, lava, rounded_box, texel_centres, tiles, tree,
-};
+use super::{AWKWARD, Export, HIDDEN, collapsed_tiles, everything, lava, rounded_box, texel_centres, tiles, tree};
 use crate::graphs::Row;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -213,26 +211,19 @@ fn the_timeline_s_hits_play_by_themselves_and_a_seek_drops_the_game_s() {
 #[test]
 fn a_game_s_hits_in_unity_bend_as_the_timeline_s_do() {
     let export = Export::new("unity", tree);
+    let bend = export.mesh.effects.bend.as_ref().unwrap();
     let mut calls = vec![Call::LeaveOutTimedHits];
     let mut now = 0.0;
-    for hit in hits().as_array().unwrap() {
-        let time = hit["time"].as_f64().unwrap();
-        let [point, direction] =
-            ["point", "direction"].map(|key| Vec3::from_array(serde_json::from_value(hit[key].clone()).unwrap()));
-        calls.push(Call::Wait(time - now));
-        calls.push(Call::Hit { point, direction, strength: hit["strength"].as_f64().unwrap() as f32 });
-        now = time;
+    for hit in bend.hits.iter() {
+        // At the very tip of its branch, a hit has all its strength.
+        let [.., before, tip] = export.mesh.hierarchy.as_ref().unwrap().spine(hit.branch as usize) else { panic!() };
+        let point = tip.at + (tip.at - before.at).normalize() * tip.radius;
+        calls.push(Call::Wait(hit.time - now));
+        calls.push(Call::Hit { point, direction: hit.direction, strength: hit.force / bend.flexibility });
+        now = hit.time;
     }
     calls.push(Call::Wait(0.6 - now));
-    // The component finds a hit's place on the branch's spine, not on its surface.
-    let timed = moves(Engine::Unity, &export, 0.6);
-    let miss = |calls: &[Call]| {
-        let pairs = moves_after(Engine::Unity, &export, calls).into_iter().zip(&timed);
-        pairs.map(|((_, own), (_, wanted))| own.distance(*wanted)).fold(0.0, f32::max)
-    };
-    let with_hits = miss(&calls);
-    let without = miss(&[Call::LeaveOutTimedHits, Call::Wait(0.6)]);
-    assert!(with_hits < 0.1 * without, "{with_hits} m, and {without} m with no hit");
+    export.assert_moved_as_in_kiln(0.6, moves_after(Engine::Unity, &export, &calls));
 }
 
 #[test]

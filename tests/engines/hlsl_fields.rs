@@ -162,7 +162,7 @@ fn summed_attributes(engine: &str, count: usize) -> Export {
         let name = format!("own{index}");
         let vector = graph.formula(json!({"expression": format!("position * {index}")}));
         mesh =
-            graph.add("field.store", json!({"mesh": mesh, "type": "vector", "vector": vector, "name": name}), "mesh");
+            graph.add("field.store", json!({"mesh": mesh, "type": "vector", "vector": vector, "result": name}), "mesh");
         let read = graph.add("field.attribute", json!({"name": name}), "vector");
         sum = json!(graph.formula(json!({"expression": "u + v", "u": sum, "v": read})));
     }
