@@ -9,6 +9,9 @@ use kiln_graph::{Error, Result};
 use kiln_nodes::layers;
 use kiln_shaders::engines::{Engine, Package, Source};
 
+/// How each engine's language begins the function that holds the artist's work.
+const SHADE_DEFINITION: &str = "KilnSurface kiln_shade(";
+
 #[derive(Clone)]
 pub struct Subject {
     pub mesh: Arc<Mesh>,
@@ -42,7 +45,7 @@ impl Listing {
             }
             let package = Package::new(&mesh, subject.engine, &subject.name, 0.0)?;
             let mut files = package.sources().map_err(Error::from_cause)?;
-            files.sort_by_key(|file| !file.text.contains(package.code.kiln_shade.trim()));
+            files.sort_by_key(|file| !file.text.contains(SHADE_DEFINITION));
             let program = &package.program;
             let work =
                 |operations, samples| format!("{}, {}", counted(operations, "operation"), counted(samples, "sample"));
