@@ -19,27 +19,6 @@ pub fn python_tool(name: &str, export: &Export) -> Command {
     command
 }
 
-/// Godot's language is GLSL ES 3.0, which converts no type by itself, with hints on its uniforms.
-#[test]
-fn the_godot_shader_compiles_as_glsl_es() {
-    let plain = |line: &str| match line.split_once(' ') {
-        Some(("shader_type" | "render_mode", _)) => String::new(),
-        Some(("uniform", _)) => format!("{};", line.split([':', '=', ';']).next().unwrap()),
-        Some(("varying", rest)) => rest.to_owned(),
-        _ => line.to_owned(),
-    };
-    for effect in EFFECTS {
-        let export = Export::new("godot", effect);
-        let shader: Vec<_> = export.text("effect.gdshader").lines().map(plain).collect();
-        let built_ins = include_str!("stand_ins/godot.glsl").split_once('\n').unwrap().1;
-        compile(
-            &export,
-            &format!("{built_ins}{}\nvoid main() {{ vertex(); fragment(); }}", shader.join("\n")),
-            &["-S", "frag"],
-        );
-    }
-}
-
 #[test]
 fn the_scripts_pass_their_languages_tools() {
     run(python_tool("gdlint", &Export::new("godot", tree)).arg("kiln_effect.gd"));

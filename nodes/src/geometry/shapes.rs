@@ -3,17 +3,19 @@
 use glam::{Vec2, Vec3};
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Boundary, Domain, Faces, names};
+use rayon::prelude::*;
 
 /// A grid on the ground around the origin. An image on it reads upright from +Z.
 pub fn plane(size: Vec2, columns: u32, rows: u32) -> Mesh {
     let cells = Vec2::new(columns as f32, rows as f32);
-    let uvs: Vec<Vec2> =
-        (0..=rows).flat_map(|y| (0..=columns).map(move |x| Vec2::new(x as f32, y as f32) / cells)).collect();
-    let positions = uvs.iter().map(|&uv| (uv - 0.5) * size).map(|at| Vec3::new(at.x, 0.0, at.y)).collect();
     let stride = columns + 1;
-    let firsts = (0..rows).flat_map(|y| (0..columns).map(move |x| y * stride + x));
-    let corners = firsts.flat_map(|first| [first, first + stride, first + stride + 1, first + 1]).collect();
-    let mut mesh = Mesh::new(positions, Faces::uniform(4, corners));
+    let uv = |point: u32| Vec2::new((point % stride) as f32, (point / stride) as f32) / cells;
+    let uvs: Vec<Vec2> = (0..stride * (rows + 1)).into_par_iter().with_min_len(1 << 14).map(uv).collect();
+    let place = |uv: &Vec2| Vec3::new((uv.x - 0.5) * size.x, 0.0, (uv.y - 0.5) * size.y);
+    let positions: Vec<Vec3> = uvs.par_iter().with_min_len(1 << 14).map(place).collect();
+    let quad = |face: u32| [0, stride, stride + 1, 1].map(|step| face + face / columns + step);
+    let quads: Vec<[u32; 4]> = (0..columns * rows).into_par_iter().with_min_len(1 << 14).map(quad).collect();
+    let mut mesh = Mesh::new(positions, Faces::uniform(4, quads.into_flattened()));
     // So that it stays square when it is subdivided.
     mesh.rules.boundary = Boundary::EdgesAndCorners;
     mesh.set(names::NORMAL, Attribute::floats(Domain::Point, vec![Vec3::Y; uvs.len()]));

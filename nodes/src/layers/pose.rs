@@ -149,8 +149,8 @@ fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progres
 
     let places = vectors(results.next().unwrap_or_default());
     let mut positions = if is_on_points { places } else { on_points(mesh, &places) };
-    for position in &mut positions {
-        *position = position.clamp(Vec3::splat(-1e12), Vec3::splat(1e12));
+    for number in bytemuck::cast_slice_mut::<Vec3, f32>(&mut positions) {
+        *number = number.clamp(-1e12, 1e12);
     }
     mesh.positions = positions.into();
     if let Some(normals) = results.next() {

@@ -59,7 +59,7 @@ fn every_node_of_one_mesh_keeps_its_effects_and_hierarchy_or_warns() {
         if node_type.inputs.first().is_none_or(|input| input.ty() != Type::Mesh) {
             continue;
         }
-        let small = [("level", 1), ("resolution", 64), ("pieces", 3)];
+        let small = [("level", 1), ("resolution", 1024), ("pieces", 3)];
         let small = small.into_iter().filter(|(id, _)| node_type.find_input(id).is_some());
         let node = rig.then(tinted, node_type.id, small.collect());
         for output in node_type.outputs.iter().filter(|output| output.ty == Type::Mesh && output.id != "peak") {
@@ -93,14 +93,13 @@ fn transform_takes_wind_and_fields_with_it() {
 #[test]
 fn merge_keeps_each_mesh_s_own_effects() {
     let mut rig = Rig::new();
-    let gentle = windy_tree(&mut rig);
-    let stormy = windy_tree(&mut rig);
-    rig.set(stormy, json!({"strength": 3, "direction": [0, 0, -1]}));
+    let tree = windy_tree(&mut rig);
     let plane = rig.add("mesh.plane", json!({"segments": 6}));
     let sea = waving(&mut rig, plane);
+    let swell = waving(&mut rig, sea);
     let merged = rig.add("destruction.merge", json!({}));
     let mut wanted = Vec::new();
-    for own in [gentle, sea, plane, stormy] {
+    for own in [sea, tree, plane, swell] {
         rig.set(merged, json!({"meshes": own.wire("mesh")}));
         wanted.extend(posed(&mut rig, own));
     }

@@ -114,7 +114,8 @@ fn a_node_that_would_be_frozen_in_a_game_says_why() {
     let mut rig = Rig::new();
     let time = rig.add("value.time", json!({"offset": 1}));
     let ball = rig.add("mesh.sphere", json!({"radius": time.wire("seconds")}));
-    rig.then(ball, "export.engine", json!({"engine": "godot"}));
+    let red = rig.then(ball, "field.set_surface", json!({"color": [1, 0, 0]}));
+    rig.then(red, "export.engine", json!({"engine": "godot"}));
     let warnings = rig.bake().unwrap().warnings;
     assert!(matches!(&warnings[..], [own] if own.starts_with("Sphere") && own.contains("Radius changes with time")));
 }

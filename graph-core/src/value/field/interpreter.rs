@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::op::{Block, LANES};
+use super::op::{Block, LANES, run_kernel};
 use super::program::{Program, Slot, Step};
 use super::{Field, Input, Op, Twin};
 use crate::eval::Progress;
@@ -167,9 +167,9 @@ impl<'a> Machine<'a> {
     fn run(&self, registers: &mut Registers, first: usize, lanes: usize) {
         for instruction in &self.instructions {
             match instruction {
-                Instruction::Read(reader, result) => reader.read(first, &mut registers.blocks[*result][..lanes]),
+                Instruction::Read(reader, result) => reader.read(first, &mut registers.blocks[*result].0[..lanes]),
                 Instruction::Op(op, operands, result) => {
-                    op.on_blocks(&mut registers.spare, operands.map(|operand| &*registers.blocks[operand]));
+                    run_kernel(*op, &mut registers.spare, operands.map(|operand| &*registers.blocks[operand]));
                     std::mem::swap(&mut registers.spare, &mut registers.blocks[*result]);
                 }
                 Instruction::Call { twin, numbers, textures, results } => {
@@ -177,11 +177,11 @@ impl<'a> Machine<'a> {
                     let mut given = vec![0.0; results.len()];
                     for lane in 0..lanes {
                         for (number, &register) in taken.iter_mut().zip(numbers) {
-                            *number = registers.blocks[register][lane];
+                            *number = registers.blocks[register].0[lane];
                         }
                         twin(&taken, textures, &mut given);
                         for (&number, &register) in given.iter().zip(results) {
-                            registers.blocks[register][lane] = number;
+                            registers.blocks[register].0[lane] = number;
                         }
                     }
                 }
@@ -217,14 +217,14 @@ struct Registers {
 impl Registers {
     fn new(numbers: &[f32]) -> Self {
         Self {
-            blocks: numbers.iter().map(|&number| Box::new([number; LANES])).collect(),
-            spare: Box::new([0.0; LANES]),
+            blocks: numbers.iter().map(|&number| Box::new(Block([number; LANES]))).collect(),
+            spare: Box::new(Block([0.0; LANES])),
         }
     }
 
     fn write(&self, result: &[Register], elements: &mut [f32]) {
         for (axis, &register) in result.iter().enumerate() {
-            for (element, &number) in elements.chunks_exact_mut(result.len()).zip(self.blocks[register].iter()) {
+            for (element, &number) in elements.chunks_exact_mut(result.len()).zip(&self.blocks[register].0) {
                 element[axis] = if number.is_finite() { number } else { 0.0 };
             }
         }

@@ -6,7 +6,10 @@ use std::f32::consts::FRAC_1_PI;
 
 /// How many elements a kernel takes at once.
 pub(super) const LANES: usize = 256;
-pub(super) type Block = [f32; LANES];
+
+/// Aligned, so that no vector straddles two cache lines.
+#[repr(align(64))]
+pub(super) struct Block(pub [f32; LANES]);
 
 /// What an operation takes and gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,11 +63,12 @@ macro_rules! operations {
                 }
             }
 
-            pub(super) fn on_blocks(self, result: &mut Block, [a, b, c]: [&Block; 3]) {
+            #[inline(always)]
+            fn on_blocks(self, result: &mut Block, [a, b, c]: [&Block; 3]) {
                 match self {
                     $(Self::$name => {
                         for lane in 0..LANES {
-                            result[lane] = Self::$name.on_numbers([a[lane], b[lane], c[lane]]);
+                            result.0[lane] = Self::$name.on_numbers([a.0[lane], b.0[lane], c.0[lane]]);
                         }
                     }),*
                 }
@@ -118,6 +122,12 @@ impl Op {
     pub(super) fn takes_number_at(self, index: usize) -> bool {
         self == Self::Multiply || self == Self::Mix && index == 2
     }
+}
+
+/// Compiled for each width of vector. Rust fuses no multiply with an add, so all give the same bits.
+#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
+pub(super) fn run_kernel(op: Op, result: &mut Block, operands: [&Block; 3]) {
+    op.on_blocks(result, operands);
 }
 
 #[inline(always)]
