@@ -1,6 +1,6 @@
 //! The bottom line: what just happened or what the pointer can do, and what the worker is busy with.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use egui::{Align, Label, Layout, ProgressBar, RichText, Ui};
 use egui_phosphor::regular as icon;
@@ -17,6 +17,12 @@ pub const PROGRESS_DELAY: Duration = Duration::from_millis(250);
 const NOTICE_TIME: Duration = Duration::from_secs(10);
 
 pub fn show(ui: &mut Ui, session: &mut Session, export: Option<&Progress>, hint: &str) {
+    // A dialog has the user's eye, so the notice waits for it.
+    if ui.ctx().memory(|memory| memory.top_modal_layer().is_some())
+        && let Some(notice) = &mut session.notice
+    {
+        notice.told = Instant::now();
+    }
     session.notice.take_if(|notice| notice.told.elapsed() > NOTICE_TIME);
     session
         .notice
