@@ -102,6 +102,6 @@ fn the_page_displaces_as_kiln_does() {
 #[test]
 fn the_page_combines_effects_as_kiln_does() {
     let export = Export::new("three", everything);
-    assert_eq!(export.facts()["uv_sets"], 6);
+    assert_eq!(export.facts()["uv_sets"], 5);
     export.assert_moved_as_in_kiln(2.0, vectors(in_page(&export, "effect.update(2); return moves();")));
 }

@@ -1,8 +1,11 @@
+use glam::{Affine3A, Vec3};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType, Table};
-use kiln_graph::value::Type;
-use kiln_graph::value::field::{Field, Input as Read, NumberTable};
+use kiln_graph::value::field::{Expr, Field, Input as Read, NumberTable};
+use kiln_graph::value::layer::{Fields, Layer, Motion};
+use kiln_graph::value::{Mesh, Type};
 use kiln_graph::{Result, fail};
+use kiln_shaders::effects::FieldEffect;
 use kiln_shaders::library::IMPACT_SUM;
 use serde::Deserialize;
 
@@ -46,6 +49,25 @@ pub fn node() -> NodeType {
         .field("ripple", "Ripple", Type::Number, "The same with a trough on each side, for heights.", |cx| {
             Ok(sums(cx)?.component(2))
         })
+}
+
+/// Where a point of a mesh lay before the Transform or Scatter that has moved its impacts' layer.
+pub fn impact_place(mesh: &Mesh, point: Vec3) -> Vec3 {
+    let Some(layer) = mesh.layers.iter().find(|layer| sums_impacts(layer)) else { return point };
+    let away = |placement: &&Affine3A| point.distance(placement.translation.into());
+    let nearest = layer.placements.iter().min_by(|a, b| away(a).total_cmp(&away(b)));
+    let place = nearest.map_or(point, |placement| placement.inverse().transform_point3(point));
+    if place.is_finite() { place } else { point }
+}
+
+fn sums_impacts(layer: &Layer) -> bool {
+    let Some(FieldEffect { fields, .. }) = layer.effect() else { return false };
+    let Fields { color, emission, roughness, metallic, alpha, normal, kept, .. } = fields;
+    let mut all = Vec::from_iter([color, emission, roughness, metallic, alpha, normal, kept].into_iter().flatten());
+    if let Motion::Stretch { offset, .. } = &fields.motion {
+        all.push(offset);
+    }
+    Field::terms(all).iter().any(|term| matches!(term.expr(), Expr::Call(function) if function.reads_events))
 }
 
 fn sums(cx: &mut Context) -> Result<Field> {

@@ -22,6 +22,7 @@ use kiln_graph::value::Type;
 use kiln_graph::value::field::{self, Field};
 
 pub use game_values::GAME_VALUES;
+pub use impacts::impact_place;
 
 pub(crate) fn nodes() -> Vec<NodeType> {
     let mut nodes = vec![set_position::node(), set_surface::node()];

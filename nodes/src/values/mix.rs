@@ -100,6 +100,9 @@ fn compared(cx: &mut Context) -> Result<Field> {
         Comparison::Less => a - b,
         Comparison::Near => (a - b).then(Op::Absolute) - cx.field("within")?,
     };
+    if !cx.is_set("softness")? {
+        return Ok(short.reaches(0.0).complement());
+    }
     let half = cx.field("softness")? * 0.5;
     Ok(short.share_between(&(&half * -1.0), &half).then(Op::Saturate).eased().complement())
 }

@@ -34,7 +34,8 @@ fn error_of(rig: &mut Rig, node: Added) -> String {
 
 #[test]
 fn formulas_follow_the_usual_order_of_operations() {
-    let cases: [(&str, fn(Vec3) -> Vec3); 8] = [
+    type OfPosition = fn(Vec3) -> Vec3;
+    let cases: [(&str, OfPosition); 8] = [
         ("sin(position.x * 4 + time) * 0.1", |at| Vec3::splat((at.x * 4.0 + 0.5).sin() * 0.1)),
         ("1 + 2 * 3 - 8 / 4 / 2", |_| Vec3::splat(6.0)),
         ("-2 ^ 2 + 2 ^ 3 ^ 0", |_| Vec3::splat(-2.0)),
@@ -156,4 +157,14 @@ fn delete_faces_takes_a_field() {
     let left = rig.then(plane, "mesh.delete", json!({"field": right.wire("value")}));
     let mesh: Mesh = rig.mesh(left);
     assert_eq!((mesh.faces.len(), mesh.bounds().unwrap()[1].x), (12, 0.5));
+}
+
+#[test]
+fn a_click_on_a_transformed_mesh_is_an_impact_in_the_effect_s_own_space() {
+    let mut rig = Rig::new();
+    let impacts = rig.add("field.impacts", json!({}));
+    let dented = moved_by(&mut rig, impacts.wire("spot"));
+    let placed = rig.then(dented, "mesh.transform", json!({"move": [10, 0, 0], "size": 4}));
+    let place = kiln_nodes::fields::impact_place(&rig.mesh(placed), vec3(12.0, 0.0, -1.0));
+    assert_near(&place.to_array(), &[0.5, 0.0, -0.25], 1e-5);
 }

@@ -82,7 +82,9 @@ impl Field {
     /// How far this has come from `start` to `end`. Where those are one, it is 0 before them and 1 from there on.
     pub fn share_between(&self, start: &Field, end: &Field) -> Self {
         let span = end - start;
-        (self - start) / &span + self.reaches(end) * span.then(Op::Absolute).reaches(f32::MIN_POSITIVE).complement()
+        // Not by way of the least float, which Godot's compiler rounds to 0.
+        let is_empty = Self::from(0.0).reaches(span.then(Op::Absolute));
+        (self - start) / &span + self.reaches(end) * is_empty
     }
 
     /// Eases a share from 0 to 1 in and out.

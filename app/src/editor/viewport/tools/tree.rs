@@ -3,6 +3,7 @@
 use egui::{Button, DragValue, Ui};
 use glam::Vec3;
 use kiln_graph::document::Socket;
+use kiln_nodes::fields::impact_place;
 use kiln_nodes::tree::{Action, HierarchyEdit, HitEvent};
 
 use super::{Pointing, now, saved, setting};
@@ -66,15 +67,12 @@ impl HitTool {
         if session.time > session.document().timeline.seconds - 1.0 {
             session.time = 0.0;
         }
+        let is_impact = is_of_impacts(session, socket);
+        let point = if is_impact { impact_place(&pointing.model.mesh, contact.point) } else { contact.point };
         session.append(
             "Hit",
             socket,
-            HitEvent {
-                time: now(session),
-                point: saved(contact.point),
-                direction: saved(direction),
-                strength: self.strength,
-            },
+            HitEvent { time: now(session), point: saved(point), direction: saved(direction), strength: self.strength },
         );
         session.playing = true;
     }
