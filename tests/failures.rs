@@ -103,7 +103,7 @@ fn a_texture_past_the_gpu_s_limit_is_shrunk_and_a_mesh_or_melt_past_it_is_refuse
         (vec![("mesh.plane", json!({"segments": 400}))], "too large for this GPU"),
         (
             vec![("image.noise", json!({"size": 300})), ("lava.sim", json!({})), ("lava.material", json!({}))],
-            "melts of up to 256",
+            "textures of up to 256",
         ),
     ] {
         let error = small.try_to_draw(&chain(&nodes)).err().map(|error| error.to_string()).unwrap_or_default();

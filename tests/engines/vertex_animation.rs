@@ -18,8 +18,8 @@ fn sliding(engine: &str) -> Export {
     let [x, z] = [1.0, 0.5].map(|speed| graph.add("value.time", json!({"speed": speed}), "seconds"));
     let way = graph.add("value.combine", json!({"x": x, "z": z}), "vector");
     let slid = graph.add("mesh.transform", json!({"mesh": plane, "move": way}), "mesh");
-    graph.add("export.vat", json!({"mesh": slid, "end": 2, "rate": 2, "engine": engine}), "");
-    graph.bake(&format!("{engine}/vat"), &slid)
+    graph.add("export.vat", json!({"mesh": slid, "end": 2, "rate": 2, "name": "effect", "engine": engine}), "");
+    graph.bake(&format!("{engine}/effect"), &slid)
 }
 
 fn assert_slid(moves: impl IntoIterator<Item = (Vec3, Vec3)>) {
