@@ -9,6 +9,8 @@ use kiln_graph::value::layer::{Blend, Fields};
 use kiln_graph::value::mesh::Attribute;
 use kiln_graph::value::{Footprint, Material, Stored, Type, Value};
 
+use kiln_shaders::effects::FieldEffect;
+
 use crate::choice::choice;
 use crate::layers;
 
@@ -109,6 +111,12 @@ fn run(cx: &mut Context) -> Result<Value> {
         mode => {
             fields.alpha = over(Read::Alpha, alpha);
             fields.blend = Some(if mode == AlphaMode::Add { Blend::Add } else { Blend::Over });
+        }
+    }
+    if let Some(blend) = fields.blend.filter(|_| cx.text("material").is_ok_and(|only| only.is_empty())) {
+        let mut earlier = mesh.layers.iter().filter_map(|layer| layer.effect::<FieldEffect>()?.fields.blend);
+        if earlier.any(|earlier| earlier != blend) {
+            cx.warn("a material either blends or adds, so this replaces an earlier Set Surface's Alpha mode".into());
         }
     }
     if fields.blend.is_some() || fields.two_sided {

@@ -9,6 +9,7 @@ use kiln_shaders::engines::{Engine, Package};
 use super::image::{Format, encode};
 use super::mesh::gltf::write_glb;
 use crate::choice::choice;
+use crate::layers;
 
 choice! {
     pub enum Target {
@@ -60,7 +61,9 @@ pub fn add_files(
     let name =
         if files.asset.is_empty() { name.to_owned() } else { format!("{name}_{}", distinct_identifier(&files.asset)) };
     let time = if cx.has_used_time() { cx.played_time() } else { 0.0 };
-    let package = Package::new(mesh, engine, &name, time)?;
+    let mut package = Package::new(mesh, engine, &name, time)?;
+    // An engine culls a mesh by its box at rest, grown by this.
+    package.manifest.margin += layers::reach_of_offsets(mesh, cx.progress())? * engine.units_a_metre();
     for source in package.sources().map_err(Error::from_cause)? {
         let engine_rewrites_it = [".tscn", ".import", ".meta"].iter().any(|ending| source.name.ends_with(ending));
         files.add_editable(&format!("{folder}{}", source.name), &source.text, engine_rewrites_it)?;

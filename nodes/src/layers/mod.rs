@@ -23,7 +23,7 @@ pub use copies::{joined, placed, scattered};
 pub use displacement::{settled, settled_bounds};
 pub use fields::{Baking, add_fields, check_for_vertices, evaluated, evaluated_on_faces};
 pub use health::{Health, combined, with_parts, without_dead_parts};
-pub use pose::{has_offset, plain, pose_at, posed, posed_in_place, remaining, time_for};
+pub use pose::{has_offset, plain, pose_at, posed, posed_in_place, reach_of_offsets, remaining, time_for};
 pub use records::{add_displace, add_lava, adopted, faces_with_material};
 
 /// The mesh at an input, with its layers.

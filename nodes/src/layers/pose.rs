@@ -119,6 +119,24 @@ pub fn pose_at(mesh: Arc<Mesh>, time: f64, progress: &Progress) -> Result<Arc<Me
     Ok(Arc::new(mesh))
 }
 
+/// How far Set Position takes any point outside the mesh's box, at a few moments of the first minute.
+pub fn reach_of_offsets(mesh: &Mesh, progress: &Progress) -> Result<f32> {
+    let Some([min, max]) = mesh.bounds().filter(|_| mesh.layers.iter().any(has_offset)) else { return Ok(0.0) };
+    let mut bare = mesh.clone();
+    for name in [names::NORMAL, names::TANGENT] {
+        bare.attributes.remove(name);
+    }
+    let mut reach = 0.0f32;
+    for time in [0.0, 0.7, 1.9, 4.3, 9.1, 23.0, 60.0] {
+        let mut moved = bare.clone();
+        let layers = mesh.layers.iter().filter(|layer| has_offset(layer) || is::<VisibilityEffect>(layer));
+        apply_fields(&mut moved, &Vec::from_iter(layers.cloned()), time, progress)?;
+        let [least, most] = moved.bounds().unwrap_or([min, max]);
+        reach = reach.max((min - least).max(most - max).max_element());
+    }
+    Ok(reach)
+}
+
 fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progress) -> Result<()> {
     if !layers.iter().any(has_offset) {
         return Ok(());

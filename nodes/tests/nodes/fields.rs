@@ -168,3 +168,26 @@ fn a_click_on_a_transformed_mesh_is_an_impact_in_the_effect_s_own_space() {
     let place = kiln_nodes::fields::impact_place(&rig.mesh(placed), vec3(12.0, 0.0, -1.0));
     assert_near(&place.to_array(), &[0.5, 0.0, -0.25], 1e-5);
 }
+
+#[test]
+fn an_export_s_culling_margin_covers_where_the_offset_goes() {
+    for (text, least) in [("vec(0, 50, 0)", 50.0), ("vec(0, time * 10, 0)", 600.0)] {
+        let mut rig = Rig::new();
+        let field = formula(&mut rig, text);
+        let moved = moved_by(&mut rig, field.wire("vector"));
+        rig.then(moved, "export.engine", json!({"engine": "godot"}));
+        rig.bake().unwrap();
+        let facts: Json = serde_json::from_slice(&std::fs::read(rig.path("out/godot/effect.json")).unwrap()).unwrap();
+        assert!((least..least + 5.0).contains(&facts["margin"].as_f64().unwrap()), "{}", facts["margin"]);
+    }
+}
+
+#[test]
+fn a_second_way_of_blending_warns_that_it_replaces_the_first() {
+    let mut rig = Rig::new();
+    let plane = rig.add("mesh.plane", json!({}));
+    let added = rig.then(plane, "field.set_surface", json!({"alpha_mode": "add"}));
+    let blended = rig.then(added, "field.set_surface", json!({"alpha_mode": "blend"}));
+    rig.mesh(blended);
+    assert!(matches!(&rig.warnings[..], [own] if own.contains("either blends or adds")), "{:?}", rig.warnings);
+}
