@@ -101,7 +101,8 @@ pub(super) fn refined(cx: &mut Context, scheme: Scheme) -> Result<Surface> {
     let surface = Surface::new(&cage, level, scheme, cx.progress())?;
     if surface.patches.is_empty() {
         cx.warn("every face is a hole, or touches a border that is left out".into());
-    } else if cage.faces.uniform_size() == Some(3) && cage.faces.len() > 20 {
+    } else if cage.faces.uniform_size() == Some(3) && cage.faces.len() > 20 && cage.hierarchy.is_none() {
+        // Extract Hierarchy makes triangles of any tree, so that is no fault of the source.
         cx.warn("the cage is all triangles, which subdivide lumpily; Quadrangulate can recover its quads".into());
     }
     cx.note(counted(surface.patches.len() * surface.n * surface.n, "face"));

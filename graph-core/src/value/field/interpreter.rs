@@ -199,12 +199,21 @@ impl Reader<'_> {
                 }
             }
             None => {
-                for (lane, element) in lanes.iter_mut().zip(self.numbers[first * self.stride..].chunks(self.stride)) {
-                    *lane = element[0];
-                }
+                let read = [strided::<1>, strided::<2>, strided::<3>, strided::<4>][self.stride - 1];
+                read(&self.numbers[first * self.stride..], lanes);
             }
         }
     }
+}
+
+/// With a constant stride, the loop needs no check of bounds.
+fn strided<const STRIDE: usize>(numbers: &[f32], lanes: &mut [f32]) {
+    let last = lanes.len() - 1;
+    for (lane, element) in lanes.iter_mut().zip(numbers.as_chunks::<STRIDE>().0) {
+        *lane = element[0];
+    }
+    // A later component of the last element has no whole chunk.
+    lanes[last] = numbers[last * STRIDE];
 }
 
 /// Boxed, so that a result takes its place by a swap of pointers.
