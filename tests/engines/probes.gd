@@ -1,5 +1,5 @@
 extends SceneTree
-## Plays an exported scene, and reads back what its own shaders compute. A test's script extends this.
+## Plays an exported scene, and reads back what its shaders compute. Each test extends this.
 
 const WIDTH := 256
 ## The end of vertex(): vertex n goes to pixel n, which shows one bit of each number of the probe.

@@ -87,7 +87,7 @@ class Unreal(Names):
         create_material_expression=create, connect_material_expressions=connect, connect_material_property=connect_output
     )
 
-    def LinearColor(self, *channels: float) -> list[float]:  # noqa: N802
+    def LinearColor(self, *channels: float) -> list[float]:
         return list(channels[:3])
 
     def __getattr__(self, name: str) -> Any:
