@@ -88,6 +88,26 @@ fn normals_follow_the_offset() {
 }
 
 #[test]
+fn normals_follow_an_offset_that_reads_an_attribute() {
+    // One is linear in the position and the other is not, which take different paths.
+    for (stored, slope) in [("position.x * 0.5", [0.5, 0.0]), ("position.x ^ 2", [0.0, 2.0])] {
+        let mut rig = Rig::new();
+        let plane = rig.add("mesh.plane", json!({"segments": 16}));
+        let height = formula(&mut rig, stored);
+        let stored = rig.then(plane, "field.store", json!({"number": height.wire("value")}));
+        let height = rig.add("field.attribute", json!({"name": "value"}));
+        let offset = rig.add("value.combine", json!({"y": height.wire("value")}));
+        let moved = rig.then(stored, "field.set_position", json!({"offset": offset.wire("vector")}));
+        let posed = pose_at(rig.mesh(moved).into(), 0.0);
+        let normals = posed.attribute(names::NORMAL).unwrap();
+        for (point, at) in posed.positions.iter().enumerate().filter(|(_, at)| at.x.abs() < 0.99) {
+            let wanted = vec3(-slope[0] - slope[1] * at.x, 1.0, 0.0).normalize();
+            assert_near(&normals.get(point).truncate().to_array(), &wanted.to_array(), 0.01);
+        }
+    }
+}
+
+#[test]
 fn a_later_layer_reads_the_position_that_the_earlier_left() {
     let mut rig = Rig::new();
     let lifted = moved_by(&mut rig, json!([0, 2, 0]));

@@ -246,7 +246,7 @@ impl<'a> Binding<'a> {
         });
         let shifted = bound.rewritten(|term| match term.expr() {
             Expr::Column(column, component) if column.domain() != Domain::Face => {
-                Some(term + Field::from(gradient(self.mesh, column, *component)).dot(&way))
+                Some(term + gradient(self.mesh, column, *component).dot(&way))
             }
             _ => None,
         });

@@ -4,15 +4,41 @@ use glam::{Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::value::Mesh;
-use crate::value::field::Column;
+use crate::value::field::{Column, Field};
 use crate::value::mesh::{Attribute, Domain};
 
 /// For each point, the gradient of one number of a column: that of the faces around it, weighted by their size.
-pub(super) fn gradient(mesh: &Mesh, column: &Column, component: usize) -> Column {
+pub(super) fn gradient(mesh: &Mesh, column: &Column, component: usize) -> Field {
+    if let Some(everywhere) = uniform(mesh, column, component) {
+        return Field::triple(everywhere);
+    }
     let sources = ("gradient", column.key(), component, mesh.positions.id(), mesh.faces.corners.id());
     let shape = Mesh { positions: mesh.positions.clone(), faces: mesh.faces.clone(), ..Mesh::default() };
     let column = column.clone();
-    Column::new(sources, Domain::Point, 3, move || on_points(&shape, column.attribute(), component))
+    Column::new(sources, Domain::Point, 3, move || on_points(&shape, column.attribute(), component)).into()
+}
+
+/// The one gradient of a number that is linear in the position, as a plane's UVs are. It takes no UV set in a game.
+fn uniform(mesh: &Mesh, column: &Column, component: usize) -> Option<Vec3> {
+    if column.domain() != Domain::Point {
+        return None;
+    }
+    let numbers: &[f32] = bytemuck::cast_slice(column.attribute().words());
+    let (positions, width) = (&mesh.positions[..], column.width());
+    let origin = positions.first()?.extend(*numbers.get(component)?);
+    let from_origin = |point: usize| positions[point].extend(numbers[point * width + component]) - origin;
+    // Three points far apart give it to the most digits.
+    let sample = Vec::from_iter((0..positions.len()).step_by(positions.len() / 1021 + 1).map(from_origin));
+    let furthest =
+        |by: &dyn Fn(Vec3) -> f32| sample.iter().copied().max_by(|a, b| by(a.truncate()).total_cmp(&by(b.truncate())));
+    let along = furthest(&Vec3::length_squared)?;
+    let across = furthest(&|way| way.cross(along.truncate()).length_squared())?;
+    let weighted = weighted_gradient(along, across);
+    let gradient = weighted.truncate() / weighted.w;
+    let tolerance = 1e-5 * along.w.abs().max(across.w.abs());
+    let fits = |way: Vec4| (way.truncate().dot(gradient) - way.w).abs() <= tolerance;
+    let is_linear = sample.iter().copied().all(fits) && (0..positions.len()).map(from_origin).all(fits);
+    is_linear.then_some(gradient)
 }
 
 fn on_points(mesh: &Mesh, attribute: &Attribute, component: usize) -> Attribute {
