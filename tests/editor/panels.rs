@@ -45,7 +45,11 @@ fn playback_evaluates_and_uploads_nothing_and_the_timeline_steps_and_scrubs() {
 
 #[test]
 fn playing_a_graph_that_runs_at_each_frame_does_not_fill_the_cache() {
-    let mut artist = Artist::with_example("Burning Tree");
+    let nodes = serde_json::json!([
+        {"id": 1, "type": "value.time", "position": [0, 0], "values": {"offset": 1}},
+        {"id": 2, "type": "mesh.sphere", "position": [240, 0], "wires": {"radius": ["1.seconds"]}},
+    ]);
+    let mut artist = Artist::with_nodes("2.mesh", nodes);
     let mut median_growth = |advance: fn(&mut Artist)| {
         let mut growth = [0; 9].map(|_| {
             let before = artist.session().live.cached_bytes;
