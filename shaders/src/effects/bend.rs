@@ -114,6 +114,10 @@ pub fn along_column(mesh: &Mesh) -> Option<Column> {
 }
 
 impl Effect for BendEffect {
+    fn has_record(&self) -> bool {
+        true
+    }
+
     fn name(&self) -> &'static str {
         if self.record.wind.is_some() && self.record.hits.is_empty() { "Wind" } else { "Bend" }
     }

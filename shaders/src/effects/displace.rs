@@ -104,6 +104,10 @@ impl DisplaceEffect {
 }
 
 impl Effect for DisplaceEffect {
+    fn has_record(&self) -> bool {
+        true
+    }
+
     fn name(&self) -> &'static str {
         "Displace"
     }

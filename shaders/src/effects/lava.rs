@@ -88,6 +88,10 @@ impl LavaEffect {
 }
 
 impl Effect for LavaEffect {
+    fn has_record(&self) -> bool {
+        true
+    }
+
     fn name(&self) -> &'static str {
         "Lava Material"
     }

@@ -160,6 +160,10 @@ fn on_faces<T: bytemuck::Pod>(
 }
 
 impl Effect for VisibilityEffect {
+    fn has_record(&self) -> bool {
+        true
+    }
+
     fn name(&self) -> &'static str {
         "Visibility Mask"
     }

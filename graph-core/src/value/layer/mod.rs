@@ -43,6 +43,11 @@ pub trait Effect: Stored + std::fmt::Debug {
     fn keeps_its_space(&self) -> bool {
         true
     }
+
+    /// Whether the mesh's `effects` hold a record of it, by which two meshes compare it.
+    fn has_record(&self) -> bool {
+        false
+    }
 }
 
 /// How a layer moves each vertex.
@@ -134,7 +139,8 @@ impl Layer {
 
 impl PartialEq for Layer {
     fn eq(&self, other: &Self) -> bool {
-        let is_alike = Arc::ptr_eq(&self.effect, &other.effect);
+        let is_recorded = self.effect.has_record() && self.effect.name() == other.effect.name();
+        let is_alike = is_recorded || Arc::ptr_eq(&self.effect, &other.effect);
         is_alike && self.id == other.id && self.placements == other.placements
     }
 }
