@@ -1,6 +1,7 @@
 //! Inputs that nodes of several subjects declare and read alike.
 
 use kiln_graph::Result;
+use kiln_graph::error::suggestion;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Input, Names};
 use kiln_graph::value::{Image, Role};
@@ -50,4 +51,38 @@ pub fn data_input(cx: &mut Context, id: &str) -> Result<Image> {
 
 pub fn optional_data_input(cx: &mut Context, id: &str) -> Result<Option<Image>> {
     cx.optional_image(id)?.map(|image| as_data(image, cx.progress())).transpose()
+}
+
+pub const PATTERNS: &str = "Names with commas between. * stands for any text, and letter case does not matter.";
+
+fn fits(pattern: &str, name: &str) -> bool {
+    let mut pieces = pattern.split('*');
+    let Some(rest) = name.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
+    let Some(last) = pieces.next_back() else { return rest.is_empty() };
+    pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)).is_some_and(|rest| rest.ends_with(last))
+}
+
+/// For each name, whether one of the [`PATTERNS`] fits it. One that fits none gets a warning.
+pub fn matching(cx: &mut Context, names: &[String], patterns: &str) -> Vec<bool> {
+    let mut is_named = vec![false; names.len()];
+    let lowered = Vec::from_iter(names.iter().map(|name| name.to_lowercase()));
+    // A name may itself hold commas.
+    let most_patterns = if names.iter().any(|name| name == patterns) { 1 } else { usize::MAX };
+    for pattern in patterns.splitn(most_patterns, ',').map(str::trim).filter(|pattern| !pattern.is_empty()) {
+        let wanted = pattern.to_lowercase();
+        let mut is_found = false;
+        for (is_named, name) in is_named.iter_mut().zip(&lowered) {
+            if fits(&wanted, name) {
+                *is_named = true;
+                is_found = true;
+            }
+        }
+        if !is_found {
+            cx.warn(format!(
+                "nothing is named \"{pattern}\"; {}",
+                suggestion(pattern, names.iter().map(String::as_str))
+            ));
+        }
+    }
+    is_named
 }

@@ -6,6 +6,7 @@
 mod animation;
 pub mod attributes;
 mod choice;
+pub mod collapse;
 pub mod destruction;
 pub mod effects;
 pub mod engines;
@@ -40,6 +41,7 @@ pub fn registry() -> &'static Registry {
             attributes::nodes(),
             lava::nodes(),
             destruction::nodes(),
+            collapse::nodes(),
             tree::nodes(),
             subdivision::nodes(),
             animation::nodes(),

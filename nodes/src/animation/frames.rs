@@ -5,13 +5,14 @@ use std::sync::Arc;
 use glam::Vec3;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Input, NodeType};
+use kiln_graph::value::layer::Layer;
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, Vertices, names};
 use kiln_graph::value::{Buffer, Footprint, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
 use kiln_shaders::effects::visibility::VisibilityEffect;
 
 use crate::geometry::rebuild::{Origins, rebuild};
-use crate::layers::{self, pose_at};
+use crate::layers::{self, SupportEffect, pose_at};
 
 const MOST_FRAMES: usize = 4096;
 /// Vertices times frames, which at 24 bytes each is 1.5 GiB.
@@ -83,7 +84,8 @@ pub fn sample(cx: &mut Context) -> Result<Frames> {
     if first.faces.is_empty() {
         fail!("the mesh has no faces");
     }
-    let looks = layers::names(first.layers.iter().filter(|layer| !layers::is::<VisibilityEffect>(layer)));
+    let is_look = |layer: &&Layer| !layers::is::<VisibilityEffect>(layer) && !layers::is::<SupportEffect>(layer);
+    let looks = layers::names(first.layers.iter().filter(is_look));
     if !looks.is_empty() {
         cx.warn(format!("the frames hold only motion, and lose {looks}; Export for Engine plays that"));
     }

@@ -1,5 +1,4 @@
 use kiln_graph::Result;
-use kiln_graph::error::suggestion;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, Names, NodeType};
 use kiln_graph::text::{counted, grouped};
@@ -9,7 +8,7 @@ use kiln_graph::value::{Mesh, Type, Value};
 use crate::choice::choice;
 use crate::geometry::column;
 use crate::geometry::parts::Parts;
-use crate::inputs::{any_number, name_input, result_input};
+use crate::inputs::{PATTERNS, any_number, matching, name_input, result_input};
 use crate::layers;
 
 choice! {
@@ -31,7 +30,6 @@ choice! {
 }
 
 pub fn node() -> NodeType {
-    let patterns = "Names with commas between. * stands for any text, and letter case does not matter.";
     NodeType::new(
         "mesh.select",
         "Select",
@@ -43,8 +41,8 @@ pub fn node() -> NodeType {
         Input::choice("by", "By", Criterion::OPTIONS)
             .help("What to test. A mesh with no parts has one for each object."),
     )
-    .input(Input::text("materials", "Materials", "*").naming(Names::Material).when("by", &["material"]).help(patterns))
-    .input(Input::text("parts", "Parts", "*").naming(Names::Part).when("by", &["part"]).help(patterns))
+    .input(Input::text("materials", "Materials", "*").naming(Names::Material).when("by", &["material"]).help(PATTERNS))
+    .input(Input::text("parts", "Parts", "*").naming(Names::Part).when("by", &["part"]).help(PATTERNS))
     .input(
         name_input("attribute", "Attribute", "position.y")
             .when("by", &["attribute"])
@@ -64,32 +62,8 @@ pub fn node() -> NodeType {
     .output("mesh", "Mesh", Type::Mesh, "The mesh, with the selection.", run)
 }
 
-fn fits(pattern: &str, name: &str) -> bool {
-    let mut pieces = pattern.split('*');
-    let Some(rest) = name.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
-    let Some(last) = pieces.next_back() else { return rest.is_empty() };
-    pieces.try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1)).is_some_and(|rest| rest.ends_with(last))
-}
-
 fn named(cx: &mut Context, parts: &Parts, patterns: &str) -> Vec<bool> {
-    let mut is_named = vec![false; parts.names.len()];
-    // A name may itself hold commas.
-    let is_one_name = parts.names.iter().any(|name| name == patterns);
-    for pattern in patterns
-        .splitn(if is_one_name { 1 } else { usize::MAX }, ',')
-        .map(str::trim)
-        .filter(|pattern| !pattern.is_empty())
-    {
-        let found: Vec<bool> =
-            parts.names.iter().map(|name| fits(&pattern.to_lowercase(), &name.to_lowercase())).collect();
-        if !found.contains(&true) {
-            cx.warn(format!(
-                "nothing is named \"{pattern}\"; {}",
-                suggestion(pattern, parts.names.iter().map(String::as_str))
-            ));
-        }
-        is_named.iter_mut().zip(found).for_each(|(is_named, found)| *is_named |= found);
-    }
+    let is_named = matching(cx, &parts.names, patterns);
     parts.of_faces.iter().map(|&part| is_named.get(part as usize) == Some(&true)).collect()
 }
 

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::geometry::boxes::{BoxTree, gap};
 use crate::geometry::bvh::nearest_on_triangle;
 use crate::geometry::parts::Parts;
 use crate::geometry::rebuild::faces_by_id;
@@ -51,24 +52,28 @@ impl Wounds {
         let by_name: FxHashMap<&String, usize> = parts.names.iter().zip(0..).collect();
         let fitting: Vec<&Damage> =
             events.iter().filter(|event| event.part.as_ref().is_none_or(|name| by_name.contains_key(name))).collect();
+        let tree = BoxTree::new(&bounds);
         let wounds_of = |event: &&Damage| {
             progress.check()?;
-            let (point, radius) = (glam::DVec3::from(event.point).as_vec3(), event.radius as f32);
-            let struck = event.part.as_ref().map(|name| by_name[name]);
-            let wound = |(part, &[min, max]): (usize, &[Vec3; 2])| {
-                let share = match Some(part) == struck {
-                    true => 1.0,
-                    false if point.distance(point.max(min).min(max)) >= radius => return None,
-                    false => (2.0 - 2.0 * distance_to(mesh, &faces, part, point) / radius).min(1.0),
-                };
-                (share > 0.0).then_some(Wound {
-                    time: event.time,
-                    span: 0.0,
-                    part: part as u32,
-                    amount: share * event.amount as f32,
-                })
+            let point = glam::DVec3::from(event.point).as_vec3();
+            let radius = event.radius as f32;
+            let struck = event.part.as_ref().map(|name| by_name[name] as u32);
+            let mut shares = Vec::from_iter(struck.map(|part| (part, 1.0)));
+            tree.near([point; 2], radius, |part| {
+                if Some(part) != struck && gap(bounds[part as usize], [point; 2]) < radius {
+                    shares
+                        .push((part, (2.0 - 2.0 * distance_to(mesh, &faces, part as usize, point) / radius).min(1.0)));
+                }
+            });
+            shares.retain(|&(_, share)| share > 0.0);
+            shares.sort_by_key(|&(part, _)| part);
+            let wound = |(part, share): (u32, f32)| Wound {
+                time: event.time,
+                span: 0.0,
+                part,
+                amount: event.amount as f32 * share,
             };
-            Ok(bounds.iter().enumerate().filter_map(wound).collect::<Vec<_>>())
+            Ok(shares.into_iter().map(wound).collect::<Vec<_>>())
         };
         let mut wounds: Vec<Wound> =
             fitting.par_iter().map(wounds_of).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();

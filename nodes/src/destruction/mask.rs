@@ -9,8 +9,9 @@ use kiln_graph::value::layer::{Effect, Layer};
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Buffer, Footprint, Image, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
+use kiln_shaders::effects::collapse::CollapseEffect;
 use kiln_shaders::effects::visibility::{self, VisibilityEffect, Wound, health_after};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::health::{Damage, Wounds};
 use crate::choice::choice;
@@ -65,7 +66,7 @@ pub fn node() -> NodeType {
         )
         .input(
             Input::table("health", "Health", TableKind::Health)
-                .help("Each named part's health before any damage, from 0 to 1. Other parts have 1."),
+                .help("Each named part's health before any damage, from 0 to 1. Other parts have 1. An object's name stands for all of its pieces."),
         )
         .output("mesh", "Mesh", Type::Mesh, "The mesh, with its parts darkened and hidden on the GPU.", masked)
         .output("texture", "Texture", Type::Image, "The visibility texture: a byte of health for each part.", |cx| {
@@ -111,16 +112,34 @@ impl Stored for Unhurt {
     }
 }
 
+/// An object that has been broken up gives its health to its pieces. Gives the names that were of objects.
+fn inherit_health(mesh: &Mesh, table: &BTreeMap<String, f64>, health: &mut [f64]) -> FxHashSet<String> {
+    let parts = Parts::of(mesh);
+    let objects = Parts::by_object(mesh);
+    let part_names = FxHashSet::from_iter(parts.names.iter());
+    let given = |name: &String| table.get(name).filter(|_| !part_names.contains(name));
+    let of_objects = Vec::from_iter(objects.names.iter().map(given));
+    for (&part, &object) in parts.of_faces.iter().zip(&objects.of_faces) {
+        if let (Some(health), Some(value)) = (health.get_mut(part as usize), of_objects[object as usize]) {
+            *health = *value;
+        }
+    }
+    objects.names.iter().filter(|name| given(name).is_some()).cloned().collect()
+}
+
 fn unhurt(cx: &mut Context) -> Result<Unhurt> {
     let (mesh, table) = (cx.shared(with_parts)?, cx.parsed::<BTreeMap<String, f64>>("health")?);
     let names = mesh.attribute(names::PART).map(|parts| parts.labels()).unwrap_or_default();
     let by_name: FxHashMap<&String, usize> = names.iter().zip(0..).filter(|_| !table.is_empty()).collect();
     let blame = cx.overriding_parameter("health").map_or("Health".to_owned(), |name| format!("parameter \"{name}\""));
     let mut health = vec![1.0; names.len()];
+    let is_of_parts = table.keys().all(|name| by_name.contains_key(name));
+    let objects = if is_of_parts { FxHashSet::default() } else { inherit_health(&mesh, &table, &mut health) };
     for (name, &value) in &table {
         match by_name.get(name) {
             _ if !(0.0..=1.0).contains(&value) => fail!("{blame}: the health {value} of \"{name}\" is outside 0 to 1"),
             Some(&part) => health[part] = value,
+            None if objects.contains(name) => {}
             None if cx.overriding_parameter("health").is_some() => {
                 fail!("{blame}: there is no part \"{name}\"; {}", suggestion(name, names.iter().map(String::as_str)))
             }
@@ -228,6 +247,9 @@ fn texture(cx: &mut Context) -> Result<Image> {
 fn masked(cx: &mut Context) -> Result<Value> {
     let mut mesh = Mesh::clone(&*cx.shared(with_parts)?);
     let mut effect = effect(cx, |cx| cx.played_time())?;
+    if mesh.layers.iter().any(layers::is::<CollapseEffect>) {
+        cx.warn("the Collapse before it does not see this damage; put the mask first".into());
+    }
     // The damage of a mask upstream goes on.
     if let Some(earlier) = mesh.layers.iter().find_map(Layer::effect::<VisibilityEffect>) {
         let time = if earlier.follows_time() || effect.follows_time() { cx.played_time() } else { 0.0 };

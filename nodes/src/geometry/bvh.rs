@@ -1,11 +1,15 @@
 //! A bounding volume hierarchy over triangles, for rays and nearest points.
 
+use std::cell::Cell;
+
 use glam::Vec3;
 use rayon::prelude::*;
 
-const LEAF_SIZE: usize = 4;
+use super::boxes::{Bounds, around};
 
-type Bounds = [Vec3; 2];
+const LEAF_SIZE: usize = 4;
+/// Fewer triangles are not worth another thread.
+const SHARED_FROM: usize = 4096;
 
 /// A complete binary tree in an array: node i has the children 2i and 2i + 1, and each splits its triangles in half.
 pub struct Bvh {
@@ -26,10 +30,17 @@ pub struct Contact {
 impl Bvh {
     pub fn new(positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
         let corners = |triangle: u32| triangles[triangle as usize].map(|point| positions[point as usize]);
-        let mut order: Vec<(Vec3, u32)> =
-            (0..triangles.len() as u32).into_par_iter().map(|t| (corners(t).into_iter().sum(), t)).collect();
+        let mut order: Vec<(Vec3, u32)> = (0..triangles.len() as u32)
+            .into_par_iter()
+            .with_min_len(SHARED_FROM)
+            .map(|t| (corners(t).into_iter().sum(), t))
+            .collect();
         sort_into_halves(&mut order);
-        let triangles: Vec<_> = order.into_par_iter().map(|(_, triangle)| (corners(triangle), triangle)).collect();
+        let triangles: Vec<_> = order
+            .into_par_iter()
+            .with_min_len(SHARED_FROM)
+            .map(|(_, triangle)| (corners(triangle), triangle))
+            .collect();
         let mut bounds = vec![[Vec3::ZERO; 2]; 2 * triangles.len().div_ceil(LEAF_SIZE).next_power_of_two()];
         fit(&triangles, 1, &mut bounds);
         Self { triangles, bounds }
@@ -37,13 +48,51 @@ impl Bvh {
 
     /// The first contact along a ray that `accept` agrees to. Both sides of a triangle count.
     pub fn cast(&self, origin: Vec3, direction: Vec3, accept: impl Fn(&Contact) -> bool) -> Option<Contact> {
-        let inverse = direction.map(|x| 1.0 / if x == 0.0 { 1e-30 } else { x });
-        let enter = |[min, max]: Bounds| {
-            let (a, b) = ((min - origin) * inverse, (max - origin) * inverse);
-            let near = a.min(b).max_element().max(0.0);
-            if near <= a.max(b).min_element() * (1.0 + 1e-6) { near } else { f32::INFINITY }
-        };
+        let enter = entry_of_ray(origin, direction);
         self.search(f32::INFINITY, enter, |[a, b, c]| ray_on_triangle(origin, direction, a, b, c), accept)
+    }
+
+    /// Whether the first triangle along a ray faces away from it, as each does from inside a solid.
+    pub fn meets_back_first(&self, origin: Vec3, direction: Vec3) -> bool {
+        let faces_away = Cell::new(false);
+        let latest = Cell::new(false);
+        let touch = |[a, b, c]: [Vec3; 3]| {
+            latest.set((b - a).cross(c - a).dot(direction) > 0.0);
+            ray_on_triangle(origin, direction, a, b, c)
+        };
+        let accept = |_: &Contact| {
+            faces_away.set(latest.get());
+            true
+        };
+        self.search(f32::INFINITY, entry_of_ray(origin, direction), touch, accept);
+        faces_away.get()
+    }
+
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> {
+        self.triangles.iter().map(|(corners, _)| *corners)
+    }
+
+    /// Whether `test` holds for a triangle whose box meets this one.
+    pub fn any_within(&self, bounds: Bounds, test: &mut impl FnMut([Vec3; 3]) -> bool) -> bool {
+        self.any_below(1, &self.triangles, bounds, test)
+    }
+
+    fn any_below(
+        &self,
+        node: usize,
+        triangles: &[([Vec3; 3], u32)],
+        bounds: Bounds,
+        test: &mut impl FnMut([Vec3; 3]) -> bool,
+    ) -> bool {
+        let meets = |[min, max]: Bounds| min.cmple(bounds[1]).all() && max.cmpge(bounds[0]).all();
+        if !meets(self.bounds[node]) {
+            return false;
+        }
+        if triangles.len() <= LEAF_SIZE {
+            return triangles.iter().any(|&(corners, _)| meets(around(corners)) && test(corners));
+        }
+        let (left, right) = triangles.split_at(triangles.len() / 2);
+        self.any_below(2 * node, left, bounds, test) || self.any_below(2 * node + 1, right, bounds, test)
     }
 
     /// The nearest contact within `reach` that `accept` agrees to.
@@ -106,8 +155,14 @@ impl Bvh {
     }
 }
 
-fn around(points: impl Iterator<Item = Vec3>) -> Bounds {
-    points.fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[min, max], point| [min.min(point), max.max(point)])
+/// How far along a ray it enters a box.
+fn entry_of_ray(origin: Vec3, direction: Vec3) -> impl Fn(Bounds) -> f32 {
+    let inverse = direction.map(|x| 1.0 / if x == 0.0 { 1e-30 } else { x });
+    move |[min, max]| {
+        let (a, b) = ((min - origin) * inverse, (max - origin) * inverse);
+        let near = a.min(b).max_element().max(0.0);
+        if near <= a.max(b).min_element() * (1.0 + 1e-6) { near } else { f32::INFINITY }
+    }
 }
 
 fn sort_into_halves(centres: &mut [(Vec3, u32)]) {
@@ -118,7 +173,7 @@ fn sort_into_halves(centres: &mut [(Vec3, u32)]) {
     let (axis, half) = ((max - min).max_position(), centres.len() / 2);
     centres.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]));
     let (left, right) = centres.split_at_mut(half);
-    if half > 4096 {
+    if half > SHARED_FROM {
         rayon::join(|| sort_into_halves(left), || sort_into_halves(right));
     } else {
         sort_into_halves(left);

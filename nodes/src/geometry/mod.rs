@@ -1,9 +1,12 @@
 //! Plain algorithms on meshes. They declare no node, so every subject may use them.
 
+pub mod apart;
+pub mod boxes;
 pub mod bvh;
 pub mod column;
 pub mod displace;
 pub mod hierarchy;
+pub mod hulls;
 pub mod join;
 pub mod locality;
 pub mod packed;
@@ -14,6 +17,8 @@ pub mod pose;
 pub mod rebuild;
 pub mod shapes;
 pub mod spread;
+pub mod structure;
+mod touching;
 pub mod unwrapped;
 pub mod uv_sets;
 pub mod visibility;

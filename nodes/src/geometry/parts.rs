@@ -160,6 +160,18 @@ impl Parts {
         bounds
     }
 
+    /// Each part's triangles, as points.
+    pub fn triangles(&self, mesh: &Mesh) -> Vec<Vec<[u32; 3]>> {
+        let triangles = mesh.triangles();
+        let mut of_parts = vec![Vec::new(); self.names.len()];
+        for (points, &face) in mesh.triangle_points(&triangles).into_iter().zip(&triangles.faces) {
+            if let Some(own) = of_parts.get_mut(self.of_faces[face as usize] as usize) {
+                own.push(points);
+            }
+        }
+        of_parts
+    }
+
     /// The mesh with these parts, and without a mask that was made for others.
     pub fn given_to(&self, mesh: &Mesh) -> Mesh {
         let mut mesh = mesh.clone();

@@ -4,11 +4,15 @@
 //! carries layers, and one that rewrites an attribute leaves them unharmed. `docs/effects.md` says what each node does.
 
 mod copies;
+mod deaths;
 mod displacement;
 mod fields;
 mod health;
+mod lasting;
+mod motions;
 mod pose;
 mod records;
+mod support;
 
 use std::sync::Arc;
 
@@ -20,11 +24,15 @@ use kiln_graph::{Result, fail};
 use kiln_shaders::effects::FieldEffect;
 
 pub use copies::{joined, placed, scattered};
+pub use deaths::{HORIZON, deaths};
 pub use displacement::{settled, settled_bounds};
 pub use fields::{Baking, add_fields, check_for_vertices, evaluated, evaluated_on_faces};
 pub use health::{Health, combined, with_parts, without_dead_parts};
+pub use lasting::Lasting;
+pub use motions::{PartMotion, face_motions, impacts, motions, swept};
 pub use pose::{has_offset, plain, pose_at, posed, posed_in_place, reach_of_offsets, remaining, time_for};
 pub use records::{add_displace, add_lava, adopted, faces_with_material};
+pub use support::{Footing, SupportEffect, add_support, standing, structure};
 
 /// The mesh at an input, with its layers.
 pub fn input(cx: &mut Context, id: &str) -> Result<Mesh> {

@@ -11,14 +11,15 @@ use kiln_graph::value::layer::{Layer, Motion, compose};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_shaders::effects::FieldEffect;
 use kiln_shaders::effects::bend::BendEffect;
+use kiln_shaders::effects::collapse::CollapseEffect;
 use kiln_shaders::effects::displace::DisplaceEffect;
 use kiln_shaders::effects::visibility::VisibilityEffect;
 
 use super::fields::{attributes_read, reads_normals};
-use super::{adopted, copies_of_points, displacement, is, remove};
+use super::{adopted, copies_of_points, displacement, is, remove, without_dead_parts};
 use crate::geometry::pose::Pose;
 use crate::geometry::rebuild::split_by;
-use crate::geometry::visibility::without_destroyed;
+use crate::geometry::visibility::{with_destroyed_shrunk, without_destroyed};
 
 fn offset_of(layer: &Layer) -> Option<&Field> {
     match &layer.effect::<FieldEffect>()?.fields.motion {
@@ -32,9 +33,14 @@ pub fn has_offset(layer: &Layer) -> bool {
     offset_of(layer).is_some()
 }
 
+/// Whether its fields alone say how it moves the mesh.
+fn moves_by_fields(layer: &Layer) -> bool {
+    has_offset(layer) || is::<CollapseEffect>(layer)
+}
+
 /// Lava's relief is part of its look, and moves no exported geometry.
 fn moves(layer: &Layer) -> bool {
-    is::<BendEffect>(layer) || is::<DisplaceEffect>(layer) || has_offset(layer)
+    is::<BendEffect>(layer) || is::<DisplaceEffect>(layer) || moves_by_fields(layer)
 }
 
 /// The time to pose a mesh at. A node that bakes a moving one freezes it.
@@ -52,9 +58,13 @@ pub fn posed(cx: &mut Context, input: &str) -> Result<Arc<Mesh>> {
 
 /// The same, for a file that holds only geometry.
 pub fn plain(cx: &mut Context, input: &str) -> Result<Arc<Mesh>> {
+    let collapses = cx.mesh(input)?.layers.iter().any(is::<CollapseEffect>);
     let mesh = posed(cx, input)?;
     if mesh.layers.iter().any(is::<FieldEffect>) {
         cx.warn("the file cannot hold Set Surface; Export for Engine can, and Field to Image bakes a map".into());
+    }
+    if collapses {
+        return Ok(Arc::new(with_destroyed_shrunk(without_dead_parts(Mesh::clone(&mesh)))));
     }
     let removes = mesh.layers.iter().filter_map(Layer::effect::<VisibilityEffect>).any(|effect| effect.removes);
     Ok(if removes { Arc::new(without_destroyed(&mesh)) } else { mesh })
@@ -99,7 +109,7 @@ pub fn pose_at(mesh: Arc<Mesh>, time: f64, progress: &Progress) -> Result<Arc<Me
     // Fields that follow each other run as one program, with the masks whose health they can read.
     let mut waiting: Vec<Layer> = Vec::new();
     for layer in &rest.layers {
-        if has_offset(layer) || is::<VisibilityEffect>(layer) {
+        if moves_by_fields(layer) || is::<VisibilityEffect>(layer) {
             waiting.push(layer.clone());
         } else if moves(layer) {
             apply_fields(&mut mesh, &waiting, time, progress)?;
@@ -138,7 +148,7 @@ pub fn reach_of_offsets(mesh: &Mesh, progress: &Progress) -> Result<f32> {
 }
 
 fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progress) -> Result<()> {
-    if !layers.iter().any(has_offset) {
+    if !layers.iter().any(moves_by_fields) {
         return Ok(());
     }
     let mut composed = compose(mesh, layers)?;

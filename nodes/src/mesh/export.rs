@@ -1,12 +1,14 @@
+use glam::Vec3;
 use kiln_graph::bake::FileList;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
-use kiln_graph::value::Type;
 use kiln_graph::value::mesh::names;
+use kiln_graph::value::{Mesh, Type};
 use kiln_graph::{Result, fail};
 
 use crate::formats::extension;
 use crate::formats::mesh::{gltf, obj};
+use crate::geometry::apart::each_part;
 use crate::layers::plain;
 
 pub fn node() -> NodeType {
@@ -15,6 +17,7 @@ pub fn node() -> NodeType {
     NodeType::new("export.mesh", "Export Mesh", Category::Export, help)
         .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh, posed as it is at the time of the export. Destroyed parts stay in, unless Apply Mask removes them."))
         .input(Input::text("file", "File", "mesh.glb").help("Its name in the export folder, ending in .glb or .obj."))
+        .input(Input::switch("objects", "Keep objects", false).help("A GLB gets a named node for each part, or else for each object, in place of one mesh."))
         .exports(export)
 }
 
@@ -24,11 +27,17 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     match extension(&name).as_str() {
         "glb" => files.add(&name, || {
             let mesh = plain(cx, "mesh")?;
-            Ok(move || gltf::write_glb(&mesh))
+            let keeps_objects = cx.switch("objects")?;
+            Ok(move || if keeps_objects { gltf::write_objects(&objects(&mesh)) } else { gltf::write_glb(&mesh) })
         }),
         "obj" => export_obj(cx, files, &name),
         _ => fail!("the file name \"{name}\" must end in .glb or .obj"),
     }
+}
+
+fn objects(mesh: &Mesh) -> Vec<gltf::Object> {
+    let object = |(_, name, mesh)| gltf::Object { name, mesh, place: Vec3::ZERO, keys: gltf::Keys::default() };
+    each_part(mesh).into_iter().map(object).collect()
 }
 
 /// Its materials and textures go into files beside it, whose names start like its own.

@@ -114,8 +114,9 @@ pub fn along_column(mesh: &Mesh) -> Option<Column> {
 }
 
 impl Effect for BendEffect {
-    fn has_record(&self) -> bool {
-        true
+    /// Meshes compare their records of it.
+    fn equals(&self, other: &Layer) -> bool {
+        other.effect::<Self>().is_some()
     }
 
     fn name(&self) -> &'static str {

@@ -104,8 +104,9 @@ impl DisplaceEffect {
 }
 
 impl Effect for DisplaceEffect {
-    fn has_record(&self) -> bool {
-        true
+    /// Meshes compare their records of it.
+    fn equals(&self, other: &Layer) -> bool {
+        other.effect::<Self>().is_some()
     }
 
     fn name(&self) -> &'static str {

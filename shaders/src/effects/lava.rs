@@ -88,8 +88,9 @@ impl LavaEffect {
 }
 
 impl Effect for LavaEffect {
-    fn has_record(&self) -> bool {
-        true
+    /// Meshes compare their records of it.
+    fn equals(&self, other: &Layer) -> bool {
+        other.effect::<Self>().is_some()
     }
 
     fn name(&self) -> &'static str {

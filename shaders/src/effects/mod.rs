@@ -1,17 +1,22 @@
 //! What layers do, as fields that call the library.
 
 pub mod bend;
+pub mod collapse;
 pub mod displace;
+pub mod falls;
 pub mod frames;
 pub mod lava;
 mod lava_surroundings;
+mod part_ids;
 pub mod visibility;
 
+use glam::Vec4;
 use kiln_graph::Result;
-use kiln_graph::value::field::{Field, Op};
+use kiln_graph::value::field::{Field, Input, Op};
 use kiln_graph::value::layer::{Effect, Fields, Layer, Motion};
 use kiln_graph::value::{Footprint, Mesh, Stored};
 
+use self::part_ids::PartIds;
 use crate::table::Table;
 
 /// An artist's own fields.
@@ -54,4 +59,12 @@ fn table_entry(table: Table, uv: &Field) -> Field {
     let column = (uv.component(0) * Field::number(size.x)).then(Op::Floor);
     let row = (uv.component(1) * Field::number(size.y)).then(Op::Floor);
     row * Field::number(size.x) + column
+}
+
+/// 1 on a share of the pixels, and 0 on the others.
+fn dithered(share: &Field) -> Field {
+    // Interleaved gradient noise, which spreads the kept pixels evenly.
+    let slant = Field::literal(Vec4::new(0.067_110_6, 0.005_837_15, 0.0, 0.0), 2);
+    let noise = (Field::from(Input::Pixel).then(Op::Floor).dot(slant).then(Op::Fraction) * 52.9829).then(Op::Fraction);
+    share.reaches(noise)
 }

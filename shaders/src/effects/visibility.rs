@@ -1,15 +1,15 @@
 //! The health of a mesh's parts, which darkens them and then dithers them away.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use kiln_graph::Result;
 use kiln_graph::eval::Key;
 use kiln_graph::value::effect::Visibility;
 use kiln_graph::value::field::{Clock, Column, Field, Input, NumberTable, Op, Pace, Texture, Uniform};
 use kiln_graph::value::layer::{Effect, Fields, Layer};
-use kiln_graph::value::mesh::{Attribute, Domain, Groups, names};
+use kiln_graph::value::mesh::{Groups, names};
 use kiln_graph::value::{Buffer, Footprint, Image, Mesh, Role, Stored};
 
-use super::table_entry;
+use super::{PartIds, dithered};
 use crate::library::{PART_HEALTH, WOUNDED};
 use crate::table::Table;
 
@@ -102,11 +102,13 @@ impl VisibilityEffect {
         health
     }
 
-    /// Faces with no owner need a texel of their own, which is always whole.
+    fn parts(&self, mesh: &Mesh) -> PartIds {
+        PartIds::new(mesh, mesh.attribute(names::PART), self.health.len())
+    }
+
+    /// Faces with no owner have a texel of their own, which is always whole.
     pub fn table(&self, mesh: &Mesh) -> Table {
-        let parts = mesh.ids(names::PART, Domain::Face);
-        let has_strays = parts.is_none_or(|parts| parts.iter().any(|&part| part as usize >= self.health.len()));
-        Table::for_entries(self.health.len() + usize::from(has_strays))
+        self.parts(mesh).table
     }
 
     /// The byte of each of the table's texels, which a game can change.
@@ -117,9 +119,8 @@ impl VisibilityEffect {
     }
 
     /// For each face, the UV of its part's entry.
-    pub fn part_column(&self, mesh: &Mesh, table: Table) -> Column {
-        let stray = self.health.len();
-        on_faces(mesh, ("part", stray, table.texels()), move |part| table.uv(part.min(stray)))
+    pub fn part_column(&self, mesh: &Mesh) -> Column {
+        self.parts(mesh).column()
     }
 
     /// The table that `kiln_wounded` reads.
@@ -145,23 +146,10 @@ impl VisibilityEffect {
     }
 }
 
-/// A column with a value for each face's part.
-fn on_faces<T: bytemuck::Pod>(
-    mesh: &Mesh,
-    sources: impl std::hash::Hash,
-    of_part: impl Fn(usize) -> T + Send + 'static,
-) -> Column {
-    let parts = mesh.attribute(names::PART).filter(|parts| parts.domain == Domain::Face).cloned();
-    let faces = 0..mesh.faces.len();
-    Column::new((sources, parts.as_ref().map(Attribute::id), faces.end), Domain::Face, size_of::<T>() / 4, move || {
-        let part = |face: usize| parts.as_ref().map_or(usize::MAX, |parts| parts.words()[face] as usize);
-        Attribute::floats(Domain::Face, faces.map(|face| of_part(part(face))).collect())
-    })
-}
-
 impl Effect for VisibilityEffect {
-    fn has_record(&self) -> bool {
-        true
+    /// Meshes compare their records of it.
+    fn equals(&self, other: &Layer) -> bool {
+        other.effect::<Self>().is_some()
     }
 
     fn name(&self) -> &'static str {
@@ -169,32 +157,29 @@ impl Effect for VisibilityEffect {
     }
 
     fn fields(&self, mesh: &Mesh, _: &Layer) -> Result<Fields> {
-        let table = self.table(mesh);
-        let uv = Field::from(self.part_column(mesh, table));
+        let parts = self.parts(mesh);
+        let table = parts.table;
+        let uv = Field::from(parts.column());
         let bytes = self.bytes(table);
         let size = [table.width, table.height];
         let texture = Texture::from_texels("kiln_health", Key::of_bytes(&bytes), size, move |texel| [bytes[texel]; 3]);
         let mut health = Field::call(&PART_HEALTH, [texture.into(), uv.clone()]);
         for harm in &self.harms {
             let shares = harm.shares.clone();
-            let share = on_faces(mesh, shares.id(), move |part| shares.get(part).map_or(0.0, |&share| share as f32));
+            let share = parts.column_of(shares.id(), move |part| shares.get(part).map_or(0.0, |&share| share as f32));
             health = (health - &harm.amount * share).then(Op::Saturate);
             health = &health * health.reaches(1e-5);
         }
         if !self.wounds.is_empty() {
             let seconds = Uniform::clock("kiln_damage_time", Clock::new(Pace::Cued, 1.0));
-            health = Field::call(&WOUNDED, [self.wound_table(table)?.into(), table_entry(table, &uv), health, seconds]);
+            health = Field::call(&WOUNDED, [self.wound_table(table)?.into(), parts.entry(), health, seconds]);
         }
 
         let left = health.interpolated();
-        // Interleaved gradient noise, which spreads the kept pixels evenly.
-        let slant = Field::literal(Vec4::new(0.067_110_6, 0.005_837_15, 0.0, 0.0), 2);
-        let noise =
-            (Field::from(Input::Pixel).then(Op::Floor).dot(slant).then(Op::Fraction) * 52.9829).then(Op::Fraction);
         Ok(Fields {
             color: Some(Field::from(CHARRED).mix(Vec3::ONE, &left * left.then(Op::Root)) * Input::Color),
             emission: Some(&left * Input::Emission),
-            kept: Some((&left * FADES_BELOW.recip()).reaches(noise)),
+            kept: Some(dithered(&(&left * FADES_BELOW.recip()))),
             health: Some(health),
             ..Fields::default()
         })

@@ -81,7 +81,7 @@ pub(super) fn parts(mesh: &Mesh, program: &Program) -> Option<Parts> {
     let effect = mesh.layers.iter().find_map(Layer::effect::<VisibilityEffect>)?;
     let table = effect.table(mesh);
     Some(Parts {
-        uv_set: uv_set_of(program, Some(effect.part_column(mesh, table))),
+        uv_set: uv_set_of(program, Some(effect.part_column(mesh))),
         width: table.width,
         height: table.height,
         names: mesh.attribute(names::PART).map(Attribute::labels).unwrap_or_default().to_vec(),

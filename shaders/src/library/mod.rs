@@ -3,11 +3,13 @@
 //! The printers take a plain subset: `for` loops, variables that start with a value, `&` and `|` in place of `&&` and
 //! `||`, `select` on one condition, and no matrices or derivatives. Names must be free in GLSL, HLSL and Godot too.
 
+mod collapse;
 mod patterns;
 mod texels;
 
 use kiln_graph::value::field::Function;
 
+pub use collapse::{COLLAPSED, DROPPED, FALL_START};
 pub use patterns::{CELLS, IMPACT_SUM, NOISE};
 pub use texels::{FILTERED, NEAREST, PART_HEALTH, WOUNDED, deep_sample, deep_textures};
 
@@ -17,10 +19,11 @@ use crate::Engine;
 pub const MOST_HITS: usize = 32;
 pub const MOST_IMPACTS: usize = 16;
 
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
     include_str!("maths.wgsl"),
     include_str!("texels.wgsl"),
     include_str!("parts.wgsl"),
+    include_str!("collapse.wgsl"),
     include_str!("bend.wgsl"),
     include_str!("impacts.wgsl"),
     include_str!("patterns.wgsl"),
@@ -64,6 +67,8 @@ pub fn samples(function: &Function) -> usize {
         (&BEND, 12),
         (&LAVA_HEIGHT, 18),
         (&LAVA, 52),
+        (&COLLAPSED, 20),
+        (&DROPPED, 9),
         (&FILTERED, 4),
         (&WOUNDED, 5),
         (&IMPACT_SUM, 6),

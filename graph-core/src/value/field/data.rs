@@ -227,7 +227,12 @@ impl NumberTable {
     }
 
     pub fn push(&mut self, number: f32) {
-        self.0.push((number.clamp(-1e38, 1e38).to_bits() + 0x80) >> 8);
+        self.0.push(Self::rounded(number).to_bits() >> 8);
+    }
+
+    /// What a table gives back for a number.
+    pub fn rounded(number: f32) -> f32 {
+        f32::from_bits((number.clamp(-1e38, 1e38).to_bits() + 0x80) & !0xFF)
     }
 
     /// Rounded toward 0, so that what happens at this second has happened when a clock shows it.

@@ -1,5 +1,7 @@
 //! Joins layers into one set of fields, by giving each what the ones before it left.
 
+use glam::Vec4;
+
 use super::gradient::gradient;
 use super::space::Space;
 use super::{Blend, Fields, Layer, Motion};
@@ -205,6 +207,13 @@ impl<'a> Binding<'a> {
             Motion::Turn { position, rotation } => {
                 let rotation = self.on_vertex(rotation, &before);
                 vertex.position = self.on_vertex(position, &before);
+                vertex.turn(&rotation);
+                Some(rotation)
+            }
+            Motion::Rigid { offset, rotation } => {
+                let rotation = self.space.placed_rotation(&self.on_vertex(rotation, &before));
+                let rotation = self.where_covered(&Field::literal(Vec4::W, 4), rotation);
+                vertex.position = &before.position + self.placed_offset(offset, &before);
                 vertex.turn(&rotation);
                 Some(rotation)
             }

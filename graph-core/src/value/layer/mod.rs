@@ -44,8 +44,8 @@ pub trait Effect: Stored + std::fmt::Debug {
         true
     }
 
-    /// Whether the mesh's `effects` hold a record of it, by which two meshes compare it.
-    fn has_record(&self) -> bool {
+    /// Whether another layer, made apart, does the same.
+    fn equals(&self, _other: &Layer) -> bool {
         false
     }
 }
@@ -67,6 +67,11 @@ pub enum Motion {
     /// The rotation is a unit quaternion.
     Turn {
         position: Field,
+        rotation: Field,
+    },
+    /// Like `Turn`, in the layer's own space.
+    Rigid {
+        offset: Field,
         rotation: Field,
     },
     Pose {
@@ -139,8 +144,7 @@ impl Layer {
 
 impl PartialEq for Layer {
     fn eq(&self, other: &Self) -> bool {
-        let is_recorded = self.effect.has_record() && self.effect.name() == other.effect.name();
-        let is_alike = is_recorded || Arc::ptr_eq(&self.effect, &other.effect);
+        let is_alike = Arc::ptr_eq(&self.effect, &other.effect) || self.effect.equals(other);
         is_alike && self.id == other.id && self.placements == other.placements
     }
 }

@@ -4,7 +4,7 @@ use glam::{Affine3A, Mat3, Vec3};
 
 use super::Layer;
 use crate::Result;
-use crate::value::field::{Field, NumberTable};
+use crate::value::field::{Field, NumberTable, Op};
 
 /// A placement's numbers: three columns, the inverse's three, the inverse's translation, and the scale.
 const NUMBERS: usize = 22;
@@ -44,7 +44,7 @@ impl Space {
                 let table = NumberTable::lazy("kiln_copies", placements.id(), all.len() * NUMBERS, move |table| {
                     table.extend(placements.iter().flat_map(numbers));
                 });
-                let first = (copy + 0.5).then(crate::value::field::Op::Floor).clamp(0.0, 1e7) * NUMBERS as f32;
+                let first = (copy + 0.5).then(Op::Floor).clamp(0.0, 1e7) * NUMBERS as f32;
                 (0..NUMBERS).map(|index| table.number(&first + index as f32)).collect()
             }
         };
@@ -84,6 +84,14 @@ impl Space {
 
     pub fn placed_offset(&self, offset: &Field) -> Field {
         self.0.as_ref().map_or(offset.clone(), |placement| offset.through(&placement.columns))
+    }
+
+    /// Its axis is placed like a normal, and flips in a mirror.
+    pub fn placed_rotation(&self, rotation: &Field) -> Field {
+        let Some(Placement { columns: [x, y, z], .. }) = &self.0 else { return rotation.clone() };
+        let handedness = x.dot(y.cross(z)).reaches(0.0) * 2.0 - 1.0;
+        let axis = rotation.widened(3);
+        Field::quaternion(&(self.placed_normal(&axis) * (axis.then(Op::Length) * handedness)), rotation.component(3))
     }
 
     pub fn placed_normal(&self, normal: &Field) -> Field {

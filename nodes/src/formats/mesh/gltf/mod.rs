@@ -6,7 +6,9 @@ mod read;
 mod write;
 mod write_materials;
 mod write_morphs;
+mod write_nodes;
 
 pub(super) use read::read;
 pub use write::write_glb;
 pub use write_morphs::{Morphs, write_animated_glb};
+pub use write_nodes::{Keys, Object, write_objects};

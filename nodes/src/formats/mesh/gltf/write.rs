@@ -15,6 +15,7 @@ const FLOAT: u32 = 5126;
 const BYTE: u32 = 5121;
 const SHORT: u32 = 5123;
 const INT: u32 = 5125;
+const KINDS: [&str; 4] = ["SCALAR", "VEC2", "VEC3", "VEC4"];
 const FOR_VERTICES: u32 = 34_962;
 const FOR_INDICES: u32 = 34_963;
 
@@ -50,7 +51,7 @@ impl Glb {
 
     fn accessor(&mut self, bytes: &[u8], component: u32, width: usize, count: usize) -> usize {
         let view = self.view(bytes, Some(if [SHORT, INT].contains(&component) { FOR_INDICES } else { FOR_VERTICES }));
-        let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
+        let kind = KINDS[width - 1];
         let mut accessor = json!({"bufferView": view, "componentType": component, "count": count, "type": kind});
         if component == BYTE {
             accessor["normalized"] = true.into();
@@ -72,13 +73,22 @@ impl Glb {
         accessor
     }
 
-    /// Numbers for an animation.
-    pub fn scalars(&mut self, scalars: &[f32]) -> usize {
-        let view = self.view(bytemuck::cast_slice(scalars), None);
+    /// An animation's values, each of `width` numbers.
+    pub fn keys(&mut self, numbers: &[f32], width: usize) -> usize {
+        let view = self.view(bytemuck::cast_slice(numbers), None);
+        let count = numbers.len() / width;
         self.push(
             "accessors",
-            json!({"bufferView": view, "componentType": FLOAT, "count": scalars.len(), "type": "SCALAR"}),
+            json!({"bufferView": view, "componentType": FLOAT, "count": count, "type": KINDS[width - 1]}),
         )
+    }
+
+    /// An animation's rising times, with their bounds.
+    pub fn times(&mut self, times: &[f32]) -> usize {
+        let accessor = self.keys(times, 1);
+        self.root["accessors"][accessor]["min"] = json!([times.first()]);
+        self.root["accessors"][accessor]["max"] = json!([times.last()]);
+        accessor
     }
 
     pub fn finish(mut self) -> Result<Vec<u8>> {
@@ -129,16 +139,38 @@ pub fn write_glb(mesh: &Mesh) -> Result<Vec<u8>> {
     assemble(mesh)?.0.finish()
 }
 
+/// A document with one empty node.
+pub(super) fn new_document() -> Glb {
+    let root = json!({"asset": {"version": "2.0", "generator": "Kiln"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{}]});
+    Glb { root, binary: Vec::new() }
+}
+
 /// The document, and the vertices of its primitives.
 pub(super) fn assemble(mesh: &Mesh) -> Result<(Glb, Vertices)> {
+    let mut glb = new_document();
+    let (mut primitives, vertices) = add_primitives(&mut glb, mesh);
+    let used: Vec<_> = vertices.batches.iter().filter_map(|batch| mesh.materials.get(batch.material)).collect();
+    write_materials(&mut glb, &used)?;
+    primitives
+        .iter_mut()
+        .take(used.len())
+        .enumerate()
+        .for_each(|(index, primitive)| primitive["material"] = index.into());
+    if !primitives.is_empty() {
+        glb.root["nodes"][0]["mesh"] = glb.push("meshes", json!({"primitives": primitives})).into();
+    }
+    Ok((glb, vertices))
+}
+
+/// Adds a mesh's data, and gives a primitive for each batch of its vertices, as yet with no material.
+pub(super) fn add_primitives(glb: &mut Glb, mesh: &Mesh) -> (Vec<Json>, Vertices) {
     let mesh = mesh.with_normals();
     let columns = columns(&mesh);
     let vertices = Vertices::new(&mesh, &columns.iter().filter_map(|(.., attribute)| *attribute).collect::<Vec<_>>());
-    let root = json!({"asset": {"version": "2.0", "generator": "Kiln"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{}]});
     // Room for it all and the header, since growing would copy it.
     let words = 3 * vertices.triangles.len()
         + (3 + columns.iter().map(|(_, width, _)| width).sum::<usize>()) * vertices.points.len();
-    let mut glb = Glb { root, binary: Vec::with_capacity(4 * words + (1 << 16)) };
+    glb.binary.reserve(4 * words + (1 << 16));
     let mut primitives: Vec<Json> = vec![json!({"attributes": {}}); vertices.batches.len()];
 
     let positions = vertices.positions(&mesh);
@@ -177,17 +209,7 @@ pub(super) fn assemble(mesh: &Mesh) -> Result<(Glb, Vertices)> {
         add("_PART", 1, &colors.iter().map(|&color| entry_of(color.into()).cast_signed() as f32).collect::<Vec<_>>());
     }
 
-    let used: Vec<_> = vertices.batches.iter().filter_map(|batch| mesh.materials.get(batch.material)).collect();
-    write_materials(&mut glb, &used)?;
-    primitives
-        .iter_mut()
-        .take(used.len())
-        .enumerate()
-        .for_each(|(index, primitive)| primitive["material"] = index.into());
-    if !primitives.is_empty() {
-        glb.root["nodes"][0]["mesh"] = glb.push("meshes", json!({"primitives": primitives})).into();
-    }
-    Ok((glb, vertices))
+    (primitives, vertices)
 }
 
 /// Brings values within what glTF allows. Colours that are whole bytes, as ids are, are stored as bytes.

@@ -30,9 +30,8 @@ pub fn write_animated_glb(mesh: &Mesh, morphs: &Morphs) -> Result<Vec<u8>> {
     let times: Vec<f32> = (0..frames).map(|frame| (frame as f64 / morphs.rate) as f32).collect();
     let weights: Vec<f32> =
         (0..frames).flat_map(|frame| (1..frames).map(move |target| f32::from(target == frame))).collect();
-    let (input, output) = (glb.scalars(&times), glb.scalars(&weights));
-    (glb.root["accessors"][input]["min"], glb.root["accessors"][input]["max"]) =
-        (json!([0.0]), json!([times[frames - 1]]));
+    let input = glb.times(&times);
+    let output = glb.keys(&weights, 1);
     let channel = json!({"sampler": 0, "target": {"node": 0, "path": "weights"}});
     glb.push(
         "animations",

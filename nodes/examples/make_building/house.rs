@@ -1,76 +1,40 @@
-//! Builds the destruction preset's watch house: `cargo run --release --example make_building projects/assets`.
+//! The destruction preset's watch house.
 
 use std::f32::consts::{FRAC_PI_2, TAU};
-use std::sync::Arc;
 
-use glam::{Affine3A, Quat, Vec2, Vec3, vec3};
-use kiln_graph::value::mesh::{Attribute, Domain, names};
-use kiln_graph::value::{Image, Material, Mesh, Role};
-use kiln_nodes::formats::mesh::obj;
-use kiln_nodes::mesh::{join::join, placing::transformed, shapes};
-use kiln_nodes::random::Random;
+use glam::{Quat, Vec3, vec3};
+use kiln_nodes::mesh::shapes;
 
-const COURSE: f32 = 0.4;
+use crate::site::{COURSE, Site, Stuff};
+
 const HOUSE: Vec3 = vec3(6.4, 8.0 * COURSE, 4.4);
 const ROOF_RISE: f32 = 2.0;
 const TOWER: Vec3 = vec3(-4.3, 0.0, 0.6);
 const TOWER_RADIUS: f32 = 1.45;
 
-#[derive(Clone, Copy)]
-enum Stuff {
-    Stone,
-    Tile,
-    Wood,
-    Glass,
-}
+pub fn build() -> Site {
+    let mut site = Site::new();
+    let facing = |quarters: f32| Quat::from_rotation_y(quarters * FRAC_PI_2);
+    site.wall(HOUSE.x, HOUSE.z / 2.0, facing(0.0), false, &[(-1.7, 0.45, 3, 5), (0.1, 0.6, 0, 5), (1.9, 0.45, 3, 5)]);
+    site.wall(HOUSE.x, HOUSE.z / 2.0, facing(2.0), false, &[(-1.3, 0.45, 3, 5), (1.3, 0.45, 3, 5)]);
+    site.wall(HOUSE.z, HOUSE.x / 2.0, facing(1.0), true, &[(0.0, 0.55, 3, 5), (0.0, 0.35, 8, 9)]);
+    site.wall(HOUSE.z, HOUSE.x / 2.0, facing(3.0), true, &[]);
+    site.roof();
+    site.tower();
+    for board in 0..8 {
+        site.block(
+            "floor",
+            Stuff::Wood,
+            vec3(HOUSE.x - 0.4, 0.08, 0.48),
+            vec3(0.0, 0.04, (board as f32 - 3.5) * 0.5),
+            Quat::IDENTITY,
+        );
+    }
 
-struct Site {
-    materials: [Arc<Material>; 4],
-    objects: Vec<Mesh>,
-    random: Random,
-}
-
-/// Four shades of one colour, side by side, with speckles or grain.
-fn material(name: &str, color: Vec3, grain: usize, random: &mut Random) -> Arc<Material> {
-    let speckles: Vec<f32> = (0..64 * 64).map(|_| random.between(-1.0, 1.0)).collect();
-    let texel = |index: usize| {
-        let (x, y) = (index % 64, index / 64);
-        let noise =
-            0.05 * speckles[index] + 0.05 * speckles[y / 2 * 64 + x / grain] + 0.03 * speckles[y / 5 * 64 + x / 5];
-        let shade = [vec3(1.0, 1.0, 1.0), vec3(0.84, 0.85, 0.88), vec3(1.1, 1.05, 0.96), vec3(0.93, 0.9, 0.86)]
-            [x / 32 + y / 32 * 2];
-        (color * shade * (1.0 + noise)).to_array().map(|value| value as u8)
-    };
-    let map = Image::from_bytes(64, 64, Role::Color, (0..64 * 64).flat_map(texel).collect());
-    Arc::new(Material {
-        name: name.into(),
-        base_color: glam::Vec4::ONE,
-        base_color_map: Some(map.into()),
-        roughness: 0.9,
-        ..Material::default()
-    })
+    site
 }
 
 impl Site {
-    fn place(&mut self, name: &str, stuff: Stuff, mesh: Mesh, at: Vec3, turn: Quat) {
-        let mut mesh = transformed(&mesh, Affine3A::from_rotation_translation(turn, at));
-        mesh.positions = mesh.positions.iter().map(|point| (point * 1e3).round() / 1e3).collect();
-        let shade = glam::uvec2(self.random.bits() as u32 & 1, self.random.bits() as u32 & 1).as_vec2() / 2.0;
-        let corners =
-            [(0.0625, 0.4375), (0.4375, 0.4375), (0.4375, 0.0625), (0.0625, 0.0625)].map(|uv| Vec2::from(uv) + shade);
-        let uvs = mesh.faces.iter().flat_map(|face| corners.into_iter().take(face.len())).collect();
-        mesh.attributes = [(names::uv(0), Attribute::floats(Domain::Corner, uvs))].into();
-        let label = vec![format!("{name}_{}", self.objects.len())];
-        mesh.set(names::OBJECT, Attribute::labelled(Domain::Face, vec![0; mesh.faces.len()], label.into()));
-        mesh.materials = vec![self.materials[stuff as usize].clone()];
-        self.objects.push(mesh);
-    }
-
-    fn block(&mut self, name: &str, stuff: Stuff, size: Vec3, at: Vec3, turn: Quat) {
-        let askew = Quat::from_scaled_axis(self.random.in_cube() * 0.012 / size.max_element().max(1.0));
-        self.place(name, stuff, shapes::cuboid(size), at, turn * askew);
-    }
-
     /// A wall that faces along `turn`'s +Z. Each opening is its centre, its half width, and its first and last course.
     fn wall(&mut self, length: f32, out: f32, turn: Quat, is_gable: bool, openings: &[(f32, f32, usize, usize)]) {
         for course in 0..if is_gable { 12 } else { 8 } {
@@ -173,45 +137,4 @@ impl Site {
             Quat::IDENTITY,
         );
     }
-}
-
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let folder = std::path::PathBuf::from(std::env::args().nth(1).ok_or("give the folder to write into")?);
-    let mut random = Random::new(3);
-    let glass = Material {
-        name: "Glass".into(),
-        base_color: glam::vec4(0.1, 0.06, 0.02, 1.0),
-        emissive: vec3(1.6, 0.75, 0.2),
-        ..Material::default()
-    };
-    let materials = [
-        material("Stone", vec3(158.0, 150.0, 138.0), 2, &mut random),
-        material("Tile", vec3(160.0, 76.0, 54.0), 2, &mut random),
-        material("Wood", vec3(104.0, 72.0, 46.0), 16, &mut random),
-        Arc::new(glass),
-    ];
-    let mut site = Site { materials, objects: Vec::new(), random };
-    let facing = |quarters: f32| Quat::from_rotation_y(quarters * FRAC_PI_2);
-    site.wall(HOUSE.x, HOUSE.z / 2.0, facing(0.0), false, &[(-1.7, 0.45, 3, 5), (0.1, 0.6, 0, 5), (1.9, 0.45, 3, 5)]);
-    site.wall(HOUSE.x, HOUSE.z / 2.0, facing(2.0), false, &[(-1.3, 0.45, 3, 5), (1.3, 0.45, 3, 5)]);
-    site.wall(HOUSE.z, HOUSE.x / 2.0, facing(1.0), true, &[(0.0, 0.55, 3, 5), (0.0, 0.35, 8, 9)]);
-    site.wall(HOUSE.z, HOUSE.x / 2.0, facing(3.0), true, &[]);
-    site.roof();
-    site.tower();
-    for board in 0..8 {
-        site.block(
-            "floor",
-            Stuff::Wood,
-            vec3(HOUSE.x - 0.4, 0.08, 0.48),
-            vec3(0.0, 0.04, (board as f32 - 3.5) * 0.5),
-            Quat::IDENTITY,
-        );
-    }
-
-    let mesh = join(&site.objects.iter().collect::<Vec<_>>())?;
-    std::fs::write(folder.join("watch_house.obj"), obj::write(&mesh, "watch_house"))?;
-    for (ending, encode) in obj::side_files(&mesh, "watch_house") {
-        std::fs::write(folder.join(format!("watch_house{ending}")), encode()?)?;
-    }
-    Ok(())
 }

@@ -1,0 +1,288 @@
+//! The parts in `rapier3d`. Those that stand are fixed shapes, and those that cling together are one body: a clump.
+
+use std::ops::Range;
+
+use glam::{Quat, Vec3};
+use kiln_graph::Result;
+use kiln_graph::eval::Progress;
+use rapier3d::prelude::{
+    ActiveHooks, ColliderBuilder, ColliderHandle, ContactPair, PhysicsWorld, Pose, RigidBody, RigidBodyBuilder,
+    RigidBodyHandle, Rotation, SharedShape, Vector,
+};
+
+use super::overlaps::Overlaps;
+use super::scene::Scene;
+use crate::geometry::boxes::around;
+use crate::geometry::hulls::Hull;
+
+/// In place of a shape's number.
+const GROUND: u32 = u32::MAX;
+/// A part weighs at least this share of the usual one, since a solver crushes what is far lighter than its load.
+const LIGHTEST: f32 = 0.1;
+/// It stands for the resistance to rolling, which keeps rubble from rolling on.
+const SPIN_DAMPING: f32 = 0.4;
+
+pub fn to_rapier(vector: Vec3) -> Vector {
+    Vector::from(vector.to_array())
+}
+
+pub fn from_rapier(vector: Vector) -> Vec3 {
+    Vec3::from(vector.to_array())
+}
+
+fn pose(place: Vec3, rotation: Quat) -> Pose {
+    Pose::from_parts(to_rapier(place), Rotation::from_array(rotation.to_array()))
+}
+
+/// One hull of a part, at rest.
+pub struct Shape {
+    pub part: u32,
+    pub solid: SharedShape,
+    pub pose: Pose,
+    pub thickness: f32,
+}
+
+/// How a body moves.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Velocity {
+    pub centre: Vec3,
+    pub linear: Vec3,
+    pub angular: Vec3,
+}
+
+impl Velocity {
+    pub fn at(&self, point: Vec3) -> Vec3 {
+        self.linear + self.angular.cross(point - self.centre)
+    }
+}
+
+/// Where a body is: the point that lay at `origin` in the mesh is at `place`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Placing {
+    origin: Vec3,
+    place: Vec3,
+    pub rotation: Quat,
+}
+
+impl Placing {
+    pub fn of(&self, point_at_rest: Vec3) -> Vec3 {
+        self.place + self.rotation * (point_at_rest - self.origin)
+    }
+}
+
+pub struct Clump {
+    pub parts: Vec<u32>,
+    /// No point of it is further from its middle.
+    pub radius: f32,
+    origin: Vec3,
+    body: RigidBodyHandle,
+}
+
+/// Where a part pushed on something in the last step.
+pub struct Touch {
+    pub part: u32,
+    /// `None` for the ground.
+    pub other: Option<u32>,
+    pub point: Vec3,
+    /// Toward the other.
+    pub normal: Vec3,
+    pub impulse: f32,
+}
+
+pub struct World<'a> {
+    scene: &'a Scene<'a>,
+    physics: PhysicsWorld,
+    /// The solver's origin, in the mesh's space, where floats are finest.
+    centre: Vec3,
+    least_mass: f32,
+    shapes: Vec<Shape>,
+    colliders: Vec<Option<ColliderHandle>>,
+    overlaps: Overlaps,
+    /// These two are for each part.
+    shapes_of: Vec<Range<usize>>,
+    clump_of: Vec<Option<usize>>,
+    /// A clump that has broken or gone keeps its number, and has no parts.
+    pub clumps: Vec<Clump>,
+}
+
+fn solid(hull: &Hull) -> SharedShape {
+    let points = Vec::from_iter(hull.points.iter().copied().map(to_rapier));
+    let convex = if hull.is_box { None } else { SharedShape::convex_mesh(points, &hull.triangles) };
+    convex.unwrap_or_else(|| SharedShape::cuboid(hull.half_size.x, hull.half_size.y, hull.half_size.z))
+}
+
+impl<'a> World<'a> {
+    /// All parts stand. `moving` are those that will fall, and `unit` is their usual size.
+    pub fn new(scene: &'a Scene<'a>, moving: &[u32], unit: f32, progress: &Progress) -> Result<Self> {
+        let [min, max] = around(moving.iter().map(|&part| scene.pieces[part as usize].centre));
+        let centre = min.midpoint(max).with_y(scene.ground);
+        let mut shapes = Vec::new();
+        let mut shapes_of = Vec::new();
+        for (part, piece) in (0..).zip(&scene.pieces) {
+            progress.check()?;
+            shapes_of.push(shapes.len()..shapes.len() + piece.hulls.len());
+            for hull in &piece.hulls {
+                let pose = pose(hull.centre - centre, hull.rotation);
+                shapes.push(Shape { part, solid: solid(hull), pose, thickness: 2.0 * hull.half_size.min_element() });
+            }
+        }
+        let mut will_move = vec![false; scene.pieces.len()];
+        for &part in moving {
+            will_move[part as usize] = true;
+        }
+        let mut masses = Vec::from_iter(moving.iter().map(|&part| scene.pieces[part as usize].mass));
+        masses.sort_by(f32::total_cmp);
+
+        let mut physics = PhysicsWorld::new();
+        physics.gravity = Vector::new(0.0, -scene.gravity, 0.0);
+        let parameters = &mut physics.integration_parameters;
+        parameters.length_unit = unit.min(1.0);
+        parameters.normalized_max_corrective_velocity = 1.5;
+        parameters.normalized_max_linear_velocity = 400.0 / parameters.length_unit;
+        let stuff = scene.pieces[moving[0] as usize].stuff;
+        let ground = ColliderBuilder::new(SharedShape::halfspace(Vector::Y)).user_data(GROUND.into());
+        physics.insert_collider(ground.friction(stuff.friction).restitution(stuff.bounce), None);
+
+        let mut world = Self {
+            scene,
+            physics,
+            centre,
+            least_mass: LIGHTEST * masses[masses.len() / 2],
+            colliders: vec![None; shapes.len()],
+            overlaps: Overlaps::find(&shapes, &will_move, progress)?,
+            shapes,
+            shapes_of,
+            clump_of: vec![None; scene.pieces.len()],
+            clumps: Vec::new(),
+        };
+        for part in 0..scene.pieces.len() as u32 {
+            world.add_colliders(part, centre, None);
+        }
+        Ok(world)
+    }
+
+    fn add_colliders(&mut self, part: u32, origin: Vec3, body: Option<RigidBodyHandle>) {
+        let piece = &self.scene.pieces[part as usize];
+        let density = piece.stuff.weight * (self.least_mass / piece.mass).max(1.0);
+        for (shape, hull) in self.shapes_of[part as usize].clone().zip(&piece.hulls) {
+            let is_filtered = self.overlaps.involve(shape as u32);
+            let collider = ColliderBuilder::new(self.shapes[shape].solid.clone())
+                .position(pose(hull.centre - origin, hull.rotation))
+                .density(density)
+                .friction(piece.stuff.friction)
+                .restitution(piece.stuff.bounce)
+                .active_hooks(if is_filtered { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() })
+                .user_data(shape as u128);
+            self.colliders[shape] = Some(self.physics.insert_collider(collider, body));
+        }
+    }
+
+    /// Takes parts out of the world, and out of their clumps.
+    pub fn remove(&mut self, parts: &[u32]) {
+        let mut changed = Vec::new();
+        for &part in parts {
+            for collider in self.colliders[self.shapes_of[part as usize].clone()].iter_mut().filter_map(Option::take) {
+                self.physics.remove_collider(collider);
+            }
+            changed.extend(self.clump_of[part as usize].take());
+        }
+        changed.sort_unstable();
+        changed.dedup();
+        for index in changed {
+            let clump = &mut self.clumps[index];
+            clump.parts.retain(|&part| self.clump_of[part as usize].is_some());
+            if clump.parts.is_empty() {
+                self.physics.remove_body(clump.body);
+            } else {
+                self.physics.bodies[clump.body].recompute_mass_properties_from_colliders(&self.physics.colliders);
+            }
+        }
+    }
+
+    /// Makes a clump of parts that are not in the world. With the default placing, they are where they stood.
+    pub fn add_clump(&mut self, parts: Vec<u32>, placing: Placing) -> usize {
+        let pieces = || parts.iter().map(|&part| &self.scene.pieces[part as usize]);
+        let [min, max] = around(pieces().map(|piece| piece.centre));
+        let origin = min.midpoint(max);
+        let radius = pieces().map(|piece| piece.centre.distance(origin) + piece.size / 2.0).fold(1e-4, f32::max);
+        let at = pose(placing.of(origin) - self.centre, placing.rotation);
+        let body = RigidBodyBuilder::dynamic().pose(at).angular_damping(SPIN_DAMPING).gyroscopic_forces_enabled(false);
+        let body = self.physics.insert_body(body);
+        for &part in &parts {
+            self.add_colliders(part, origin, Some(body));
+            self.clump_of[part as usize] = Some(self.clumps.len());
+        }
+        self.physics.bodies[body].recompute_mass_properties_from_colliders(&self.physics.colliders);
+        self.clumps.push(Clump { parts, radius, origin, body });
+        self.clumps.len() - 1
+    }
+
+    pub fn clump_of(&self, part: u32) -> Option<usize> {
+        self.clump_of[part as usize]
+    }
+
+    fn body(&self, clump: usize) -> &RigidBody {
+        &self.physics.bodies[self.clumps[clump].body]
+    }
+
+    /// The clumps that have parts and are not at rest.
+    pub fn awake(&self) -> Vec<usize> {
+        let is_awake = |&clump: &usize| !self.clumps[clump].parts.is_empty() && !self.body(clump).is_sleeping();
+        (0..self.clumps.len()).filter(is_awake).collect()
+    }
+
+    pub fn placing(&self, clump: usize) -> Placing {
+        let body = self.body(clump);
+        let rotation = Quat::from_array(body.rotation().to_array());
+        Placing { origin: self.clumps[clump].origin, place: from_rapier(body.translation()) + self.centre, rotation }
+    }
+
+    pub fn velocity(&self, clump: usize) -> Velocity {
+        let body = self.body(clump);
+        let centre = from_rapier(body.center_of_mass()) + self.centre;
+        Velocity { centre, linear: from_rapier(body.linvel()), angular: from_rapier(body.angvel()) }
+    }
+
+    /// Only a clump that `wakes` starts its wait for sleep anew.
+    pub fn set_velocity(&mut self, clump: usize, linear: Vec3, angular: Vec3, wakes: bool) {
+        let body = &mut self.physics.bodies[self.clumps[clump].body];
+        body.set_linvel(to_rapier(linear), wakes);
+        body.set_angvel(to_rapier(angular), wakes);
+    }
+
+    pub fn step(&mut self, seconds: f32) {
+        self.physics.integration_parameters.dt = seconds;
+        self.physics.step_with_events(&self.overlaps, &());
+    }
+
+    /// Lets shapes that began in one another collide, once they have come apart.
+    pub fn forget_overlaps(&mut self) {
+        let bounds = |shape: u32| Some(self.physics.colliders[self.colliders[shape as usize]?].compute_aabb());
+        for shape in self.overlaps.forget_parted(bounds) {
+            if let Some(collider) = self.colliders[shape as usize] {
+                self.physics.colliders[collider].set_active_hooks(ActiveHooks::empty());
+            }
+        }
+    }
+
+    pub fn touches(&self, clump: usize) -> Vec<Touch> {
+        let mut touches = Vec::new();
+        for &collider in self.body(clump).colliders() {
+            for pair in self.physics.contact_pairs_with(collider) {
+                touches.extend(self.touch(pair, collider));
+            }
+        }
+        touches
+    }
+
+    fn touch(&self, pair: &ContactPair, own: ColliderHandle) -> Option<Touch> {
+        let impulse = Some(pair.total_impulse_magnitude()).filter(|impulse| *impulse > 0.0)?;
+        let (manifold, contact) = pair.find_deepest_contact()?;
+        let first = self.physics.colliders.get(pair.collider1)?;
+        let point = from_rapier(first.position() * contact.local_p1) + self.centre;
+        let normal = from_rapier(first.position().rotation * manifold.local_n1);
+        let (other, normal) = if own == pair.collider1 { (pair.collider2, normal) } else { (pair.collider1, -normal) };
+        let part_of = |collider| Some(self.shapes.get(self.physics.colliders.get(collider)?.user_data as usize)?.part);
+        Some(Touch { part: part_of(own)?, other: part_of(other), point, normal, impulse })
+    }
+}

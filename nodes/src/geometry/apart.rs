@@ -1,0 +1,51 @@
+//! A mesh taken apart into many, in time that grows with its size and not with their number.
+
+use kiln_graph::value::Mesh;
+use kiln_graph::value::mesh::{Domain, Faces};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::parts::Parts;
+use super::rebuild::{Origins, faces_by_id, rebuild};
+
+/// The entry, name and plain mesh of each part that has faces. Faces with no part come last, under the next entry.
+pub fn each_part(mesh: &Mesh) -> Vec<(usize, String, Mesh)> {
+    let parts = Parts::of(mesh);
+    // Normals are worked out first, so that they stay smooth across a cut.
+    let mut bare = Mesh {
+        effects: Default::default(),
+        layers: Vec::new(),
+        hierarchy: None,
+        edges: Default::default(),
+        ..mesh.with_normals()
+    };
+    bare.attributes.retain(|name, attribute| !name.starts_with('.') && attribute.domain != Domain::Edge);
+    let faces = faces_by_id(&parts.of_faces, parts.names.len());
+    let own = |part: usize| {
+        let name = parts.names.get(part).map_or("rest", String::as_str);
+        (!faces.get(part).is_empty()).then(|| (part, name.to_owned(), extracted(&bare, faces.get(part))))
+    };
+    (0..faces.len()).into_par_iter().filter_map(own).collect()
+}
+
+fn extracted(mesh: &Mesh, faces: &[u32]) -> Mesh {
+    let mut new_point = FxHashMap::default();
+    let mut points = Vec::new();
+    let mut corners = Vec::new();
+    let mut sizes = Vec::new();
+    let mut corner_points = Vec::new();
+    for &face in faces {
+        let range = mesh.faces.range(face as usize);
+        sizes.push(range.len() as u32);
+        for corner in range {
+            let point = mesh.faces.corners[corner];
+            corner_points.push(*new_point.entry(point).or_insert_with(|| {
+                points.push(point);
+                points.len() as u32 - 1
+            }));
+            corners.push(corner as u32);
+        }
+    }
+    let origins = Origins { points: Some(&points), faces: Some(faces), corners: Some(&corners) };
+    rebuild(mesh, Faces::from_sizes(&sizes, corner_points), &origins)
+}

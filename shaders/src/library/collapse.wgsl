@@ -1,0 +1,64 @@
+// Parts that fall: as a simulation has them, or by a plain rule where a game has taken their support.
+
+struct KilnRigid {
+    offset: vec3f,
+    rotation: vec4f,
+    left: f32,
+}
+
+fn kiln_quaternion(table: texture_2d<f32>, index: i32) -> vec4f {
+    return vec4f(kiln_triple(table, index), kiln_number(table, index + 3));
+}
+
+// How far a rotation about the origin takes a point.
+fn kiln_swept(point: vec3f, rotation: vec4f) -> vec3f {
+    return 2.0 * cross(rotation.xyz, cross(rotation.xyz, point) + rotation.w * point);
+}
+
+// A part is 6 numbers: its pivot, its first frame, its count of frames, and where their poses lie. A pose is 7: an
+// offset and a rotation. The twin is in `collapse.rs`.
+fn kiln_collapsed(tracks: texture_2d<f32>, part: f32, position: vec3f, frame: f32) -> KilnRigid {
+    let row = 6 * i32(part + 0.5);
+    let last = kiln_whole(tracks, row + 4) - 1;
+    let since = frame - f32(kiln_whole(tracks, row + 3));
+    if (last < 1) | (since <= 0.0) {
+        return KilnRigid(vec3f(0.0), vec4f(0.0, 0.0, 0.0, 1.0), 1.0);
+    }
+    let earlier = min(floor(since), f32(last - 1));
+    let share = min(since - earlier, 1.0);
+    let pose = kiln_whole(tracks, row + 5) + 7 * i32(earlier);
+    let offset = mix(kiln_triple(tracks, pose), kiln_triple(tracks, pose + 7), share);
+    let rotation = normalize(mix(kiln_quaternion(tracks, pose + 3), kiln_quaternion(tracks, pose + 10), share));
+    return KilnRigid(offset + kiln_swept(position - kiln_triple(tracks, row), rotation), rotation, 1.0);
+}
+
+// The second at which a game let a part fall, or -1. Its texel holds 0, or else 1 more than the hundredths.
+fn kiln_fall_start(falls: texture_2d<f32>, coords: vec2f) -> f32 {
+    let word = kiln_word(falls, kiln_inside(falls, vec2i(coords * vec2f(kiln_size(falls)))));
+    return select(-1.0, f32(word - 1) * 0.01, word > 0);
+}
+
+// It drops to the ground, hops once, comes to rest and fades. A part is 9 numbers: its middle, how far it can drop,
+// its spin as an axis times radians a second, and its drift along x and z for each metre of the drop.
+fn kiln_dropped(bodies: texture_2d<f32>, part: f32, position: vec3f, start: f32, seconds: f32) -> KilnRigid {
+    if (start < 0.0) | (seconds <= start) {
+        return KilnRigid(vec3f(0.0), vec4f(0.0, 0.0, 0.0, 1.0), 1.0);
+    }
+    let row = 9 * i32(part + 0.5);
+    let arm = position - kiln_triple(bodies, row);
+    let landing = sqrt(kiln_number(bodies, row + 3) / 4.905);
+    let falling = min(seconds - start, landing);
+    let landed = seconds - start - falling;
+    let left = saturate(1.8 - landed);
+    if left == 0.0 {
+        return KilnRigid(-arm, vec4f(0.0, 0.0, 0.0, 1.0), 0.0);
+    }
+    let hop = max(landed * (1.5 * landing - 4.905 * landed), 0.0);
+    let moving = falling + 0.25 * (1.0 - exp(-4.0 * landed));
+    let drift = vec2f(kiln_number(bodies, row + 7), kiln_number(bodies, row + 8)) * 4.905 * moving * moving;
+    // It starts slowly, so that neighbours leave together.
+    let turn = kiln_triple(bodies, row + 4) * moving * moving / (moving + 0.4);
+    let rotation = vec4f(kiln_unit(turn) * sin(0.5 * length(turn)), cos(0.5 * length(turn)));
+    let offset = vec3f(drift.x, hop - 4.905 * falling * falling, drift.y);
+    return KilnRigid(offset + kiln_swept(arm, rotation), rotation, left);
+}
