@@ -38,6 +38,7 @@ macro_rules! examples {
 pub const EXAMPLES: &[Example] = examples! {
     "lava" "Lava Arena" "An arena floor that cracks, glows and melts away.";
     "destruction" "Destructible Building" "Many objects in one mesh. Click its parts to destroy them.";
+    "collapse" "Collapsing Tower" "Knock out the walls of any building, and watch it come down.";
     "tree" "Tree" "Drop in any tree, and click its branches to hit them.";
     "subdivision" "Creased Wheel" "A cage, its creases, and the maps that rebuild its smooth surface.";
     "dissolve" "Dissolve" "Any model burns away, as far as the game says.";
@@ -58,6 +59,11 @@ macro_rules! assets {
 
 const ASSETS: &[(&str, &[u8])] = assets![
     "assets/arena.png",
+    "assets/tower.obj",
+    "assets/tower.mtl",
+    "assets/tower_1.png",
+    "assets/tower_2.png",
+    "assets/tower_3.png",
     "assets/wheel.obj",
     "assets/wheel.mtl",
     "assets/watch_house.obj",

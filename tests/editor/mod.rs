@@ -2,6 +2,7 @@
 
 mod animation;
 mod canvas;
+mod collapse;
 mod fields;
 mod files;
 mod gestures;

@@ -1,5 +1,6 @@
 //! The renderer, and each effect's WGSL against its Rust twin.
 
+mod collapse;
 mod destruction;
 mod fields;
 mod lava;

@@ -29,7 +29,7 @@ pub struct Arguments {
     /// What to colour a mesh by
     #[arg(long, value_name = "WHAT", default_value = "material")]
     color_by: Paint,
-    /// Draw a tree's skeleton and pivots
+    /// Draw a tree's skeleton and pivots, or the bonds between parts
     #[arg(long)]
     skeleton: bool,
 }
@@ -61,7 +61,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut renderer = Renderer::new(Gpu::headless()?);
     let (target, size) = (renderer.target(arguments.size.into()), arguments.size.as_vec2());
     let mut draw = |model: crate::render::Model| {
-        let camera = Camera::facing(model.geometry.bounds, size.x / size.y);
+        if arguments.skeleton {
+            model.find_bonds(&progress)?;
+        }
+        let camera = Camera::facing(model.framed(), size.x / size.y);
         renderer.draw_model(
             Some(&model),
             &Shot { paint: arguments.color_by, skeleton: arguments.skeleton, ..Shot::new(camera, time) },

@@ -1,4 +1,4 @@
-//! What the editor paints over a model: lit parts and branches, and colours by id.
+//! What the editor paints over a model: lit parts and branches, the parts that would fall, and colours by id.
 
 use kiln_graph::value::BufferId;
 use kiln_nodes::tree::branch_table;
@@ -25,7 +25,7 @@ pub struct Marks {
 
 impl Marks {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { layout: gpu.layout(&[binding::STORAGE, binding::STORAGE]), branch_tables: Resident::default() }
+        Self { layout: gpu.layout(&[binding::STORAGE; 3]), branch_tables: Resident::default() }
     }
 
     pub fn bind(&mut self, gpu: &Gpu, model: &Model, shot: &Shot) -> wgpu::BindGroup {
@@ -42,10 +42,22 @@ impl Marks {
             table.resize(table.len().max(1), Default::default());
             gpu.buffer(&table, wgpu::BufferUsages::STORAGE)
         });
-        gpu.bind(&self.layout, &[uniform.as_entire_binding(), branches.as_entire_binding()])
+        let doomed = gpu.buffer(&doomed_bits(model, shot), wgpu::BufferUsages::STORAGE);
+        gpu.bind(&self.layout, &[uniform.as_entire_binding(), branches.as_entire_binding(), doomed.as_entire_binding()])
     }
 
     pub fn trim(&mut self) {
         self.branch_tables.trim();
     }
+}
+
+/// A bit for each part that would fall if the lit one went. The last word is 0, and serves all later parts.
+fn doomed_bits(model: &Model, shot: &Shot) -> Vec<u32> {
+    let [lit, end] = shot.lit_parts;
+    let doomed = if lit < end { model.doomed_by(lit, shot.time) } else { Vec::new() };
+    let mut words = vec![0; doomed.last().map_or(0, |last| *last as usize / 32 + 1) + 1];
+    for part in doomed {
+        words[part as usize / 32] |= 1 << (part % 32);
+    }
+    words
 }

@@ -17,6 +17,8 @@ mod sorting;
 mod stage;
 mod strokes;
 mod surfaces;
+mod wreck;
+mod wreck_strokes;
 
 use anyhow::Result;
 use glam::Vec3;
@@ -58,6 +60,7 @@ pub struct Shot {
     /// The ids from the first up to the second are lit.
     pub lit_parts: [u32; 2],
     pub lit_branches: [u32; 2],
+    /// A tree's skeleton, and the bonds between parts.
     pub skeleton: bool,
     /// A tree is shown at rest.
     pub still: bool,

@@ -14,6 +14,7 @@ use kiln_nodes::mesh::rebuild::{sides, undirected};
 use rayon::prelude::*;
 
 use super::shading::{Shading, Shadings, lower, splitting_columns};
+use super::wreck::Wreck;
 
 /// Vertex streams in the formats that the GPU reads.
 pub struct Geometry {
@@ -40,12 +41,14 @@ pub struct Model {
     pub geometry: Arc<Geometry>,
     /// Or why its layers cannot be drawn.
     pub(super) shading: Arc<Result<Shading, String>>,
+    pub(super) wreck: Option<Arc<Wreck>>,
 }
 
 /// Makes models, and shares the geometry of those that differ only in materials or effects.
 #[derive(Default)]
 pub struct Models {
     geometries: HashMap<Key, Weak<Geometry>>,
+    wrecks: HashMap<Key, Weak<Wreck>>,
     shadings: Shadings,
 }
 
@@ -66,7 +69,15 @@ impl Models {
         let geometry = known.unwrap_or_else(|| Arc::new(Geometry::new(&mesh, &drawn, &splitting)));
         self.geometries.insert(key, Arc::downgrade(&geometry));
         let shading = Arc::new(program.map(|program| self.shadings.of(program, &geometry)));
-        Model { mesh, geometry, shading }
+        let wreck = Wreck::key(&mesh).map(|own| self.wreck(key.then(own), &mesh));
+        Model { mesh, geometry, shading, wreck }
+    }
+
+    fn wreck(&mut self, key: Key, mesh: &Mesh) -> Arc<Wreck> {
+        self.wrecks.retain(|_, wreck| wreck.strong_count() > 0);
+        let wreck = self.wrecks.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| Arc::new(Wreck::new(mesh)));
+        self.wrecks.insert(key, Arc::downgrade(&wreck));
+        wreck
     }
 
     /// A melt on a plain floor, in the default look.
@@ -197,11 +208,14 @@ impl Model {
 
     /// The same, through all but one material, unless its name is empty.
     pub fn pick_material(&self, origin: Vec3, direction: Vec3, name: &str) -> Option<Contact> {
+        self.pick_at(origin, direction, name, 0.0)
+    }
+
+    /// The same, through the parts that have fallen by `time`.
+    pub fn pick_at(&self, origin: Vec3, direction: Vec3, name: &str, time: f64) -> Option<Contact> {
         let geometry = &*self.geometry;
-        let is_destroyed = |contact: &Contact| {
-            let mask = self.mesh.effects.visibility.as_ref().zip(geometry.id_at(&geometry.parts, contact));
-            mask.is_some_and(|(mask, part)| mask.health(part) == 0.0)
-        };
+        let is_destroyed =
+            |contact: &Contact| geometry.id_at(&geometry.parts, contact).is_some_and(|part| !self.stands(part, time));
         let material = |contact: &Contact| {
             let batch = geometry.vertices.batches.iter().find(|batch| batch.triangles.contains(&contact.triangle))?;
             self.mesh.materials.get(batch.material)
@@ -221,6 +235,9 @@ impl Model {
     pub fn bounds(&self) -> [Vec3; 2] {
         let [min, max] = self.geometry.bounds;
         let margin = self.mesh.layers.iter().map(|layer| layer.effect.reach(min.distance(max))).fold(0.0, f32::max);
-        [min - margin, max + margin]
+        // Stray debris must not spread the shadows thin.
+        let furthest = 0.7 * min.distance(max);
+        let [least, most] = self.wreck.as_ref().and_then(|wreck| wreck.swept).unwrap_or([min, max]);
+        [(min - margin).min(least.max(min - furthest)), (max + margin).max(most.min(max + furthest))]
     }
 }

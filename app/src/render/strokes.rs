@@ -8,29 +8,31 @@ use kiln_nodes::tree::Pose;
 
 use super::gpu::Gpu;
 use super::stage::{self, Stage};
-use super::{Model, Shot};
+use super::{Model, Shot, wreck_strokes};
 
 const DEBRIS_SECONDS: f64 = 2.2;
 const LEAVES: u32 = 9;
 const SPLINTERS: u32 = 9;
 
 #[derive(Clone, Copy)]
-enum Shape {
+pub enum Shape {
     Line = 0,
     LineInFront = 1,
     Diamond = 2,
+    /// Its end is not a place, but a seed for its look.
+    Puff = 3,
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Stroke {
+pub struct Stroke {
     start: Vec4,
     end: Vec4,
     color: Vec4,
 }
 
 impl Stroke {
-    fn new(shape: Shape, [start, end]: [Vec3; 2], width: f32, color: Vec4) -> Self {
+    pub fn new(shape: Shape, [start, end]: [Vec3; 2], width: f32, color: Vec4) -> Self {
         Self { start: start.extend(width), end: end.extend(shape as u8 as f32), color }
     }
 }
@@ -63,6 +65,10 @@ impl Strokes {
     pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, model: &Model, cage: Option<&Model>, shot: &Shot) {
         let mut strokes = if shot.still { Vec::new() } else { debris(model, shot.time) };
         strokes.extend(shot.skeleton.then(|| skeleton(&model.mesh, shot)).into_iter().flatten());
+        strokes.extend(wreck_strokes::dust(model, shot));
+        if shot.skeleton {
+            strokes.extend(wreck_strokes::bonds(model, shot));
+        }
         strokes.extend(cage.map(|cage| cage_edges(&cage.mesh)).into_iter().flatten());
         if !strokes.is_empty() {
             pass.set_pipeline(&self.pipeline);

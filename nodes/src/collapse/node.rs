@@ -8,7 +8,7 @@ use kiln_graph::value::layer::Layer;
 use kiln_graph::value::mesh::{Attribute, Domain};
 use kiln_graph::value::{Json, Mesh, Type, Value};
 use kiln_graph::{Result, fail};
-use kiln_shaders::effects::collapse::{CollapseEffect, TRACK};
+use kiln_shaders::effects::collapse::{CollapseEffect, Impact, TRACK};
 use kiln_shaders::effects::visibility::VisibilityEffect;
 use serde_json::json;
 
@@ -46,6 +46,7 @@ pub fn node() -> NodeType {
         .input(number("gravity", "Gravity", 9.81, 0.0..=1e3).slider(0.0..=30.0).unit("m/s²").help("Less of it makes a small model fall like a large one."))
         .input(number("drop", "Ground below", 0.0, 0.0..=1e4).slider(0.0..=10.0).unit("m").help("How far under the mesh's lowest point the rubble lands."))
         .input(number("settle", "Settle", 10.0, 0.1..=120.0).slider(1.0..=30.0).unit("s").help("The longest that it runs after an event."))
+        .input(number("dust", "Dust", 1.0, 0.0..=10.0).slider(0.0..=3.0).unit("×").help("Scales each impact's radius, and so its dust in the viewport."))
         .input(Input::whole("seed", "Seed", 0, 0..=1_000_000).fixed().help("Each gives another collapse."))
         .input(Input::table("blasts", "Blasts", Table::Damage).help("Timed events that tear parts loose and throw them, each with a point, a radius and a strength."))
         .output("mesh", "Mesh", Type::Mesh, "The mesh, with its parts moved on the GPU.", |cx| {
@@ -108,7 +109,9 @@ fn effect(cx: &mut Context, mesh: &Mesh, parts: &Parts, structure: &Structure) -
             counted(outcome.unsettled, "part")
         ));
     }
-    let effect = outcome.effect;
+    let mut effect = outcome.effect;
+    let dust = cx.float("dust")?;
+    effect.impacts = effect.impacts.iter().map(|impact| Impact { radius: dust * impact.radius, ..*impact }).collect();
     let last_frame = effect.tracks.iter().filter_map(|track| track.frames()).map(|[_, last]| last).max().unwrap_or(0);
     cx.note(format!("{} down by {:.1} s", counted(moving.len(), "part"), last_frame as f64 / effect.rate));
     Ok(effect)

@@ -1,5 +1,7 @@
 //! Hulls that lie in one another from the start. Game models are built that way, and a solver would blow them apart.
 
+use std::collections::hash_map::Entry;
+
 use kiln_graph::eval::Progress;
 use kiln_graph::{Result, fail};
 use rapier3d::parry::bounding_volume::BoundingVolume;
@@ -17,12 +19,15 @@ const MOST_PAIRS: usize = 2_000_000;
 const DEEP: f32 = 0.3;
 /// What overlaps by less than this share only touches.
 const SLIGHT: f32 = 0.02;
+const PASSING_FRAMES: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Depth {
     /// They collide once both are loose. Until then, the one that stands would wedge the other.
     Shallow,
     Deep,
+    /// One is on its way through the other, for this many more frames.
+    Passing(u32),
 }
 
 /// Pairs of shapes, with the lower number first, that pass through each other until they have come apart.
@@ -65,16 +70,29 @@ impl Overlaps {
         Ok(Self { pairs, counts })
     }
 
+    /// Lets one shape through another for a moment.
+    pub fn add(&mut self, a: u32, b: u32) {
+        if let Entry::Vacant(pair) = self.pairs.entry([a.min(b), a.max(b)]) {
+            pair.insert(Depth::Passing(PASSING_FRAMES));
+            self.counts[a as usize] += 1;
+            self.counts[b as usize] += 1;
+        }
+    }
+
     pub fn involve(&self, shape: u32) -> bool {
         self.counts[shape as usize] > 0
     }
 
-    /// Forgets the pairs that have come apart, and gives the shapes that are now in none. `bounds` is `None` for a
+    /// Ends a frame. Forgets the pairs that have come apart, and gives the shapes that are now in none. `bounds` is `None` for a
     /// shape that is gone.
     pub fn forget_parted<Bounds: BoundingVolume>(&mut self, bounds: impl Fn(u32) -> Option<Bounds>) -> Vec<u32> {
         let mut freed = Vec::new();
-        self.pairs.retain(|pair, _| {
-            let still_meet = bounds(pair[0]).zip(bounds(pair[1])).is_some_and(|(a, b)| a.intersects(&b));
+        self.pairs.retain(|pair, depth| {
+            if let Depth::Passing(frames) = depth {
+                *frames -= 1;
+            }
+            let still_meet = *depth != Depth::Passing(0)
+                && bounds(pair[0]).zip(bounds(pair[1])).is_some_and(|(a, b)| a.intersects(&b));
             for &shape in pair.iter().filter(|_| !still_meet) {
                 self.counts[shape as usize] -= 1;
                 if self.counts[shape as usize] == 0 {
@@ -103,7 +121,7 @@ impl PhysicsHooks for Overlaps {
         let collides = match self.pairs.get(&[a.min(b), a.max(b)]) {
             None => true,
             Some(Depth::Shallow) => pair.rigid_body1.is_some() && pair.rigid_body2.is_some(),
-            Some(Depth::Deep) => false,
+            Some(Depth::Deep | Depth::Passing(_)) => false,
         };
         collides.then_some(SolverFlags::COMPUTE_RIGID_IMPULSES)
     }

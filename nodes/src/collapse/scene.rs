@@ -10,6 +10,8 @@ use crate::geometry::structure::Structure;
 pub const RATE: f64 = 30.0;
 /// Strength and blasts are measured by what they do under the Earth's gravity, whatever the scene's is.
 pub const EARTH: f32 = 9.81;
+/// How many of its like a part of strength 1 can carry.
+const BEARING: f32 = 200.0;
 
 /// What a part is made of.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +44,11 @@ impl Piece {
     /// The joules that break it off its neighbours.
     pub fn toughness(&self) -> f32 {
         self.mass * EARTH * self.stuff.strength * self.size
+    }
+
+    /// The newtons that it carries without being crushed off its neighbours.
+    pub fn bearable_load(&self, usual_mass: f32) -> f32 {
+        BEARING * self.stuff.strength * self.mass.max(usual_mass) * EARTH
     }
 }
 

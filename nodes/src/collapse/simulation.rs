@@ -28,6 +28,10 @@ const CREEPING: f32 = 0.5;
 const CARRIED: f32 = 0.75;
 /// The share of that speed with which chunks fly apart.
 const SCATTER: f32 = 0.12;
+/// A smaller clump is too light to crush anything.
+const FEWEST_CRUSHING: usize = 16;
+/// The share of the speed of a drop by the usual size with which a crushed part leaves.
+const SQUEEZED: f32 = 0.5;
 
 pub struct Outcome {
     pub effect: CollapseEffect,
@@ -139,6 +143,8 @@ impl<'a> Simulation<'a> {
         let full_speed = burst.strength * (2.0 * EARTH * radius).sqrt();
         self.top_speed = self.top_speed.max(self.drop_speed + full_speed.abs());
         for &(part, placing, middle, before) in &thrown {
+            // Else a stone would stay wedged in its arch.
+            self.world.let_through(part, self.scene.structure.neighbours(part));
             let clump = self.world.add_clump(vec![part], placing);
             let speed = full_speed * (1.0 - 0.6 * (middle.distance(burst.point) / radius).min(1.0));
             let way = (middle - burst.point).normalize_or_zero() + 0.3 * Vec3::Y + 0.3 * self.random.in_cube();
@@ -210,6 +216,9 @@ impl<'a> Simulation<'a> {
                 self.strike(clump, blows, &before[clump]);
             }
         }
+        for clump in self.world.awake() {
+            self.crush(clump, FRAME_SECONDS / steps);
+        }
         self.world.forget_overlaps();
         Ok(())
     }
@@ -244,6 +253,34 @@ impl<'a> Simulation<'a> {
             }
         }
         blows
+    }
+
+    /// A clump that leans on few of its parts crushes them, and so keels over or sinks.
+    fn crush(&mut self, clump: usize, seconds: f32) {
+        if self.world.clumps[clump].parts.len() < FEWEST_CRUSHING {
+            return;
+        }
+        let mut loads: BTreeMap<u32, f32> = BTreeMap::new();
+        for touch in self.world.touches(clump) {
+            *loads.entry(touch.part).or_default() += touch.impulse / seconds;
+        }
+        let is_crushed = |&(&part, &load): &(&u32, &f32)| {
+            load > self.scene.pieces[part as usize].bearable_load(self.world.usual_mass)
+        };
+        let crushed = Vec::from_iter(loads.iter().filter(is_crushed).map(|(&part, _)| part));
+        if crushed.is_empty() {
+            return;
+        }
+        let placing = self.world.placing(clump);
+        let velocity = self.world.velocity(clump);
+        self.take_out(&crushed);
+        for part in crushed {
+            let loose = self.world.add_clump(vec![part], placing);
+            let middle = self.world.velocity(loose).centre;
+            let outward = (middle - velocity.centre).with_y(0.0).normalize_or_zero() + 0.5 * self.random.in_cube();
+            let spin = self.random.in_cube() * SQUEEZED * self.pace / self.unit;
+            self.world.set_velocity(loose, velocity.at(middle) + outward * SQUEEZED * self.pace, spin, true);
+        }
     }
 
     fn strike(&mut self, clump: usize, mut blows: Vec<Blow>, before: &Velocity) {

@@ -94,7 +94,8 @@ pub struct World<'a> {
     physics: PhysicsWorld,
     /// The solver's origin, in the mesh's space, where floats are finest.
     centre: Vec3,
-    least_mass: f32,
+    /// The median of the parts that fall.
+    pub usual_mass: f32,
     shapes: Vec<Shape>,
     colliders: Vec<Option<ColliderHandle>>,
     overlaps: Overlaps,
@@ -147,7 +148,7 @@ impl<'a> World<'a> {
             scene,
             physics,
             centre,
-            least_mass: LIGHTEST * masses[masses.len() / 2],
+            usual_mass: masses[masses.len() / 2],
             colliders: vec![None; shapes.len()],
             overlaps: Overlaps::find(&shapes, &will_move, progress)?,
             shapes,
@@ -163,7 +164,7 @@ impl<'a> World<'a> {
 
     fn add_colliders(&mut self, part: u32, origin: Vec3, body: Option<RigidBodyHandle>) {
         let piece = &self.scene.pieces[part as usize];
-        let density = piece.stuff.weight * (self.least_mass / piece.mass).max(1.0);
+        let density = piece.stuff.weight * (LIGHTEST * self.usual_mass / piece.mass).max(1.0);
         for (shape, hull) in self.shapes_of[part as usize].clone().zip(&piece.hulls) {
             let is_filtered = self.overlaps.involve(shape as u32);
             let collider = ColliderBuilder::new(self.shapes[shape].solid.clone())
@@ -215,6 +216,15 @@ impl<'a> World<'a> {
         self.physics.bodies[body].recompute_mass_properties_from_colliders(&self.physics.colliders);
         self.clumps.push(Clump { parts, radius, origin, body });
         self.clumps.len() - 1
+    }
+
+    /// Lets a part that is not in the world pass through these for a moment.
+    pub fn let_through(&mut self, part: u32, others: impl Iterator<Item = u32>) {
+        for other in others.flat_map(|other| self.shapes_of[other as usize].clone()) {
+            for own in self.shapes_of[part as usize].clone() {
+                self.overlaps.add(own as u32, other as u32);
+            }
+        }
     }
 
     pub fn clump_of(&self, part: u32) -> Option<usize> {

@@ -39,6 +39,13 @@ pub struct Footing {
     pub is_anchored: Vec<bool>,
 }
 
+impl SupportEffect {
+    /// It differs wherever the layer would give one mesh other bonds or grounded parts.
+    pub fn key(&self, mesh: &Mesh, layer: &Layer) -> Key {
+        Key::of((self.gap.to_bits(), layer.attribute(mesh, HELD).map(Attribute::id)))
+    }
+}
+
 impl Effect for SupportEffect {
     fn name(&self) -> &'static str {
         "Support"

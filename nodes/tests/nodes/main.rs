@@ -1,6 +1,7 @@
 mod animation;
 mod attributes;
 mod carrying;
+mod collapse;
 mod destruction;
 mod extremes;
 mod fields;
@@ -15,5 +16,6 @@ mod released;
 mod rig;
 mod spread;
 mod subdivision;
+mod support;
 mod trees;
 mod values;

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use kiln_graph::document::{Edit, Node, Socket};
-use kiln_graph::node::Kind;
-use kiln_nodes::formats::extension;
+use kiln_graph::document::{Edit, Node, NodeId, Socket};
+use kiln_graph::node::{Kind, Table};
+use kiln_nodes::collapse::SUPPORT;
+use kiln_nodes::formats::{extension, mesh};
 use kiln_nodes::registry;
 
 use crate::editor::canvas::Spot;
@@ -32,9 +33,13 @@ pub fn use_source(session: &mut Session, path: &Path, spot: Option<Spot>, centre
             .collect(),
     };
     if let Some(socket) = likeliest.iter().find_map(|&id| takers.iter().find(|socket| socket.node == id)) {
-        session.edit_all("Replace File", vec![Edit::Set(socket.clone(), value)]);
+        let is_another_model = mesh::EXTENSIONS.contains(&&*kind) && *session.value(socket) != value;
+        let mut edits = if is_another_model { clearing_events(session, socket.node) } else { Vec::new() };
+        let cleared = if edits.is_empty() { "" } else { ", and the old model's events are cleared" };
+        edits.push(Edit::Set(socket.clone(), value));
+        session.edit_all("Replace File", edits);
         let title = document.nodes[&socket.node].title(registry());
-        return session.tell(Tone::Done, format!("{title} now reads {name}"));
+        return session.tell(Tone::Done, format!("{title} now reads {name}{cleared}"));
     }
 
     let reader = registry().iter().find_map(|node_type| {
@@ -58,4 +63,25 @@ pub fn use_source(session: &mut Session, path: &Path, spot: Option<Spot>, centre
     if session.edit_all("Add File", edits) {
         session.selection = [id].into();
     }
+}
+
+/// The edits that empty each list after `source` which names the parts, branches or points of its model.
+fn clearing_events(session: &Session, source: NodeId) -> Vec<Edit> {
+    let document = session.document();
+    let mut edits = Vec::new();
+    for (&id, node) in document.nodes.iter().filter(|(id, _)| document.upstream(**id).contains(&source)) {
+        for input in document.node_type(id, registry()).map_or(&[][..], |node_type| &node_type.inputs) {
+            let is_of_the_model = match input.kind {
+                Kind::Table(Table::Health | Table::Damage | Table::Hits | Table::HierarchyEdits | Table::Creases) => {
+                    true
+                }
+                _ => node.type_id == SUPPORT && input.id == "anchors",
+            };
+            let socket = Socket::new(id, input.id);
+            if is_of_the_model && node.wires_into(input.id).is_empty() && *session.value(&socket) != input.default {
+                edits.push(Edit::Set(socket, input.default.clone()));
+            }
+        }
+    }
+    edits
 }

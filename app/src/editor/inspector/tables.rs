@@ -88,11 +88,13 @@ fn part_list(ui: &mut Ui, session: &mut Session, socket: &Socket) {
         let text = match now {
             0.0 => RichText::new(name).strikethrough().weak(),
             1.0 => RichText::new(name),
-            _ => RichText::new(format!("{name}  {:.0}%", 100.0 * now)).color(theme::WARNING),
+            _ => RichText::new(name).color(theme::WARNING),
         };
         let (label, slider) = rect.split_left_right_at_fraction(0.56);
         cell(ui, label, |ui| ui.add(Label::new(text).truncate()));
-        let before = session.value(socket)[name].as_f64().unwrap_or(1.0);
+        // The mask keeps a byte, so the number that was typed shows until damage has taken more than that.
+        let typed = session.value(socket)[name].as_f64().unwrap_or(1.0);
+        let before = if now == 0.0 || typed - f64::from(now) > 0.005 { f64::from(now) } else { typed };
         let input = Input::number("health", "", 1.0, 0.0..=1.0);
         if let Some(health) = cell(ui, slider, |ui| field::number(ui, &input, &format!("Health of {name}"), before)) {
             let mut table = session.value(socket).as_object().cloned().unwrap_or_default();

@@ -42,7 +42,7 @@ impl Job {
         progress.spare_for(PATIENCE);
         let mut evaluation = evaluator.begin(&self.document, registry(), self.time, progress).in_sweep(self.sweep);
         let viewer = Viewer::new(&self.document);
-        let result = self.document.view.as_ref().map(|socket| self.view(&mut evaluation, &viewer, socket));
+        let result = self.document.view.as_ref().map(|socket| self.view(&mut evaluation, &viewer, socket, progress));
         if let Some(Err(Error::Cancelled)) = result {
             return Err(Error::Cancelled);
         }
@@ -73,7 +73,13 @@ impl Job {
         Ok(())
     }
 
-    fn view(&self, evaluation: &mut Evaluation, viewer: &Viewer, socket: &Socket) -> Result<Preview> {
+    fn view(
+        &self,
+        evaluation: &mut Evaluation,
+        viewer: &Viewer,
+        socket: &Socket,
+        progress: &Progress,
+    ) -> Result<Preview> {
         let field = viewer.view(evaluation, socket, Fallback::Model)?;
         let key = match &field {
             Some(field) => field.key,
@@ -93,7 +99,12 @@ impl Job {
             value = mesh.into();
             legend = Some(key);
         }
-        Ok(Preview { key, shown: self.prepare(value, false)?, legend })
+        let shown = self.prepare(value, false)?;
+        // Bonds that are past a limit are not drawn, and an export says why.
+        if let Some(Err(Error::Cancelled)) = shown.model().map(|model| model.find_bonds(progress)) {
+            return Err(Error::Cancelled);
+        }
+        Ok(Preview { key, shown, legend })
     }
 
     fn visit_all(

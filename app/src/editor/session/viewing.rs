@@ -2,8 +2,9 @@
 
 use kiln_graph::document::{Document, Edit, NodeId, Socket};
 use kiln_graph::node::layout::OUT;
-use kiln_graph::node::{Kind, Names, Part, Table};
+use kiln_graph::node::{Input, Kind, Names, Part, Table};
 use kiln_graph::value::Value;
+use kiln_nodes::collapse::COLLAPSE;
 use kiln_nodes::registry;
 
 use super::Session;
@@ -64,14 +65,29 @@ impl Session {
     /// An input of a kind of table that feeds the view and has no wire: the selected node's, or else the nearest. Tools
     /// in the viewport write there.
     pub fn table_input(&self, table: Table) -> Option<Socket> {
+        // Blasts have the form of damage, and a tool of their own.
+        self.nearest_input(|node_type, input| {
+            matches!(input.kind, Kind::Table(kind) if kind == table) && node_type != COLLAPSE
+        })
+    }
+
+    /// The same for any input that `is_wanted`, which takes the id of its node's type too.
+    pub fn nearest_input(&self, is_wanted: impl Fn(&str, &Input) -> bool) -> Option<Socket> {
         let document = self.document();
         let mut upstream = document.upstream(document.view.as_ref()?.node);
         upstream.sort_by_key(|id| !self.selection.contains(id));
         upstream.into_iter().filter(|id| document.nodes.contains_key(id) && !document.is_bypassed(*id)).find_map(|id| {
-            let inputs = &document.node_type(id, registry())?.inputs;
-            let input = inputs.iter().find(|input| matches!(input.kind, Kind::Table(kind) if kind == table))?;
+            let node_type = document.node_type(id, registry())?;
+            let input = node_type.inputs.iter().find(|input| is_wanted(node_type.id, input))?;
             document.nodes[&id].wires_into(input.id).is_empty().then(|| Socket::new(id, input.id))
         })
+    }
+
+    /// Whether a node of this type is selected or viewed.
+    pub fn is_at_hand(&self, type_id: &str) -> bool {
+        let document = self.document();
+        let mut ids = self.selection.iter().chain(document.view.as_ref().map(|view| &view.node));
+        ids.any(|id| document.nodes.get(id).is_some_and(|node| node.type_id == type_id))
     }
 
     /// An output's value, once the worker has it. It is kept up to date for as long as it is asked for in every frame.

@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use kiln_graph::text::{counted, grouped};
 use kiln_graph::value::mesh::names;
 use kiln_nodes::attributes::column;
+use kiln_nodes::collapse::SUPPORT;
 
 use super::flat::Subject;
 use super::tools::{Pointing, Tools};
@@ -54,6 +55,8 @@ impl SceneState {
         let is_tree = model.geometry.branches.is_some();
         if is_tree {
             shot.skeleton ^= icon_button(ui, icon::TREE_STRUCTURE, "Skeleton and pivots", shot.skeleton).clicked();
+        } else if model.structure().is_some() {
+            shot.skeleton ^= icon_button(ui, icon::GRAPH, "Bonds", shot.skeleton).clicked();
         }
         if is_field_view(&model.mesh) {
             shot.paint = Paint::Material;
@@ -113,9 +116,10 @@ impl SceneState {
             return self.shot;
         };
         let (geometry, effects) = (&model.geometry, &model.mesh.effects);
-        self.follow(geometry.bounds, aspect, ui.input(|input| input.pointer.any_down()));
+        self.follow(model, aspect, ui.input(|input| input.pointer.any_down()));
 
         let mut shot = Shot { time: if model.follows_time() { session.time } else { 0.0 }, ..self.shot };
+        shot.skeleton |= model.structure().is_some() && session.is_at_hand(SUPPORT);
         let pointing = Pointing::at(response.hover_pos(), response, model, &shot);
         let contact = pointing.contact;
         if !self.tools.interact(ui, session, pointing, &mut shot, readouts) {
@@ -135,16 +139,17 @@ impl SceneState {
     }
 
     /// Frames a model that is plainly another thing. One that a drag is resizing leaves the camera alone.
-    fn follow(&mut self, bounds: [Vec3; 2], aspect: f32, is_dragging: bool) {
+    fn follow(&mut self, model: &Model, aspect: f32, is_dragging: bool) {
+        let bounds = model.geometry.bounds;
         let is_another = self.bounds.replace(bounds).is_none_or(|old| {
             let size = old[0].distance(old[1]).min(bounds[0].distance(bounds[1]));
             !is_dragging && old[0].distance(bounds[0]) + old[1].distance(bounds[1]) > 0.6 * size
         });
         if is_another {
-            self.shot.camera = Camera::facing(bounds, aspect);
+            self.shot.camera = Camera::facing(model.framed(), aspect);
         }
         if std::mem::take(&mut self.wants_frame) {
-            self.shot.camera.frame(bounds, aspect);
+            self.shot.camera.frame(model.framed(), aspect);
         }
     }
 

@@ -62,6 +62,8 @@ struct Material {
 // Not a uniform: Mesa 22's software driver crashes on a branch that depends on a fourth uniform buffer.
 @group(2) @binding(0) var<storage, read> marks: Marks;
 @group(2) @binding(1) var<storage, read> branches: array<Branch>;
+// A bit for each part that would fall if the lit one went.
+@group(2) @binding(2) var<storage, read> doomed: array<u32>;
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -127,6 +129,9 @@ fn place(in: Vertex, data: Data) -> Point {
     }
     if marks.paint == PAINT_PART && has(HAS_PART) {
         out.paint = vec4f(id_color(part), 1.0);
+    }
+    if ((doomed[min(part / 32u, arrayLength(&doomed) - 1u)] >> (part % 32u)) & 1u) != 0u {
+        out.paint = vec4f(0.9, 0.04, 0.1, 0.6);
     }
     out.clip = frame.world_to_clip * vec4f(out.position, 1.0);
     return out;

@@ -3,6 +3,7 @@
 use egui::{DragValue, Stroke, Ui};
 use glam::Vec3;
 use kiln_graph::document::Socket;
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::names;
 use kiln_nodes::destruction::Damage;
 
@@ -28,10 +29,18 @@ impl Default for Tool {
     }
 }
 
-fn part_under(pointing: &Pointing) -> Option<(u32, String)> {
+pub fn part_under(pointing: &Pointing) -> Option<(u32, String)> {
     let geometry = &pointing.model.geometry;
     let part = geometry.id_at(&geometry.parts, pointing.contact.as_ref()?)?;
     Some((part, pointing.model.mesh.attribute(names::PART)?.labels().get(part as usize)?.clone()))
+}
+
+/// A ring around the pointer, as wide as `radius` is on the model there.
+pub fn show_radius(ui: &Ui, pointing: &Pointing, shot: &Shot, radius: f64) {
+    let (Some(contact), Some(pointer)) = (pointing.contact, pointing.pointer) else { return };
+    let rect = pointing.response.rect;
+    let on_screen = radius as f32 * shot.camera.heights_per_metre(contact.point) * rect.height();
+    ui.painter_at(rect).circle_stroke(pointer, on_screen, Stroke::new(1.5, theme::ACCENT));
 }
 
 /// Names and lights the part under the pointer, here or in the part list.
@@ -45,7 +54,9 @@ pub fn describe(pointing: &Pointing, session: &mut Session, shot: &mut Shot, rea
             .visibility
             .as_ref()
             .map(|mask| format!("   ·   health {:.0}%", 100.0 * mask.health(*part)));
-        readouts.push(format!("{name}{}", health.unwrap_or_default()));
+        let doomed = Some(pointing.model.doomed_by(*part, shot.time).len()).filter(|count| *count > 0);
+        let doomed = doomed.map(|count| format!("   ·   {} would fall without it", counted(count, "part")));
+        readouts.push(format!("{name}{}{}", health.unwrap_or_default(), doomed.unwrap_or_default()));
     }
     let parts_matter = pointing.model.mesh.effects.visibility.is_some() || shot.paint == crate::render::Paint::Part;
     if let Some(part) = session.pointed_part.take().or(under.filter(|_| parts_matter).map(|(part, _)| part)) {
@@ -67,16 +78,8 @@ impl Tool {
         self.model_size = pointing.size();
         let pointer = ui.input(|input| input.pointer.latest_pos());
         let has_moved = std::mem::replace(&mut self.pointer, pointer) != pointer;
-        let (Some(contact), Some((part, name)), Some(pointer)) = (pointing.contact, part_under(pointing), pointer)
-        else {
-            return;
-        };
-        let on_screen = shot.camera.heights_per_metre(contact.point) * pointing.response.rect.height();
-        ui.painter_at(pointing.response.rect).circle_stroke(
-            pointer,
-            self.radius as f32 * on_screen,
-            Stroke::new(1.5, theme::ACCENT),
-        );
+        let (Some(contact), Some((part, name))) = (pointing.contact, part_under(pointing)) else { return };
+        show_radius(ui, pointing, shot, self.radius);
         if pointing.pressed {
             self.struck.clear();
         }

@@ -1,18 +1,20 @@
 //! What the left button does on the model. Each tool writes rows into a table input that feeds the view.
 
+mod collapse;
 mod crease;
 mod damage;
+mod kind;
 mod paint;
 mod pour;
 mod tree;
 
 use egui::{Button, DragValue, Event, Pos2, Rect, Response, Ui};
-use egui_phosphor::regular as icon;
 use glam::{Vec2, Vec3};
 use kiln_graph::document::Socket;
 use kiln_graph::node::Table;
 use kiln_nodes::mesh::bvh::Contact;
 
+use self::kind::{Kind, TOOLS};
 use super::overlay::{self, Corner};
 use crate::editor::live::{Preview, Shown};
 use crate::editor::session::Session;
@@ -45,7 +47,7 @@ impl<'a> Pointing<'a> {
         let rect = response.rect;
         let on_film = pointer.map(|at| super::vector((at - rect.center()) / rect.size()) * Vec2::new(2.0, -2.0));
         let ray = on_film.map(|at| (shot.camera.eye(), shot.camera.ray(at, rect.aspect_ratio())));
-        let contact = ray.and_then(|(eye, direction)| model.pick(eye, direction));
+        let contact = ray.and_then(|(eye, direction)| model.pick_at(eye, direction, "", shot.time));
         Self { response, model, pointer, ray, contact, pressed: false, held: false }
     }
 
@@ -66,11 +68,12 @@ impl<'a> Pointing<'a> {
 
 #[derive(Default)]
 pub struct Tools {
-    /// The tables that the view has, in the order of [`TOOLS`].
-    offered: Vec<(Table, Socket)>,
+    /// The tools that the view has an input for, in the order of [`TOOLS`].
+    offered: Vec<(Kind, Socket)>,
     /// `None` takes the first on offer; `Some(None)` is no tool, so that the left button orbits.
-    chosen: Option<Option<Table>>,
+    chosen: Option<Option<Kind>>,
     damage: damage::Tool,
+    blast: collapse::BlastTool,
     hit: tree::HitTool,
     edit: tree::EditTool,
     crease: crease::Tool,
@@ -82,16 +85,6 @@ pub struct Tools {
     pub cage: Option<Preview>,
     held: bool,
 }
-
-/// Each tool's table, icon, name and hint.
-const TOOLS: [(Table, &str, &str, &str); 6] = [
-    (Table::Strokes, icon::PAINT_BRUSH, "Paint", "Drag: paint   ·   [ and ]: brush size"),
-    (Table::Hits, icon::CROSSHAIR, "Hit", "Click the model: hit it, now"),
-    (Table::Damage, icon::HAMMER, "Damage", "Click a part: damage it   ·   Drag over parts: sweep"),
-    (Table::HierarchyEdits, icon::PENCIL_SIMPLE, "Edit", "Click a branch: correct it"),
-    (Table::Creases, icon::BEZIER_CURVE, "Crease", "Press on an edge and drag sideways: set its sharpness"),
-    (Table::Pours, icon::DROP, "Pour", "Click the floor: pour lava there, now"),
-];
 
 /// Rounded, so that projects stay readable.
 pub fn saved(point: Vec3) -> [f64; 3] {
@@ -108,28 +101,27 @@ fn setting(ui: &mut Ui, name: &str, field: DragValue) {
 }
 
 impl Tools {
-    fn active(&self) -> Option<&(Table, Socket)> {
-        let chosen = self.offered.iter().find(|(table, _)| self.chosen == Some(Some(*table)));
+    fn active(&self) -> Option<&(Kind, Socket)> {
+        let chosen = self.offered.iter().find(|(kind, _)| self.chosen == Some(Some(*kind)));
         // Tools that would hide the surface or take over all of it wait to be asked for.
-        let is_ready = |(table, _): &&(Table, Socket)| match table {
-            Table::Strokes => self.is_painting,
-            Table::Creases | Table::Pours => false,
+        let is_ready = |(kind, _): &&(Kind, Socket)| match kind {
+            Kind::Paint => self.is_painting,
+            Kind::Anchor | Kind::Crease | Kind::Pour => false,
             _ => true,
         };
         chosen.or(self.offered.iter().find(is_ready)).filter(|_| self.chosen != Some(None))
     }
 
-    fn offer(&mut self, session: &Session, applies: impl Fn(Table) -> bool) {
+    fn offer(&mut self, session: &Session, applies: impl Fn(Kind) -> bool) {
         self.offered = TOOLS
             .iter()
             .filter(|tool| applies(tool.0))
-            .filter_map(|tool| Some((tool.0, session.table_input(tool.0)?)))
+            .filter_map(|tool| Some((tool.0, tool.0.input(session)?)))
             .collect();
         let is_at_hand = |id| {
             session.selection.contains(&id) || session.document().view.as_ref().is_some_and(|view| view.node == id)
         };
-        self.is_painting =
-            self.offered.iter().any(|(table, socket)| *table == Table::Strokes && is_at_hand(socket.node));
+        self.is_painting = self.offered.iter().any(|(kind, socket)| *kind == Kind::Paint && is_at_hand(socket.node));
     }
 
     /// Where the pointer has been since the last frame, while the tool had the left button.
@@ -150,13 +142,13 @@ impl Tools {
 
     /// The same as [`Tools::interact`], for the 2D view of an image that lies in `image` on screen.
     pub fn interact_flat(&mut self, ui: &Ui, session: &mut Session, response: &Response, image: Rect) -> bool {
-        self.offer(session, |table| matches!(table, Table::Strokes | Table::Pours));
+        self.offer(session, |kind| matches!(kind, Kind::Paint | Kind::Pour));
         let uv = |pointer: Pos2| super::vector((pointer - image.min) / image.size());
         let under = |pointer: Pos2| Texel { uv: uv(pointer), pointer, image_width: image.width() };
         let (texel, trail) = (response.hover_pos().map(under), self.trail(ui));
         let pressed = self.take_press(ui, texel.is_some_and(|texel| image.expand(12.0).contains(texel.pointer)));
         match self.active().cloned() {
-            Some((Table::Strokes, socket)) => {
+            Some((Kind::Paint, socket)) => {
                 trail.into_iter().for_each(|pointer| self.paint.on_image(session, &socket, Some(under(pointer)), true));
                 self.paint.on_image(session, &socket, texel, self.held);
                 self.paint.show(ui);
@@ -168,7 +160,7 @@ impl Tools {
     }
 
     pub fn hint(&self) -> Option<&'static str> {
-        TOOLS.iter().find(|tool| Some(tool.0) == self.active().map(|(table, _)| *table)).map(|tool| tool.3)
+        TOOLS.iter().find(|tool| Some(tool.0) == self.active().map(|(kind, _)| *kind)).map(|tool| tool.3)
     }
 
     /// Returns whether the tool has the left button, which then does not move the camera.
@@ -183,19 +175,17 @@ impl Tools {
         let mut pointing = pointing;
         let effects = &pointing.model.mesh.effects;
         let has_impacts = session.table_input(Table::Hits).is_some_and(|hits| tree::is_of_impacts(session, &hits));
-        let applies = |table: Table| match table {
-            Table::Damage => effects.visibility.is_some(),
-            Table::Hits => effects.bend.is_some() || has_impacts,
-            Table::HierarchyEdits => pointing.model.mesh.hierarchy.is_some(),
-            Table::Creases => true,
-            Table::Pours => effects.lava.is_some(),
-            Table::Strokes => !pointing.model.geometry.uvs.is_empty(),
-            Table::Health | Table::Curve | Table::Ramp => false,
+        let applies = |kind: Kind| match kind {
+            Kind::Damage | Kind::Blast | Kind::Anchor => effects.visibility.is_some(),
+            Kind::Hit => effects.bend.is_some() || has_impacts,
+            Kind::Edit => pointing.model.mesh.hierarchy.is_some(),
+            Kind::Crease => true,
+            Kind::Pour => effects.lava.is_some(),
+            Kind::Paint => !pointing.model.geometry.uvs.is_empty(),
         };
         self.offer(session, applies);
         // These work on any mesh, which the worker may not have made pickable.
-        let picks_any_mesh =
-            |(table, _): &(Table, Socket)| *table == Table::Strokes || *table == Table::Hits && has_impacts;
+        let picks_any_mesh = |(kind, _): &(Kind, Socket)| *kind == Kind::Paint || *kind == Kind::Hit && has_impacts;
         if self.active().is_some_and(picks_any_mesh) && pointing.contact.is_none() {
             let model = pointing.model;
             pointing.contact = pointing
@@ -203,14 +193,13 @@ impl Tools {
                 .inspect(|_| model.geometry.make_pickable())
                 .and_then(|(eye, direction)| model.pick(eye, direction));
         }
-        if let Some(lava) =
-            effects.lava.as_ref().filter(|_| self.active().is_some_and(|(table, _)| *table == Table::Pours))
+        if let Some(lava) = effects.lava.as_ref().filter(|_| self.active().is_some_and(|(kind, _)| *kind == Kind::Pour))
         {
             // What stands on the floor has UVs of its own.
             pointing.contact =
                 pointing.ray.and_then(|(eye, direction)| pointing.model.pick_material(eye, direction, &lava.material));
         }
-        let creases = self.active().filter(|(table, _)| *table == Table::Creases);
+        let creases = self.active().filter(|(kind, _)| *kind == Kind::Crease);
         let cage = creases.and_then(|(_, socket)| session.live.thumbnails.get(&socket.node)).cloned();
         if let Some(Shown::Model(cage)) = cage.as_ref().map(|preview| &preview.shown) {
             let contact = pointing.ray.and_then(|(eye, direction)| {
@@ -227,15 +216,15 @@ impl Tools {
         damage::describe(&pointing, session, shot, readouts);
         tree::describe(&pointing, shot, readouts);
         match self.active().cloned() {
-            Some((Table::Damage, socket)) => self.damage.interact(ui, session, &socket, &pointing, shot),
-            Some((Table::Hits, socket)) => self.hit.interact(session, &socket, &pointing, shot),
-            Some((Table::HierarchyEdits, socket)) => {
-                self.edit.interact(ui, session, &socket, &pointing, shot, readouts)
-            }
-            Some((Table::Creases, socket)) if cage.is_some() => {
+            Some((Kind::Damage, socket)) => self.damage.interact(ui, session, &socket, &pointing, shot),
+            Some((Kind::Blast, socket)) => self.blast.interact(ui, session, &socket, &pointing, shot),
+            Some((Kind::Anchor, socket)) => collapse::anchor(session, &socket, &pointing, shot),
+            Some((Kind::Hit, socket)) => self.hit.interact(session, &socket, &pointing, shot),
+            Some((Kind::Edit, socket)) => self.edit.interact(ui, session, &socket, &pointing, shot, readouts),
+            Some((Kind::Crease, socket)) if cage.is_some() => {
                 self.crease.interact(ui, session, &socket, &pointing, shot, readouts)
             }
-            Some((Table::Strokes, socket)) => {
+            Some((Kind::Paint, socket)) => {
                 let passed = trail.into_iter().map(|at| Pointing {
                     held: true,
                     ..Pointing::at(Some(at), pointing.response, pointing.model, shot)
@@ -244,7 +233,7 @@ impl Tools {
                 self.paint.on_surface(session, &socket, &pointing, shot);
                 self.paint.show(ui);
             }
-            Some((Table::Pours, socket)) => {
+            Some((Kind::Pour, socket)) => {
                 self.pour.interact(ui, session, &socket, pointing.texel(shot), pointing.pressed)
             }
             _ => {}
@@ -261,24 +250,25 @@ impl Tools {
         if self.offered.is_empty() {
             return;
         }
-        let active = self.active().map(|(table, _)| *table);
+        let active = self.active().map(|(kind, _)| *kind);
         overlay::bar(ui, rect, Corner::Tools, |ui| {
-            for &(table, symbol, name, _) in
-                TOOLS.iter().filter(|tool| self.offered.iter().any(|(table, _)| *table == tool.0))
+            for &(kind, symbol, name, _) in
+                TOOLS.iter().filter(|tool| self.offered.iter().any(|(kind, _)| *kind == tool.0))
             {
-                let button = ui.add(Button::selectable(active == Some(table), format!("{symbol} {name}")));
+                let button = ui.add(Button::selectable(active == Some(kind), format!("{symbol} {name}")));
                 name_widget(&button, &format!("{name} tool"));
                 if button.on_hover_text("With the tool off, the left button orbits.").clicked() {
-                    self.chosen = Some((active != Some(table)).then_some(table));
+                    self.chosen = Some((active != Some(kind)).then_some(kind));
                 }
             }
             match active {
-                Some(Table::Damage) => self.damage.settings(ui),
-                Some(Table::Hits) => self.hit.settings(ui),
-                Some(Table::HierarchyEdits) => self.edit.settings(ui),
-                Some(Table::Creases) => self.crease.settings(ui),
-                Some(Table::Strokes) => self.paint.settings(ui),
-                Some(Table::Pours) => self.pour.settings(ui),
+                Some(Kind::Damage) => self.damage.settings(ui),
+                Some(Kind::Blast) => self.blast.settings(ui),
+                Some(Kind::Hit) => self.hit.settings(ui),
+                Some(Kind::Edit) => self.edit.settings(ui),
+                Some(Kind::Crease) => self.crease.settings(ui),
+                Some(Kind::Paint) => self.paint.settings(ui),
+                Some(Kind::Pour) => self.pour.settings(ui),
                 _ => {}
             }
         });

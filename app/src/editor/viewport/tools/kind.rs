@@ -1,0 +1,48 @@
+//! The tools that there are, and the input that each writes into.
+
+use egui_phosphor::regular as icon;
+use kiln_graph::document::Socket;
+use kiln_graph::node::Table;
+use kiln_nodes::collapse::{COLLAPSE, SUPPORT};
+
+use crate::editor::session::Session;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Paint,
+    Hit,
+    Damage,
+    Blast,
+    Anchor,
+    Edit,
+    Crease,
+    Pour,
+}
+
+/// Each tool's icon, name and hint.
+pub const TOOLS: [(Kind, &str, &str, &str); 8] = [
+    (Kind::Paint, icon::PAINT_BRUSH, "Paint", "Drag: paint   ·   [ and ]: brush size"),
+    (Kind::Hit, icon::CROSSHAIR, "Hit", "Click the model: hit it, now"),
+    (Kind::Damage, icon::HAMMER, "Damage", "Click a part: damage it   ·   Drag over parts: sweep"),
+    (Kind::Blast, icon::BOMB, "Blast", "Click the model: throw the parts there, now"),
+    (Kind::Anchor, icon::ANCHOR, "Anchor", "Click a part: anchor it, or free it again"),
+    (Kind::Edit, icon::PENCIL_SIMPLE, "Edit", "Click a branch: correct it"),
+    (Kind::Crease, icon::BEZIER_CURVE, "Crease", "Press on an edge and drag sideways: set its sharpness"),
+    (Kind::Pour, icon::DROP, "Pour", "Click the floor: pour lava there, now"),
+];
+
+impl Kind {
+    pub fn input(self, session: &Session) -> Option<Socket> {
+        let named = |wanted: (&str, &str)| session.nearest_input(|node_type, input| (node_type, input.id) == wanted);
+        match self {
+            Self::Paint => session.table_input(Table::Strokes),
+            Self::Hit => session.table_input(Table::Hits),
+            Self::Damage => session.table_input(Table::Damage),
+            Self::Blast => named((COLLAPSE, "blasts")),
+            Self::Anchor => named((SUPPORT, "anchors")),
+            Self::Edit => session.table_input(Table::HierarchyEdits),
+            Self::Crease => session.table_input(Table::Creases),
+            Self::Pour => session.table_input(Table::Pours),
+        }
+    }
+}

@@ -1,0 +1,254 @@
+use std::collections::BTreeMap;
+
+use glam::{Vec3, vec3};
+use kiln_graph::eval::Progress;
+use kiln_graph::value::{Mesh, Value};
+use kiln_nodes::geometry::parts::Parts;
+use kiln_nodes::layers;
+use serde_json::{Value as Json, json};
+
+use crate::rig::{Added, Rig, labels};
+use crate::support::{Block, block, source, wall};
+
+const GRAVITY: f32 = 9.81;
+
+/// A slab, 4 m up on a post.
+fn table() -> Vec<Block> {
+    vec![
+        block("post", [0.0; 3], [1.0, 4.0, 1.0]),
+        block("slab", [-0.5, 4.0, -0.5], [2.0, 0.5, 2.0]),
+        block("stump", [9.0, 0.0, 0.0], [1.0; 3]),
+    ]
+}
+
+fn collapsing(rig: &mut Rig, blocks: &[Block], mask: Json, inputs: Json) -> Added {
+    let source = source(rig, blocks);
+    let mask = rig.then(source, "destruction.visibility_mask", mask);
+    rig.then(mask, "destruction.collapse", inputs)
+}
+
+fn without_lowest(blocks: &[Block], height: f32) -> Json {
+    let gone = blocks.iter().filter(|(_, low, _)| low.y < height);
+    json!({"health": BTreeMap::from_iter(gone.map(|(name, ..)| (name, 0)))})
+}
+
+fn posed(rig: &mut Rig, node: Added, time: f64) -> Mesh {
+    rig.time = time;
+    Mesh::clone(&layers::pose_at(rig.mesh(node).into(), time, &Progress::default()).unwrap())
+}
+
+/// The box of each part at a time.
+fn boxes(rig: &mut Rig, node: Added, time: f64) -> BTreeMap<String, [Vec3; 2]> {
+    let mesh = posed(rig, node, time);
+    labels(&mesh, "part").into_iter().zip(Parts::of(&mesh).bounds(&mesh)).collect()
+}
+
+fn middle([min, max]: [Vec3; 2]) -> Vec3 {
+    min.midpoint(max)
+}
+
+fn impacts(rig: &mut Rig, node: Added) -> Vec<Json> {
+    let Value::Data(rows) = rig.get(node, "impacts").unwrap() else { panic!("not data") };
+    rows.as_array().unwrap().clone()
+}
+
+#[test]
+fn a_slab_waits_for_its_post_to_go_falls_freely_and_lands_when_and_how_hard_it_should() {
+    let mut rig = Rig::new();
+    let damage = json!({"fade": 0, "damage": [{"time": 1, "point": [0, 0, 0], "amount": 1, "part": "post"}]});
+    let node = collapsing(&mut rig, &table(), damage, json!({"tumble": 0}));
+    assert_eq!(boxes(&mut rig, node, 1.0)["slab"][0].y, 4.0);
+    let runs = rig.evaluator.runs();
+    let dropped = 4.0 - boxes(&mut rig, node, 1.7)["slab"][0].y;
+    assert!((dropped / (GRAVITY * 0.49 / 2.0) - 1.0).abs() < 0.02, "{dropped}");
+    assert!(rig.evaluator.runs() - runs <= 3, "the timeline does not simulate again");
+    let end = boxes(&mut rig, node, 9.0);
+    assert!(end["slab"][0].y.abs() < 0.02 && end["stump"] == [vec3(9.0, 0.0, 0.0), vec3(10.0, 1.0, 1.0)], "{end:?}");
+
+    let first = &impacts(&mut rig, node)[0];
+    let near = |key: &str, wanted: f32| (first[key].as_f64().unwrap() as f32 / wanted - 1.0).abs() < 0.05;
+    assert!(near("time", 1.0 + (8.0 / GRAVITY).sqrt()) && near("speed", (8.0 * GRAVITY).sqrt()), "{first}");
+    assert!(first["part"] == "slab" && first["strength"] == 1.0 && rig.warnings.is_empty());
+}
+
+#[test]
+fn bounce_and_gravity_and_the_ground_are_as_given() {
+    let mut rig = Rig::new();
+    let inputs = json!({"tumble": 0, "bounce": 0.5, "gravity": 2, "drop": 5});
+    let node = collapsing(&mut rig, &table(), json!({"health": {"post": 0}}), inputs);
+    // It lands after 3 s at 6 m/s, and rises for 1.5 s to a quarter of the 9 m.
+    let peak = boxes(&mut rig, node, 4.5)["slab"].map(|corner| corner.y);
+    assert!((peak[0].midpoint(peak[1]) - (-5.0 + 2.25 + 0.25)).abs() < 0.3, "{peak:?}");
+}
+
+#[test]
+fn a_strong_island_lands_whole_and_a_weak_one_breaks_into_rubble_that_does_not_overlap() {
+    let bricks = wall(6, 9);
+    for (strength, breaks) in [(1000.0, false), (0.3, true)] {
+        let mut rig = Rig::new();
+        let node = collapsing(&mut rig, &bricks, without_lowest(&bricks, 1.9), json!({"strength": strength}));
+        let span = |boxes: &BTreeMap<String, [Vec3; 2]>| middle(boxes["0_4"]).distance(middle(boxes["5_8"]));
+        let [start, falling, end] = [0.0, 0.4, 10.0].map(|time| boxes(&mut rig, node, time));
+        assert!((span(&start) - span(&falling)).abs() < 1e-3, "it falls as one");
+        assert_eq!((span(&start) - span(&end)).abs() > 0.05, breaks);
+        let fallen = Vec::from_iter(end.iter().filter(|(name, _)| start[*name][0].y > 1.9).map(|(_, own)| *own));
+        for (index, own) in fallen.iter().enumerate() {
+            assert!(
+                own[0].y > -0.03 && fallen[..index].iter().all(|other| middle(*other).distance(middle(*own)) > 0.47)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_blast_throws_what_it_reaches_away_from_it_and_leaves_the_rest() {
+    let mut rig = Rig::new();
+    let blasts = json!([
+        {"time": 0.5, "point": [4.5, 1.25, 1.2], "radius": 1, "strength": 1.5},
+        {"time": 0.1, "point": [1, 1, 1], "radius": 9, "strength": 1, "part": "of another mesh"},
+    ]);
+    let node = collapsing(&mut rig, &wall(9, 6), json!({}), json!({"blasts": blasts}));
+    let [start, before, end] = [0.0, 0.5, 8.0].map(|time| boxes(&mut rig, node, time));
+    assert_eq!(start, before);
+    for (name, &own) in &start {
+        let is_reached = middle(own).distance(vec3(4.5, 1.25, 1.2)) < 1.0;
+        assert_eq!(end[name] != own, is_reached, "{name}");
+    }
+    assert!(middle(end["4_2"]).z < -0.5, "{:?}", end["4_2"]);
+}
+
+#[test]
+fn a_field_lets_go_of_parts_but_cannot_follow_time() {
+    let mut rig = Rig::new();
+    let when = rig.add("field.expression", json!({"expression": "mix(-1, 2, position.x > 5)"}));
+    let node = collapsing(&mut rig, &table(), json!({}), json!({"let_go": when.wire("value"), "drop": 100}));
+    assert_eq!(boxes(&mut rig, node, 2.0)["stump"][0].y, 0.0);
+    let later = boxes(&mut rig, node, 3.0);
+    assert!((middle(later["stump"]).y - 0.5 + GRAVITY / 2.0).abs() < 0.1 && later["slab"][0].y == 4.0);
+    rig.set(when, json!({"expression": "time"}));
+    assert!(rig.get(node, "mesh").is_err());
+}
+
+#[test]
+fn a_collapse_that_is_moved_turned_and_mirrored_later_is_the_same_collapse() {
+    let mut rig = Rig::new();
+    let node = collapsing(&mut rig, &table(), json!({"health": {"post": 0}}), json!({"tumble": 1}));
+    let placed =
+        rig.then(node, "mesh.transform", json!({"move": [3, 1, 0], "rotate": [0, 90, 0], "scale": [-2, 2, 2]}));
+    let slab = boxes(&mut rig, node, 0.8)["slab"];
+    let expected = |point: Vec3| vec3(3.0 + 2.0 * point.z, 1.0 + 2.0 * point.y, 2.0 * point.x);
+    let got = boxes(&mut rig, placed, 0.8)["slab"];
+    assert!(
+        got[0].abs_diff_eq(expected(slab[0]), 2e-3) && got[1].abs_diff_eq(expected(slab[1]), 2e-3),
+        "{got:?} {slab:?}"
+    );
+
+    let normals = rig.then(placed, "mesh.normals", json!({}));
+    let mesh = posed(&mut rig, normals, 0.8);
+    let normals = mesh.on_corners(mesh.attribute("normal").unwrap());
+    for face in 0..mesh.faces.len() {
+        assert!(normals.get(mesh.faces.range(face).start).truncate().dot(mesh.face_vector(face).normalize()) > 0.999);
+    }
+}
+
+#[test]
+fn it_gives_the_same_poses_on_any_number_of_threads() {
+    let bricks = wall(24, 14);
+    let positions = [1, 3].map(|threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut rig = Rig::new();
+            let node = collapsing(&mut rig, &bricks, without_lowest(&bricks, 1.9), json!({"settle": 3}));
+            posed(&mut rig, node, 3.0).positions
+        })
+    });
+    assert!(positions[0] == positions[1]);
+}
+
+#[test]
+fn slivers_flat_parts_nested_parts_and_far_ones_land_near_where_they_fell() {
+    for origin in [0.0, 900.0] {
+        let mut blocks =
+            vec![block("post", [origin, 0.0, 0.0], [1.0, 2.0, 1.0]), block("far", [-100.0, 0.0, 0.0], [1.0; 3])];
+        let sizes = [
+            [1.0, 0.0, 1.0],
+            [1.0, 1e-4, 1e-4],
+            [1e-3; 3],
+            [0.0; 3],
+            [1.0; 3],
+            [1.0; 3],
+            [0.9; 3],
+            [0.5; 3],
+            [0.0, 1.0, 0.7],
+        ];
+        blocks.extend(
+            sizes.into_iter().enumerate().map(|(index, size)| block(&format!("odd{index}"), [origin, 2.0, 0.0], size)),
+        );
+        for strength in [0.0, 0.3] {
+            let mut rig = Rig::new();
+            let node = collapsing(&mut rig, &blocks, json!({"health": {"post": 0}}), json!({"strength": strength}));
+            for (name, own) in boxes(&mut rig, node, 10.0).into_iter().filter(|(name, _)| name.starts_with("odd")) {
+                let is_near = middle(own).distance(vec3(origin + 0.5, 0.0, 0.5)) < 4.0;
+                assert!(is_near && own[0].y > -0.05 && own[0].y < 1.5, "{name} at {own:?}, strength {strength}");
+            }
+        }
+    }
+}
+
+#[test]
+fn too_many_falling_parts_are_refused() {
+    let mut rig = Rig::new();
+    let item = rig.add("mesh.box", json!({"size": [0.1, 0.1, 0.1]}));
+    let grid = rig.add("mesh.plane", json!({"segments": 142, "width": 100, "length": 100}));
+    let copies = rig.then(grid, "mesh.scatter", json!({"item": item.wire("mesh"), "place": "faces"}));
+    let node = rig.then(copies, "destruction.collapse", json!({"let_go": 0}));
+    let error = rig.get(node, "mesh").unwrap_err().to_string();
+    assert!(error.contains("20,164 parts") && error.contains("limit"), "{error}");
+}
+
+#[test]
+fn the_glb_has_a_node_for_each_part_whose_keys_put_it_where_the_layer_does() {
+    let mut rig = Rig::new();
+    let damage = json!({"fade": 0, "health": {"stump": 0}, "damage": [{"time": 0.5, "point": [0, 0, 0], "amount": 1, "part": "post"}]});
+    let node = collapsing(&mut rig, &table(), damage, json!({"tumble": 1}));
+    rig.then(node, "export.collapse", json!({}));
+    rig.bake().unwrap();
+    let file = gltf::Gltf::open(rig.path("out/collapse.glb")).unwrap();
+    assert_eq!(Vec::from_iter(file.nodes().map(|node| node.name().unwrap())), ["post", "slab"]);
+    let numbers = |accessor: gltf::Accessor| -> Vec<f32> {
+        let view = accessor.view().unwrap();
+        bytemuck::pod_collect_to_vec(&file.blob.as_ref().unwrap()[view.offset()..][..view.length()])
+    };
+    let channels = Vec::from_iter(file.animations().next().unwrap().channels());
+    let [scale, places, rotations] = [0, 1, 2].map(|index| numbers(channels[index].sampler().output()));
+    assert_eq!((numbers(channels[0].sampler().input()), scale[0], scale[3] < 1e-3), (vec![0.0, 0.5], 1.0, true));
+    let key = 20;
+    let mesh = posed(&mut rig, node, numbers(channels[1].sampler().input())[key].into());
+    let corner =
+        Vec3::from_slice(&places[3 * key..]) + glam::Quat::from_slice(&rotations[4 * key..]) * vec3(1.0, 0.25, 1.0);
+    assert!(corner.y < 4.0 && mesh.positions.iter().any(|point| point.distance(corner) < 1e-3));
+}
+
+#[test]
+fn a_plain_file_has_the_same_faces_at_any_time_and_can_keep_its_objects() {
+    let mut rig = Rig::new();
+    let damage =
+        json!({"health": {"stump": 0}, "damage": [{"time": 1, "point": [0, 0, 0], "amount": 1, "part": "post"}]});
+    let node = collapsing(&mut rig, &table(), damage, json!({}));
+    rig.then(node, "export.mesh", json!({"objects": true}));
+    for (time, height) in [(0.0, 4.5), (9.0, 0.5)] {
+        rig.time = time;
+        rig.bake().unwrap();
+        let mesh = rig.read("again.glb", std::fs::read(rig.path("out/mesh.glb")).unwrap()).unwrap();
+        assert_eq!((mesh.faces.len(), labels(&mesh, "object")), (24, vec!["post".into(), "slab".into()]));
+        assert!((Parts::of(&mesh).bounds(&mesh)[1][1].y - height).abs() < 0.03);
+    }
+}
+
+#[test]
+fn a_mask_after_a_collapse_says_that_it_brings_nothing_down() {
+    let mut rig = Rig::new();
+    let node = collapsing(&mut rig, &table(), json!({}), json!({}));
+    let late = rig.then(node, "destruction.visibility_mask", json!({"health": {"post": 0}}));
+    assert_eq!(boxes(&mut rig, late, 5.0)["slab"][0].y, 4.0);
+    assert!(rig.warnings.len() == 1 && rig.warnings[0].contains("put the mask first"));
+}

@@ -1,0 +1,56 @@
+use egui::vec2;
+use serde_json::json;
+
+use super::Artist;
+
+/// A post with a slab on it.
+const TABLE: &str = "o post\nv 0 0 0\nv 1 0 0\nv 1 4 0\nv 0 4 0\nf 1 2 3 4\no slab\nv -1 4 -1\nv 2 4 -1\nv 2 4 1\nv -1 4 1\nf 8 7 6 5\n";
+
+fn rows(artist: &Artist, title: &str, input: &str) -> usize {
+    artist.node(title).values.get(input).map_or(0, |list| list.as_array().unwrap().len())
+}
+
+fn with_table() -> Artist {
+    let mut artist = Artist::with_example("Collapsing Tower");
+    std::fs::write(artist.path("table.obj"), TABLE).unwrap();
+    artist.in_one_step(|artist| artist.drop_file(artist.path("table.obj")));
+    artist
+}
+
+/// The first place near the picture's middle at which hovering shows `text`.
+fn find(artist: &mut Artist, text: &str) -> egui::Pos2 {
+    let middle = artist.place("Picture");
+    let mut places = (0..40).map(|step| middle + vec2((step % 8 - 4) as f32 * 12.0, (step / 8) as f32 * 15.0));
+    let shows = |place: &egui::Pos2| {
+        artist.hover(*place);
+        artist.shows(text)
+    };
+    places.find(shows).unwrap()
+}
+
+#[test]
+fn a_dropped_model_starts_with_no_events_and_hovering_tells_what_a_part_holds_up() {
+    let mut artist = with_table();
+    assert_eq!((rows(&artist, "Visibility Mask", "damage"), rows(&artist, "Collapse", "blasts")), (0, 0));
+    let post = find(&mut artist, "1 part would fall without it");
+    artist.click_at(post);
+    assert_eq!((rows(&artist, "Visibility Mask", "damage"), rows(&artist, "Collapse", "blasts")), (1, 0));
+    artist.select("Visibility Mask");
+    let slider = egui_kittest::kittest::Queryable::get_by_label(&artist.harness, "Health of post");
+    let shown = egui_kittest::kittest::NodeT::accesskit_node(&slider).numeric_value().unwrap();
+    assert!((shown - 0.5).abs() < 0.01, "{shown}");
+}
+
+#[test]
+fn clicks_anchor_a_part_free_it_and_set_off_a_blast() {
+    let mut artist = with_table();
+    artist.click("Anchor tool");
+    let post = find(&mut artist, "post");
+    artist.in_one_step(|artist| artist.click_at(post));
+    assert_eq!(artist.node("Support").values["anchors"], json!("post"));
+    artist.click_at(post);
+    assert!(artist.node("Support").values.get("anchors").is_none_or(|anchors| anchors == ""));
+    artist.click("Blast tool");
+    artist.click_at(post);
+    assert!(artist.node("Collapse").values["blasts"][0]["part"] == "post" && artist.session().playing);
+}

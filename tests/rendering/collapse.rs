@@ -1,0 +1,68 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::Vec3;
+use kiln::render::Camera;
+use kiln_graph::document::project;
+use kiln_graph::eval::{Evaluator, Progress};
+use kiln_graph::value::{Image, Mesh, Value};
+use kiln_nodes::{layers, registry};
+use kiln_shaders::effects::collapse::CollapseEffect;
+
+use super::{Studio, difference};
+
+/// The preset's tower after its last damage, without dust, and a camera on it.
+fn tower() -> (Mesh, Studio) {
+    let document =
+        project::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../projects/collapse.kiln"), registry()).unwrap();
+    let (mut evaluator, progress) = (Evaluator::default(), Progress::default());
+    let mut evaluation = evaluator.begin(&document, registry(), 1.0, &progress);
+    let Value::Mesh(mesh) = evaluation.output(document.view.as_ref().unwrap()).unwrap() else { panic!("not a mesh") };
+    let mut studio = Studio::from_above(1.0);
+    studio.shot.camera = Camera { focus: Vec3::Y * 5.0, distance: 24.0, yaw: 0.5, pitch: 0.3 };
+    (Mesh::clone(&mesh), studio)
+}
+
+fn without_dust(mesh: &Mesh) -> Mesh {
+    let mut mesh = mesh.clone();
+    let last = mesh.layers.len() - 1;
+    let effect =
+        CollapseEffect { impacts: Default::default(), ..mesh.layers[last].effect::<CollapseEffect>().unwrap().clone() };
+    layers::replace(&mut mesh, last, effect);
+    mesh
+}
+
+#[test]
+fn the_shader_moves_parts_as_the_cpu_does_and_scrubbing_uploads_nothing() {
+    let (dusty, mut studio) = tower();
+    let mesh = without_dust(&dusty);
+    let standing = studio.draw(&mesh);
+    let before = studio.renderer.gpu.uploads();
+    let pictures = [6.0, 2.95].map(|time| {
+        studio.shot.time = time;
+        studio.draw(&mesh)
+    });
+    let after = studio.renderer.gpu.uploads();
+    assert_eq!((after.buffer_bytes, after.texture_bytes), (before.buffer_bytes, before.texture_bytes));
+    let posed = studio.draw(&layers::pose_at(Arc::new(mesh), 2.95, &Progress::default()).unwrap());
+    let [same, moved] = [&posed, &standing].map(|other| difference(&pictures[1], other));
+    assert!(same < 0.15 * moved && moved > 0.01, "{same} {moved}");
+    assert!(difference(&pictures[1], &studio.draw(&dusty)) > 5e-4, "it shows dust");
+}
+
+#[test]
+fn what_would_fall_without_the_lit_part_turns_red() {
+    let (mesh, mut studio) = tower();
+    let model = studio.models.of_mesh(Arc::new(mesh.clone()));
+    model.find_bonds(&Progress::default()).unwrap();
+    let parts = 0..model.structure().unwrap().bounds.len() as u32;
+    // Just before the last blast, a few stones hold the whole tower.
+    studio.shot.time = 1.65;
+    let keystone = parts.max_by_key(|&part| model.doomed_by(part, 1.65).len()).unwrap();
+    let redness = |picture: &Image| {
+        (0..picture.texel_count()).filter(|&at| picture.stored(at).x > 2.0 * picture.stored(at).y).count()
+    };
+    let plain = redness(&studio.draw(&mesh));
+    studio.shot.lit_parts = [keystone, keystone + 1];
+    assert!(redness(&studio.draw(&mesh)) > plain + 500);
+}
