@@ -6,8 +6,6 @@ mod fracture;
 mod health;
 mod mask;
 mod merge;
-mod solid;
-mod voronoi;
 
 use kiln_graph::node::NodeType;
 
@@ -16,5 +14,12 @@ pub use crate::geometry::visibility::without_destroyed;
 pub use health::Damage;
 
 pub(crate) fn nodes() -> Vec<NodeType> {
-    vec![assign_parts::node(), fracture::node(), merge::node(), mask::node(), apply_mask::node()]
+    vec![
+        assign_parts::node(),
+        fracture::node(),
+        fracture::break_up::node(),
+        merge::node(),
+        mask::node(),
+        apply_mask::node(),
+    ]
 }

@@ -1,0 +1,199 @@
+//! Fracture: a chosen number of pieces, shared among a mesh's parts.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use glam::{DVec3, Vec3};
+use kiln_graph::eval::{Context, Progress};
+use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::text::counted;
+use kiln_graph::value::mesh::names;
+use kiln_graph::value::{Mesh, Type, Value};
+use kiln_graph::{Result, fail};
+use rayon::prelude::*;
+
+use super::assembly::{Piece, Source};
+use super::cutting::{Cutting, Lump};
+use super::inputs::{self, Defaults, Pattern, Settings, Stuff, Tint, with_shared_inputs};
+use super::loose::loose_pieces;
+use super::model::Model;
+use super::seeds;
+use super::shell::Shell;
+use super::space::Bounds;
+use crate::geometry::parts::Parts;
+use crate::geometry::rebuild::triangulated;
+use crate::layers;
+use crate::random::Random;
+
+/// A wall with no back gets this share of its part's diagonal as its thickness.
+const USUAL_THICKNESS: f64 = 0.025;
+
+pub fn node() -> NodeType {
+    let help = "Breaks each part of a mesh into closed pieces, like stone, wood or glass. Each piece is a part.";
+    let node = NodeType::new("destruction.fracture", "Fracture", Category::Destruction, help)
+        .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh, which may be concave, hollow or open."))
+        .input(
+            Input::whole("pieces", "Pieces", 24, 1..=100_000)
+                .slider(1.0..=200.0)
+                .help("How many in all. The parts share them by volume, and each has at least one."),
+        )
+        .input(inputs::seed())
+        .input(
+            Input::vector("impact", "Impact", [0.0; 3])
+                .unit("m")
+                .help("The place that Focus gathers small pieces around, and that glass cracks from."),
+        )
+        .input(
+            Input::number("focus", "Focus", 0.0, 0.0..=1.0)
+                .help("0 makes even pieces; 1 shatters it most at the impact."),
+        );
+    with_shared_inputs(node, Defaults { pattern: Pattern::Stone, roughness: 0.0, tint: Tint::Color })
+        .input(
+            Input::switch("separate", "Separate", false)
+                .help("Makes a part of each lump of a piece that is in several, which gives more than Pieces."),
+        )
+        .output(
+            "mesh",
+            "Mesh",
+            Type::Mesh,
+            "The pieces, as parts named piece_0 and up, after their old part's name.",
+            run,
+        )
+}
+
+struct Blow {
+    impact: Vec3,
+    focus: f32,
+}
+
+fn run(cx: &mut Context) -> Result<Value> {
+    let mesh = layers::settled(layers::without_dead_parts(layers::input(cx, "mesh")?));
+    if mesh.faces.is_empty() {
+        fail!("the mesh has no faces");
+    }
+    let settings = Settings::read(cx)?;
+    let blow = Blow { impact: cx.vector("impact")?, focus: cx.float("focus")? };
+    let (wanted, separates) = (cx.count("pieces")?, cx.switch("separate")?);
+    let progress = cx.progress();
+    let parts = parts_to_break(&mesh);
+    let source = Source::new(mesh, parts);
+    let part_count = source.parts.names.len();
+
+    let close = |part: usize| {
+        let loose = loose_pieces(&source.model.mesh, source.triangles.get(part));
+        let bounds = loose.iter().map(|piece| piece.shell.bounds()).fold(Bounds::EMPTY, Bounds::and);
+        settings.closing(USUAL_THICKNESS * bounds.diagonal()).close_all(loose, &source.model, progress)
+    };
+    let shells: Vec<Vec<Shell>> = (0..part_count).map(close).collect::<Result<_>>()?;
+    let counts = share_out(wanted, &Vec::from_iter(shells.iter().map(|own| claim(own, &blow, source.model.bounds))));
+
+    let done = AtomicUsize::new(0);
+    let pieces_of = |part: usize| {
+        progress.advance(done.fetch_add(counts[part], Ordering::Relaxed), wanted)?;
+        let name = &source.parts.names[part];
+        let seed = if part_count == 1 { settings.seed } else { name.bytes().fold(settings.seed, mixed) };
+        let mut cells = cut(&shells[part], counts[part], seed, &blow, &settings, &source.model, progress)?;
+        if separates {
+            cells = cells.into_iter().flatten().flat_map(Lump::separated).map(|lump| vec![lump]).collect();
+        }
+        let is_whole = cells.len() == 1;
+        let piece = |(index, lumps)| {
+            let name = match part_count {
+                1 => format!("piece_{index}"),
+                _ if is_whole => name.clone(),
+                _ => format!("{name}_piece_{index}"),
+            };
+            Piece { name, source: part as u32, lumps }
+        };
+        Ok(Vec::from_iter(cells.into_iter().enumerate().map(piece)))
+    };
+    let pieces: Vec<Vec<Piece>> = (0..part_count).into_par_iter().map(pieces_of).collect::<Result<_>>()?;
+    let mut broken = source.assemble(cx, &Vec::from_iter(pieces.into_iter().flatten()))?;
+
+    let count = counted(Parts::of(&broken).names.len(), "piece");
+    cx.note(if part_count > 1 && wanted <= part_count {
+        format!("{count}: ask for more than the parts")
+    } else {
+        count
+    });
+    if part_count == 1 {
+        // The pieces of a lone solid are objects too, so that files list them.
+        let parts = broken.attribute(names::PART).cloned();
+        broken.attributes.extend(parts.map(|parts| (names::OBJECT.to_owned(), parts)));
+    }
+    Ok(broken.into())
+}
+
+/// A part's seed follows its name, so that it breaks the same way when the file is written in another order.
+fn mixed(seed: u64, byte: u8) -> u64 {
+    Random::new(seed ^ u64::from(byte)).bits()
+}
+
+fn parts_to_break(mesh: &Mesh) -> Parts {
+    let mut parts = Parts::of(mesh);
+    if parts.names.len() > 1 && mesh.attribute(names::PART).is_none() && is_one_solid(mesh) {
+        return Parts { of_faces: vec![0; mesh.faces.len()], names: parts.names[..1].to_vec().into() };
+    }
+    parts.of_faces.iter_mut().for_each(|part| *part = (*part).min(parts.names.len() as u32));
+    parts.names = parts.names.iter().cloned().chain(["mesh".to_owned()]).collect();
+    parts.tidied(mesh)
+}
+
+/// Some files make an object of each patch of one closed surface.
+fn is_one_solid(mesh: &Mesh) -> bool {
+    let triangles = triangulated(mesh);
+    let loose = loose_pieces(&triangles, &Vec::from_iter(0..triangles.faces.len() as u32));
+    matches!(&loose[..], [only] if only.shell.open_edges().is_empty() && only.shell.triangles().len() == triangles.faces.len())
+}
+
+/// A part's claim on the pieces: its volume, which counts for more near the impact.
+fn claim(shells: &[Shell], blow: &Blow, scene: Bounds) -> f64 {
+    let bounds = shells.iter().map(Shell::bounds).fold(Bounds::EMPTY, Bounds::and);
+    let volume = |shell: &Shell| if shell.is_card { 1e-3 * shell.area() * bounds.diagonal() } else { shell.volume() };
+    let impact: DVec3 = blow.impact.as_dvec3().clamp(scene.min, scene.max);
+    let distance = bounds.distance_squared(impact).sqrt() / scene.diagonal();
+    let claim = shells.iter().map(volume).sum::<f64>() * libm::exp(-8.0 * f64::from(blow.focus) * distance);
+    if claim.is_finite() { claim.max(f64::MIN_POSITIVE) } else { f64::MIN_POSITIVE }
+}
+
+/// Shares in proportion to the claims, of at least one each, that add up to `total` if it is enough for that.
+fn share_out(total: usize, claims: &[f64]) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..claims.len());
+    order.sort_by(|&a, &b| claims[a].total_cmp(&claims[b]));
+    let mut of_this_and_larger = vec![0.0; claims.len() + 1];
+    for (place, &part) in order.iter().enumerate().rev() {
+        of_this_and_larger[place] = of_this_and_larger[place + 1] + claims[part];
+    }
+    // The small parts go first, so that the large ones make up for their rounding.
+    let mut shares = vec![1; claims.len()];
+    let mut left = total;
+    for (&part, all) in order.iter().zip(of_this_and_larger) {
+        shares[part] = ((left as f64 * (claims[part] / all)).round() as usize).max(1);
+        left = left.saturating_sub(shares[part]);
+    }
+    shares
+}
+
+fn cut<'a>(
+    shells: &'a [Shell],
+    count: usize,
+    seed: u64,
+    blow: &Blow,
+    settings: &Settings,
+    model: &Model,
+    progress: &Progress,
+) -> Result<Vec<Vec<Lump<'a>>>> {
+    if shells.is_empty() {
+        return Ok(Vec::new());
+    }
+    let joined = (shells.len() > 1).then(|| Shell::joined(shells));
+    let whole = joined.as_ref().unwrap_or(&shells[0]);
+    let stuff = settings.stuff(whole, model);
+    let random = &mut Random::new(seed);
+    let seeds = match stuff {
+        _ if count == 1 => Vec::new(),
+        Stuff::Glass => seeds::radial(whole, count, blow.impact.as_dvec3(), blow.focus.into(), random, progress)?,
+        Stuff::Stone | Stuff::Wood { .. } => seeds::scattered(whole, count, blow.impact, blow.focus, random, progress)?,
+    };
+    Cutting { seeds, grain: stuff.grain(), roughness: settings.roughness(stuff), wall: None, seed }
+        .cut(shells, progress)
+}

@@ -1,0 +1,215 @@
+//! Voronoi cells, and the share of a solid that lies in each. Both go down a tree of the seeds, so that the work for a
+//! cell depends on its surroundings and not on the whole.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use kiln_graph::Result;
+use kiln_graph::eval::Progress;
+use rayon::prelude::*;
+
+use super::solid::{Origin, Solid};
+use super::space::{Bounds, Plane};
+
+const LEAF_SIZE: usize = 6;
+/// A solid with fewer points costs more to trim to a box than the trimming saves.
+const LEAST_POINTS_TRIMMED: usize = 48;
+
+/// A node of a complete binary tree in an array, and its seeds in `SeedTree::order`.
+#[derive(Clone)]
+struct Node {
+    index: usize,
+    seeds: Range<usize>,
+}
+
+impl Node {
+    fn children(&self) -> Option<[Self; 2]> {
+        let half = self.seeds.start + self.seeds.len() / 2;
+        let low = Self { index: 2 * self.index, seeds: self.seeds.start..half };
+        let high = Self { index: 2 * self.index + 1, seeds: half..self.seeds.end };
+        (self.seeds.len() > LEAF_SIZE).then_some([low, high])
+    }
+}
+
+pub struct SeedTree<'a> {
+    seeds: &'a [DVec3],
+    order: Vec<u32>,
+    bounds: Vec<Bounds>,
+}
+
+impl<'a> SeedTree<'a> {
+    pub fn new(seeds: &'a [DVec3]) -> Self {
+        let mut tree = Self { seeds, order: (0..seeds.len() as u32).collect(), bounds: Vec::new() };
+        let around = |seed: u32| Bounds::of(&[seeds[seed as usize]]);
+        let mut waiting = vec![tree.root()];
+        while let Some(node) = waiting.pop() {
+            let Some(children) = node.children() else { continue };
+            let own = &mut tree.order[node.seeds];
+            let bounds = own.iter().map(|&seed| around(seed)).fold(Bounds::EMPTY, Bounds::and);
+            let axis = (bounds.max - bounds.min).max_position();
+            own.select_nth_unstable_by(own.len() / 2, |&a, &b| {
+                seeds[a as usize][axis].total_cmp(&seeds[b as usize][axis])
+            });
+            waiting.extend(children);
+        }
+        tree.bounds = tree.boxes(&around);
+        tree
+    }
+
+    fn root(&self) -> Node {
+        Node { index: 1, seeds: 0..self.seeds.len() }
+    }
+
+    /// For each node, the box around those of its seeds.
+    fn boxes(&self, of_seed: &dyn Fn(u32) -> Bounds) -> Vec<Bounds> {
+        fn fit(tree: &SeedTree, node: Node, of_seed: &dyn Fn(u32) -> Bounds, boxes: &mut [Bounds]) -> Bounds {
+            boxes[node.index] = match node.children() {
+                Some([low, high]) => fit(tree, low, of_seed, boxes).and(fit(tree, high, of_seed, boxes)),
+                None => tree.order[node.seeds].iter().map(|&seed| of_seed(seed)).fold(Bounds::EMPTY, Bounds::and),
+            };
+            boxes[node.index]
+        }
+        let mut boxes = vec![Bounds::EMPTY; 2 * self.seeds.len().div_ceil(LEAF_SIZE).next_power_of_two()];
+        fit(self, self.root(), of_seed, &mut boxes);
+        boxes
+    }
+
+    /// Visits the seeds of each node that still `matters`, those near `at` first.
+    fn search<T>(&self, at: DVec3, state: &mut T, matters: impl Fn(&T, Bounds) -> bool, visit: impl Fn(&mut T, u32)) {
+        let distance = |node: &Node| self.bounds[node.index].distance_squared(at);
+        let mut waiting = Vec::with_capacity(32);
+        waiting.push(self.root());
+        while let Some(node) = waiting.pop() {
+            if !matters(state, self.bounds[node.index]) {
+                continue;
+            }
+            match node.children() {
+                Some([low, high]) if distance(&low) < distance(&high) => waiting.extend([high, low]),
+                Some(children) => waiting.extend(children),
+                None => self.order[node.seeds].iter().for_each(|&seed| visit(state, seed)),
+            }
+        }
+    }
+
+    pub fn nearest(&self, at: DVec3) -> usize {
+        let mut best = (f64::INFINITY, 0);
+        let visit = |best: &mut (f64, u32), seed: u32| {
+            let distance = self.seeds[seed as usize].distance_squared(at);
+            if distance < best.0 {
+                *best = (distance, seed);
+            }
+        };
+        self.search(at, &mut best, |best, bounds| bounds.distance_squared(at) < best.0, visit);
+        best.1 as usize
+    }
+
+    fn cell(&self, index: usize, within: &Solid) -> Cell {
+        let own = self.seeds[index];
+        // A seed cuts the cell only if it is nearer than the cell's own to one of the corners.
+        let matters = |cell: &Solid, bounds: Bounds| {
+            cell.points.iter().any(|&corner| bounds.distance_squared(corner) <= corner.distance_squared(own))
+        };
+        let visit = |cell: &mut Solid, seed: u32| {
+            let other = self.seeds[seed as usize];
+            if other == own {
+                // Of two seeds in one place, the first has the cell.
+                if (seed as usize) < index {
+                    *cell = Solid::default();
+                }
+            } else if let Some(smaller) = cell.cut(Plane::between(own, other), Origin::Cut(seed)) {
+                *cell = smaller;
+            }
+        };
+        let mut cell = within.clone();
+        self.search(own, &mut cell, matters, visit);
+
+        let mut neighbours = Vec::new();
+        for face in &cell.faces {
+            if let Origin::Cut(seed) = face.origin {
+                neighbours.push(seed);
+            }
+        }
+        let distance = |seed: u32| self.seeds[seed as usize].distance_squared(own);
+        neighbours.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+        let bounds = cell.bounds();
+        Cell { neighbours, bounds: bounds.grown(1e-3 * bounds.diagonal()) }
+    }
+}
+
+struct Cell {
+    neighbours: Vec<u32>,
+    /// A little too large, so that nothing is left of the faces that trimming to it makes.
+    bounds: Bounds,
+}
+
+pub struct Diagram<'a> {
+    tree: SeedTree<'a>,
+    cells: Vec<Cell>,
+    /// For each node of the tree, the box around its cells.
+    reach: Vec<Bounds>,
+}
+
+/// What a cell holds of a solid.
+pub struct Share {
+    pub cell: u32,
+    pub solid: Solid,
+}
+
+impl<'a> Diagram<'a> {
+    pub fn new(seeds: &'a [DVec3], bounds: Bounds, progress: &Progress) -> Result<Self> {
+        let tree = SeedTree::new(seeds);
+        let within = Solid::cuboid(bounds.grown(1e-3 * bounds.diagonal()));
+        let cell = |index: usize| progress.check().map(|()| tree.cell(index, &within));
+        let cells: Vec<Cell> = (0..seeds.len()).into_par_iter().map(cell).collect::<Result<_>>()?;
+        let reach = tree.boxes(&|seed| cells[seed as usize].bounds);
+        Ok(Self { tree, cells, reach })
+    }
+
+    /// In the order of the cells. Those that hold nothing are left out.
+    pub fn divide(&self, solid: &Solid, progress: &Progress) -> Result<Vec<Share>> {
+        let mut shares = self.divide_among(self.tree.root(), solid, progress)?;
+        shares.sort_by_key(|share| share.cell);
+        Ok(shares)
+    }
+
+    fn divide_among(&self, node: Node, solid: &Solid, progress: &Progress) -> Result<Vec<Share>> {
+        progress.check()?;
+        let reach = self.reach[node.index];
+        if !reach.meets(solid.bounds()) {
+            return Ok(Vec::new());
+        }
+        let walls = reach.planes().map(|plane| (plane, Origin::Inside));
+        let trimmed = if solid.points.len() < LEAST_POINTS_TRIMMED { None } else { cut_by(solid, walls) };
+        let solid = trimmed.as_ref().unwrap_or(solid);
+        let Some([low, high]) = node.children() else {
+            return Ok(self.tree.order[node.seeds].iter().filter_map(|&cell| self.share(cell, solid)).collect());
+        };
+        let (low, high) =
+            rayon::join(|| self.divide_among(low, solid, progress), || self.divide_among(high, solid, progress));
+        let mut shares = low?;
+        shares.extend(high?);
+        Ok(shares)
+    }
+
+    fn share(&self, cell: u32, solid: &Solid) -> Option<Share> {
+        let Cell { neighbours, bounds } = &self.cells[cell as usize];
+        if !bounds.meets(solid.bounds()) {
+            return None;
+        }
+        let seed = |index: u32| self.tree.seeds[index as usize];
+        let walls = neighbours.iter().map(|&other| (Plane::between(seed(cell), seed(other)), Origin::Cut(other)));
+        let solid = cut_by(solid, walls).unwrap_or_else(|| solid.clone());
+        (!solid.faces.is_empty()).then_some(Share { cell, solid })
+    }
+}
+
+/// `None` if no plane cuts it.
+fn cut_by(solid: &Solid, walls: impl Iterator<Item = (Plane, Origin)>) -> Option<Solid> {
+    let mut left: Option<Solid> = None;
+    for (plane, origin) in walls {
+        if let Some(smaller) = left.as_ref().unwrap_or(solid).cut(plane, origin) {
+            left = Some(smaller);
+        }
+    }
+    left
+}
