@@ -26,9 +26,12 @@ const RUNS: usize = 3;
 type Case = fn(&Path, usize) -> Result<(String, Vec<f64>)>;
 
 const SCALES: [usize; 2] = [1, 10];
-const CASES: [(&str, Case); 7] = [
+const CASES: [(&str, Case); 10] = [
     ("lava", lava),
     ("destruction", destruction),
+    ("fracture", fracture),
+    ("dense", fracture_dense),
+    ("break_up", break_up),
     ("tree", tree),
     ("extract", extract),
     ("subdivide", subdivide),
@@ -203,6 +206,36 @@ fn extract(folder: &Path, _: usize) -> Result<(String, Vec<f64>)> {
         output(&mut evaluator, &document, NodeId(1), "mesh").map(drop)
     })?;
     Ok((format!("the hierarchy of {} triangles", grouped(tree.faces.triangle_count())), times))
+}
+
+/// Times the second of two nodes, with another seed for each run.
+fn breaks(source: (&str, serde_json::Value), node: (&str, serde_json::Value)) -> Result<(String, Vec<f64>)> {
+    let mut document = row(&[source, node])?;
+    let mut evaluator = Evaluator::default();
+    let Value::Mesh(whole) = output(&mut evaluator, &document, NodeId(0), "mesh")? else { bail!("no mesh") };
+    let mut broken = None;
+    let times = timed(RUNS, |run| {
+        document.apply(Edit::Set(Socket::new(NodeId(1), "seed"), json!(run)), registry())?;
+        broken = Some(output(&mut evaluator, &document, NodeId(1), "mesh")?);
+        Ok(())
+    })?;
+    let Some(Value::Mesh(broken)) = broken else { bail!("no pieces") };
+    let parts = kiln_nodes::destruction::parts::Parts::of(&broken).names.len();
+    Ok((format!("{} triangles into {}", grouped(whole.faces.triangle_count()), counted(parts, "piece")), times))
+}
+
+fn fracture(_: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
+    breaks(("mesh.box", json!({})), ("destruction.fracture", json!({"pieces": 1000 * scale})))
+}
+
+fn fracture_dense(_: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
+    let sphere = ("mesh.sphere", json!({"segments": 512, "rings": 256}));
+    breaks(sphere, ("destruction.fracture", json!({"pieces": 1000 * scale, "roughness": 0.6})))
+}
+
+fn break_up(_: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
+    let size = 0.125 / (scale as f64).sqrt();
+    breaks(("mesh.box", json!({})), ("destruction.break_up", json!({"size": size})))
 }
 
 fn drag_crease(folder: &Path, scale: usize) -> Result<(String, Vec<f64>)> {

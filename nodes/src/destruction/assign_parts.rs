@@ -40,7 +40,7 @@ fn run(cx: &mut Context) -> Result<Value> {
         1 if Parts::from_colors(&mesh).is_ok_and(|parts| parts.names.len() > 1) => {
             "1 part: try the ids in its vertex colours".to_owned()
         }
-        1 => "1 part: try pieces, or Fracture".to_owned(),
+        1 => "1 part: try pieces, or Break Up".to_owned(),
         count => counted(count, "part"),
     });
     Ok(layers::with_parts(cx, mesh, &parts, true).into())

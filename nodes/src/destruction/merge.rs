@@ -78,7 +78,7 @@ fn joined(cx: &mut Context) -> Result<Joined> {
         cx.warn(warning);
     }
     cx.note(if parts.names.len() == 1 {
-        "1 part: try Assign Parts or Fracture".into()
+        "1 part: try Break Up or Assign Parts".into()
     } else {
         counted(parts.names.len(), "part")
     });

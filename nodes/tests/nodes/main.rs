@@ -1,5 +1,6 @@
 mod animation;
 mod attributes;
+mod breaking;
 mod carrying;
 mod destruction;
 mod extremes;

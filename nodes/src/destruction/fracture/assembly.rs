@@ -72,7 +72,9 @@ impl Source {
             cx.warn("the first UV set holds part ids, so the interior map shows as one colour".into());
         }
         let mut is_broken = vec![false; self.parts.names.len()];
-        pieces.iter().for_each(|piece| is_broken[piece.source as usize] = true);
+        for piece in pieces {
+            is_broken[piece.source as usize] = true;
+        }
         if !self.mesh.edges.is_empty() {
             cx.warn("the pieces do not keep the mesh's creases; put Subdivide before this node".into());
         }

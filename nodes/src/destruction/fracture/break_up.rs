@@ -10,8 +10,9 @@ use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
 use super::assembly::{Piece, Source};
+use super::closing::Closing;
 use super::cutting::{Cutting, Lump};
-use super::details::hosts;
+use super::details::{SHORT_IF_THIN, hosts};
 use super::inputs::{self, Defaults, Pattern, Settings, Stuff, Tint, with_shared_inputs};
 use super::loose::{Loose, loose_pieces};
 use super::model::Model;
@@ -90,7 +91,7 @@ fn run(cx: &mut Context) -> Result<Value> {
 
     let settings = Settings::read(cx)?;
     let size = Some(f64::from(cx.float("size")?)).filter(|&size| size > 0.0).unwrap_or((area / USUAL_SQUARES).sqrt());
-    let closing = settings.closing(USUAL_THICKNESS * size);
+    let closing = Closing { longest_trim: SHORT_IF_THIN * size, ..settings.closing(USUAL_THICKNESS * size) };
     let breaker = Breaker { size, wall: cx.switch("hollow")?.then_some(closing.thickness), settings, model, progress };
     let mut shells = Vec::new();
     for own in loose {
@@ -102,8 +103,12 @@ fn run(cx: &mut Context) -> Result<Value> {
 
     let plans = Vec::from_iter(shells.iter().map(|own| Vec::from_iter(own.iter().map(|shell| breaker.plan(shell)))));
     let total = plans.iter().flatten().fold(0usize, |total, plan| total.saturating_add(plan.count));
-    if total > MOST_PIECES {
-        fail!("the model would have more than {} pieces; raise Size, which is {size:.3} m", grouped(MOST_PIECES));
+    if total - plans.iter().flatten().filter(|plan| plan.count == 1).count() > MOST_PIECES {
+        fail!(
+            "the model would be cut into more than {} pieces; raise Size, which is {} m",
+            grouped(MOST_PIECES),
+            size as f32
+        );
     }
     let done = AtomicUsize::new(0);
     let cut = |plan| {

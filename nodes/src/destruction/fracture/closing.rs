@@ -9,6 +9,7 @@ use super::inputs::Openings;
 use super::loose::Loose;
 use super::model::Model;
 use super::shell::{Shell, Triangle};
+use super::solid::Origin;
 use super::space::{area_vector, middle};
 use super::thicken::thickened;
 use crate::random::Random;
@@ -25,6 +26,8 @@ pub struct Closing {
     pub thickness: f64,
     /// A narrow sheet, such as a roof tile, is no thicker than this share of its width.
     pub most_of_width: f64,
+    /// A sheet that is shorter than this is trim, whose new rim must not catch the eye.
+    pub longest_trim: f64,
 }
 
 impl Closing {
@@ -82,7 +85,11 @@ impl Closing {
         {
             return capped;
         }
-        thickened(&piece, thickness, model)
+        if shell.bounds().diagonal() < self.longest_trim {
+            thickened(&piece, 0.5 * thickness, Origin::Front, model)
+        } else {
+            thickened(&piece, thickness, Origin::Patch, model)
+        }
     }
 
     /// `None` if caps would enclose less than a back would, or would show.

@@ -12,7 +12,7 @@ use crate::geometry::bvh::{Bvh, Contact};
 
 /// A detail is shorter than this many piece sizes; or shorter than the second, with less volume than the third.
 const SHORT: f64 = 0.4;
-const SHORT_IF_THIN: f64 = 1.3;
+pub const SHORT_IF_THIN: f64 = 1.3;
 const THIN: f64 = 0.01;
 /// A detail sits on another only if that is this much larger, so that a wall of small bricks stays bricks.
 const LARGER: f64 = 1.5;

@@ -130,7 +130,12 @@ impl Settings {
 
     pub fn closing(&self, usual_thickness: f64) -> Closing {
         let most_of_width = if self.thickness.is_some() { 0.25 } else { 0.05 };
-        Closing { openings: self.openings, thickness: self.thickness.unwrap_or(usual_thickness), most_of_width }
+        Closing {
+            openings: self.openings,
+            thickness: self.thickness.unwrap_or(usual_thickness),
+            most_of_width,
+            longest_trim: 0.0,
+        }
     }
 
     pub fn roughness(&self, stuff: Stuff) -> Option<Roughness> {

@@ -11,8 +11,10 @@ use kiln_graph::value::mesh::Groups;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::caps::folds_back;
+use super::polygons::flattener;
 use super::shell::{Shell, Triangle};
 use super::solid::Origin;
+use super::space::Bounds;
 use crate::geometry::rebuild::{coincident_points, pieces, sides, undirected};
 
 /// Faces that meet at less than this, in radians, lie on each other.
@@ -80,7 +82,7 @@ fn welded(mesh: &Mesh, faces: &[u32]) -> (Vec<DVec3>, Vec<Triangle>) {
         }));
     }
     let points = Vec::from_iter(positions.iter().map(|point| point.as_dvec3()));
-    let bounds = super::space::Bounds::of(&points);
+    let bounds = Bounds::of(&points);
     let precision = bounds.min.abs().max(bounds.max.abs()).max_element() * 1.5e-7;
     let firsts = coincident_points(&positions, (bounds.diagonal() * 1e-6).max(precision) as f32);
 
@@ -151,7 +153,7 @@ fn lie_on_each_other(points: &[DVec3], a: &Side, b: &Side) -> bool {
 fn enclosing_pairs(points: &[DVec3], around: &[Side]) -> Vec<[Side; 2]> {
     let forward = around[0].ends;
     let axis = (points[forward[1] as usize] - points[forward[0] as usize]).normalize_or(DVec3::Y);
-    let flatten = super::polygons::flattener(DVec3::ZERO, axis);
+    let flatten = flattener(DVec3::ZERO, axis);
     let angle = |side: &Side| {
         let wing = flatten(wing(points, side));
         // Of two faces that lie on each other, the one that ends a solid comes first.

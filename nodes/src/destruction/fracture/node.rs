@@ -28,7 +28,8 @@ use crate::random::Random;
 const USUAL_THICKNESS: f64 = 0.025;
 
 pub fn node() -> NodeType {
-    let help = "Breaks each part of a mesh into closed pieces, like stone, wood or glass. Each piece is a part.";
+    let help =
+        "Breaks each part of a mesh into closed Voronoi pieces, like stone, wood or glass. Each piece is a part.";
     let node = NodeType::new("destruction.fracture", "Fracture", Category::Destruction, help)
         .input(Input::wire("mesh", "Mesh", Type::Mesh).help("The mesh, which may be concave, hollow or open."))
         .input(
@@ -51,13 +52,15 @@ pub fn node() -> NodeType {
             Input::switch("separate", "Separate", false)
                 .help("Makes a part of each lump of a piece that is in several, which gives more than Pieces."),
         )
-        .output(
-            "mesh",
-            "Mesh",
-            Type::Mesh,
-            "The pieces, as parts named piece_0 and up, after their old part's name.",
-            run,
+        .input(
+            Input::switch("by_part", "Part by part", true)
+                .help("Off, the mesh breaks as one solid, and a piece may span several parts."),
         )
+        .input(
+            Input::switch("keep_names", "Keep names", false)
+                .help("Names each piece after the part that it was cut from, as in door_piece_0."),
+        )
+        .output("mesh", "Mesh", Type::Mesh, "The pieces, as parts named piece_0 and up.", run)
 }
 
 struct Blow {
@@ -73,8 +76,12 @@ fn run(cx: &mut Context) -> Result<Value> {
     let settings = Settings::read(cx)?;
     let blow = Blow { impact: cx.vector("impact")?, focus: cx.float("focus")? };
     let (wanted, separates) = (cx.count("pieces")?, cx.switch("separate")?);
+    let keeps_names = cx.switch("keep_names")?;
+    let mut parts = own_parts(&mesh);
+    if !cx.switch("by_part")? || objects_break_as_one(&mesh, parts.names.len(), wanted) {
+        parts = Parts { of_faces: vec![0; mesh.faces.len()], names: parts.names[..1].to_vec().into() };
+    }
     let progress = cx.progress();
-    let parts = parts_to_break(&mesh);
     let source = Source::new(mesh, parts);
     let part_count = source.parts.names.len();
 
@@ -97,24 +104,24 @@ fn run(cx: &mut Context) -> Result<Value> {
         }
         let is_whole = cells.len() == 1;
         let piece = |(index, lumps)| {
-            let name = match part_count {
-                1 => format!("piece_{index}"),
-                _ if is_whole => name.clone(),
-                _ => format!("{name}_piece_{index}"),
-            };
+            let name = if is_whole { name.clone() } else { format!("{name}_piece_{index}") };
             Piece { name, source: part as u32, lumps }
         };
         Ok(Vec::from_iter(cells.into_iter().enumerate().map(piece)))
     };
     let pieces: Vec<Vec<Piece>> = (0..part_count).into_par_iter().map(pieces_of).collect::<Result<_>>()?;
-    let mut broken = source.assemble(cx, &Vec::from_iter(pieces.into_iter().flatten()))?;
+    let mut pieces = Vec::from_iter(pieces.into_iter().flatten());
+    if !keeps_names {
+        for (index, piece) in pieces.iter_mut().enumerate() {
+            piece.name = format!("piece_{index}");
+        }
+    }
+    let mut broken = source.assemble(cx, &pieces)?;
 
-    let count = counted(Parts::of(&broken).names.len(), "piece");
-    cx.note(if part_count > 1 && wanted <= part_count {
-        format!("{count}: ask for more than the parts")
-    } else {
-        count
-    });
+    cx.note(counted(Parts::of(&broken).names.len(), "piece"));
+    if wanted < part_count {
+        cx.warn(format!("none of the {} is cut; raise Pieces, or turn off Part by part", counted(part_count, "part")));
+    }
     if part_count == 1 {
         // The pieces of a lone solid are objects too, so that files list them.
         let parts = broken.attribute(names::PART).cloned();
@@ -128,14 +135,19 @@ fn mixed(seed: u64, byte: u8) -> u64 {
     Random::new(seed ^ u64::from(byte)).bits()
 }
 
-fn parts_to_break(mesh: &Mesh) -> Parts {
+/// The mesh's parts, and one more for the faces that have none.
+fn own_parts(mesh: &Mesh) -> Parts {
     let mut parts = Parts::of(mesh);
-    if parts.names.len() > 1 && mesh.attribute(names::PART).is_none() && is_one_solid(mesh) {
-        return Parts { of_faces: vec![0; mesh.faces.len()], names: parts.names[..1].to_vec().into() };
+    for part in &mut parts.of_faces {
+        *part = (*part).min(parts.names.len() as u32);
     }
-    parts.of_faces.iter_mut().for_each(|part| *part = (*part).min(parts.names.len() as u32));
     parts.names = parts.names.iter().cloned().chain(["mesh".to_owned()]).collect();
     parts.tidied(mesh)
+}
+
+/// Objects that nobody has made parts of are not kept apart where that would leave them all uncut, or open.
+fn objects_break_as_one(mesh: &Mesh, objects: usize, pieces: usize) -> bool {
+    objects > 1 && mesh.attribute(names::PART).is_none() && (pieces < objects || is_one_solid(mesh))
 }
 
 /// Some files make an object of each patch of one closed surface.

@@ -27,6 +27,9 @@ pub fn unmatched(edges: impl Iterator<Item = [u32; 2]>) -> Vec<[u32; 2]> {
 
 /// No ring passes a point twice. Rings of two edges, which enclose nothing and close each other, are left out.
 pub fn rings(edges: &[[u32; 2]]) -> Vec<Ring> {
+    if let Some(ring) = short_ring(edges) {
+        return vec![ring];
+    }
     let mut edges = edges.to_vec();
     edges.sort_unstable();
     let first_from = |point: u32| edges.partition_point(|edge| edge[0] < point);
@@ -52,6 +55,20 @@ pub fn rings(edges: &[[u32; 2]]) -> Vec<Ring> {
         path.clear();
     }
     rings
+}
+
+/// The usual face: a few edges that form one ring.
+fn short_ring(edges: &[[u32; 2]]) -> Option<Ring> {
+    if !(3..=12).contains(&edges.len()) {
+        return None;
+    }
+    let mut ring = Vec::with_capacity(edges.len());
+    let mut point = edges[0][0];
+    while !ring.contains(&point) {
+        ring.push(point);
+        point = edges.iter().find(|edge| edge[0] == point)?[1];
+    }
+    (ring.len() == edges.len() && point == ring[0]).then_some(ring)
 }
 
 /// Coordinates on a plane, in which what turns counter-clockwise about the normal has a positive area.

@@ -13,7 +13,7 @@ use super::facets::Facets;
 use super::polygons::{fill, flattener, shapes};
 use super::shell::Shell;
 use super::solid::{Face, Origin, Solid};
-use super::space::{Plane, area_vector, distance_to_segment};
+use super::space::{Bounds, Plane, area_vector, distance_to_segment, middle};
 use super::voronoi::Share;
 use crate::geometry::rebuild::sides;
 use crate::random::Random;
@@ -194,13 +194,13 @@ fn bank(solid: &Solid, limit: Option<Plane>) -> Bank<'_> {
 
 fn kept_size(solid: &Solid, limit: Option<Plane>) -> f64 {
     let kept = solid.points.iter().filter(|&&point| limit.is_none_or(|limit| limit.height(point) <= 0.0));
-    super::space::Bounds::of(&Vec::from_iter(kept.copied())).diagonal()
+    Bounds::of(&Vec::from_iter(kept.copied())).diagonal()
 }
 
 /// The area and the middle of what lies behind the planes.
 fn kept_part(triangle: [DVec3; 3], limits: &[Plane]) -> (f64, DVec3) {
     if limits.is_empty() {
-        return (area_vector(triangle).length(), super::space::middle(triangle));
+        return (area_vector(triangle).length(), middle(triangle));
     }
     let mut corners = triangle.to_vec();
     for limit in limits {

@@ -7,6 +7,7 @@ use kiln_graph::Result;
 use kiln_graph::eval::Progress;
 
 use super::shell::{Axes, Shell};
+use super::space::Bounds;
 use super::voronoi::SeedTree;
 use crate::random::Random;
 
@@ -94,7 +95,7 @@ pub fn even(
             seeds.push(own[0].midpoint(own.iter().sum::<DVec3>() / own.len() as f64));
             continue;
         }
-        let bounds = super::space::Bounds::of(&own);
+        let bounds = Bounds::of(&own);
         let axis = (bounds.max - bounds.min).max_position();
         own.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
         let upper = own.split_off(own.len() * (count / 2) / count);

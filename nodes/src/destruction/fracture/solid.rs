@@ -9,13 +9,14 @@ use std::ops::Range;
 use glam::{DMat3, DVec3};
 use rustc_hash::FxHashMap;
 
+use super::polygons::shapes;
 use super::space::{Bounds, Plane};
 use crate::geometry::rebuild::{pieces, sides};
 
 /// Where a face comes from, which decides its look.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
-    /// It lies on this triangle of the model.
+    /// It lies on this triangle of the model, or is shaded as if it did.
     Front(u32),
     /// It is this triangle's other side.
     Back(u32),
@@ -190,7 +191,7 @@ impl Solid {
         // The rings of a face with holes belong together, and those of a face in several patches do not.
         let mut links = self.edges.clone();
         for face in self.faces.iter().filter(|face| face.origin.triangle().is_none()) {
-            for shape in super::polygons::shapes(self.edges(face), &self.points, face.normal) {
+            for shape in shapes(self.edges(face), &self.points, face.normal) {
                 links.extend(shape[1..].iter().map(|hole| [shape[0][0], hole[0]]));
             }
         }

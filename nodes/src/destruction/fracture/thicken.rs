@@ -24,7 +24,8 @@ struct Around {
     room: f64,
 }
 
-pub fn thickened(sheet: &Loose, thickness: f64, model: &Model) -> Shell {
+/// `rim` gives the rim its look from the triangle beside it.
+pub fn thickened(sheet: &Loose, thickness: f64, rim: fn(u32) -> Origin, model: &Model) -> Shell {
     let front = &sheet.shell;
     let open_edges = front.open_edges();
     let owners: FxHashMap<[u32; 2], &Triangle> = front
@@ -51,7 +52,7 @@ pub fn thickened(sheet: &Loose, thickness: f64, model: &Model) -> Shell {
         triangles.extend(sheet.back.iter().copied().map(behind));
     }
     for [a, b] in open_edges {
-        let origin = Origin::Patch(owners[&[a, b]].source());
+        let origin = rim(owners[&[a, b]].source());
         triangles.extend([[b, a, a + count], [b, a + count, b + count]].map(|points| Triangle { points, origin }));
     }
     Shell::new(points, triangles)
