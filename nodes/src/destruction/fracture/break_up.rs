@@ -13,6 +13,7 @@ use super::assembly::{Piece, Source};
 use super::closing::Closing;
 use super::cutting::{Cutting, Lump};
 use super::details::{SHORT_IF_THIN, hosts};
+use super::glass::Web;
 use super::inputs::{self, Defaults, Pattern, Settings, Stuff, Tint, with_shared_inputs};
 use super::loose::{Loose, loose_pieces};
 use super::model::Model;
@@ -134,9 +135,7 @@ fn unbroken(cx: &mut Context, mesh: Mesh, objects: &Parts) -> Value {
 
 /// Empties the list of each object that is one piece, or small.
 fn spare_plain_objects(objects: &mut [Vec<Loose>]) {
-    let size = |pieces: &Vec<Loose>| {
-        pieces.iter().map(|piece| piece.shell.bounds()).fold(Bounds::EMPTY, Bounds::and).diagonal()
-    };
+    let size = |pieces: &Vec<Loose>| Shell::bounds_of(pieces.iter().map(|piece| &piece.shell)).diagonal();
     let largest = objects.iter().map(size).fold(0.0, f64::max);
     let largest_in_pieces = objects.iter().filter(|pieces| pieces.len() > 1).map(size).fold(0.0, f64::max);
     // The largest of all may be the ground, so it counts for less.
@@ -172,7 +171,7 @@ impl Breaker<'_> {
     fn plan<'a>(&self, shell: &'a Shell) -> Plan<'a> {
         let size = self.size;
         let stuff = self.settings.stuff(shell, self.model);
-        let wall = self.wall.filter(|&wall| !shell.is_card && shell.thickness() > 1.5 * wall);
+        let wall = self.wall.filter(|&wall| stuff != Stuff::Glass && !shell.is_card && shell.thickness() > 1.5 * wall);
         let [length, width, _] = shell.axes().lengths.map(|length| length / size);
         let by_length = if stuff.grain().is_some() { length / 2.0 } else { length / 1.2 };
         let squares = shell.area() / (size * size);
@@ -196,16 +195,17 @@ impl Breaker<'_> {
         let mix = |seed: u64, word: i64| Random::new(seed ^ word as u64).bits();
         let seed = place(shell.bounds(), self.size).into_iter().fold(self.settings.seed, mix);
         let random = &mut Random::new(seed);
-        let seeds = if stuff == Stuff::Glass {
+        let shells = std::slice::from_ref(shell);
+        let cells = if stuff == Stuff::Glass {
             let bounds = shell.bounds();
             let impact = bounds.centre() + 0.2 * (bounds.max - bounds.min) * random.in_cube().as_dvec3();
-            seeds::radial(shell, count, impact, 0.0, random, self.progress)?
+            Web::new(shell, count, impact, 0.0, random, self.progress)?.cut(shells, self.progress)?
         } else {
             let region = if wall.is_some() { Region::Surface } else { Region::Volume };
-            seeds::even(shell, count, region, stuff.grain(), random, self.progress)?
+            let seeds = seeds::even(shell, count, region, stuff.grain(), random, self.progress)?;
+            let cutting = Cutting { seeds, grain: stuff.grain(), roughness: self.settings.roughness(), wall, seed };
+            cutting.cut(shells, self.progress)?
         };
-        let cutting = Cutting { seeds, grain: stuff.grain(), roughness: self.settings.roughness(stuff), wall, seed };
-        let cells = cutting.cut(std::slice::from_ref(shell), self.progress)?;
         Ok(cells.into_par_iter().flatten().flat_map_iter(Lump::separated).collect())
     }
 

@@ -9,7 +9,7 @@ use super::rough::Roughness;
 use super::seeds::squash;
 use super::shell::Shell;
 use super::solid::{Origin, Solid};
-use super::space::{Bounds, Plane};
+use super::space::Plane;
 use super::voronoi::Diagram;
 
 /// What one cell holds of one shell.
@@ -50,8 +50,7 @@ impl Cutting {
         let squashed = self.grain.map(|_| Vec::from_iter(shells.iter().map(|shell| shell.transformed(space))));
         let in_space = squashed.as_deref().unwrap_or(shells);
         let seeds = Vec::from_iter(self.seeds.iter().map(|&seed| space * seed));
-        let diagram =
-            Diagram::new(&seeds, in_space.iter().map(Shell::bounds).fold(Bounds::EMPTY, Bounds::and), progress)?;
+        let diagram = Diagram::new(&seeds, Shell::bounds_of(in_space), progress)?;
 
         let divide = |shell: &Shell| {
             let mut shares = diagram.divide(&shell.solid(), progress)?;

@@ -138,8 +138,8 @@ impl Settings {
         }
     }
 
-    pub fn roughness(&self, stuff: Stuff) -> Option<Roughness> {
-        (self.roughness.amount > 0.0 && stuff != Stuff::Glass).then_some(self.roughness)
+    pub fn roughness(&self) -> Option<Roughness> {
+        (self.roughness.amount > 0.0).then_some(self.roughness)
     }
 
     pub fn stuff(&self, shell: &Shell, model: &Model) -> Stuff {

@@ -1,7 +1,7 @@
 //! Breaks meshes into closed pieces: the nodes Fracture and Break Up, and the geometry that they share.
 //!
 //! A part's faces are sorted into shells (`loose`), and each is made closed (`closing`). `cutting` divides a shell among
-//! the Voronoi cells of some `seeds`, and `assembly` makes one mesh of the pieces, with the model's attributes.
+//! the Voronoi cells of some `seeds`, or `glass` shatters it, and `assembly` makes one mesh of the pieces.
 
 mod assembly;
 mod attributes;
@@ -11,6 +11,7 @@ mod closing;
 mod cutting;
 mod details;
 mod facets;
+mod glass;
 mod inputs;
 mod interior;
 mod loose;

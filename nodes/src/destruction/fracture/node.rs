@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use super::assembly::{Piece, Source};
 use super::cutting::{Cutting, Lump};
+use super::glass::Web;
 use super::inputs::{self, Defaults, Pattern, Settings, Stuff, Tint, with_shared_inputs};
 use super::loose::loose_pieces;
 use super::model::Model;
@@ -87,7 +88,7 @@ fn run(cx: &mut Context) -> Result<Value> {
 
     let close = |part: usize| {
         let loose = loose_pieces(&source.model.mesh, source.triangles.get(part));
-        let bounds = loose.iter().map(|piece| piece.shell.bounds()).fold(Bounds::EMPTY, Bounds::and);
+        let bounds = Shell::bounds_of(loose.iter().map(|piece| &piece.shell));
         settings.closing(USUAL_THICKNESS * bounds.diagonal()).close_all(loose, &source.model, progress)
     };
     let shells: Vec<Vec<Shell>> = (0..part_count).map(close).collect::<Result<_>>()?;
@@ -159,7 +160,7 @@ fn is_one_solid(mesh: &Mesh) -> bool {
 
 /// A part's claim on the pieces: its volume, which counts for more near the impact.
 fn claim(shells: &[Shell], blow: &Blow, scene: Bounds) -> f64 {
-    let bounds = shells.iter().map(Shell::bounds).fold(Bounds::EMPTY, Bounds::and);
+    let bounds = Shell::bounds_of(shells);
     let volume = |shell: &Shell| if shell.is_card { 1e-3 * shell.area() * bounds.diagonal() } else { shell.volume() };
     let impact: DVec3 = blow.impact.as_dvec3().clamp(scene.min, scene.max);
     let distance = bounds.distance_squared(impact).sqrt() / scene.diagonal();
@@ -197,15 +198,17 @@ fn cut<'a>(
     if shells.is_empty() {
         return Ok(Vec::new());
     }
+    if count == 1 {
+        return Ok(vec![shells.iter().map(Lump::whole).collect()]);
+    }
     let joined = (shells.len() > 1).then(|| Shell::joined(shells));
     let whole = joined.as_ref().unwrap_or(&shells[0]);
     let stuff = settings.stuff(whole, model);
     let random = &mut Random::new(seed);
-    let seeds = match stuff {
-        _ if count == 1 => Vec::new(),
-        Stuff::Glass => seeds::radial(whole, count, blow.impact.as_dvec3(), blow.focus.into(), random, progress)?,
-        Stuff::Stone | Stuff::Wood { .. } => seeds::scattered(whole, count, blow.impact, blow.focus, random, progress)?,
-    };
-    Cutting { seeds, grain: stuff.grain(), roughness: settings.roughness(stuff), wall: None, seed }
-        .cut(shells, progress)
+    if stuff == Stuff::Glass {
+        return Web::new(whole, count, blow.impact.as_dvec3(), blow.focus.into(), random, progress)?
+            .cut(shells, progress);
+    }
+    let seeds = seeds::scattered(whole, count, blow.impact, blow.focus, random, progress)?;
+    Cutting { seeds, grain: stuff.grain(), roughness: settings.roughness(), wall: None, seed }.cut(shells, progress)
 }

@@ -1,12 +1,10 @@
-//! Where the pieces' centres go, for each pattern.
-
-use std::f64::consts::TAU;
+//! Where the pieces' centres go, for stone and wood.
 
 use glam::{DMat3, DVec3, Vec3};
 use kiln_graph::Result;
 use kiln_graph::eval::Progress;
 
-use super::shell::{Axes, Shell};
+use super::shell::Shell;
 use super::space::Bounds;
 use super::voronoi::SeedTree;
 use crate::random::Random;
@@ -18,10 +16,6 @@ const SPLINTER_LENGTH: f64 = 5.0;
 pub fn squash(grain: DVec3) -> DMat3 {
     DMat3::IDENTITY
         - DMat3::from_cols(grain * grain.x, grain * grain.y, grain * grain.z) * (1.0 - 1.0 / SPLINTER_LENGTH)
-}
-
-fn signed(random: &mut Random) -> f64 {
-    f64::from(random.between(-1.0, 1.0))
 }
 
 /// Random places inside, drawn toward the impact by `focus`. A very thin shell gets some on its surface.
@@ -124,52 +118,4 @@ pub fn even(
         back * (seed + 0.25 * step + grain.map_or(DVec3::ZERO, |grain| 0.3 * step.reject_from_normalized(grain)))
     };
     Ok(seeds.into_iter().zip(members).map(loosened).collect())
-}
-
-/// Seeds on rings about the impact, in line along spokes, so that the cracks between them form a web. They lie in the
-/// middle of the pane, so that each crack goes straight through.
-pub fn radial(
-    pane: &Shell,
-    count: usize,
-    impact: DVec3,
-    focus: f64,
-    random: &mut Random,
-    progress: &Progress,
-) -> Result<Vec<DVec3>> {
-    const TRIES: usize = 24;
-    let Axes { directions: [across, up, normal], lengths, centre } = pane.axes();
-    let toward = |axis: DVec3, length: f64| axis * (impact - centre).dot(axis).min(0.49 * length).max(-0.49 * length);
-    let hit = centre + toward(across, lengths[0]) + toward(up, lengths[1]);
-    let reach = pane.points().iter().map(|&at| (at - hit).reject_from_normalized(normal).length()).fold(0.0, f64::max);
-    let before = normal * (lengths[2] + 0.01 * reach);
-    let is_on_pane = |at: DVec3| pane.bvh().cast((at + before).as_vec3(), -normal.as_vec3(), |_| true).is_some();
-
-    // Some of the web misses the pane, so it is made finer until enough seeds are left.
-    let mut seeds = Vec::new();
-    let mut wanted = count as f64;
-    for _ in 0..TRIES {
-        seeds.clear();
-        let rings = (wanted / 4.0).sqrt().round().max(1.0);
-        let spokes = (wanted / rings).ceil();
-        let turn = f64::from(random.unit());
-        let angles = Vec::from_iter((0..spokes as usize).map(|spoke| spoke as f64 + turn + 0.35 * signed(random)));
-        for ring in 0..rings as usize {
-            progress.check()?;
-            for angle in &angles {
-                let outward = (ring as f64 + 0.7 + signed(random) * (1.2 / spokes).min(0.2)) / (rings + 0.4);
-                let (sin, cos) = libm::sincos(TAU * (angle + 0.04 * signed(random)) / spokes);
-                let seed = hit + (across * cos + up * sin) * reach * libm::pow(outward, 1.5 + 1.5 * focus);
-                seeds.extend(is_on_pane(seed).then_some(seed));
-            }
-        }
-        if seeds.len() >= count || wanted > 64.0 * count as f64 {
-            break;
-        }
-        wanted *= (1.05 * count as f64 / seeds.len().max(1) as f64).min(4.0);
-    }
-    // The outermost go, which leaves long shards at the frame.
-    seeds.truncate(count);
-    let missing = count - seeds.len();
-    seeds.extend(pane.scatter(missing, random).into_iter().map(|(at, _)| at - normal * (at - centre).dot(normal)));
-    Ok(seeds)
 }

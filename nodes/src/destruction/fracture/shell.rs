@@ -92,6 +92,10 @@ impl Shell {
         Bounds::of(&self.points)
     }
 
+    pub fn bounds_of<'a>(shells: impl IntoIterator<Item = &'a Self>) -> Bounds {
+        shells.into_iter().map(Self::bounds).fold(Bounds::EMPTY, Bounds::and)
+    }
+
     pub fn area(&self) -> f64 {
         self.triangles.iter().map(|triangle| area_vector(self.corners(triangle)).length()).sum()
     }
