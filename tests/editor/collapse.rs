@@ -45,7 +45,7 @@ fn a_dropped_model_starts_with_no_events_and_hovering_tells_what_a_part_holds_up
 fn clicks_anchor_a_part_free_it_and_set_off_a_blast() {
     let mut artist = with_table();
     artist.click("Anchor tool");
-    let post = find(&mut artist, "post");
+    let post = find(&mut artist, "would fall without it");
     artist.in_one_step(|artist| artist.click_at(post));
     assert_eq!(artist.node("Support").values["anchors"], json!("post"));
     artist.click_at(post);

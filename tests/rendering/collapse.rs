@@ -1,12 +1,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, vec3};
 use kiln::render::Camera;
 use kiln_graph::document::project;
 use kiln_graph::eval::{Evaluator, Progress};
-use kiln_graph::value::{Image, Mesh, Value};
-use kiln_nodes::{layers, registry};
+use kiln_graph::value::mesh::{Attribute, Domain, Faces, names};
+use kiln_graph::value::{Mesh, Value};
+use kiln_nodes::layers::{self, Footing};
+use kiln_nodes::registry;
 use kiln_shaders::effects::collapse::CollapseEffect;
 
 use super::{Studio, difference};
@@ -52,17 +54,24 @@ fn the_shader_moves_parts_as_the_cpu_does_and_scrubbing_uploads_nothing() {
 
 #[test]
 fn what_would_fall_without_the_lit_part_turns_red() {
-    let (mesh, mut studio) = tower();
+    let square =
+        |half: f32, y: f32| [(-half, -half), (-half, half), (half, half), (half, -half)].map(|(x, z)| vec3(x, y, z));
+    // The two upper ones float, so each is tied to the one below it.
+    let mut mesh = Mesh::new(
+        [square(3.0, 0.0), square(2.0, 0.3), square(1.0, 0.5)].concat(),
+        Faces::uniform(4, (0..12).collect()),
+    );
+    let names = ["ground", "middle", "top"].map(String::from).to_vec();
+    mesh.set(names::PART, Attribute::labelled(Domain::Face, vec![0, 1, 2], names.into()));
+    layers::add_support(&mut mesh, &Footing::default(), &Progress::default()).unwrap();
+    let mut studio = Studio::from_above(12.0);
     let model = studio.models.of_mesh(Arc::new(mesh.clone()));
     model.find_bonds(&Progress::default()).unwrap();
-    let parts = 0..model.structure().unwrap().bounds.len() as u32;
-    // Just before the last blast, a few stones hold the whole tower.
-    studio.shot.time = 1.65;
-    let keystone = parts.max_by_key(|&part| model.doomed_by(part, 1.65).len()).unwrap();
-    let redness = |picture: &Image| {
-        (0..picture.texel_count()).filter(|&at| picture.stored(at).x > 2.0 * picture.stored(at).y).count()
-    };
-    let plain = redness(&studio.draw(&mesh));
-    studio.shot.lit_parts = [keystone, keystone + 1];
-    assert!(redness(&studio.draw(&mesh)) > plain + 500);
+    for (lit, wanted) in [(0, [false, true, true]), (1, [false, false, true]), (2, [false; 3])] {
+        studio.shot.lit_parts = [lit, lit + 1];
+        let picture = studio.draw(&mesh);
+        let colors =
+            [vec3(-2.5, 0.0, 0.0), vec3(-1.5, 0.3, 0.0), vec3(0.0, 0.5, 0.0)].map(|at| studio.color_at(&picture, at));
+        assert_eq!(colors.map(|color| color.x > color.y + 0.15 && color.z >= color.y), wanted, "{colors:?}");
+    }
 }

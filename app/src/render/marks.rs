@@ -42,7 +42,7 @@ impl Marks {
             table.resize(table.len().max(1), Default::default());
             gpu.buffer(&table, wgpu::BufferUsages::STORAGE)
         });
-        let doomed = gpu.buffer(&doomed_bits(model, shot), wgpu::BufferUsages::STORAGE);
+        let doomed = gpu.uniforms(&doomed_bits(model, shot));
         gpu.bind(&self.layout, &[uniform.as_entire_binding(), branches.as_entire_binding(), doomed.as_entire_binding()])
     }
 

@@ -1,6 +1,6 @@
 //! Runs a collapse from its first event until all lies still.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec3;
 use kiln_graph::Result;
@@ -19,7 +19,8 @@ use crate::random::Random;
 const FRAME_SECONDS: f32 = 1.0 / RATE as f32;
 /// In a step, the fastest part should move no more than this share of the usual size.
 const STRIDE: f32 = 0.3;
-const STEPS_A_FRAME: [f32; 2] = [2.0, 8.0];
+const SAG: f32 = 15.0;
+const MOST_STEPS: f32 = 8.0;
 /// These are shares of the speed of a drop by the usual size: the least that counts as an impact, and the most that
 /// is damped as the collapse settles.
 const GENTLEST: f32 = 0.2;
@@ -106,9 +107,14 @@ impl<'a> Simulation<'a> {
         self.take_out(&moment.destroyed);
         self.world.remove(&moment.falling);
         for island in self.scene.islands(&moment.falling) {
+            let [min, max] = around(island.iter().map(|&part| self.scene.pieces[part as usize].centre));
+            let half = (max - min) / 2.0;
             let clump = self.world.add_clump(island, Placing::default());
+            // A long wall tips over more readily than it swings.
+            let about_axes = (Vec3::splat(half.length_squared()) - half * half).max(Vec3::ZERO).sqrt();
+            let arms = about_axes.max(Vec3::splat(self.world.clumps[clump].radius.min(3.0 * self.unit)));
             let spin = self.random.in_cube() * Vec3::new(1.0, 0.3, 1.0) * self.scene.tumble * self.pace;
-            self.world.set_velocity(clump, Vec3::ZERO, spin / self.world.clumps[clump].radius, true);
+            self.world.set_velocity(clump, Vec3::ZERO, spin / arms, true);
         }
         for burst in &moment.bursts {
             self.throw(burst);
@@ -167,6 +173,7 @@ impl<'a> Simulation<'a> {
         self.world.set_velocity(clump, velocity.at(self.world.velocity(clump).centre), velocity.angular, true);
         for piece in pieces {
             let chunk = self.world.add_clump(piece, placing);
+            self.world.clumps[chunk].has_broken_off = true;
             let linear = velocity.at(self.world.velocity(chunk).centre) + self.random.in_cube() * scatter;
             let angular = velocity.angular
                 + self.random.in_cube() * scatter / self.world.clumps[chunk].radius.max(self.unit / 4.0);
@@ -202,7 +209,10 @@ impl<'a> Simulation<'a> {
 
     fn run_frame(&mut self, frame: usize, awake: &[usize], check: impl Fn() -> Result<()>) -> Result<()> {
         let fastest = awake.iter().map(|&clump| self.speed(clump)).fold(0.0, f32::max);
-        let steps = (fastest * FRAME_SECONDS / (STRIDE * self.unit)).ceil().clamp(STEPS_A_FRAME[0], STEPS_A_FRAME[1]);
+        // What lies on the ground sinks in by what it falls in a step, which shows on small parts.
+        let stride = fastest * FRAME_SECONDS + SAG * self.scene.gravity * FRAME_SECONDS * FRAME_SECONDS;
+        let steps = (stride / (STRIDE * self.unit)).ceil().clamp(1.0, MOST_STEPS);
+        let mut struck = BTreeSet::new();
         for step in 1..=steps as usize {
             check()?;
             let awake = self.world.awake();
@@ -213,10 +223,11 @@ impl<'a> Simulation<'a> {
             self.world.step(FRAME_SECONDS / steps);
             let time = (frame as f64 + step as f64 / f64::from(steps)) / RATE;
             for (clump, blows) in self.blows(&awake, &before, time, FRAME_SECONDS / steps) {
+                struck.insert(clump);
                 self.strike(clump, blows, &before[clump]);
             }
         }
-        for clump in self.world.awake() {
+        for clump in self.world.awake().into_iter().filter(|clump| !struck.contains(clump)) {
             self.crush(clump, FRAME_SECONDS / steps);
         }
         self.world.forget_overlaps();
@@ -247,7 +258,7 @@ impl<'a> Simulation<'a> {
                 self.impacts.add(Impact::new(time, touch.point, touch.part, speed, energy));
                 for (part, clump) in [(touch.part, clump)].into_iter().chain(other) {
                     if self.world.clumps[clump].parts.len() > 1 {
-                        blows.entry(clump).or_default().push(Blow { part, energy });
+                        blows.entry(clump).or_default().push(Blow { part, speed, energy });
                     }
                 }
             }
@@ -284,7 +295,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn strike(&mut self, clump: usize, mut blows: Vec<Blow>, before: &Velocity) {
-        let Some(pieces) = broken(self.scene, &self.world.clumps[clump].parts, &mut blows, &mut self.random) else {
+        let Some(pieces) = broken(self.scene, &self.world.clumps[clump], &mut blows, &mut self.random) else {
             return;
         };
         let after = self.world.velocity(clump);

@@ -74,6 +74,7 @@ pub struct Clump {
     pub parts: Vec<u32>,
     /// No point of it is further from its middle.
     pub radius: f32,
+    pub has_broken_off: bool,
     origin: Vec3,
     body: RigidBodyHandle,
 }
@@ -214,7 +215,7 @@ impl<'a> World<'a> {
             self.clump_of[part as usize] = Some(self.clumps.len());
         }
         self.physics.bodies[body].recompute_mass_properties_from_colliders(&self.physics.colliders);
-        self.clumps.push(Clump { parts, radius, origin, body });
+        self.clumps.push(Clump { parts, radius, has_broken_off: false, origin, body });
         self.clumps.len() - 1
     }
 

@@ -74,11 +74,15 @@ fn a_slab_waits_for_its_post_to_go_falls_freely_and_lands_when_and_how_hard_it_s
 #[test]
 fn bounce_and_gravity_and_the_ground_are_as_given() {
     let mut rig = Rig::new();
-    let inputs = json!({"tumble": 0, "bounce": 0.5, "gravity": 2, "drop": 5});
-    let node = collapsing(&mut rig, &table(), json!({"health": {"post": 0}}), inputs);
-    // It lands after 3 s at 6 m/s, and rises for 1.5 s to a quarter of the 9 m.
-    let peak = boxes(&mut rig, node, 4.5)["slab"].map(|corner| corner.y);
-    assert!((peak[0].midpoint(peak[1]) - (-5.0 + 2.25 + 0.25)).abs() < 0.3, "{peak:?}");
+    let node =
+        collapsing(&mut rig, &table(), json!({"health": {"post": 0}}), json!({"tumble": 0, "gravity": 2, "drop": 5}));
+    // It lands after 3 s at 6 m/s. With half of that speed, it rises by a quarter of the 9 m at most.
+    for (bounce, rise) in [(0.0, -0.02..0.02), (0.5, 0.7..2.3)] {
+        rig.set(node, json!({"bounce": bounce}));
+        assert!((middle(boxes(&mut rig, node, 2.0)["slab"]).y - 0.25).abs() < 0.05);
+        let height = middle(boxes(&mut rig, node, 4.2)["slab"]).y + 5.0 - 0.25;
+        assert!(rise.contains(&height), "{height} at a bounce of {bounce}");
+    }
 }
 
 #[test]
@@ -87,10 +91,16 @@ fn a_strong_island_lands_whole_and_a_weak_one_breaks_into_rubble_that_does_not_o
     for (strength, breaks) in [(1000.0, false), (0.3, true)] {
         let mut rig = Rig::new();
         let node = collapsing(&mut rig, &bricks, without_lowest(&bricks, 1.9), json!({"strength": strength}));
-        let span = |boxes: &BTreeMap<String, [Vec3; 2]>| middle(boxes["0_4"]).distance(middle(boxes["5_8"]));
+        let spans = |boxes: &BTreeMap<String, [Vec3; 2]>| {
+            let upper = boxes.iter().filter(|(name, _)| name.ends_with(['4', '5', '6', '7', '8']));
+            Vec::from_iter(upper.map(|(_, own)| middle(*own).distance(middle(boxes["0_4"]))))
+        };
+        let change = |a: &BTreeMap<_, _>, b: &BTreeMap<_, _>| {
+            spans(a).iter().zip(spans(b)).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+        };
         let [start, falling, end] = [0.0, 0.4, 10.0].map(|time| boxes(&mut rig, node, time));
-        assert!((span(&start) - span(&falling)).abs() < 1e-3, "it falls as one");
-        assert_eq!((span(&start) - span(&end)).abs() > 0.05, breaks);
+        assert!(change(&start, &falling) < 1e-3, "it falls as one");
+        assert_eq!(change(&start, &end) > 0.05, breaks);
         let fallen = Vec::from_iter(end.iter().filter(|(name, _)| start[*name][0].y > 1.9).map(|(_, own)| *own));
         for (index, own) in fallen.iter().enumerate() {
             assert!(

@@ -1,6 +1,8 @@
 //! Times the presets at a usual size and at ten times that. Each case runs in a process of its own, so that its peak
 //! memory is its own.
 
+mod walls;
+
 use std::f32::consts::TAU;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -26,7 +28,7 @@ const RUNS: usize = 3;
 type Case = fn(&Path, usize) -> Result<(String, Vec<f64>)>;
 
 const SCALES: [usize; 2] = [1, 10];
-const CASES: [(&str, Case); 10] = [
+const CASES: [(&str, Case); 13] = [
     ("lava", lava),
     ("destruction", destruction),
     ("fracture", fracture),
@@ -37,6 +39,9 @@ const CASES: [(&str, Case); 10] = [
     ("subdivide", subdivide),
     ("subdivision", bake_maps),
     ("crease", drag_crease),
+    ("bonds", walls::bonds),
+    ("mask", walls::mask),
+    ("collapse", walls::collapse),
 ];
 
 fn main() -> Result<()> {
