@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{Vec3, Vec4Swizzles, vec3};
-use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Domain, names};
+use kiln_graph::value::{Mesh, Pixels};
 use kiln_nodes::mesh::rebuild::{keep_faces, sides};
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -170,6 +170,51 @@ fn fracture_gives_a_sheet_its_thickness_behind_its_face() {
     let [min, max] = mesh.bounds().unwrap();
     assert_near(&[min.y, max.y, min.x, max.x], &[-0.1, 0.0, -2.0, 2.0], 1e-5);
     assert!((volume(&mesh) / 1.6 - 1.0).abs() < 0.05);
+}
+
+#[test]
+fn a_sheet_stays_a_card_only_if_its_texture_has_holes() {
+    let mut rig = Rig::new();
+    for (alpha_of_half, depth) in [(0, 0.0), (255, 0.1)] {
+        let texel = |x: u32, _| image::Rgba([90, 200, 90, if x < 4 { alpha_of_half } else { 255 }]);
+        let file = rig.path(&format!("{alpha_of_half}.png"));
+        image::RgbaImage::from_fn(8, 8, texel).save(&file).unwrap();
+        let map = rig.add("texture.source", json!({"file": file}));
+        let sheet = rig.add("mesh.material", json!({"base_color_map": map.wire("image"), "cutout": true}));
+        let mesh = broken(&mut rig, sheet, FRACTURE, json!({"pieces": 5, "thickness": 0.1}));
+        assert_eq!(parts(&mesh).len(), 5);
+        assert_near(&[size(&mesh).y], &[depth], 1e-5);
+    }
+}
+
+#[test]
+fn the_pieces_of_a_part_keep_its_health() {
+    let mut rig = Rig::new();
+    let source = rig.source("model.obj", door_and_wall());
+    let assigned = rig.then(source, "destruction.assign_parts", json!({}));
+    let hurt = rig.then(assigned, "destruction.visibility_mask", json!({"health": {"door": 0.4}}));
+    let pieces = rig.then(hurt, FRACTURE, json!({"pieces": 8}));
+    let mask = rig.mesh(pieces).effects.visibility.unwrap();
+    let Pixels::U8(health) = &mask.table.pixels else { panic!("not bytes") };
+    assert_eq!(health[..], [102, 102, 255, 255, 255, 255, 255, 255]);
+}
+
+#[test]
+fn the_pieces_of_a_tree_stay_on_their_branches() {
+    let mut rig = Rig::new();
+    let grown = rig.add("tree.grow", json!({"levels": 1, "limbs": 4, "leaves": 0}));
+    let tree = rig.then(grown, "tree.extract", json!({}));
+    let whole = rig.mesh(tree);
+    let bounds_of_branches = |mesh: &Mesh| {
+        let branches = mesh.ids(names::BRANCH, Domain::Point).unwrap();
+        let own = |branch: u32| keep_faces(mesh, |face| branches[mesh.faces.points(face)[0] as usize] == branch);
+        let count = mesh.hierarchy.as_ref().unwrap().branches.len() as u32;
+        Vec::from_iter((0..count).flat_map(|branch| own(branch).bounds().unwrap()).flat_map(|at| at.to_array()))
+    };
+    for (type_id, inputs) in [(FRACTURE, json!({"pieces": 40})), (BREAK_UP, json!({"size": 0.5}))] {
+        let mesh = broken(&mut rig, tree, type_id, inputs);
+        assert_near(&bounds_of_branches(&mesh), &bounds_of_branches(&whole), 0.01);
+    }
 }
 
 #[test]

@@ -13,10 +13,8 @@ use super::cutting::Lump;
 use super::interior::Interior;
 use super::model::{Model, Spot};
 use super::polygons::{fill, is_fan, shapes};
-use super::shell::Shell;
 use super::solid::{Face, Origin};
 use super::space::Bounds;
-use crate::geometry::bvh::Contact;
 use crate::geometry::hierarchy::with_branches_on_points;
 use crate::geometry::join::join_with_hidden_attributes;
 use crate::geometry::packed::Packed;
@@ -177,13 +175,6 @@ fn unique<'a>(names: impl Iterator<Item = &'a String>) -> Vec<String> {
     unique
 }
 
-/// The nearest point of the model that is on this shell.
-pub fn nearest_spot(shell: &Shell, at: Vec3, model: &Model) -> Spot {
-    let is_on_model = |contact: &Contact| !matches!(shell.triangles()[contact.triangle].origin, Origin::Patch(_));
-    let nearest = shell.bvh().nearest(at, f32::INFINITY, is_on_model).map_or(0, |contact| contact.triangle);
-    model.spot_nearest(shell.triangles()[nearest].source() as usize, at)
-}
-
 /// Polygons, with where each gets its look.
 #[derive(Default)]
 struct Built {
@@ -224,7 +215,7 @@ impl Built {
                     self.spots.push(match face.origin {
                         Origin::Front(triangle) | Origin::Back(triangle) => model.spot_nearest(triangle as usize, at),
                         _ if needs_nearest_surface => {
-                            *nearest[point].get_or_insert_with(|| nearest_spot(lump.shell, at, model))
+                            *nearest[point].get_or_insert_with(|| model.spot_on(lump.shell, at))
                         }
                         _ => any_spot,
                     });

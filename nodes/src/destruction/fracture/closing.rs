@@ -17,6 +17,8 @@ use crate::random::Random;
 /// The share of a shell's area that its caps may have in view: for one as thick as a room, and for a beam or a brick.
 const MOST_SEEN_OF_ROOM: f64 = 0.01;
 const MOST_SEEN_OF_BEAM: f64 = 0.1;
+/// The share of a card that its texture cuts away, at least. A wall may share the material of one, and have no holes.
+const LEAST_CUT_FROM_CARD: f64 = 0.1;
 const SAMPLES_OF_CAPS: usize = 24;
 
 #[derive(Clone, Copy)]
@@ -74,7 +76,7 @@ impl Closing {
         let width = 4.0 * shell.area() / open_edges.iter().map(length).sum::<f64>();
         let thickness = self.thickness.min(self.most_of_width * width);
 
-        if shell.triangles().iter().all(|triangle| model.is_cut_out(triangle.source() as usize)) {
+        if is_card(shell, model) {
             let mut card = shell.with_triangles([shell.triangles(), &piece.back].concat());
             card.is_card = true;
             return card;
@@ -128,4 +130,11 @@ impl Closing {
         }
         Some(Shell::new(points, triangles))
     }
+}
+
+fn is_card(shell: &Shell, model: &Model) -> bool {
+    let cut_away = |triangle: &Triangle| {
+        area_vector(shell.corners(triangle)).length() * model.share_cut_out(triangle.source() as usize)
+    };
+    shell.triangles().iter().map(cut_away).sum::<f64>() > LEAST_CUT_FROM_CARD * shell.area()
 }

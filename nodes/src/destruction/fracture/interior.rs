@@ -4,7 +4,6 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::value::Material;
-use kiln_graph::value::mesh::names;
 
 use super::cutting::Lump;
 use super::inputs::Tint;
@@ -47,26 +46,15 @@ impl Interior {
             let corner = model.spot_nearest(triangle, solid.plane(face).origin.as_vec3());
             // Off the triangle's edge, where a texture's next island may start.
             let spot = Spot { triangle, weights: corner.weights.lerp(Vec3::splat(1.0 / 3.0), 0.3) };
-            sum += surface_color(model, spot).extend(1.0) * solid.area_vector(face).length() as f32;
+            sum += model.color(spot).xyz().extend(1.0) * solid.area_vector(face).length() as f32;
         }
         let mean = Some(sum.xyz() / sum.w).filter(|mean| mean.is_finite());
         let surface = mean.unwrap_or_else(|| {
             let centre = solid.bounds().centre().as_vec3();
-            surface_color(model, super::assembly::nearest_spot(lump.shell, centre, model))
+            model.color(model.spot_on(lump.shell, centre)).xyz()
         });
         freshly_broken(surface, lump.grain.is_some())
     }
-}
-
-fn surface_color(model: &Model, spot: Spot) -> Vec3 {
-    let plain = Material::default();
-    let material = model.material(spot.triangle).unwrap_or(&plain);
-    let value = |name: &str| model.mesh.attribute(name).map(|attribute| model.value(attribute, spot));
-    let mut color = material.base_color * value(names::COLOR).unwrap_or(Vec4::ONE);
-    if let Some(map) = &material.base_color_map {
-        color *= map.sample(map.transform.transform_point2(value(&names::uv(map.uv_set)).unwrap_or_default().xy()));
-    }
-    color.xyz()
 }
 
 /// Under its weathered skin, wood is paler and yellower, and stone is paler and greyer.

@@ -2,11 +2,12 @@
 
 use std::sync::OnceLock;
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec3, Vec3, Vec4, Vec4Swizzles};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Alpha, Material, Mesh};
 
-use super::shell::built_once;
+use super::shell::{Shell, built_once};
+use super::solid::Origin;
 use super::space::Bounds;
 use crate::geometry::bvh::{Bvh, Contact, nearest_on_triangle};
 use crate::geometry::rebuild::triangulated;
@@ -27,6 +28,19 @@ const VIEWS: [[f32; 3]; 13] = [
     [-0.2, 0.7, 0.7],
     [0.2, 0.7, -0.7],
 ];
+
+/// Places all over a triangle, as weights of its corners.
+const SAMPLES: [[f32; 3]; 7] = [
+    [0.34, 0.33, 0.33],
+    [0.8, 0.1, 0.1],
+    [0.1, 0.8, 0.1],
+    [0.1, 0.1, 0.8],
+    [0.1, 0.45, 0.45],
+    [0.45, 0.1, 0.45],
+    [0.45, 0.45, 0.1],
+];
+/// A blended texel with less alpha is a hole, and not glass.
+const CLEAR: f32 = 0.03;
 
 pub struct Model {
     /// Triangles, with normals.
@@ -63,14 +77,41 @@ impl Model {
         self.mesh.materials.get(id).or(self.mesh.materials.last()).map(|material| &**material)
     }
 
-    pub fn is_cut_out(&self, triangle: usize) -> bool {
-        self.material(triangle).is_some_and(|own| matches!(own.alpha, Alpha::Cutout(_)) && own.base_color_map.is_some())
+    /// The base colour and alpha, from the material, its map and the vertices.
+    pub fn color(&self, spot: Spot) -> Vec4 {
+        let value = |name: &str| self.mesh.attribute(name).map(|attribute| self.value(attribute, spot));
+        let mut color = value(names::COLOR).unwrap_or(Vec4::ONE);
+        let Some(material) = self.material(spot.triangle) else { return color * Material::default().base_color };
+        if let Some(map) = &material.base_color_map {
+            let uv = value(&names::uv(map.uv_set)).unwrap_or_default().xy();
+            color *= map.sample(map.transform.transform_point2(uv));
+        }
+        color * material.base_color
+    }
+
+    /// About how much of a triangle its texture cuts away, from 0 to 1.
+    pub fn share_cut_out(&self, triangle: usize) -> f64 {
+        let Some(material) = self.material(triangle).filter(|own| own.base_color_map.is_some()) else { return 0.0 };
+        let least_alpha = match material.alpha {
+            Alpha::Cutout(cutoff) => cutoff,
+            Alpha::Blend => CLEAR,
+            _ => return 0.0,
+        };
+        let is_hole = |weights: &&[f32; 3]| self.color(Spot { triangle, weights: (**weights).into() }).w < least_alpha;
+        SAMPLES.iter().filter(is_hole).count() as f64 / SAMPLES.len() as f64
     }
 
     pub fn spot_nearest(&self, triangle: usize, at: Vec3) -> Spot {
         let [a, b, c] = [0, 1, 2].map(|k| self.mesh.positions[self.mesh.faces.corners[3 * triangle + k] as usize]);
         let weights = nearest_on_triangle(at, a, b, c);
         if weights.is_finite() { Spot { triangle, weights } } else { Spot::middle_of(triangle) }
+    }
+
+    /// The nearest point of the model that is on this shell.
+    pub fn spot_on(&self, shell: &Shell, at: Vec3) -> Spot {
+        let is_on_model = |contact: &Contact| !matches!(shell.triangles()[contact.triangle].origin, Origin::Patch(_));
+        let nearest = shell.bvh().nearest(at, f32::INFINITY, is_on_model).map_or(0, |contact| contact.triangle);
+        self.spot_nearest(shell.triangles()[nearest].source() as usize, at)
     }
 
     pub fn element(&self, attribute: &Attribute, triangle: usize, corner: usize) -> usize {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::{DVec3, Vec3};
 use kiln_graph::eval::{Context, Progress};
-use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::text::counted;
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Mesh, Type, Value};
@@ -42,6 +42,7 @@ pub fn node() -> NodeType {
         .input(
             Input::vector("impact", "Impact", [0.0; 3])
                 .unit("m")
+                .handle(Handle::Point)
                 .help("The place that Focus gathers small pieces around, and that glass cracks from."),
         )
         .input(
