@@ -316,11 +316,20 @@ fn break_up_follows_size_and_keeps_a_rock_solid() {
     let rock = block([0.0; 3], [4.0; 3]);
     let mesh = broken_obj(&rock, BREAK_UP, json!({"size": 1, "hollow": false}));
     assert!((55..=70).contains(&parts(&mesh).len()) && (volume(&mesh) - 64.0).abs() < 1e-3);
+}
 
+#[test]
+fn too_many_pieces_or_facets_are_refused() {
     let mut rig = Rig::new();
-    let source = rig.source("rock.obj", rock);
-    let dust = rig.then(source, BREAK_UP, json!({"size": 0.001}));
-    assert!(rig.get(dust, "mesh").err().unwrap().to_string().contains("raise Size"));
+    let cube = rig.add("mesh.box", json!({}));
+    for (type_id, inputs, advice) in [
+        (BREAK_UP, json!({"size": 0.001}), "raise Size"),
+        (BREAK_UP, json!({"size": 0.02, "detail": 8}), "lower Detail"),
+        (FRACTURE, json!({"pieces": 50_000, "roughness": 1, "detail": 8}), "lower Detail"),
+    ] {
+        let node = rig.then(cube, type_id, inputs);
+        assert!(rig.get(node, "mesh").err().unwrap().to_string().contains(advice));
+    }
 }
 
 #[test]

@@ -104,13 +104,15 @@ fn run(cx: &mut Context) -> Result<Value> {
 
     let plans = Vec::from_iter(shells.iter().map(|own| Vec::from_iter(own.iter().map(|shell| breaker.plan(shell)))));
     let total = plans.iter().flatten().fold(0usize, |total, plan| total.saturating_add(plan.count));
-    if total - plans.iter().flatten().filter(|plan| plan.count == 1).count() > MOST_PIECES {
+    let cut_pieces = total - plans.iter().flatten().filter(|plan| plan.count == 1).count();
+    if cut_pieces > MOST_PIECES {
         fail!(
             "the model would be cut into more than {} pieces; raise Size, which is {} m",
             grouped(MOST_PIECES),
             size as f32
         );
     }
+    breaker.settings.check_triangles(cut_pieces)?;
     let done = AtomicUsize::new(0);
     let cut = |plan| {
         breaker.cut(plan).and_then(|lumps| {

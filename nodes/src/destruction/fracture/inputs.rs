@@ -1,10 +1,11 @@
 //! The inputs that Fracture and Break Up share.
 
 use glam::{DVec3, Vec3};
-use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Input, NodeType};
+use kiln_graph::text::grouped;
 use kiln_graph::value::{Alpha, Type};
+use kiln_graph::{Result, fail};
 use serde_json::json;
 
 use super::closing::Closing;
@@ -13,6 +14,8 @@ use super::rough::Roughness;
 use super::shell::{Axes, Shell};
 use super::space::area_vector;
 use crate::choice::choice;
+
+const MOST_ROUGH_TRIANGLES: usize = 8_000_000;
 
 choice! {
     pub enum Pattern {
@@ -136,6 +139,19 @@ impl Settings {
             most_of_width,
             longest_trim: 0.0,
         }
+    }
+
+    /// Refuses more rough pieces than there is room for, before they are cut.
+    pub fn check_triangles(&self, pieces: usize) -> Result<()> {
+        let triangles = self.roughness().map_or(0, |roughness| roughness.triangles_of_piece().saturating_mul(pieces));
+        if triangles > MOST_ROUGH_TRIANGLES {
+            fail!(
+                "{} rough pieces would have more than {} triangles; lower Detail, or make fewer",
+                grouped(pieces),
+                grouped(MOST_ROUGH_TRIANGLES)
+            );
+        }
+        Ok(())
     }
 
     pub fn roughness(&self) -> Option<Roughness> {

@@ -77,7 +77,9 @@ fn run(cx: &mut Context) -> Result<Value> {
     }
     let settings = Settings::read(cx)?;
     let blow = Blow { impact: cx.vector("impact")?, focus: cx.float("focus")? };
-    let (wanted, separates) = (cx.count("pieces")?, cx.switch("separate")?);
+    let wanted = cx.count("pieces")?;
+    settings.check_triangles(wanted)?;
+    let separates = cx.switch("separate")?;
     let keeps_names = cx.switch("keep_names")?;
     let mut parts = own_parts(&mesh);
     if !cx.switch("by_part")? || objects_break_as_one(&mesh, parts.names.len(), wanted) {

@@ -66,6 +66,11 @@ struct Seam {
 }
 
 impl Roughness {
+    /// About how many a chunk from inside a solid has.
+    pub fn triangles_of_piece(self) -> usize {
+        55 + 7 * self.detail * self.detail / 2
+    }
+
     /// `shares` are those of `shell`, in the order of their cells.
     pub fn apply(
         self,
