@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::{DVec3, Vec3};
 use kiln_graph::eval::{Context, Progress};
-use kiln_graph::node::{Category, Input, NodeType};
+use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::text::counted;
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Mesh, Type, Value};
@@ -42,6 +42,7 @@ pub fn node() -> NodeType {
         .input(
             Input::vector("impact", "Impact", [0.0; 3])
                 .unit("m")
+                .handle(Handle::Point)
                 .help("The place that Focus gathers small pieces around, and that glass cracks from."),
         )
         .input(
@@ -76,7 +77,9 @@ fn run(cx: &mut Context) -> Result<Value> {
     }
     let settings = Settings::read(cx)?;
     let blow = Blow { impact: cx.vector("impact")?, focus: cx.float("focus")? };
-    let (wanted, separates) = (cx.count("pieces")?, cx.switch("separate")?);
+    let wanted = cx.count("pieces")?;
+    settings.check_triangles(wanted)?;
+    let separates = cx.switch("separate")?;
     let keeps_names = cx.switch("keep_names")?;
     let mut parts = own_parts(&mesh);
     if !cx.switch("by_part")? || objects_break_as_one(&mesh, parts.names.len(), wanted) {
