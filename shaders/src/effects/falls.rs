@@ -4,9 +4,10 @@ use glam::Vec3;
 use kiln_graph::Result;
 use kiln_graph::value::Mesh;
 use kiln_graph::value::field::{Field, Input, NumberTable, Texture};
-use kiln_graph::value::layer::{Fields, Motion};
+use kiln_graph::value::layer::{Fields, Layer, Motion};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 
+use super::visibility::VisibilityEffect;
 use super::{PartIds, dithered};
 use crate::library::{DROPPED, FALL_START};
 
@@ -17,9 +18,11 @@ const NUMBERS_A_PART: usize = 9;
 /// How far a part drifts sideways at most, for each metre that it drops.
 const DRIFT: f32 = 0.12;
 
+/// With a mask, they are counted as it counts them, so that both tables have one size.
 fn parts_of(mesh: &Mesh) -> PartIds {
     let ids = mesh.attribute(names::PART);
-    PartIds::new(mesh, ids, ids.map_or(0, |ids| ids.labels().len()))
+    let masked = mesh.layers.iter().find_map(Layer::effect::<VisibilityEffect>).map(|mask| mask.health.len());
+    PartIds::new(mesh, ids, masked.unwrap_or_else(|| ids.map_or(0, |ids| ids.labels().len())))
 }
 
 /// For each vertex, the second at which a game let its part fall, or -1.

@@ -9,6 +9,7 @@ use kiln_graph::value::mesh::{Attribute, names};
 use super::manifest::{Ground, Hit, Lava, Parts, Tree};
 use crate::Engine;
 use crate::effects::bend::{BendEffect, LEVERAGE_AT_BASE, along_column, branch_column, branch_table};
+use crate::effects::falls::FALLS;
 use crate::effects::lava::{self, LavaEffect};
 use crate::effects::visibility::VisibilityEffect;
 use crate::lower::Program;
@@ -77,7 +78,7 @@ fn uv_planes(mesh: &Mesh, layer: &Layer, face: usize, engine: Engine) -> Option<
     }))
 }
 
-pub(super) fn parts(mesh: &Mesh, program: &Program) -> Option<Parts> {
+pub(super) fn parts(mesh: &Mesh, program: &Program, name: &str) -> Option<Parts> {
     let effect = mesh.layers.iter().find_map(Layer::effect::<VisibilityEffect>)?;
     let table = effect.table(mesh);
     Some(Parts {
@@ -86,6 +87,8 @@ pub(super) fn parts(mesh: &Mesh, program: &Program) -> Option<Parts> {
         height: table.height,
         names: mesh.attribute(names::PART).map(Attribute::labels).unwrap_or_default().to_vec(),
         health: effect.bytes(table),
+        file: format!("{name}_parts.json"),
+        falls: program.bindings.textures.iter().any(|texture| texture.name == FALLS),
     })
 }
 

@@ -1,4 +1,4 @@
-//! Godot 4: a spatial shader for each way of drawing, a script, two scenes and the import settings.
+//! Godot 4: a spatial shader for each way of drawing, the scripts, two scenes and the import settings.
 
 use minijinja::Error;
 use serde::Serialize;
@@ -45,6 +45,12 @@ pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
         made("effect.tscn", include_str!("godot/effect.tscn.jinja"))?,
         made("demo.tscn", include_str!("godot/demo.tscn.jinja"))?,
         Source::new("kiln_effect.gd", include_str!("godot/kiln_effect.gd")),
+        Source::new("kiln_part_shapes.gd", include_str!("godot/kiln_part_shapes.gd")),
+        Source::new("kiln_part_states.gd", include_str!("godot/kiln_part_states.gd")),
+        Source::new("kiln_part_textures.gd", include_str!("godot/kiln_part_textures.gd")),
+        Source::new("kiln_part_body.gd", include_str!("godot/kiln_part_body.gd")),
+        Source::new("kiln_part_meshes.gd", include_str!("godot/kiln_part_meshes.gd")),
+        Source::new("demo.gd", include_str!("godot/demo.gd")),
         Source::new(format!("{}.import", package.manifest.mesh), GODOT_MESH_IMPORT),
     ];
     for material in &package.manifest.materials {

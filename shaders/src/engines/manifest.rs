@@ -157,6 +157,10 @@ pub struct Parts {
     pub height: usize,
     pub names: Vec<String>,
     pub health: Vec<u8>,
+    /// The file with their shapes and bonds, and with what the timeline does to them.
+    pub file: String,
+    /// The mesh has been through Support, and the player makes `kiln_falls` too.
+    pub falls: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -53,7 +53,7 @@ impl Package {
             cued_seconds: time,
             impacts: program.needs.impacts,
             lava: controls::lava(&mesh, &program, engine),
-            parts: controls::parts(&mesh, &program),
+            parts: controls::parts(&mesh, &program, name),
             tree: controls::tree(&mesh, &program, engine),
             ..Manifest::default()
         };

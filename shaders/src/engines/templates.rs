@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::Package;
 use super::manifest::TextureFile;
+use crate::effects::collapse::CollapseEffect;
 use crate::library::{MOST_HITS, MOST_IMPACTS};
 use crate::lower::Needs;
 use crate::print::Code;
@@ -27,6 +28,8 @@ struct Context<'a> {
     /// Which of a game's calls do something.
     lava: bool,
     parts: bool,
+    falls: bool,
+    collapse: bool,
     tree: bool,
     blend: bool,
     game_values: bool,
@@ -68,6 +71,9 @@ impl Package {
             most_impacts: MOST_IMPACTS,
             lava: manifest.lava.is_some(),
             parts: manifest.parts.is_some(),
+            falls: manifest.parts.as_ref().is_some_and(|parts| parts.falls),
+            collapse: manifest.parts.is_some()
+                && self.mesh.layers.iter().any(|own| own.effect::<CollapseEffect>().is_some()),
             tree: manifest.tree.is_some(),
             blend: manifest.numbers.iter().any(|number| number.role == "kiln_blend"),
             game_values: !manifest.game_values.is_empty(),

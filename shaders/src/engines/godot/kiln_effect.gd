@@ -2,6 +2,19 @@
 extends Node3D
 ## Plays an effect that Kiln exported. The imported model must be a child of this node.
 
+## The game has taken the support of these parts, and they start to fall.
+signal parts_fell(parts: PackedStringArray)
+## The playing timeline has passed an impact of the baked collapse, at a point of the world.
+## The hardest has a strength of 1, and the radius suits its cloud of dust.
+signal impacted(point: Vector3, strength: float, radius: float, part: String)
+
+enum Collision { WITH_SUPPORT, ON, OFF }
+
+const PartShapes := preload("kiln_part_shapes.gd")
+const PartStates := preload("kiln_part_states.gd")
+const PartTextures := preload("kiln_part_textures.gd")
+const PartBody := preload("kiln_part_body.gd")
+const PartMeshes := preload("kiln_part_meshes.gd")
 const NEVER := 0xffffff
 const MOST_HITS := 32
 const MOST_IMPACTS := 16
@@ -16,6 +29,11 @@ const NEIGHBOURS: Array[Vector3i] = [Vector3i(1, 0, 4), Vector3i(1, 1, 3), Vecto
 @export var lava_rate := 1.0
 ## Whether the hits on Kiln's timeline are played.
 @export var play_exported_hits := true
+## Whether each part gets a collision shape as the game starts.
+@export var collision := Collision.WITH_SUPPORT
+## Whether what loses its support falls in the shader. Otherwise it is hidden at once, and the
+## game's own physics can take it over.
+@export var show_falls := true
 ## The second of Kiln's timeline that the editor shows.
 @export var preview_seconds := 0.0:
 	set(seconds):
@@ -26,6 +44,8 @@ const NEIGHBOURS: Array[Vector3i] = [Vector3i(1, 0, 4), Vector3i(1, 1, 3), Vecto
 ## The steps that the lava has taken. It is all that a late joiner needs.
 var lava_steps := 0.0
 var time := 0.0
+## It holds the parts' collision shapes, if they have any. Set its layers as you like.
+var body: PartBody
 
 var _manifest: Dictionary
 var _values := {}
@@ -37,8 +57,10 @@ var _cued_seconds := 0.0
 var _hits: Array[Dictionary] = []
 var _impacts: Array[Dictionary] = []
 var _part_entries := {}
-var _health: Image
-var _health_changed := false
+var _shapes: PartShapes
+var _states: PartStates
+var _textures: PartTextures
+var _meshes: PartMeshes
 var _images := {}
 
 
@@ -47,14 +69,15 @@ func _ready() -> void:
 	if Engine.is_editor_hint():
 		seek(preview_seconds)
 		pause()
-	elif autoplay:
-		play()
+	else:
+		_add_body()
+		if autoplay:
+			play()
 	_show()
 
 
 func _process(delta: float) -> void:
 	if _is_paused:
-		_send_health()
 		return
 	time += delta
 	if _is_cued:
@@ -65,6 +88,7 @@ func _process(delta: float) -> void:
 
 
 ## Shows what Kiln's timeline shows at that second. The game's own hits and impacts go.
+## Its damage shows if it was done by that second.
 func seek(seconds: float) -> void:
 	_load()
 	if _manifest.is_empty():
@@ -76,6 +100,8 @@ func seek(seconds: float) -> void:
 		lava_steps = seconds / _manifest.lava.step_seconds
 	_hits.clear()
 	_impacts.clear()
+	if _states:
+		_states.seek(seconds)
 	_show()
 
 
@@ -136,20 +162,66 @@ func ground_value(point: Vector3) -> int:
 	return 0
 
 
-## Sets a part's health, from 0 (destroyed) to 1. Timed damage is taken from that.
+## Sets a part's health, from 0 (destroyed) to 1. Timed damage is taken from that, and a seek
+## does not undo it.
 func set_health(part: String, health: float) -> void:
-	_load()
-	if not _part_entries.has(part):
-		push_error('There is no part "%s".' % part)
-		return
+	if _has_part(part):
+		_states.set_health(_part_entries[part], health)
+		_show_parts(true)
+
+
+## The health that the game and the timeline have left to a part.
+func get_health(part: String) -> float:
+	return _states.health(_part_entries[part]) if _has_part(part) else 0.0
+
+
+## The part that stands or lies at a point of the world, or "".
+func part_at(point: Vector3) -> String:
+	var part := _shapes.part_at(to_local(point), _states.spot) if _has_parts() else -1
+	return _manifest.parts.names[part] if part >= 0 else ""
+
+
+## Hurts the parts around a point of the world, and gives those that it destroys. The part at the
+## point and all within half the radius lose the full amount, and those beyond the radius nothing.
+func damage(point: Vector3, radius: float, amount: float) -> PackedStringArray:
+	if not _has_parts():
+		return PackedStringArray()
+	var losses := _shapes.shares(to_local(point), radius / _world_scale(), _states.spot)
+	for part: int in losses:
+		losses[part] *= amount
+	_states.hurt(losses)
+	var destroyed := losses.keys().filter(func(part: int) -> bool: return _states.health(part) == 0)
+	_show_parts()
+	return _names_of(destroyed)
+
+
+## Forgets the game's damage, and each health that it has set.
+func repair() -> void:
+	if _has_parts():
+		_states.repair()
+		_show_parts()
+
+
+## Where in the world a part's middle stands, or lies after the baked collapse.
+func part_transform(part: String) -> Transform3D:
+	if not _has_part(part):
+		return Transform3D()
+	return global_transform * _shapes.pose(_states.last_spot(_part_entries[part]))
+
+
+## A part's convex hulls, around its middle.
+func part_shapes(part: String) -> Array[Shape3D]:
+	if not _has_part(part):
+		return []
+	return _shapes.hulls(_part_entries[part])
+
+
+## A part's faces around its middle, with the imported materials.
+func part_mesh(part: String) -> Mesh:
+	if not _has_part(part):
+		return null
 	var entry: int = _part_entries[part]
-	var level := clampi(int(255.0 * health), 1, 255) if health > 0.0 else 0
-	var width := _health.get_width()
-	@warning_ignore("integer_division")
-	_health.set_pixel(entry % width, entry / width, Color((level + 0.25) / 255.0, 0.0, 0.0))
-	if not _health_changed:
-		_health_changed = true
-		_send_health.call_deferred()
+	return _meshes.mesh_of(entry, _shapes.pose(entry).origin)
 
 
 ## Hits the branch whose surface is nearest to a point of the world, and gives its number.
@@ -214,7 +286,7 @@ func _load() -> void:
 	for texture: Dictionary in _manifest.textures:
 		set_value(texture.name, load(folder.path_join(texture.file)))
 	if _manifest.has("parts"):
-		_make_health_table(_manifest.parts)
+		_load_parts(load(folder.path_join(_manifest.parts.file)).data, model.mesh)
 
 
 ## Sends all that follows the time.
@@ -230,7 +302,9 @@ func _show() -> void:
 		set_value("kiln_timed_hits", 1.0 if play_exported_hits else 0.0)
 		_send_hits()
 	_send_impacts()
-	_send_health()
+	if _states:
+		_states.advance(time, _cued_seconds)
+		_show_parts()
 
 
 func _seconds(pace: String) -> float:
@@ -279,18 +353,74 @@ func _copy_look(imported: BaseMaterial3D, look: Dictionary, material: ShaderMate
 		material.set_shader_parameter(parameter, values[parameter])
 
 
-func _make_health_table(parts: Dictionary) -> void:
+func _load_parts(file: Dictionary, mesh: Mesh) -> void:
+	var parts: Dictionary = _manifest.parts
 	for entry: int in parts.names.size():
 		_part_entries[parts.names[entry]] = entry
-	var bytes := PackedByteArray(parts.health)
-	_health = Image.create_from_data(parts.width, parts.height, false, Image.FORMAT_R8, bytes)
-	set_value("kiln_health", ImageTexture.create_from_image(_health))
+	_shapes = PartShapes.new(file)
+	_states = PartStates.new(file, parts)
+	_states.advance(time, _cued_seconds)
+	_states.impacts.clear()
+	_meshes = PartMeshes.new(mesh, parts)
+	_textures = PartTextures.new(parts)
+	set_value("kiln_health", _textures.health)
+	if parts.falls:
+		set_value("kiln_falls", _textures.falls)
 
 
-func _send_health() -> void:
-	if _health_changed:
-		_values.kiln_health.update(_health)
-		_health_changed = false
+func _add_body() -> void:
+	if not _states or collision == Collision.OFF:
+		return
+	if collision == Collision.ON or _manifest.parts.falls:
+		body = PartBody.new()
+		for part in _shapes.count:
+			body.add_part(_shapes.hulls(part))
+			body.place(part, _states.spot(part), _shapes)
+		add_child(body)
+
+
+func _has_parts() -> bool:
+	_load()
+	if not _states:
+		push_error("The effect has no parts. Give it a Visibility Mask in Kiln.")
+	return _states != null
+
+
+func _has_part(part: String) -> bool:
+	_load()
+	if not _part_entries.has(part):
+		push_error('There is no part "%s".' % part)
+	return _part_entries.has(part)
+
+
+func _names_of(parts: Array) -> PackedStringArray:
+	return parts.map(func(part: int) -> String: return _manifest.parts.names[part])
+
+
+func _world_scale() -> float:
+	return pow(absf(global_basis.determinant()), 1.0 / 3.0)
+
+
+## Brings the shader and the body up to date. The signals come last, as they may lead to more calls.
+func _show_parts(may_upload_later := false) -> void:
+	for part: int in _states.take_changed():
+		var fall_start := _states.fall_start(part)
+		var is_hidden := fall_start >= 0.0 and not show_falls
+		_textures.write(part, 0 if is_hidden else _states.level(part), fall_start)
+		if body:
+			body.place(part, _states.spot(part), _shapes)
+	if not may_upload_later:
+		_textures.upload()
+
+	var fallen := _states.fallen
+	var impacts := _states.impacts
+	_states.fallen = []
+	_states.impacts = []
+	if not fallen.is_empty():
+		parts_fell.emit(_names_of(fallen))
+	for own in impacts:
+		var part: String = _manifest.parts.names[own.part]
+		impacted.emit(to_global(own.place), own.strength, own.radius * _world_scale(), part)
 
 
 func _send_hits() -> void:

@@ -51,29 +51,26 @@ for (const [name, held] of numbers) {
   slider(name, Math.max(1, 2 * value), value, (chosen) => effect.setGameValue(name, chosen));
 }
 const restart = panel.appendChild(Object.assign(document.createElement("button"), { textContent: "From the start" }));
-restart.onclick = () => effect.seek(0);
+restart.onclick = () => {
+  if (facts.parts) effect.repair();
+  effect.seek(0);
+};
 const readout = panel.appendChild(document.createElement("p"));
 readout.textContent = `Drag to orbit.${facts.tree || facts.parts || facts.lava || facts.impacts ? " Click the model to try it." : ""}`;
 
-function partOf({ object, face }) {
-  const { uv_set, width, height, names } = facts.parts;
-  const uvs = object.geometry.attributes[`kilnUv${uv_set}`];
-  return names[Math.floor(uvs.getY(face.a) * height) * width + Math.floor(uvs.getX(face.a) * width)];
-}
+effect.addEventListener("partsfell", ({ parts }) => (readout.textContent = `Parts that lost their support: ${parts.length}.`));
 
-const destroyed = new Set();
 renderer.domElement.addEventListener("click", ({ clientX, clientY }) => {
   const caster = new THREE.Raycaster();
   caster.setFromCamera(new THREE.Vector2((2 * clientX) / innerWidth - 1, 1 - (2 * clientY) / innerHeight), camera);
-  const contact = caster.intersectObject(effect.object).find((own) => !facts.parts || !destroyed.has(partOf(own)));
+  const contact = facts.parts ? effect.raycast(caster.ray) : caster.intersectObject(effect.object)[0];
   if (!contact) return;
   if (facts.impacts) effect.addImpact(contact.point);
   if (facts.tree) {
     readout.textContent = `Hit branch ${effect.hit(contact.point, caster.ray.direction.clone().setY(-0.6), 2)}.`;
-  } else if (facts.parts && partOf(contact) !== undefined) {
-    destroyed.add(partOf(contact));
-    effect.setHealth(partOf(contact), 0);
-    readout.textContent = `Destroyed ${partOf(contact)}.`;
+  } else if (facts.parts) {
+    readout.textContent = `Struck ${contact.part}.`;
+    effect.damage(contact.point, 0.15 * radius, 1);
   } else if (facts.lava) {
     readout.textContent = `The ground's value there is ${effect.groundValue(contact.point)}.`;
   }

@@ -3,6 +3,7 @@
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
+import { Parts } from "./parts.js";
 import * as shader from "./shader.js";
 
 const NEVER = 0xffffff;
@@ -57,24 +58,35 @@ function finished(imported, look) {
   return material;
 }
 
-export class KilnEffect {
+/**
+ * Its event "partsfell" has the `parts` whose support the game has taken. "impact" tells that the playing timeline has
+ * passed an impact of the baked collapse, with its `point` in the world, `strength` up to 1, dust `radius` and `part`.
+ */
+export class KilnEffect extends THREE.EventDispatcher {
   #isPaused = false;
   // Timed damage has a clock of its own, which waits for play or seek.
   #isCued = false;
   #cuedSeconds;
   #impacts = [];
   #arenas = new Map();
+  #parts;
 
   /** @param {string | URL} [folder] Where the exported files are served from, ending in a slash. */
   static async load(folder = new URL(".", import.meta.url)) {
     const url = (file) => new URL(file, new URL(folder, location.href)).href;
-    const facts = await new THREE.FileLoader().setResponseType("json").loadAsync(url("effect.json"));
+    const loadJson = (file) => new THREE.FileLoader().setResponseType("json").loadAsync(url(file));
+    const facts = await loadJson("effect.json");
     const loadTexture = async (own) => [own.name, asData(await new THREE.TextureLoader().loadAsync(url(own.file)), own)];
-    const [gltf, ...textures] = await Promise.all([new GLTFLoader().loadAsync(url(facts.mesh)), ...facts.textures.map(loadTexture)]);
-    return new KilnEffect(facts, gltf.scene, textures);
+    const [gltf, partsFile, ...textures] = await Promise.all([
+      new GLTFLoader().loadAsync(url(facts.mesh)),
+      facts.parts && loadJson(facts.parts.file),
+      ...facts.textures.map(loadTexture),
+    ]);
+    return new KilnEffect(facts, gltf.scene, textures, partsFile);
   }
 
-  constructor(facts, object, textures) {
+  constructor(facts, object, textures, partsFile) {
+    super();
     const entries = [
       ...textures,
       ...facts.numbers.map(({ name, value }) => [name, value]),
@@ -87,8 +99,8 @@ export class KilnEffect {
       ["kiln_impact_count", 0],
     ];
     if (facts.parts) {
-      const { health, width, height } = facts.parts;
-      entries.push(["kiln_health", asData(new THREE.DataTexture(Uint8Array.from(health), width, height, THREE.RedFormat))]);
+      this.#parts = new Parts(facts.parts, partsFile, object);
+      entries.push(["kiln_health", this.#parts.healthTable], ["kiln_falls", this.#parts.fallTable]);
     }
     /** Add it to your scene. */
     this.object = object;
@@ -101,6 +113,8 @@ export class KilnEffect {
     /** The hits on Kiln's timeline, and those of the game that are still swinging. */
     this.hits = [...(facts.tree?.hits ?? [])];
     this.time = 0;
+    /** Whether what loses its support falls in the shader. Otherwise it is hidden at once, for your own physics. */
+    this.showFalls = true;
     /** The content of effect.json. */
     this.facts = facts;
     this.partEntries = new Map(facts.parts?.names.map((name, entry) => [name, entry]));
@@ -134,9 +148,11 @@ export class KilnEffect {
     this.uniforms.kiln_impacts.value.set(this.#impacts.flatMap(({ place, time }) => [...place, this.time - time]));
     this.uniforms.kiln_impact_strengths.value.set(this.#impacts.map(({ strength }) => strength));
     this.uniforms.kiln_impact_count.value = this.#impacts.length;
+    this.#parts?.states.advance(this.time, this.#cuedSeconds);
+    this.#showParts();
   }
 
-  /** Shows what Kiln's timeline shows at that second. The game's own hits and impacts go. */
+  /** Shows what Kiln's timeline shows at that second. The game's own hits and impacts go, and its damage shows if it was done by then. */
   seek(seconds) {
     this.time = seconds;
     this.#cuedSeconds = seconds;
@@ -144,6 +160,7 @@ export class KilnEffect {
     if (this.facts.lava) this.lavaSteps = seconds / this.facts.lava.step_seconds;
     this.hits = this.hits.filter((hit) => this.facts.tree.hits.includes(hit));
     this.#impacts = [];
+    this.#parts?.states.seek(seconds);
     this.update(0);
   }
 
@@ -230,12 +247,72 @@ export class KilnEffect {
     return Math.max(Math.min(Math.floor(red - (heat * ground.rate) / 256), most), blue);
   }
 
-  /** Sets a part's health, from 0 (destroyed) to 1. Timed damage is taken from that. */
+  /** Sets a part's health, from 0 (destroyed) to 1. Timed damage is taken from that, and a seek does not undo it. */
   setHealth(name, health) {
+    const part = this.#entryOf(name);
+    this.#parts.states.setHealth(part, health);
+    this.#showParts();
+  }
+
+  /** The health that the game and the timeline have left to a part. */
+  getHealth(name) {
+    const part = this.#entryOf(name);
+    return this.#parts.states.health(part);
+  }
+
+  /** The name of the part that stands or lies at a point of the world, or null. */
+  partAt(point) {
+    return this.#withParts().at(point);
+  }
+
+  /** The first `part` that a ray meets where it stands or lies, with the `point` in the world; or null. */
+  raycast(ray) {
+    return this.#withParts().along(ray);
+  }
+
+  /**
+   * Hurts the parts around a point of the world, and gives the names of those that it destroys. The part at the point and
+   * all within half the radius lose the full amount, and those beyond the radius nothing.
+   */
+  damage(point, radius, amount) {
+    const destroyed = this.#withParts().damage(point, radius, amount);
+    this.#showParts();
+    return destroyed;
+  }
+
+  /** Forgets the game's damage, and each health that it has set. */
+  repair() {
+    this.#withParts().states.repair();
+    this.#showParts();
+  }
+
+  /** Where in the world a part's middle stands, or lies after the baked collapse, as a Matrix4. */
+  partTransform(name) {
+    return this.#withParts().transformOf(this.#entryOf(name));
+  }
+
+  /** A part's convex hulls around its middle, each as a Float32Array of x, y and z for a physics library. */
+  partShapes(name) {
+    return this.#withParts().shapes.hulls(this.#entryOf(name));
+  }
+
+  /** A new object with a part's faces around its middle, and the imported materials. */
+  partMesh(name) {
+    return this.#withParts().objectOf(this.#entryOf(name));
+  }
+
+  #withParts() {
+    if (!this.#parts) throw new Error("The effect has no parts. Give it a Visibility Mask in Kiln.");
+    return this.#parts;
+  }
+
+  #entryOf(name) {
     if (!this.partEntries.has(name)) throw new Error(`There is no part "${name}".`);
-    const table = this.uniforms.kiln_health.value;
-    table.image.data[this.partEntries.get(name)] = health > 0 ? THREE.MathUtils.clamp(Math.floor(255 * health), 1, 255) : 0;
-    table.needsUpdate = true;
+    return this.partEntries.get(name);
+  }
+
+  #showParts() {
+    for (const event of this.#parts?.show(this.showFalls) ?? []) this.dispatchEvent(event);
   }
 
   /** Hits the branch whose surface is nearest to a point of the world, and gives that branch's number. */

@@ -1,15 +1,21 @@
 //! The folder that plays a mesh's layers in a game engine.
 
+mod cues;
+mod parts;
+mod shapes;
+mod tree;
+
 use kiln_graph::bake::FileList;
 use kiln_graph::eval::Context;
 use kiln_graph::value::Mesh;
 use kiln_graph::{Error, Result};
 use kiln_shaders::engines::{Engine, Package};
 
+use self::parts::PartsFile;
 use super::image::{Format, encode};
 use super::mesh::gltf::write_glb;
 use crate::choice::choice;
-use crate::layers;
+use crate::layers::{self, SupportEffect};
 
 choice! {
     pub enum Target {
@@ -49,6 +55,12 @@ fn distinct_identifier(name: &str) -> String {
     }
 }
 
+/// How far collapses take any part outside the mesh's box.
+fn reach_of_collapses(mesh: &Mesh) -> f32 {
+    let Some(([min, max], [least, most])) = mesh.bounds().zip(layers::swept(mesh)) else { return 0.0 };
+    (min - least).max(most - max).max_element().max(0.0)
+}
+
 /// Declares the files of an export in `folder`, which ends in a slash. `name` comes from [`identifier`].
 pub fn add_files(
     cx: &mut Context,
@@ -63,7 +75,16 @@ pub fn add_files(
     let time = if cx.has_used_time() { cx.played_time() } else { 0.0 };
     let mut package = Package::new(mesh, engine, &name, time)?;
     // An engine culls a mesh by its box at rest, grown by this.
-    package.manifest.margin += layers::reach_of_offsets(mesh, cx.progress())? * engine.units_a_metre();
+    let reach = layers::reach_of_offsets(mesh, cx.progress())? + reach_of_collapses(mesh);
+    package.manifest.margin += reach * engine.units_a_metre();
+    if let Some(parts) = &package.manifest.parts {
+        files.add(&format!("{folder}{}", parts.file), || {
+            let file = PartsFile::new(mesh, engine, cx.progress())?;
+            Ok(move || file.encode())
+        })?;
+    } else if mesh.layers.iter().any(layers::is::<SupportEffect>) {
+        cx.warn("the mesh has lost its Visibility Mask, so a game gets no damage, collision shapes or impacts".into());
+    }
     for source in package.sources().map_err(Error::from_cause)? {
         let engine_rewrites_it = [".tscn", ".import", ".meta"].iter().any(|ending| source.name.ends_with(ending));
         files.add_editable(&format!("{folder}{}", source.name), &source.text, engine_rewrites_it)?;
