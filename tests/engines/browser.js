@@ -43,7 +43,7 @@ try {
     await page.waitForFunction(() => globalThis.kiln?.renderer.info.render.frame > 0, null, { timeout: 120_000 });
     const code = readFileSync(0, "utf8");
     const names = "{ THREE, effect, moves, lavaReds, lighting }";
-    const result = await page.evaluate(`import("/tests/probes.js").then((${names}) => JSON.stringify((() => { ${code} })()))`);
+    const result = await page.evaluate(`import("/tests/probes.js").then(async (${names}) => JSON.stringify(await (async () => { ${code} })()))`);
     console.log(result);
   } finally {
     complaints.forEach((complaint) => console.error(complaint));

@@ -21,7 +21,7 @@ pub fn python_tool(name: &str, export: &Export) -> Command {
 
 #[test]
 fn the_scripts_pass_their_languages_tools() {
-    run(python_tool("gdlint", &Export::new("godot", tree)).arg("kiln_effect.gd"));
+    run(python_tool("gdlint", &Export::new("godot", tree)).arg("."));
     let three = Export::new("three", tree);
     run(Command::new(here().join("node_modules/.bin/oxlint"))
         .arg("--deny-warnings")

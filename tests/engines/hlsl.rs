@@ -27,14 +27,14 @@ pub const ENGINES: [(Engine, &str); 2] = [(Engine::Unity, "unity"), (Engine::Unr
 /// What its glTF importer does.
 impl Engine {
     /// The same change brings a direction back.
-    fn direction(self, way: Vec3) -> Vec3 {
+    pub fn direction(self, way: Vec3) -> Vec3 {
         match self {
             Self::Unity => Vec3::new(-way.x, way.y, way.z),
             Self::Unreal => Vec3::new(way.x, way.z, way.y),
         }
     }
 
-    fn units_a_metre(self) -> f32 {
+    pub fn units_a_metre(self) -> f32 {
         if self == Self::Unreal { 100.0 } else { 1.0 }
     }
 
@@ -156,7 +156,13 @@ fn the_hlsl_hides_parts_past_255() {
         assert_eq!(collapsed_tiles(moves(engine, &Export::new(name, tiles), 0.0)), HIDDEN, "{name}");
     }
     let calls = [Call::Pause, Call::Health(AWKWARD, 0.0), Call::Health("tile0256", 0.001), Call::Wait(0.01)];
-    assert_eq!(collapsed_tiles(moves_after(Engine::Unity, &Export::new("unity", tiles), &calls)), [0, 255, 300, 1024]);
+    for (engine, name) in ENGINES {
+        assert_eq!(
+            collapsed_tiles(moves_after(engine, &Export::new(name, tiles), &calls)),
+            [0, 255, 300, 1024],
+            "{name}"
+        );
+    }
 }
 
 /// Tile 4 goes at the second second.

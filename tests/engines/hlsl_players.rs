@@ -12,12 +12,21 @@ use serde::Deserialize;
 
 use super::hlsl::Engine;
 use super::{Export, here, run};
+use crate::program::files_in;
 
 /// The includes of Unreal's component.
-const UNREAL_HEADERS: [&str; 7] = [
+const UNREAL_HEADERS: [&str; 15] = [
     "CoreMinimal.h",
     "KilnEffectComponent.generated.h",
+    "KilnPartCollider.generated.h",
+    "KilnPartsData.generated.h",
     "Components/ActorComponent.h",
+    "Components/PrimitiveComponent.h",
+    "Engine/DataAsset.h",
+    "Engine/Texture2D.h",
+    "Misc/Base64.h",
+    "PhysicsEngine/BodySetup.h",
+    "TextureResource.h",
     "Components/StaticMeshComponent.h",
     "Engine/World.h",
     "GameFramework/Actor.h",
@@ -41,9 +50,24 @@ pub enum Call<'a> {
     Impact(Vec3, f32),
     /// Sets a uniform or a parameter, in the engine's axes.
     Set(String, Vec<f32>),
+    Health(&'a str, f32),
+    Repair,
+    /// Of the effect's node.
+    Scale(f32),
+    HideFalls,
+    // `part_calls.rs` says what these answer.
+    Damage {
+        point: Vec3,
+        radius: f32,
+        amount: f32,
+    },
+    PartAt(Vec3),
+    Healths,
+    Shape(&'a str),
+    Colliders,
+    Look,
     // Only Unity has the rest.
     LavaSteps(f64),
-    Health(&'a str, f32),
     Hit {
         point: Vec3,
         direction: Vec3,
@@ -59,26 +83,42 @@ fn line<T: ToString>(verb: &str, name: &str, numbers: &[T]) -> String {
 }
 
 impl Call<'_> {
-    fn line(&self, engine: Engine) -> String {
-        let place = |point: &Vec3| engine.place(*point).to_array();
+    /// Its verb, its name and its numbers, for an engine with these axes and units.
+    pub fn words(&self, place: impl Fn(Vec3) -> Vec3, units_a_metre: f32) -> (&str, &str, Vec<f64>) {
+        let wide = |numbers: &[f32]| Vec::from_iter(numbers.iter().copied().map(f64::from));
+        let at = |point: &Vec3, more: &[f32]| wide(&[&place(*point).to_array()[..], more].concat());
         match self {
-            Self::Wait(seconds) => line("wait", "", &[seconds]),
-            Self::Seek(seconds) => line("seek", "", &[seconds]),
-            Self::Play => line::<f32>("play", "", &[]),
-            Self::Pause => line::<f32>("pause", "", &[]),
-            Self::Number(name, number) => line("number", name, &[number]),
-            Self::Vector(name, vector) => line("vector", name, &vector.to_array()),
-            Self::Color(name, color) => line("color", name, &color.to_array()),
-            Self::Impact(point, strength) => line("impact", "", &[&place(point)[..], &[*strength]].concat()),
-            Self::Set(name, numbers) => line("set", name, numbers),
-            Self::LavaSteps(steps) => line("steps", "", &[steps]),
-            Self::Health(part, health) => line("health", part, &[health]),
+            Self::Wait(seconds) => ("wait", "", vec![*seconds]),
+            Self::Seek(seconds) => ("seek", "", vec![*seconds]),
+            Self::Play => ("play", "", vec![]),
+            Self::Pause => ("pause", "", vec![]),
+            Self::Number(name, number) => ("number", name, wide(&[*number])),
+            Self::Vector(name, vector) => ("vector", name, wide(&vector.to_array())),
+            Self::Color(name, color) => ("color", name, wide(&color.to_array())),
+            Self::Impact(point, strength) => ("impact", "", at(point, &[*strength])),
+            Self::Set(name, numbers) => ("set", name, wide(numbers)),
+            Self::Health(part, health) => ("health", part, wide(&[*health])),
+            Self::Repair => ("repair", "", vec![]),
+            Self::Scale(scale) => ("scale", "", wide(&[*scale])),
+            Self::HideFalls => ("hide_falls", "", vec![]),
+            Self::Damage { point, radius, amount } => ("damage", "", at(point, &[radius * units_a_metre, *amount])),
+            Self::PartAt(point) => ("part_at", "", at(point, &[])),
+            Self::Healths => ("healths", "", vec![]),
+            Self::Shape(part) => ("shape", part, vec![]),
+            Self::Colliders => ("colliders", "", vec![]),
+            Self::Look => ("look", "", vec![]),
+            Self::LavaSteps(steps) => ("steps", "", vec![*steps]),
             Self::Hit { point, direction, strength } => {
-                line("hit", "", &[&place(point)[..], &place(direction), &[*strength]].concat())
+                ("hit", "", [at(point, &[]), at(direction, &[*strength])].concat())
             }
-            Self::LeaveOutTimedHits => line::<f32>("untimed", "", &[]),
-            Self::GroundValue(point) => line("ground", "", &place(point)),
+            Self::LeaveOutTimedHits => ("untimed", "", vec![]),
+            Self::GroundValue(point) => ("ground", "", at(point, &[])),
         }
+    }
+
+    fn line(&self, engine: Engine) -> String {
+        let (verb, name, numbers) = self.words(|point| engine.place(point), engine.units_a_metre());
+        line(verb, name, &numbers)
     }
 }
 
@@ -89,6 +129,15 @@ pub struct UnrealMaterial {
     pub hlsl: String,
     pub parameters: Vec<Parameter>,
     pub instances: Vec<Overrides>,
+    parts: Option<PartsAsset>,
+}
+
+#[derive(Deserialize)]
+struct PartsAsset {
+    names: Vec<String>,
+    levels: Vec<u8>,
+    width: usize,
+    arrays: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -116,6 +165,14 @@ fn stand_in(name: &str) -> PathBuf {
     here().join("stand_ins").join(name)
 }
 
+fn files_ending(export: &Export, ending: &str) -> Vec<PathBuf> {
+    files_in(&export.folder)
+        .into_keys()
+        .filter(|file| file.ends_with(ending))
+        .map(|file| export.folder.join(file))
+        .collect()
+}
+
 fn build_folder(name: &str) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     std::fs::create_dir_all(&folder).unwrap();
@@ -127,7 +184,8 @@ fn unity_game(export: &Export) -> &'static Path {
     static GAME: OnceLock<PathBuf> = OnceLock::new();
     GAME.get_or_init(|| {
         let game = build_folder("unity_game").join("game.exe");
-        let sources = [export.folder.join("KilnEffect.cs"), stand_in("unity.cs")];
+        let mut sources = files_ending(export, ".cs");
+        sources.push(stand_in("unity.cs"));
         run(Command::new("mcs").arg("-warnaserror").arg(format!("-out:{}", game.display())).args(sources));
         game
     })
@@ -147,11 +205,7 @@ fn unreal_game(export: &Export) -> &'static Path {
         for included in [&folder, &export.folder, &stand_in("")] {
             compiler.arg("-I").arg(included);
         }
-        run(compiler
-            .arg(export.folder.join("KilnEffectComponent.cpp"))
-            .arg(stand_in("unreal.cpp"))
-            .arg("-o")
-            .arg(&game));
+        run(compiler.args(files_ending(export, ".cpp")).arg(stand_in("unreal.cpp")).arg("-o").arg(&game));
         game
     })
 }
@@ -181,6 +235,12 @@ pub fn play_in_unity(export: &Export, calls: &[Call]) -> Values {
 /// The actor appears some time into the level. The value `seconds` is the level's time in the end.
 pub fn play_in_unreal(export: &Export, material: &UnrealMaterial, calls: &[Call]) -> Values {
     let mut lines = String::from_iter(material.parameters.iter().map(|own| line("default", &own.name, &own.default)));
+    if let Some(parts) = &material.parts {
+        lines.extend(parts.names.iter().map(|name| line::<f32>("part", name, &[])));
+        lines.extend(parts.arrays.iter().map(|(name, text)| line("array", name, &[text])));
+        lines += &line("levels", "", &parts.levels);
+        lines += &line("width", "", &[parts.width]);
+    }
     lines += &line("wait", "", &[4.0]);
     lines += &line::<f32>("begin", "", &[]);
     lines.extend(calls.iter().map(|call| call.line(Engine::Unreal)));

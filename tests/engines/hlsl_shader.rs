@@ -33,8 +33,8 @@ fn literal(numbers: &[f32]) -> String {
     format!("float{}({})", numbers.len(), Vec::from_iter(numbers.iter().map(|own| format!("{own:?}"))).join(", "))
 }
 
-/// With their rows in the engine's order.
-fn textures(engine: Engine, export: &Export) -> Vec<Texture> {
+/// With their rows in the engine's order. A table that the player has made takes the place of its file.
+fn textures(engine: Engine, export: &Export, values: &Values) -> Vec<Texture> {
     let facts = export.facts();
     let texture = |own: &serde_json::Value| {
         let image = image::open(export.folder.join(own["file"].as_str().unwrap())).unwrap();
@@ -44,7 +44,16 @@ fn textures(engine: Engine, export: &Export) -> Vec<Texture> {
             repeats: own["repeats"] == true,
         }
     };
-    facts["textures"].as_array().unwrap().iter().map(texture).collect()
+    let mut textures = Vec::from_iter(facts["textures"].as_array().unwrap().iter().map(texture));
+    for name in ["kiln_health", "kiln_falls"] {
+        let Some(words) = values.get(name) else { continue };
+        let width = facts["parts"]["width"].as_u64().unwrap() as u32;
+        let texel = |x, y| Rgba(((words[(y * width + x) as usize] as u32) << 8 | 255).to_be_bytes());
+        let image = RgbaImage::from_fn(width, words.len() as u32 / width, texel);
+        textures.retain(|own| own.name != name);
+        textures.push(Texture { name: name.to_owned(), image, repeats: false });
+    }
+    textures
 }
 
 /// The width and the name, with any array's length, of a uniform that the line declares.
@@ -75,7 +84,7 @@ impl Shader {
         let mut values = play_in_unity(export, calls);
         values.insert("baseColorFactor".to_owned(), vec![1.0; 4]);
         let mut shader =
-            Self { code: String::new(), setting: String::new(), textures: textures(Engine::Unity, export) };
+            Self { code: String::new(), setting: String::new(), textures: textures(Engine::Unity, export, &values) };
         for line in unity_code(export).lines() {
             if let Some((width, declared)) = unity_uniform(line) {
                 shader.setting += &unity_setting(width, declared, &values);
@@ -102,15 +111,9 @@ impl Shader {
             float3 emission(Corner corner) {{ return Shade(at_corner(corner)).emission; }}\n"
         );
 
-        let mut add =
-            |name: &str, image| shader.textures.push(Texture { name: name.to_owned(), image, repeats: false });
         for map in UNITY_MAPS {
-            add(map, RgbaImage::from_pixel(1, 1, Rgba([255; 4])));
-        }
-        if let Some(levels) = values.get("kiln_health") {
-            let width = facts["parts"]["width"].as_u64().unwrap() as u32;
-            let texel = |x, y| Rgba([levels[(y * width + x) as usize] as u8, 0, 0, 255]);
-            add("kiln_health", RgbaImage::from_fn(width, levels.len() as u32 / width, texel));
+            let image = RgbaImage::from_pixel(1, 1, Rgba([255; 4]));
+            shader.textures.push(Texture { name: map.to_owned(), image, repeats: false });
         }
         shader
     }
@@ -118,7 +121,7 @@ impl Shader {
     fn unreal(export: &Export, calls: &[Call]) -> Self {
         let material = UnrealMaterial::of(export);
         let values = play_in_unreal(export, &material, calls);
-        let textures = textures(Engine::Unreal, export);
+        let textures = textures(Engine::Unreal, export, &values);
         let mut code = "static float game_seconds;\n".to_owned();
         let mut setting = format!("game_seconds = {};\n", literal(&values["seconds"]));
         for parameter in &material.parameters {

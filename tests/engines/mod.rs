@@ -10,6 +10,8 @@ mod hlsl_fields;
 mod hlsl_players;
 mod hlsl_probe;
 mod hlsl_shader;
+mod part_calls;
+mod parts;
 mod random_fields;
 mod three;
 mod vertex_animation;

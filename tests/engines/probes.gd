@@ -24,7 +24,7 @@ func _initialize() -> void:
 	root.add_child(effect)
 	await process_frame
 	effect.pause()
-	var answer := JSON.stringify(call("answer"), "", false, true)
+	var answer := JSON.stringify(await call("answer"), "", false, true)
 	FileAccess.open("res://answer.json", FileAccess.WRITE).store_string(answer)
 	quit()
 

@@ -39,9 +39,9 @@ function probeVertices(mesh, probe, count = mesh.geometry.attributes.position.co
 }
 
 /** Each vertex's place in the file, and where the vertex shader puts it. */
-export function moves() {
+export function moves({ object } = effect) {
   const rest = (mesh, vertex) => new THREE.Vector3().fromBufferAttribute(mesh.geometry.attributes.position, vertex).toArray();
-  return meshes.flatMap((mesh) => probeVertices(mesh, "transformed").map((moved, vertex) => [rest(mesh, vertex), moved]));
+  return object.getObjectsByProperty("isMesh", true).flatMap((mesh) => probeVertices(mesh, "transformed").map((moved, vertex) => [rest(mesh, vertex), moved]));
 }
 
 /** The red of each of the arena's texels, from the shader. */

@@ -31,6 +31,10 @@ pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
         made(&format!("{class}.hlsl"), include_str!("unity/effect.hlsl.jinja"))?,
         made(&format!("{class}.shader"), include_str!("unity/effect.shader.jinja"))?,
         renamed(&format!("{class}.cs"), include_str!("unity/KilnEffect.cs")),
+        renamed(&format!("{class}Parts.cs"), include_str!("unity/KilnEffectParts.cs")),
+        renamed(&format!("{class}PartShapes.cs"), include_str!("unity/KilnEffectPartShapes.cs")),
+        renamed(&format!("{class}PartStates.cs"), include_str!("unity/KilnEffectPartStates.cs")),
+        renamed(&format!("{class}PartDisplay.cs"), include_str!("unity/KilnEffectPartDisplay.cs")),
         renamed(&format!("{class}Import.cs"), include_str!("unity/KilnEffectImport.cs")),
     ])
 }

@@ -57,6 +57,14 @@ pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
         Source::new("import_effect.py", include_str!("unreal/import_effect.py")),
         Source::new("KilnEffectComponent.h", include_str!("unreal/KilnEffectComponent.h")),
         Source::new("KilnEffectComponent.cpp", include_str!("unreal/KilnEffectComponent.cpp")),
+        Source::new("KilnEffectParts.cpp", include_str!("unreal/KilnEffectParts.cpp")),
+        Source::new("KilnPartsData.h", include_str!("unreal/KilnPartsData.h")),
+        Source::new("KilnPartShapes.h", include_str!("unreal/KilnPartShapes.h")),
+        Source::new("KilnPartShapes.cpp", include_str!("unreal/KilnPartShapes.cpp")),
+        Source::new("KilnPartStates.h", include_str!("unreal/KilnPartStates.h")),
+        Source::new("KilnPartStates.cpp", include_str!("unreal/KilnPartStates.cpp")),
+        Source::new("KilnPartCollider.h", include_str!("unreal/KilnPartCollider.h")),
+        Source::new("KilnPartCollider.cpp", include_str!("unreal/KilnPartCollider.cpp")),
     ])
 }
 

@@ -1,4 +1,4 @@
-// What the exported component uses of Unity, and a game that calls it. See players.rs for what it reads and prints.
+// What the exported component uses of Unity, and a game that calls it. See hlsl_players.rs for what it reads and prints.
 
 using System;
 using System.Collections;
@@ -20,6 +20,8 @@ namespace UnityEngine.Rendering
 namespace UnityEngine
 {
     public class Object { public string name; public static void Destroy(Object target) { } }
+    public class Mesh : Object { public Vector3[] vertices; public int[] triangles; }
+    public class MeshCollider { public bool convex; public Mesh sharedMesh; }
     public class Shader : Object { }
     public class Texture : Object { public int width, height; }
     public class TextAsset : Object { public string text; }
@@ -28,7 +30,7 @@ namespace UnityEngine
     public struct Bounds { public void Expand(float amount) { } }
     public struct Color32 { public byte r, g, b; }
     public struct Vector2Int { public int x, y; public Vector2Int(int x, int y) { this.x = x; this.y = y; } }
-    public enum TextureFormat { R8 }
+    public enum TextureFormat { R8, RGBA32 }
     public static class Time { public static float deltaTime; }
     public static class Debug { public static void LogError(string message, Object context) { throw new Exception(message); } }
 
@@ -54,6 +56,9 @@ namespace UnityEngine
         public float magnitude => (float)Math.Sqrt(Dot(this, this));
         public Vector3 normalized => this * (1 / magnitude);
         public static float Dot(Vector3 a, Vector3 b) => a.x * b.x + a.y * b.y + a.z * b.z;
+        public static Vector3 Cross(Vector3 a, Vector3 b) => new Vector3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+        public static Vector3 Min(Vector3 a, Vector3 b) => new Vector3(Math.Min(a.x, b.x), Math.Min(a.y, b.y), Math.Min(a.z, b.z));
+        public static Vector3 Max(Vector3 a, Vector3 b) => Min(a * -1, b * -1) * -1;
         public static Vector3 operator +(Vector3 a, Vector3 b) => new Vector3(a.x + b.x, a.y + b.y, a.z + b.z);
         public static Vector3 operator -(Vector3 a, Vector3 b) => a + b * -1;
         public static Vector3 operator *(Vector3 a, float scale) => new Vector3(a.x * scale, a.y * scale, a.z * scale);
@@ -65,16 +70,53 @@ namespace UnityEngine
         public Vector4(float x, float y, float z, float w) { this.x = x; this.y = y; this.z = z; this.w = w; }
     }
 
+    public struct Quaternion
+    {
+        Vector3 axis;
+        float w;
+        public Quaternion(float x, float y, float z, float w) { axis = new Vector3(x, y, z); this.w = w; }
+        public static Quaternion Inverse(Quaternion turn) => new Quaternion { axis = turn.axis * -1, w = turn.w };
+        public static Vector3 operator *(Quaternion turn, Vector3 point) => point + Vector3.Cross(turn.axis, Vector3.Cross(turn.axis, point) + point * turn.w) * 2;
+        public static Quaternion operator *(Quaternion a, Quaternion b) =>
+            new Quaternion { axis = b.axis * a.w + a.axis * b.w + Vector3.Cross(a.axis, b.axis), w = a.w * b.w - Vector3.Dot(a.axis, b.axis) };
+    }
+
+    public struct Pose
+    {
+        public Vector3 position;
+        public Quaternion rotation;
+        public Pose(Vector3 position, Quaternion rotation) { this.position = position; this.rotation = rotation; }
+    }
+
+    public class GameObject : Object
+    {
+        public static List<GameObject> all = new List<GameObject>();
+        public int layer;
+        public bool collides, isActive = true;
+        public Transform transform = new Transform();
+        public GameObject() { }
+        public GameObject(string name) { this.name = name; all.Add(this); }
+        public void SetActive(bool isOn) => isActive = isOn;
+        public T AddComponent<T>() where T : new() { collides = true; return new T(); }
+    }
+
+    // The game only scales its effect.
     public class Transform
     {
-        public Vector3 InverseTransformPoint(Vector3 point) => point;
+        public Vector3 localPosition, lossyScale = new Vector3(1, 1, 1);
+        public Quaternion rotation = new Quaternion(0, 0, 0, 1);
+        public void SetParent(Transform parent, bool staysInPlace) { }
+        public void SetLocalPositionAndRotation(Vector3 place, Quaternion turn) => localPosition = place;
+        public Vector3 TransformPoint(Vector3 point) => point * lossyScale.x;
+        public Vector3 InverseTransformPoint(Vector3 point) => point * (1 / lossyScale.x);
         public Vector3 InverseTransformVector(Vector3 vector) => vector;
     }
 
     public class MonoBehaviour : Object
     {
         public static MeshRenderer model = new MeshRenderer();
-        public Transform transform = new Transform();
+        public GameObject gameObject = new GameObject();
+        public Transform transform => gameObject.transform;
         public T GetComponentInChildren<T>(bool includeInactive) where T : class => model as T;
     }
 
@@ -87,7 +129,8 @@ namespace UnityEngine
             this.height = height;
             pixels = new Color32[width * height];
         }
-        public void SetPixel(int x, int y, Color color) => pixels[y * width + x].r = (byte)Math.Round(color.r * 255);
+        public void SetPixel(int x, int y, Color color) => pixels[y * width + x] = new Color32 { r = Byte(color.r), g = Byte(color.g), b = Byte(color.b) };
+        static byte Byte(float level) => (byte)Math.Round(level * 255);
         public void Apply(bool updatesMips) => applied = (Color32[])pixels.Clone();
         public Color32[] GetPixels32() => pixels;
     }
@@ -114,7 +157,7 @@ namespace UnityEngine
     {
         public static T FromJson<T>(string text)
         {
-            var tokens = Regex.Matches(text, @"""(\\.|[^""\\])*""|[\[\]{}]|[^\s,:\[\]{}]+").Cast<Match>();
+            var tokens = Regex.Matches(text, @"""(?>[^""\\]+|\\.)*""|[\[\]{}]|[^\s,:\[\]{}]+").Cast<Match>();
             return (T)Read(typeof(T), new Queue<string>(tokens.Select(token => token.Value)));
         }
 
@@ -160,10 +203,28 @@ static class Game
     static readonly KilnEffect effect = new KilnEffect();
     static readonly List<float> answers = new List<float>();
 
+    static string[] names;
+    static int answerCount;
+
     static void Send(string message) => typeof(KilnEffect).GetMethod(message, BindingFlags.NonPublic | BindingFlags.Instance).Invoke(effect, null);
 
     static void Print(string name, IEnumerable<float> numbers) =>
         Console.WriteLine(name + "\t" + string.Join(" ", numbers.Select(number => number.ToString("R"))));
+
+    static void Answer(string kind, IEnumerable<float> numbers) => Print("answer " + answerCount++.ToString("D5") + " " + kind, numbers);
+
+    static IEnumerable<float> Entries(params string[] parts) => parts.Select(part => (float)Array.IndexOf(names, part));
+
+    static float[] Flat(Vector3 point) => new[] { point.x, point.y, point.z };
+
+    static IEnumerable<float> Shape(string part)
+    {
+        var pose = effect.PartPose(part);
+        return effect.PartShapes(part)[0].vertices.SelectMany(point => Flat(pose.position + pose.rotation * point));
+    }
+
+    static IEnumerable<float> Colliders() =>
+        GameObject.all.Where(own => own.isActive && own.collides).SelectMany(own => Entries(own.name).Concat(Flat(own.transform.localPosition)));
 
     // The test leaves each texture beside its PNG, as a width and then RGBA bytes, bottom row first.
     static Texture2D Import(KilnEffect.Map map)
@@ -195,6 +256,15 @@ static class Game
             case "hit": effect.Hit(vector(0), vector(3), (float)numbers[6]); break;
             case "untimed": effect.playExportedHits = false; break;
             case "ground": answers.Add(effect.GroundValue(vector(0))); break;
+            case "repair": effect.Repair(); break;
+            case "scale": effect.transform.lossyScale *= (float)numbers[0]; break;
+            case "hide_falls": effect.showFalls = false; break;
+            case "damage": Answer("destroyed", Entries(effect.Damage(vector(0), (float)numbers[3], (float)numbers[4]))); break;
+            case "part_at": Answer(call, Entries(effect.PartAt(vector(0)) ?? "")); break;
+            case "healths": Answer(call, names.Select(effect.GetHealth)); break;
+            case "shape": Answer(call, Shape(name)); break;
+            case "colliders": Answer(call, Colliders()); break;
+            case "look": Answer(call, new float[0]); break;
             default: throw new ArgumentException(call);
         }
     }
@@ -207,13 +277,18 @@ static class Game
         // A prefab from an earlier export has them in another order.
         effect.textures = facts.textures.Select(Import).Reverse().ToArray();
         MonoBehaviour.model.sharedMaterials = new Material[facts.materials.Length];
+        if (facts.HasParts) effect.partsFile = new TextAsset { text = File.ReadAllText(facts.parts.file) };
+        names = facts.parts.names;
+        effect.PartsFell += parts => Answer("fell", Entries(parts));
+        effect.Impacted += (point, strength, radius, part) => Answer("impact", Entries(part).Concat(Flat(point)).Concat(new[] { strength, radius }));
         Send("Awake");
         foreach (var cells in File.ReadLines(files[0]).Select(line => line.Split('\t')))
             Call(cells[0], cells[1], cells[2].Split(new[] { ' ' }, StringSplitOptions.RemoveEmptyEntries).Select(double.Parse).ToArray());
 
         var material = MonoBehaviour.model.sharedMaterials[0];
         foreach (var value in material.values) Print(value.Key, value.Value);
-        if (facts.HasParts) Print("kiln_health", ((Texture2D)material.textures["kiln_health"]).applied.Select(texel => (float)texel.r));
+        foreach (var table in facts.HasParts ? new[] { "kiln_health", "kiln_falls" } : new string[0])
+            Print(table, ((Texture2D)material.textures[table]).applied.Select(texel => (float)(texel.r << 16 | texel.g << 8 | texel.b)));
         Print("renderQueue", new float[] { material.renderQueue });
         Print("answers", answers);
     }

@@ -4,35 +4,25 @@
 
 #include <cstdio>
 #include <cstdlib>
-#include <map>
-#include <string>
-#include <vector>
+#include <functional>
+
+#include "unreal_core.h"
 
 #define UCLASS(...)
 #define UPROPERTY(...)
 #define UFUNCTION(...)
-#define GENERATED_BODY() using Super = UActorComponent;
+#define UENUM(...)
+#define GENERATED_BODY()
+#define DECLARE_DYNAMIC_MULTICAST_DELEGATE_OneParam(name, A, a) struct name { std::function<void(A)> Broadcast; }
+#define DECLARE_DYNAMIC_MULTICAST_DELEGATE_FourParams(name, A, a, B, b, C, c, D, d) struct name { std::function<void(A, B, C, D)> Broadcast; }
 #define TEXT(text) text
 #define UE_LOG(category, level, ...) (std::fprintf(stderr, __VA_ARGS__), std::exit(1))
 
-using int32 = int;
-using TCHAR = char;
 template <class T> using TObjectPtr = T*;
 
-template <class T> struct TArray : std::vector<T> {
-    int32 Num() const { return static_cast<int32>(this->size()); }
-    void Add(T item) { this->push_back(item); }
-};
+template <class T> T* NewObject(void*) { return new T(); }
 
-struct FString {
-    std::string text;
-    const TCHAR* operator*() const { return text.c_str(); }
-    template <class... Values> static FString Printf(const TCHAR* format, Values... values) {
-        char printed[1024];
-        std::snprintf(printed, sizeof printed, format, values...);
-        return {printed};
-    }
-};
+class UDataAsset {};
 
 struct FName {
     std::string text;
@@ -44,8 +34,6 @@ struct FHashedMaterialParameterInfo {
     explicit FHashedMaterialParameterInfo(FName name) : Name(name) {}
 };
 
-struct FVector { double X, Y, Z; };
-
 struct FLinearColor {
     float R, G, B;
     FLinearColor(float r, float g, float b) : R(r), G(g), B(b) {}
@@ -54,8 +42,29 @@ struct FLinearColor {
 };
 inline const FLinearColor FLinearColor::Black(0, 0, 0);
 
-struct FTransform {
-    FVector InverseTransformPosition(FVector point) const { return point; }
+struct FColor {
+    uint8 B, G, R, A = 255;
+    FColor(uint8 r = 0, uint8 g = 0, uint8 b = 0) : B(b), G(g), R(r) {}
+    bool operator==(const FColor& other) const { return R == other.R && G == other.G && B == other.B; }
+};
+
+enum { PF_B8G8R8A8, TF_Nearest, LOCK_READ_WRITE };
+
+class UTexture2D {
+public:
+    struct Bulk { std::vector<FColor> texels; void* Lock(int) { return texels.data(); } void Unlock() {} };
+    struct Mip { Bulk BulkData; } Mips[1];
+    std::vector<FColor> uploaded;
+    bool SRGB = true;
+    int Filter;
+
+    UTexture2D* GetPlatformData() { return this; }
+    void UpdateResource() { uploaded = Mips[0].BulkData.texels; }
+    static UTexture2D* CreateTransient(int32 width, int32 height, int) {
+        auto* texture = new UTexture2D();
+        texture->Mips[0].BulkData.texels.resize(width * height);
+        return texture;
+    }
 };
 
 class UMaterialInterface {
@@ -77,7 +86,9 @@ protected:
 class UMaterialInstanceDynamic : public UMaterialInterface {
 public:
     UMaterialInterface* Parent;
+    std::map<std::string, UTexture2D*> textures;
 
+    void SetTextureParameterValue(FName name, UTexture2D* texture) { textures[name.text] = texture; }
     void SetScalarParameterValue(FName name, float value) {
         if (has(name, 1)) values[name.text] = {value};
     }
@@ -86,14 +97,47 @@ public:
     }
 };
 
-class UStaticMeshComponent {
+enum class ECollisionEnabled { NoCollision, QueryAndPhysics };
+enum ECollisionTraceFlag { CTF_UseSimpleAsComplex };
+struct FGuid { static FGuid NewGuid() { return {}; } };
+struct FBoxSphereBounds {};
+struct FKConvexElem { TArray<FVector> VertexData; void UpdateElemBox() {} };
+
+class UBodySetup {
+public:
+    struct { TArray<FKConvexElem> ConvexElems; FBoxSphereBounds CalcAABB(const FTransform&) const { return {}; } } AggGeom;
+    FGuid BodySetupGuid;
+    ECollisionTraceFlag CollisionTraceFlag;
+    bool bHasCookedCollisionData;
+    void CreatePhysicsMeshes() {}
+};
+
+class UPrimitiveComponent {
+public:
+    using Super = UPrimitiveComponent;
+    static inline std::vector<UPrimitiveComponent*> registered;
+    FTransform transform;
+    bool collides = true;
+
+    virtual ~UPrimitiveComponent() = default;
+    virtual UBodySetup* GetBodySetup() { return nullptr; }
+    virtual FBoxSphereBounds CalcBounds(const FTransform&) const { return {}; }
+    FTransform GetComponentTransform() const { return transform; }
+    void SetRelativeTransform(const FTransform& to) { transform = to; }
+    void SetWorldTransform(const FTransform& to) { transform = to; }
+    void SetCollisionEnabled(ECollisionEnabled mode) { collides = mode != ECollisionEnabled::NoCollision; }
+    void SetCollisionProfileName(FName) {}
+    void SetupAttachment(UPrimitiveComponent*) {}
+    void RegisterComponent() { registered.push_back(this); }
+};
+
+class UStaticMeshComponent : public UPrimitiveComponent {
 public:
     UMaterialInterface parent;
     UMaterialInstanceDynamic dynamic;
 
     int32 GetNumMaterials() const { return 1; }
     UMaterialInterface* GetMaterial(int32) { return &parent; }
-    FTransform GetComponentTransform() const { return {}; }
     UMaterialInstanceDynamic* CreateDynamicMaterialInstance(int32) {
         dynamic.Parent = &parent;
         dynamic.values = parent.values;
@@ -101,9 +145,10 @@ public:
     }
 };
 
-struct AActor {
+class AActor {
+public:
     UStaticMeshComponent mesh;
-    FString GetName() const { return {"Actor"}; }
+    FString GetName() const { return "Actor"; }
     void GetComponents(TArray<UStaticMeshComponent*>& found) { found.Add(&mesh); }
 };
 
@@ -115,8 +160,20 @@ struct UWorld {
 inline AActor actor;
 inline UWorld world;
 
+enum ELevelTick { LEVELTICK_All };
+struct FActorComponentTickFunction { bool bCanEverTick = false, bStartWithTickEnabled = true; };
+
 class UActorComponent {
 public:
+    using Super = UActorComponent;
+    FActorComponentTickFunction PrimaryComponentTick;
+    bool ticks = false;
+
+    void SetComponentTickEnabled(bool is_on) { ticks = is_on && PrimaryComponentTick.bCanEverTick; }
+    virtual void TickComponent(float, ELevelTick, FActorComponentTickFunction*) {}
+    void tick(float seconds) {
+        if (ticks) TickComponent(seconds, LEVELTICK_All, &PrimaryComponentTick);
+    }
     virtual ~UActorComponent() = default;
     virtual void BeginPlay() {}
     AActor* GetOwner() const { return &actor; }

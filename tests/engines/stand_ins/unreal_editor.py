@@ -61,6 +61,12 @@ expressions: list[Thing] = []
 outputs: dict[str, tuple[Thing, str]] = {}
 instances: list[dict[str, Any]] = []
 functions: dict[Thing, str] = {}
+assets: list[Thing] = []
+
+
+def load_asset_at(path: str) -> Thing:
+    assets.append(Thing(path))
+    return assets[-1]
 
 
 def create(material: Thing, kind: str) -> Thing:
@@ -81,8 +87,8 @@ def connect_output(source: Thing, output: str, name: str) -> bool:
 class Unreal(Names):
     Texture2D = StaticMesh = AssetImportTask = CustomInput = CustomOutput = MaterialInstanceBasePropertyOverrides = Thing
     AssetToolsHelpers = get_editor_subsystem = load_asset = log = Vector = MagicMock()
-    MaterialFactoryNew = MaterialInstanceConstantFactoryNew = MagicMock()
-    EditorAssetLibrary = MagicMock(load_asset=Thing)
+    MaterialFactoryNew = MaterialInstanceConstantFactoryNew = DataAssetFactory = MagicMock()
+    EditorAssetLibrary = MagicMock(load_asset=load_asset_at)
     MaterialEditingLibrary = MagicMock(
         create_material_expression=create, connect_material_expressions=connect, connect_material_property=connect_output
     )
@@ -172,7 +178,9 @@ def main() -> None:
         if (value := node.properties.get("default_value")) is not None
         for default in [value if isinstance(value, list) else [value]]
     ]
-    print(json.dumps({"hlsl": "".join([*functions.values(), *entries]), "parameters": parameters, "instances": instances}))
+    parts = next((own.properties for own in assets if own.kind.endswith("_parts")), None)
+    hlsl = "".join([*functions.values(), *entries])
+    print(json.dumps({"hlsl": hlsl, "parameters": parameters, "instances": instances, "parts": parts}))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ using UnityEngine;
 using UnityEngine.Rendering;
 
 /// <summary>Plays an effect that Kiln exported. The imported model must be a child of this object.</summary>
-public class KilnEffect : MonoBehaviour
+public partial class KilnEffect : MonoBehaviour
 {
     const int Never = 0xffffff;
     const int MostHits = 32;
@@ -22,7 +22,7 @@ public class KilnEffect : MonoBehaviour
     [Serializable] public class GameValue { public string name, uniform; public int width; }
     [Serializable] public class Ground { public string start, arrival; public double step_seconds; public int rate, threshold; public float[] u, v; }
     [Serializable] public class Lava { public double step_seconds; public Ground[] grounds; }
-    [Serializable] public class Parts { public int width, height; public string[] names; public int[] health; }
+    [Serializable] public class Parts { public int width, height; public string[] names; public int[] health; public string file; public bool falls; }
     [Serializable] public class Branches { public float flexibility, leverage_at_base, speed; public float[] beads; }
 
     [Serializable]
@@ -84,7 +84,6 @@ public class KilnEffect : MonoBehaviour
     public bool playExportedHits = true;
 
     readonly Dictionary<string, float> numbers = new Dictionary<string, float>();
-    readonly Dictionary<string, int> partEntries = new Dictionary<string, int>();
     readonly Dictionary<string, Texels> copies = new Dictionary<string, Texels>();
     readonly List<Swing> hits = new List<Swing>();
     readonly List<Impact> impacts = new List<Impact>();
@@ -96,8 +95,6 @@ public class KilnEffect : MonoBehaviour
     // Unity would fill in a field of this type when it reloads scripts.
     [NonSerialized] Facts facts;
     Material[] materials;
-    Texture2D health;
-    bool healthChanged;
     double time;
     double lavaSteps;
     bool isPaused;
@@ -134,10 +131,10 @@ public class KilnEffect : MonoBehaviour
     void OnDestroy()
     {
         foreach (var material in materials ?? new Material[0]) Destroy(material);
-        Destroy(health);
+        display?.Release();
     }
 
-    /// <summary>Shows what Kiln's timeline shows at that second. The game's own hits and impacts go.</summary>
+    /// <summary>Shows what Kiln's timeline shows at that second. The game's own hits and impacts go, and its damage shows if it was done by then.</summary>
     public void Seek(double seconds)
     {
         Load();
@@ -147,6 +144,7 @@ public class KilnEffect : MonoBehaviour
         if (facts.HasLava) lavaSteps = seconds / facts.lava.step_seconds;
         hits.Clear();
         impacts.Clear();
+        states?.Seek(seconds);
         Show();
     }
 
@@ -222,15 +220,6 @@ public class KilnEffect : MonoBehaviour
         return 0;
     }
 
-    /// <summary>Sets a part's health, from 0 (destroyed) to 1. Timed damage is taken from that.</summary>
-    public void SetHealth(string part, float value)
-    {
-        Load();
-        int entry;
-        if (!partEntries.TryGetValue(part, out entry)) throw new ArgumentException("There is no part \"" + part + "\".");
-        SetTexel(entry, value > 0 ? Mathf.Clamp((int)(255 * value), 1, 255) : 0);
-    }
-
     /// <summary>Hits the branch whose surface is nearest to a point of the world, and gives its number.</summary>
     public int Hit(Vector3 point, Vector3 direction, float strength = 1)
     {
@@ -300,7 +289,7 @@ public class KilnEffect : MonoBehaviour
         foreach (var number in facts.numbers) SetValue(number.name, number.value);
         foreach (var vector in facts.vectors) SetValue(vector.name, At(vector.value));
         foreach (var map in facts.textures) SetValue(map.name, FindTexture(map.name));
-        if (facts.HasParts) MakeHealthTable(facts.parts);
+        if (facts.HasParts) LoadParts();
         if (autoplay) isCued = true;
         Show();
     }
@@ -367,8 +356,9 @@ public class KilnEffect : MonoBehaviour
         }
         if (facts.HasTree) SendHits();
         SendImpacts();
-        if (healthChanged) health.Apply(false);
-        healthChanged = false;
+        if (states == null) return;
+        states.Advance(time, cuedSeconds);
+        ShowParts(true);
     }
 
     void SendHits()
@@ -410,21 +400,6 @@ public class KilnEffect : MonoBehaviour
             material.SetVectorArray("kiln_impacts", impactPlaces);
             material.SetFloatArray("kiln_impact_strengths", impactStrengths);
         }
-    }
-
-    void MakeHealthTable(Parts parts)
-    {
-        health = new Texture2D(parts.width, parts.height, TextureFormat.R8, false, true);
-        for (var entry = 0; entry < parts.health.Length; entry++) SetTexel(entry, parts.health[entry]);
-        for (var entry = 0; entry < parts.names.Length; entry++) partEntries[parts.names[entry]] = entry;
-        SetValue("kiln_health", health);
-    }
-
-    // Kiln counts rows from the top, and Unity from the bottom.
-    void SetTexel(int entry, int level)
-    {
-        health.SetPixel(entry % health.width, health.height - 1 - entry / health.width, new Color(level / 255f, 0, 0));
-        healthChanged = true;
     }
 
     Texels CopyOf(string uniform)

@@ -43,10 +43,11 @@ class KilnEffectImport : AssetPostprocessor
             if (importer != null) KeepExact(importer, map, isRead);
         }
         var textures = Array.ConvertAll(facts.textures, map => AssetDatabase.LoadAssetAtPath<Texture2D>(folder + map.file));
+        var partsFile = facts.HasParts ? AssetDatabase.LoadAssetAtPath<TextAsset>(folder + facts.parts.file) : null;
         var path = folder + Name + ".prefab";
         if (File.Exists(path))
         {
-            UpdatePrefab(path, textures);
+            UpdatePrefab(path, textures, partsFile);
             return;
         }
         var model = AssetDatabase.LoadAssetAtPath<GameObject>(folder + facts.mesh);
@@ -61,6 +62,7 @@ class KilnEffectImport : AssetPostprocessor
         effect.description = description;
         effect.shader = shader;
         effect.textures = textures;
+        effect.partsFile = partsFile;
         PrefabUtility.SaveAsPrefabAsset(root, path);
         UnityEngine.Object.DestroyImmediate(root);
     }
@@ -93,14 +95,16 @@ class KilnEffectImport : AssetPostprocessor
         importer.SaveAndReimport();
     }
 
-    // A prefab that exists is the user's. It only gains the textures that a later export has added.
-    static void UpdatePrefab(string path, Texture2D[] textures)
+    // A prefab that exists is the user's. It only gains the files that a later export has added.
+    static void UpdatePrefab(string path, Texture2D[] textures, TextAsset partsFile)
     {
         var prefab = AssetDatabase.LoadAssetAtPath<GameObject>(path);
         var effect = prefab == null ? null : prefab.GetComponent<KilnEffect>();
         if (effect == null) return;
         var added = textures.Where(texture => texture != null).Except(effect.textures).ToArray();
-        if (added.Length == 0) return;
+        var lacksParts = effect.partsFile == null && partsFile != null;
+        if (added.Length == 0 && !lacksParts) return;
+        if (lacksParts) effect.partsFile = partsFile;
         effect.textures = effect.textures.Concat(added).ToArray();
         EditorUtility.SetDirty(effect);
         PrefabUtility.SavePrefabAsset(prefab);

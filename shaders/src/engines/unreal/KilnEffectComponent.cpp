@@ -3,6 +3,7 @@
 #include "Components/StaticMeshComponent.h"
 #include "Engine/World.h"
 #include "GameFramework/Actor.h"
+#include "KilnPartsData.h"
 #include "Materials/MaterialInstanceDynamic.h"
 
 namespace KilnEffect
@@ -28,10 +29,17 @@ namespace KilnEffect
 	}
 }
 
+UKilnEffectComponent::UKilnEffectComponent()
+{
+	PrimaryComponentTick.bCanEverTick = true;
+	PrimaryComponentTick.bStartWithTickEnabled = false;
+}
+
 void UKilnEffectComponent::BeginPlay()
 {
 	Super::BeginPlay();
 	Load();
+	SetComponentTickEnabled(States.IsValid());
 }
 
 void UKilnEffectComponent::Seek(float Seconds)
@@ -61,6 +69,12 @@ void UKilnEffectComponent::Seek(float Seconds)
 		SetNumber(KilnEffect::ImpactParameter(Slot, TEXT("strength")), 0.0f);
 	}
 	NextImpact = 0;
+
+	if (States)
+	{
+		States->Seek(Seconds);
+		ShowParts(true);
+	}
 }
 
 void UKilnEffectComponent::Play()
@@ -153,6 +167,10 @@ bool UKilnEffectComponent::Load()
 			if (bAutoplay)
 			{
 				Play();
+			}
+			if (Parts)
+			{
+				LoadParts();
 			}
 			return true;
 		}

@@ -326,6 +326,18 @@ def build_instance(material: Any, slot: int, look: dict[str, Any], maps: Maps) -
     return instance
 
 
+def build_parts(parts: dict[str, Any]) -> None:
+    """The asset from which the component knows the parts."""
+    kind = getattr(unreal, "KilnPartsData", None)
+    if kind is None:
+        unreal.log_warning("Kiln: to damage parts in a game, add the component's code to it and run this script again")
+        return
+    factory = configured(unreal.DataAssetFactory(), data_asset_class=kind)
+    arrays = json.loads((FOLDER / parts["file"]).read_text(encoding="utf-8"))
+    data = asset(f"DA_{NAME}_parts", kind, factory)
+    configured(data, names=parts["names"], levels=parts["health"], width=parts["width"], arrays=arrays)
+
+
 def main() -> None:
     mesh = exact_mesh()
     looks = MANIFEST["materials"]
@@ -333,6 +345,8 @@ def main() -> None:
     material = build_material(all_maps)
     for slot, look in enumerate(looks):
         mesh.set_material(slot, build_instance(material, slot, look, all_maps[slot]))
+    if "parts" in MANIFEST:
+        build_parts(MANIFEST["parts"])
     LIBRARY.save_directory(DESTINATION)
     unreal.log(f"Kiln: drag {mesh.get_path_name()} into a level")
 
