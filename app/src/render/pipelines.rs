@@ -19,7 +19,7 @@ use super::stage;
 const SPARE_SHAPES: usize = 128;
 
 /// In the order of `Vertex` in the shader. None is wider than a position, so positions can stand in for a missing one.
-pub const STREAMS: [VertexFormat; 9] = [
+pub const STREAMS: [VertexFormat; 10] = [
     VertexFormat::Float32x3,
     VertexFormat::Float32x3,
     VertexFormat::Float32x2,
@@ -29,11 +29,14 @@ pub const STREAMS: [VertexFormat; 9] = [
     VertexFormat::Uint32,
     VertexFormat::Float32x3,
     VertexFormat::Float32x2,
+    VertexFormat::Float32x2,
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Pass {
     Shadow,
+    /// Tints what lies behind glass, before the main pass adds the glass's own light.
+    Filter,
     Main,
     /// The parts that are destroyed, faintly.
     Ghosts,
@@ -47,6 +50,7 @@ pub struct Variant {
     pub cutout: bool,
     pub blend: Option<Blend>,
     pub culls: bool,
+    pub is_glass: bool,
 }
 
 /// One shape of program, with the pipelines that have been made from it.
@@ -193,6 +197,8 @@ impl Compiled {
         let has_holes = variant.cutout || variant.blend.is_some() || self.cuts;
         let (vertex_entry, fragment_entry) = match (pass, variant.blend) {
             (Pass::Shadow, _) => ("surface_vertex", has_holes.then_some("shadow_fragment")),
+            (Pass::Filter, _) => ("surface_vertex", Some("filter_fragment")),
+            (Pass::Main, Some(Blend::Over)) if variant.is_glass => ("surface_vertex", Some("glass_fragment")),
             (Pass::Main, Some(Blend::Over)) => ("surface_vertex", Some("blended_fragment")),
             (Pass::Main, Some(Blend::Add)) => ("surface_vertex", Some("added_fragment")),
             (Pass::Main, None) => {
@@ -203,7 +209,11 @@ impl Compiled {
         };
         let over = wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING;
         let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..over.color };
+        let kept = wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Zero, ..add };
+        let tinted = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::Src, ..kept };
         let blend = match (pass, variant.blend) {
+            (Pass::Filter, _) => Some(wgpu::BlendState { color: tinted, alpha: kept }),
+            (Pass::Main, _) if variant.is_glass => Some(wgpu::BlendState { color: add, ..over }),
             (Pass::Main, Some(Blend::Add)) => Some(wgpu::BlendState { color: add, ..over }),
             (Pass::Main, Some(Blend::Over)) | (Pass::Ghosts | Pass::Wires, _) => Some(over),
             (Pass::Main, None) | (Pass::Shadow, _) => None,
@@ -229,7 +239,7 @@ impl Compiled {
                     Pass::Wires => wgpu::PrimitiveTopology::LineList,
                     _ => wgpu::PrimitiveTopology::TriangleList,
                 },
-                cull_mode: (pass == Pass::Main && variant.culls).then_some(wgpu::Face::Back),
+                cull_mode: (matches!(pass, Pass::Filter | Pass::Main) && variant.culls).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             depth_stencil: Some(stage::depth_state(blend.is_none())),

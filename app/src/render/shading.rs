@@ -10,6 +10,7 @@ use kiln_graph::value::{Buffer, Mesh};
 use kiln_shaders::lower::{Number, Program};
 
 use super::model::Geometry;
+use super::pipelines::STREAMS;
 
 /// After this many textures, which of them have been made is forgotten.
 const MOST_REMEMBERED: usize = 1024;
@@ -88,7 +89,7 @@ fn vertex_data(program: &Program, geometry: &Geometry) -> Buffer<[f32; 4]> {
 
 /// What `surface.wgsl` needs that depends on how many numbers a program reads and hands on.
 fn joints(program: &Program) -> String {
-    const FIRST_DATA: usize = 9;
+    const FIRST_DATA: usize = STREAMS.len();
     const FIRST_VARYING: usize = 7;
     let mut data = String::new();
     for row in 0..data_rows(program).max(1) {
@@ -111,7 +112,8 @@ fn joints(program: &Program) -> String {
             @builtin(position) clip: vec4f,
             @location(0) position: vec3f,
             @location(1) normal: vec3f,
-            @location(2) uv: vec2f,
+            // The two sets that the material's maps read.
+            @location(2) uv: vec4f,
             @location(3) color: vec4f,
             @location(4) tangent: vec4f,
             // A colour that replaces the material's by its alpha.

@@ -18,7 +18,7 @@ use super::Shot;
 use super::gpu::Gpu;
 use super::images::Images;
 use super::marks::Marks;
-use super::materials::{Materials, lead_map};
+use super::materials::{Materials, lead_map, uv_sets};
 use super::model::{Geometry, Model};
 use super::pipelines::{Compiled, Pass, Pipelines, STREAMS, Variant};
 use super::post::Post;
@@ -27,8 +27,9 @@ use super::shading::Shading;
 use super::sorting::Orders;
 use super::stage::Stage;
 
-/// The UVs that the material's maps read, and the first set, which layers can.
+/// The two UV sets that the material's maps read, and the first set, which layers can.
 const MAP_UV_STREAM: usize = 2;
+const SECOND_MAP_UV_STREAM: usize = 9;
 const FIRST_UV_STREAM: usize = 8;
 
 struct Buffers {
@@ -79,10 +80,12 @@ fn look_of<'a>(
 ) -> (&'a Material, Finish, Variant) {
     let material = model.mesh.materials.get(batch.material).map_or(plain, |material| material);
     let finish = shading.program.finishes[batch.material];
+    let is_glass = material.transmission > 0.0 && !material.unlit && finish.blend != Some(Blend::Add);
     let variant = Variant {
         maps: lead_map(material).is_some(),
         cutout: finish.cutoff > 0.0,
-        blend: finish.blend,
+        blend: if is_glass { Some(Blend::Over) } else { finish.blend },
+        is_glass,
         // A mesh with layers is on its way to a game, which does not draw the backs of its faces.
         culls: !finish.two_sided && !model.mesh.layers.is_empty(),
     };
@@ -103,6 +106,7 @@ impl Surfaces {
         for batch in &model.geometry.vertices.batches {
             let variant = look_of(model, shading, batch, &Material::default()).2;
             wanted.push((variant, Pass::Main));
+            wanted.extend(variant.is_glass.then_some((variant, Pass::Filter)));
             wanted.extend((variant.blend != Some(Blend::Add)).then_some((variant, Pass::Shadow)));
         }
         let compiled = self.pipelines.of(gpu, shading);
@@ -140,7 +144,8 @@ impl Surfaces {
         for batch in &geometry.vertices.batches {
             let (material, finish, variant) = look_of(model, shading, batch, &plain);
             let mut streams = buffers.streams.to_vec();
-            streams[MAP_UV_STREAM] = buffers.uvs.get(&lead_map(material).map_or(0, |map| map.uv_set)).cloned();
+            [streams[MAP_UV_STREAM], streams[SECOND_MAP_UV_STREAM]] =
+                uv_sets(material).map(|set| buffers.uvs.get(&set).cloned());
             streams[FIRST_UV_STREAM] = buffers.uvs.get(&0).cloned();
             let present =
                 streams[MAP_UV_STREAM..].iter().rev().fold(0, |bits, own| bits << 1 | u32::from(own.is_some()));
@@ -153,7 +158,7 @@ impl Surfaces {
                 range: 3 * batch.triangles.start as u32..3 * batch.triangles.end as u32,
                 distance: 0.0,
             };
-            if finish.blend == Some(Blend::Over) {
+            if variant.blend == Some(Blend::Over) {
                 let orders = buffers.orders.entry(batch.material).or_default();
                 let sorted = orders.seen_from(gpu, geometry, batch, shot.camera.eye());
                 draw.indices = sorted.indices;
@@ -203,6 +208,7 @@ impl Surfaces {
         self.buffers.trim();
         self.data.trim();
         self.marks.trim();
+        self.materials.trim();
         self.pipelines.trim();
     }
 }
@@ -235,9 +241,12 @@ impl Draws {
 
     fn draw(&self, encoder: &mut wgpu::RenderPass, pass: Pass, is_drawn: impl Fn(Option<Blend>) -> bool) {
         for draw in self.draws.iter().filter(|draw| is_drawn(draw.variant.blend)) {
-            self.bind(encoder, draw, pass);
-            encoder.set_index_buffer(draw.indices.slice(..), wgpu::IndexFormat::Uint32);
-            encoder.draw_indexed(draw.range.clone(), 0, 0..1);
+            let filter = (pass == Pass::Main && draw.variant.is_glass).then_some(Pass::Filter);
+            for pass in filter.into_iter().chain([pass]) {
+                self.bind(encoder, draw, pass);
+                encoder.set_index_buffer(draw.indices.slice(..), wgpu::IndexFormat::Uint32);
+                encoder.draw_indexed(draw.range.clone(), 0, 0..1);
+            }
         }
     }
 
@@ -266,6 +275,7 @@ fn upload(gpu: &Gpu, geometry: &Geometry) -> Buffers {
             stream(gpu, geometry.parts.as_deref()),
             stream(gpu, geometry.branches.as_deref()),
             stream(gpu, geometry.along.as_deref()),
+            None,
             None,
         ],
         uvs: geometry.uvs.iter().map(|(&set, uvs)| (set, gpu.buffer(uvs, BufferUsages::VERTEX))).collect(),

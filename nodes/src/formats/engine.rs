@@ -6,6 +6,7 @@ use kiln_graph::value::Mesh;
 use kiln_graph::{Error, Result};
 use kiln_shaders::engines::{Engine, Package};
 
+use super::engine_materials;
 use super::image::{Format, encode};
 use super::mesh::gltf::write_glb;
 use crate::choice::choice;
@@ -61,7 +62,8 @@ pub fn add_files(
     let name =
         if files.asset.is_empty() { name.to_owned() } else { format!("{name}_{}", distinct_identifier(&files.asset)) };
     let time = if cx.has_used_time() { cx.played_time() } else { 0.0 };
-    let mut package = Package::new(mesh, engine, &name, time)?;
+    let (fitted, losses) = engine_materials::fitted(mesh, engine);
+    let mut package = Package::new(&fitted, engine, &name, time)?;
     // An engine culls a mesh by its box at rest, grown by this.
     package.manifest.margin += layers::reach_of_offsets(mesh, cx.progress())? * engine.units_a_metre();
     for source in package.sources().map_err(Error::from_cause)? {
@@ -69,7 +71,7 @@ pub fn add_files(
         files.add_editable(&format!("{folder}{}", source.name), &source.text, engine_rewrites_it)?;
     }
     let Package { manifest, mesh, textures, maps, warnings, .. } = package;
-    for warning in warnings {
+    for warning in warnings.into_iter().chain(losses) {
         cx.warn(warning);
     }
     files.add(&format!("{folder}{}", manifest.mesh), || Ok(move || write_glb(&mesh)))?;

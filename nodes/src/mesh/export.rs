@@ -51,6 +51,9 @@ fn export_obj(cx: &mut Context, files: &mut FileList, name: &str) -> Result<()> 
         if (1..names::MAX_UV_SETS).any(|set| mesh.attribute(&names::uv(set)).is_some()) {
             cx.warn(format!("OBJ holds one UV set, so \"{name}\" loses the others; export a .glb to keep them"));
         }
+        for loss in obj::losses(&mesh) {
+            cx.warn(loss);
+        }
         Ok(move || Ok(obj::write(&mesh, &stem)))
     })?;
     if files.may_want(stem) {

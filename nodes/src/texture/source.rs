@@ -14,7 +14,7 @@ choice! {
 }
 
 pub fn node() -> NodeType {
-    let help = "Imports a PNG, JPEG, TGA, WebP, EXR, HDR or BMP image, and loads it again whenever it changes on disk.";
+    let help = "Imports a PNG, JPEG, TGA, WebP, EXR, HDR, BMP, TIFF or DDS image, and loads it again whenever it changes on disk.";
     NodeType::new("texture.source", "Texture Source", Category::Source, help)
         .input(
             Input::path("file", "File", image::EXTENSIONS).help("The image file. You can also drop one on the node."),

@@ -14,6 +14,7 @@ struct Variant {
     own_alpha: bool,
     cuts_out: bool,
     two_sided: bool,
+    unlit: bool,
     repeats: bool,
 }
 
@@ -24,6 +25,7 @@ impl Variant {
             own_alpha: material.own_alpha,
             cuts_out: material.cutoff > 0.0,
             two_sided: material.two_sided,
+            unlit: material.unlit,
             repeats: material.repeats,
         }
     }

@@ -113,6 +113,8 @@ pub struct Material {
     pub own_alpha: bool,
     pub blend: Blend,
     pub two_sided: bool,
+    /// Shown in its colour and emission, whatever the light.
+    pub unlit: bool,
     pub repeats: bool,
     /// The rows of the maps' transform.
     pub uv_x: [f32; 3],

@@ -153,6 +153,13 @@ impl Package {
                     material.name
                 ));
             }
+            let transforms = Vec::from_iter(material.textures().map(|map| map.transform));
+            if transforms.windows(2).any(|pair| pair[0] != pair[1]) && self.engine != Engine::Three {
+                self.warnings.push(format!(
+                    "the engine's shader tiles every map as it does the first, which \"{}\" does not",
+                    material.name
+                ));
+            }
         }
     }
 
@@ -214,6 +221,7 @@ fn described(material: &Material, finish: Finish, melts: bool) -> manifest::Mate
             Some(layer::Blend::Add) => Blend::Add,
         },
         two_sided: finish.two_sided,
+        unlit: material.unlit,
         repeats: lead.is_none_or(|map| map.wrap == [Wrap::Repeat; 2]),
         uv_x: rows.x_axis.into(),
         uv_y: rows.y_axis.into(),

@@ -42,8 +42,8 @@ fn sky(direction: vec3f) -> vec3f {
     return mix(vec3f(0.13, 0.115, 0.1), vec3f(0.3, 0.35, 0.45), direction.y * 0.5 + 0.5) + vec3f(0.16, 0.18, 0.22) * fill * fill;
 }
 
-// GGX with Lambert's diffuse.
-fn shade(position: vec3f, normal: vec3f, flat_normal: vec3f, albedo: vec3f, roughness: f32, metallic: f32, occlusion: f32) -> vec3f {
+// GGX with Lambert's diffuse. `reflectance` is the colour of the reflection, head on.
+fn shade(position: vec3f, normal: vec3f, flat_normal: vec3f, diffuse: vec3f, reflectance: vec3f, roughness: f32, metallic: f32, occlusion: f32) -> vec3f {
     let to_eye = normalize(frame.eye - position);
     let halfway = normalize(to_eye + frame.to_sun);
     let facing_sun = saturate(dot(normal, frame.to_sun));
@@ -52,9 +52,7 @@ fn shade(position: vec3f, normal: vec3f, flat_normal: vec3f, albedo: vec3f, roug
     let along = saturate(dot(normal, halfway));
     let peak = alpha / (along * along * (alpha * alpha - 1.0) + 1.0);
     let visible = 0.5 / mix(2.0 * facing_sun * facing_eye, facing_sun + facing_eye, alpha);
-    let reflectance = mix(vec3f(0.04), albedo, metallic);
     let fresnel = mix(reflectance, vec3f(1.0), pow(1.0 - saturate(dot(halfway, to_eye)), 5.0));
-    let diffuse = albedo * (1.0 - metallic);
 
     let sun = vec3f(1.0, 0.94, 0.84) * 1.05 * facing_sun * sunlight(position, flat_normal);
     let grazing = (1.0 - 0.6 * alpha * (1.0 - metallic)) * mix(reflectance, max(vec3f(1.0 - roughness), reflectance), pow(1.0 - min(facing_eye, 1.0), 5.0));

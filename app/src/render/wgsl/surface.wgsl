@@ -10,6 +10,15 @@ const HAS_TANGENT: u32 = 4u;
 const HAS_PART: u32 = 8u;
 const HAS_BRANCH: u32 = 16u;
 const HAS_FIRST_UV: u32 = 64u;
+const HAS_SECOND_UV: u32 = 128u;
+
+// The indices of `material.places`.
+const BASE_COLOR_MAP: u32 = 0u;
+const METALLIC_ROUGHNESS_MAP: u32 = 1u;
+const NORMAL_MAP: u32 = 2u;
+const EMISSIVE_MAP: u32 = 3u;
+const OCCLUSION_MAP: u32 = 4u;
+const TRANSMISSION_MAP: u32 = 5u;
 
 // The values of `marks.paint`, in the order of `Paint`.
 const PAINT_MATERIAL: u32 = 0u;
@@ -37,27 +46,38 @@ struct Branch {
     thickness: f32,
 }
 
+struct Place {
+    uv_x: vec3f,
+    is_on_second_uv: u32,
+    uv_y: vec3f,
+}
+
 struct Material {
     base_color: vec4f,
     emissive: vec3f,
     cutoff: f32,
-    uv_x: vec3f,
     roughness: f32,
-    uv_y: vec3f,
     metallic: f32,
+    occlusion_strength: f32,
+    transmission: f32,
     normal_strength: f32,
     present: u32,
     has_own_alpha: u32,
     is_thin: u32,
+    reflectance: f32,
+    is_unlit: u32,
+    places: array<Place, 6>,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
 @group(1) @binding(1) var map_sampler: sampler;
-@group(1) @binding(2) var base_color_map: texture_2d<f32>;
-@group(1) @binding(3) var metallic_roughness_map: texture_2d<f32>;
-@group(1) @binding(4) var normal_map: texture_2d<f32>;
-@group(1) @binding(5) var emissive_map: texture_2d<f32>;
-@group(1) @binding(6) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(2) var occlusion_sampler: sampler;
+@group(1) @binding(3) var base_color_map: texture_2d<f32>;
+@group(1) @binding(4) var metallic_roughness_map: texture_2d<f32>;
+@group(1) @binding(5) var normal_map: texture_2d<f32>;
+@group(1) @binding(6) var emissive_map: texture_2d<f32>;
+@group(1) @binding(7) var occlusion_map: texture_2d<f32>;
+@group(1) @binding(8) var transmission_map: texture_2d<f32>;
 
 // Not a uniform: Mesa 22's software driver crashes on a branch that depends on a fourth uniform buffer.
 @group(2) @binding(0) var<storage, read> marks: Marks;
@@ -76,6 +96,7 @@ struct Vertex {
     // `curve_u`, the distance along a leaf, and the bend weight of Hierarchy Decode or else -1.
     @location(7) along: vec3f,
     @location(8) first_uv: vec2f,
+    @location(9) second_uv: vec2f,
 }
 
 fn has(stream: u32) -> bool {
@@ -115,7 +136,7 @@ fn place(in: Vertex, data: Data) -> Point {
     out.position = select(moved.position, in.position, is_still);
     out.normal = select(moved.normal, in.normal, is_still);
     out.tangent = select(vec4f(moved.tangent, tangent.w), tangent, is_still);
-    out.uv = select(vec2f(0.0), in.uv, has(HAS_UV));
+    out.uv = vec4f(select(vec2f(0.0), in.uv, has(HAS_UV)), select(vec2f(0.0), in.second_uv, has(HAS_SECOND_UV)));
     out.color = select(vec4f(1.0), in.color, has(HAS_COLOR));
     let part = select(0xffffffffu, in.part, has(HAS_PART));
     out.state = vec2f(moved.health, f32(part >= marks.lit_parts.x && part < marks.lit_parts.y));
@@ -174,14 +195,16 @@ fn ghost_fragment(in: Point, @builtin(front_facing) is_front: bool) -> @location
     return vec4f(mix(vec3f(0.25, 0.55, 1.0), vec3f(2.0, 0.8, 0.2), in.state.y), 1.0) * (0.025 + 0.07 * rim * rim + 0.2 * in.state.y) * f32(is_front);
 }
 
-fn map_uv(uv: vec2f) -> vec2f {
-    return vec2f(dot(material.uv_x, vec3f(uv, 1.0)), dot(material.uv_y, vec3f(uv, 1.0)));
+fn map_uv(in: Point, map: u32) -> vec2f {
+    let own = material.places[map];
+    let uv = vec3f(select(in.uv.xy, in.uv.zw, own.is_on_second_uv != 0u), 1.0);
+    return vec2f(dot(own.uv_x, uv), dot(own.uv_y, uv));
 }
 
 fn base_color_at(in: Point) -> vec4f {
     var color = material.base_color * saturate(in.color);
     if MAPS {
-        let uv = map_uv(in.uv);
+        let uv = map_uv(in, BASE_COLOR_MAP);
         color *= textureSample(base_color_map, map_sampler, uv);
         // Mips thin out cut-out leaves; this gives the cover back.
         let texels = fwidth(uv * vec2f(textureDimensions(base_color_map)));
@@ -190,11 +213,23 @@ fn base_color_at(in: Point) -> vec4f {
     return color;
 }
 
+// The share of light that passes through as through glass, before the surface tints it.
+fn clearness(in: Point, surface: KilnSurface) -> f32 {
+    var transmission = material.transmission;
+    if MAPS {
+        transmission *= textureSample(transmission_map, map_sampler, map_uv(in, TRANSMISSION_MAP)).r;
+    }
+    // Nothing here blurs what lies behind, so rough glass turns milky instead. The clearest keeps enough to show its map.
+    let milkiness = mix(0.08, 0.6, saturate(surface.roughness * surface.roughness));
+    return saturate(transmission) * (1.0 - milkiness) * (1.0 - in.paint.a);
+}
+
 @fragment
 fn shadow_fragment(in: Point) {
     let base = base_color_at(in);
     let surface = layered(in, base);
-    if base.a < material.cutoff || surface.kept < 0.5 || surface.alpha < 0.5 {
+    let cover = surface.alpha * (1.0 - clearness(in, surface) * (1.0 - surface.metallic));
+    if base.a < material.cutoff || surface.kept < 0.5 || cover < 0.5 {
         discard;
     }
 }
@@ -218,11 +253,11 @@ fn layered(in: Point, base: vec4f) -> KilnSurface {
     let alpha = select(1.0, base.a, material.has_own_alpha != 0u);
     var surface = KilnSurface(base.rgb, material.emissive, material.roughness, material.metallic, alpha, smooth_normal, 1.0);
     if MAPS {
-        let uv = map_uv(in.uv);
-        let finish = textureSample(metallic_roughness_map, map_sampler, uv);
+        let finish = textureSample(metallic_roughness_map, map_sampler, map_uv(in, METALLIC_ROUGHNESS_MAP));
         surface.roughness *= finish.g;
         surface.metallic *= finish.b;
-        surface.emission *= textureSample(emissive_map, map_sampler, uv).rgb;
+        surface.emission *= textureSample(emissive_map, map_sampler, map_uv(in, EMISSIVE_MAP)).rgb;
+        let uv = map_uv(in, NORMAL_MAP);
         let slope = textureSample(normal_map, map_sampler, uv).xyz * 2.0 - 1.0;
         let gradients = uv_gradients(in.position, smooth_normal, uv);
         // Green points up the image, where V falls.
@@ -237,10 +272,13 @@ fn layered(in: Point, base: vec4f) -> KilnSurface {
 
 // The light that leaves a pixel, and its alpha.
 fn surface_light(in: Point, base: vec4f, is_front: bool) -> vec4f {
-    let surface = layered(in, base);
+    return lit(in, layered(in, base), 0.0, is_front);
+}
+
+fn lit(in: Point, surface: KilnSurface, clear: f32, is_front: bool) -> vec4f {
     var occlusion = 1.0;
     if MAPS {
-        occlusion = textureSample(occlusion_map, map_sampler, map_uv(in.uv)).r;
+        occlusion = mix(1.0, textureSample(occlusion_map, occlusion_sampler, map_uv(in, OCCLUSION_MAP)).r, material.occlusion_strength);
     }
     if CUTS && surface.kept < 0.5 {
         discard;
@@ -250,6 +288,9 @@ fn surface_light(in: Point, base: vec4f, is_front: bool) -> vec4f {
     let metallic = surface.metallic * (1.0 - in.paint.a);
     var roughness = mix(surface.roughness, 0.7, in.paint.a);
     var emission = min(surface.emission, vec3f(1e4)) * (1.0 - in.paint.a) + vec3f(0.75, 0.24, 0.03) * in.state.y;
+    if material.is_unlit != 0u && in.paint.a == 0.0 {
+        return vec4f(albedo + emission, saturate(surface.alpha));
+    }
     var side = select(-1.0, 1.0, is_front);
     if material.is_thin != 0u {
         // Light comes through a leaf, so both its sides are shaded as the one toward the sun is.
@@ -257,7 +298,9 @@ fn surface_light(in: Point, base: vec4f, is_front: bool) -> vec4f {
         emission += albedo * 0.16;
         roughness = max(roughness, 0.8);
     }
-    let light = shade(in.position, surface.normal * side, smooth_normal * side, albedo, roughness, metallic, occlusion);
+    let diffuse = albedo * (1.0 - metallic) * (1.0 - clear);
+    let reflectance = mix(vec3f(material.reflectance), albedo, metallic);
+    let light = shade(in.position, surface.normal * side, smooth_normal * side, diffuse, reflectance, roughness, metallic, occlusion);
     return vec4f(light + emission, saturate(surface.alpha));
 }
 
@@ -275,6 +318,36 @@ fn premultiplied(in: Point, is_front: bool) -> vec4f {
 @fragment
 fn blended_fragment(in: Point, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     return premultiplied(in, is_front);
+}
+
+// The share of each colour behind a pane that reaches the eye. Where alpha says that there is no pane, all does.
+fn passing(in: Point, surface: KilnSurface, clear: f32, cover: f32) -> vec3f {
+    let facing = saturate(abs(dot(surface.normal, normalize(frame.eye - in.position))));
+    let reflected = mix(material.reflectance, 1.0, pow(1.0 - facing, 5.0));
+    return mix(vec3f(1.0), saturate(surface.color) * clear * saturate(1.0 - surface.metallic) * (1.0 - reflected), cover);
+}
+
+fn glass_cover(base: vec4f, surface: KilnSurface) -> f32 {
+    return select(saturate(surface.alpha), 0.0, base.a < material.cutoff || surface.kept < 0.5);
+}
+
+@fragment
+fn filter_fragment(in: Point) -> @location(0) vec4f {
+    let base = base_color_at(in);
+    let surface = layered(in, base);
+    return vec4f(passing(in, surface, clearness(in, surface), glass_cover(base, surface)), 1.0);
+}
+
+// Added to what `filter_fragment` has left. Its alpha covers the backdrop, by what it holds back or else by its light.
+@fragment
+fn glass_fragment(in: Point, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let base = base_color_at(in);
+    let surface = layered(in, base);
+    let clear = clearness(in, surface);
+    let cover = glass_cover(base, surface);
+    let light = lit(in, surface, clear, is_front).rgb * cover;
+    let held_back = 1.0 - dot(passing(in, surface, clear, cover), vec3f(1.0 / 3.0));
+    return vec4f(light, saturate(max(held_back, 2.0 * max(light.r, max(light.g, light.b)))));
 }
 
 // It hides nothing behind it, but its alpha must say that there is light over the backdrop.

@@ -1,8 +1,10 @@
 //! Image files.
 
+mod dds;
 mod exr;
 mod png;
 mod read;
+mod tiff;
 mod write;
 
 pub use read::{EXTENSIONS, decode, load};

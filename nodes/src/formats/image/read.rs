@@ -9,7 +9,7 @@ use kiln_graph::eval::files::Sources;
 use kiln_graph::value::{Image, Pixels, Role};
 use kiln_graph::{Error, Result, fail};
 
-pub const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "tga", "webp", "exr", "hdr", "bmp"];
+pub const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "tga", "webp", "exr", "hdr", "bmp", "tif", "tiff", "dds"];
 
 pub fn load(sources: &mut dyn Sources, path: &Path, role: Role) -> Result<Image> {
     let decoded = sources.read(path).and_then(|bytes| decode(&bytes, &crate::formats::extension(path), role));
@@ -21,15 +21,26 @@ pub fn decode(bytes: &[u8], extension: &str, role: Role) -> Result<Image> {
     let format = match image::guess_format(bytes) {
         _ if bytes.is_empty() => fail!("the file is empty"),
         Ok(ImageFormat::OpenExr) => return contain_damage(|| super::exr::decode(bytes, role)),
+        Ok(ImageFormat::Dds) => return contain_damage(|| super::dds::decode(bytes, role)),
         Ok(format) if format.reading_enabled() => format,
         _ if extension == "tga" => ImageFormat::Tga,
         _ if bytes.starts_with(b"#?") => ImageFormat::Hdr,
-        _ => fail!("not an image that Kiln reads (PNG, JPEG, TGA, WebP, EXR, HDR or BMP)"),
+        _ => fail!("not an image that Kiln reads (PNG, JPEG, TGA, WebP, EXR, HDR, BMP, TIFF or DDS)"),
     };
+    if format == ImageFormat::Tiff
+        && let Some(grey) = contain_damage(|| super::tiff::decode_grey(bytes, role))?
+    {
+        return Ok(grey);
+    }
     if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
         fail!("the JPEG is cut off");
     }
-    let damaged = |error: image::ImageError| Error::Failed(format!("the image is damaged or cut off ({error})"));
+    let damaged = |error: image::ImageError| match error {
+        image::ImageError::Unsupported(error) => {
+            Error::Failed(format!("Kiln does not read this kind of image ({error})"))
+        }
+        error => Error::Failed(format!("the image is damaged or cut off ({error})")),
+    };
     contain_damage(|| {
         let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
         reader.no_limits();

@@ -3,35 +3,42 @@
 mod fbx;
 pub mod gltf;
 pub mod obj;
+mod scene;
+pub(crate) mod surface;
 mod textures;
 mod usd;
 
 use std::path::Path;
 
-use glam::{DMat4, Vec3};
+use glam::Vec3;
 use kiln_graph::error::{contain_damage, contain_panic};
 use kiln_graph::eval::files::Sources;
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::{Result, fail};
 
-use crate::geometry::join::join;
-use crate::geometry::placing::{map_attribute, transformed};
+use crate::geometry::placing::map_attribute;
+pub use scene::{Keep, Selection};
 
 pub const EXTENSIONS: &[&str] = &["obj", "gltf", "glb", "fbx", "usd", "usda", "usdc", "usdz"];
 
+/// Reads what the author's tool shows.
 pub fn load(sources: &mut dyn Sources, path: &Path) -> Result<Mesh> {
+    load_selection(sources, path, &Selection::default())
+}
+
+pub fn load_selection(sources: &mut dyn Sources, path: &Path, selection: &Selection) -> Result<Mesh> {
     let read = || {
         let bytes = sources.read(path)?;
         let mesh = match crate::formats::extension(path).as_str() {
             _ if bytes.is_empty() => fail!("the file is empty"),
             _ if bytes.starts_with(b"version https://git-lfs") => fail!("it is a Git LFS pointer; run `git lfs pull`"),
-            _ if bytes.starts_with(b"glTF") => gltf::read(sources, path, &bytes)?,
-            _ if bytes.starts_with(b"Kaydara FBX") => fbx::read(sources, path, &bytes)?,
-            "obj" => obj::read(sources, path, &bytes)?,
-            "gltf" | "glb" => gltf::read(sources, path, &bytes)?,
-            "fbx" => fbx::read(sources, path, &bytes)?,
-            "usd" | "usda" | "usdc" | "usdz" => contain_damage(|| usd::read(sources, path, bytes))?,
+            _ if bytes.starts_with(b"glTF") => gltf::read(sources, path, &bytes, selection)?,
+            _ if bytes.starts_with(b"Kaydara FBX") => fbx::read(sources, path, &bytes, selection)?,
+            "obj" => obj::read(sources, path, &bytes, selection)?,
+            "gltf" | "glb" => gltf::read(sources, path, &bytes, selection)?,
+            "fbx" => fbx::read(sources, path, &bytes, selection)?,
+            "usd" | "usda" | "usdc" | "usdz" => contain_damage(|| usd::read(sources, path, bytes, selection))?,
             _ => fail!("not a mesh that Kiln reads (OBJ, glTF, GLB, FBX or USD)"),
         };
         checked(Mesh { placement: Default::default(), ..mesh })
@@ -69,33 +76,6 @@ fn checked(mut mesh: Mesh) -> Result<Mesh> {
         map_attribute(&mut mesh, names::NORMAL, |_, normal: Vec3| normal.normalize());
     }
     Ok(mesh)
-}
-
-/// The placed objects of a file. Each instance is one.
-#[derive(Default)]
-struct Scene {
-    objects: Vec<Mesh>,
-    faces: u128,
-}
-
-impl Scene {
-    fn place(&mut self, name: &str, mesh: &Mesh, transform: DMat4) -> Result<()> {
-        self.faces += mesh.faces.len() as u128;
-        Mesh::check_face_count(self.faces)?;
-        if !mesh.faces.is_empty() {
-            let mut placed = transformed(mesh, glam::Affine3A::from_mat4(transform.as_mat4()));
-            placed.set(
-                names::OBJECT,
-                Attribute::labelled(Domain::Face, vec![0; mesh.faces.len()], vec![name.to_owned()].into()),
-            );
-            self.objects.push(placed);
-        }
-        Ok(())
-    }
-
-    fn joined(&self) -> Result<Mesh> {
-        join(&self.objects.iter().collect::<Vec<_>>())
-    }
 }
 
 /// Stores creases and sharp corners. Sharpness is clamped to 10, which never softens.

@@ -1,13 +1,13 @@
-//! Finds the files that a mesh names, wherever they have ended up, and turns them into a material's maps.
+//! Finds the files that a mesh names, wherever they have ended up, and decodes its textures.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use glam::Vec4;
+use kiln_graph::Result;
 use kiln_graph::eval::files::Sources;
-use kiln_graph::value::{Alpha, Buffer, Image, Material, Role, Texture, unit_to_byte};
-use rayon::prelude::*;
+use kiln_graph::value::{Buffer, Image, Material, Role, Texture};
 
+use super::surface::{Losses, Surface};
 use crate::formats::{extension, image};
 
 const TEXTURE_FOLDERS: [&str; 7] = ["textures", "texture", "tex", "maps", "images", "../textures", ".."];
@@ -61,105 +61,80 @@ pub fn find(
 pub struct Textures<'s> {
     pub sources: &'s mut dyn Sources,
     known: HashMap<String, Option<Texture>>,
+    pub losses: Losses,
+}
+
+fn decoded(bytes: Vec<u8>, extension: &str) -> Result<Texture> {
+    let image = image::decode(&bytes, extension, Role::Data)?;
+    let is_portable = bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8\xFF");
+    Ok(Texture { file: is_portable.then(|| Buffer::from(bytes)), ..image.into() })
+}
+
+/// A readable image beside `path` whose name differs only in its ending, as one that was exported from a PSD does.
+fn twin_of(sources: &mut dyn Sources, path: &Path) -> Option<(String, Texture)> {
+    let stem_of = |name: &Path| name.file_stem().map(|stem| stem.to_string_lossy().to_lowercase());
+    let mut twins = sources.list(path.parent()?);
+    twins.retain(|name| stem_of(Path::new(name)) == stem_of(path) && extension(name) != extension(path));
+    for ending in image::EXTENSIONS {
+        for name in twins.iter().filter(|name| extension(name) == *ending) {
+            if let Ok(texture) = sources.read(&path.with_file_name(name)).and_then(|bytes| decoded(bytes, ending)) {
+                return Some((name.clone(), texture));
+            }
+        }
+    }
+    None
 }
 
 impl<'s> Textures<'s> {
     pub fn new(sources: &'s mut dyn Sources) -> Self {
-        Self { sources, known: HashMap::new() }
+        Self { sources, known: HashMap::new(), losses: Losses::default() }
     }
 
     /// Takes the first of `spellings` that leads to a file.
     pub fn open(&mut self, folder: &Path, spellings: &[&str], role: Role) -> Option<Texture> {
         let spellings: Vec<&str> = spellings.iter().copied().filter(|path| !path.is_empty()).collect();
-        self.get(spellings.first()?, role, |sources| {
+        let name = *spellings.first()?;
+        // Two material files in different folders can use one name for different images.
+        self.remembered(&folder.join(name).to_string_lossy(), name, role, |sources| {
             let found = spellings.iter().find_map(|written| find(sources, folder, written, image::EXTENSIONS));
-            found.map(|(path, bytes)| (extension(path), bytes))
+            let (path, bytes) = found.ok_or("it was not found")?;
+            decoded(bytes, &extension(&path)).or_else(|error| {
+                let (twin, texture) = twin_of(sources, &path).ok_or(error)?;
+                sources.warn(format!("Kiln cannot read the texture \"{name}\", and uses \"{twin}\" beside it"));
+                Ok(texture)
+            })
         })
     }
 
     /// `read` gives the extension and the bytes, and is called only for a `name` that is new.
-    pub fn get(
+    pub fn get(&mut self, name: &str, role: Role, read: impl FnOnce() -> Option<(String, Vec<u8>)>) -> Option<Texture> {
+        self.remembered(name, name, role, |_| {
+            let (extension, bytes) = read().ok_or("it was not found")?;
+            decoded(bytes, &extension)
+        })
+    }
+
+    fn remembered(
         &mut self,
+        key: &str,
         name: &str,
         role: Role,
-        read: impl FnOnce(&mut dyn Sources) -> Option<(String, Vec<u8>)>,
+        load: impl FnOnce(&mut dyn Sources) -> Result<Texture>,
     ) -> Option<Texture> {
-        let texture = self.known.entry(name.to_owned()).or_insert_with(|| {
-            let decoded = read(self.sources).ok_or("it was not found".into()).and_then(|(extension, bytes)| {
-                let image = image::decode(&bytes, &extension, role)?;
-                let is_portable = bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8\xFF");
-                Ok(Texture { file: is_portable.then(|| Buffer::from(bytes)), ..image.into() })
-            });
-            decoded
-                .inspect_err(|error: &kiln_graph::Error| {
-                    self.sources.warn(format!("the texture \"{name}\" is left out: {error}"))
-                })
-                .ok()
+        let texture = self.known.entry(key.to_owned()).or_insert_with(|| {
+            let loaded = load(self.sources);
+            loaded.inspect_err(|error| self.sources.warn(format!("the texture \"{name}\" is left out: {error}"))).ok()
         });
         texture.clone().map(|texture| Texture { image: Image { role, ..texture.image }, ..texture })
     }
-}
 
-/// A map that holds one number, and the channel that it is in.
-pub type Channel = Option<(Texture, usize)>;
-
-/// A new texture like `like`, from its own stored texels and their UVs.
-fn repainted(like: &Texture, paint: impl Fn(Vec4, glam::Vec2) -> Vec4 + Sync) -> Texture {
-    let Image { width, height, role, .. } = like.image;
-    let uv = |index: usize| {
-        (glam::vec2((index % width) as f32, (index / width) as f32) + 0.5) / glam::vec2(width as f32, height as f32)
-    };
-    let texels = (0..width * height)
-        .into_par_iter()
-        .map(|index| paint(like.image.encoded(index), uv(index)).to_array().map(unit_to_byte));
-    Texture {
-        image: Image::from_bytes(width, height, role, texels.collect::<Vec<_>>().into_flattened()),
-        file: None,
-        ..like.clone()
+    pub fn pack(&mut self, surface: Surface, name: &str) -> Material {
+        surface.packed(name, &mut self.losses)
     }
-}
 
-fn value_at(map: &Channel, uv: glam::Vec2) -> f32 {
-    map.as_ref().map_or(1.0, |(texture, channel)| texture.image.stored(texture.image.index_at(uv))[*channel])
-}
-
-pub fn has_holes(image: &Image) -> bool {
-    image.channels == 4 && (0..image.texel_count()).into_par_iter().any(|index| image.stored(index).w < 0.5)
-}
-
-/// An opacity map holds its values in alpha if it has any there, and else as grey.
-pub fn opacity_channel(texture: Texture) -> (Texture, usize) {
-    let channel = if has_holes(&texture.image) { 3 } else { 0 };
-    (texture, channel)
-}
-
-/// Packs the separate maps of older formats as glTF does, and decides how alpha is used.
-pub fn pack_maps(material: &mut Material, opacity: Channel, roughness: Channel, metallic: Channel) {
-    if let Some((mask, channel)) = &opacity {
-        material.base_color_map = Some(match &material.base_color_map {
-            Some(base) if base.image.id() == mask.image.id() && (*channel == 3 || base.image.channels != 1) => {
-                base.clone()
-            }
-            Some(base) => repainted(base, |color, uv| color.with_w(value_at(&opacity, uv))),
-            None => repainted(mask, |_, uv| Vec4::ONE.with_w(value_at(&opacity, uv))),
-        });
+    pub fn warn_of_losses(self) {
+        for warning in self.losses.warnings("Kiln") {
+            self.sources.warn(warning);
+        }
     }
-    if let Some((like, _)) = roughness.as_ref().or(metallic.as_ref()) {
-        material.metallic_roughness_map =
-            Some(repainted(like, |_, uv| Vec4::new(1.0, value_at(&roughness, uv), value_at(&metallic, uv), 1.0)));
-        material.roughness = if roughness.is_some() { 1.0 } else { material.roughness };
-        material.metallic = if metallic.is_some() { 1.0 } else { material.metallic };
-    }
-    if material.base_color_map.as_ref().is_some_and(|base| has_holes(&base.image)) {
-        (material.alpha, material.two_sided, material.base_color.w) = (Alpha::Cutout(0.5), true, 1.0);
-    } else if material.base_color.w < 1.0 {
-        material.alpha = Alpha::Blend;
-    }
-}
-
-/// Older formats put normal maps and height maps in the same slot. A normal map is mostly blue.
-pub fn is_normal_map(texture: &Texture) -> bool {
-    let texels = (0..texture.image.texel_count()).step_by(texture.image.texel_count() / 256 + 1);
-    let sum: Vec4 = texels.map(|index| texture.image.stored(index)).sum();
-    sum.z > 1.3 * sum.x.max(sum.y)
 }

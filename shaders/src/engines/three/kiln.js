@@ -42,14 +42,20 @@ function patch(material, uniforms) {
 
     const fragment = after(program.fragmentShader, "common", shader.functions + shader.pixelFunctions);
     const castsShadow = material.isMeshDepthMaterial || material.isMeshDistanceMaterial;
-    program.fragmentShader = castsShadow ? after(fragment, "alphatest_fragment", shader.cut) : after(fragment, "emissivemap_fragment", shader.shade);
+    program.fragmentShader = castsShadow ? after(fragment, "alphatest_fragment", shader.cut) : after(after(fragment, "emissivemap_fragment", shader.shade), "aomap_fragment", shader.light);
   };
   return material;
 }
 
+/** The layers need the standard material's shader, so that stands in for a basic one. */
+function unlit(imported) {
+  const material = THREE.Material.prototype.copy.call(new THREE.MeshStandardMaterial(), imported);
+  return Object.assign(material, { color: imported.color, map: imported.map, defines: { ...material.defines, KILN_UNLIT: "" } });
+}
+
 /** The imported material, drawn as the effect's layers ask. */
 function finished(imported, look) {
-  const material = imported.clone();
+  const material = look.unlit ? unlit(imported) : imported.clone();
   if (look.two_sided) material.side = THREE.DoubleSide;
   if (look.blend !== "opaque") Object.assign(material, { transparent: true, depthWrite: false });
   if (look.blend === "add") material.blending = THREE.AdditiveBlending;

@@ -29,7 +29,7 @@ public class KilnEffect : MonoBehaviour
     public class Look
     {
         public string blend;
-        public bool own_alpha, two_sided;
+        public bool own_alpha, two_sided, unlit;
         public float roughness, metallic, cutoff, normal_strength;
         public float[] emissive, uv_x, uv_y;
     }
@@ -312,6 +312,7 @@ public class KilnEffect : MonoBehaviour
         material.SetVector("kiln_finish", new Vector3(look.roughness, look.metallic, look.cutoff));
         material.SetFloat("kiln_normal_strength", look.normal_strength);
         material.SetFloat("kiln_own_alpha", look.own_alpha ? 1 : 0);
+        material.SetFloat("kiln_unlit", look.unlit ? 1 : 0);
         material.SetVector("kiln_uv_x", At(look.uv_x));
         material.SetVector("kiln_uv_y", At(look.uv_y));
         material.SetFloat("_Cull", (int)(look.two_sided ? CullMode.Off : CullMode.Back));

@@ -216,6 +216,7 @@ def look_inputs(graph: Graph, uv: Pin, all_maps: list[Maps]) -> dict[str, Pin]:
         "base": graph.product(base, graph.vector("base_color", [1, 1, 1]), painted),
         "alpha": graph.product((base[0], "A"), graph.number("alpha", 1.0), (painted[0], "A")),
         "own_alpha": graph.number("own_alpha", 0.0),
+        "kiln_unlit": graph.number("kiln_unlit", 0.0),
         "kiln_cutoff": graph.number("kiln_cutoff", 0.0),
         "emissive": graph.product(glow, graph.vector("emissive", [0, 0, 0])),
         "roughness": graph.number("roughness", 0.7),
@@ -307,6 +308,7 @@ def build_instance(material: Any, slot: int, look: dict[str, Any], maps: Maps) -
     EDITING.set_material_instance_parent(instance, material)
     numbers = {name: look[name] for name in ("alpha", "own_alpha", "roughness", "metallic", "normal_strength")}
     numbers["kiln_cutoff"] = look["cutoff"]
+    numbers["kiln_unlit"] = look["unlit"]
     numbers |= {f"{name}_weight": name in maps for name in LINEAR_MAPS}
     for name, number in numbers.items():
         EDITING.set_material_instance_scalar_parameter_value(instance, name, float(number))

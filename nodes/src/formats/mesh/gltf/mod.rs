@@ -1,7 +1,9 @@
 //! glTF and GLB. The `gltf` crate checks the structure; the data is read here, since it may be quantized or compressed.
 
 mod data;
+mod document;
 mod materials;
+mod nodes;
 mod read;
 mod write;
 mod write_materials;

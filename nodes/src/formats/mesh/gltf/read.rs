@@ -1,137 +1,102 @@
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
-use std::sync::Arc;
 
 use glam::{DMat4, Mat4, Quat, Vec3};
-use gltf::json::validation::Validate;
 use gltf::mesh::Mode;
-use gltf::{Accessor, Document, Semantic};
-use kiln_graph::eval::files::{Sources, decode_text};
+use gltf::{Accessor, Semantic};
+use kiln_graph::eval::files::Sources;
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, Values, names};
-use kiln_graph::value::{Material, Mesh};
+use kiln_graph::value::{Json, Mesh};
 use kiln_graph::{Error, Result, fail};
 
 use super::data::{Views, normalized};
-use super::materials;
-use crate::formats::mesh::Scene;
+use super::document::File;
+use super::materials::Materials;
+use super::nodes;
+use crate::formats::mesh::Selection;
+use crate::formats::mesh::scene::deform::{blended, reshaped, skinned};
+use crate::formats::mesh::scene::{Object, Scene, Standing};
 use crate::geometry::join::join;
-use crate::geometry::placing::map_attribute;
 
 const DRACO: &str = "KHR_draco_mesh_compression";
 
 struct Reader<'a> {
-    document: &'a Document,
-    views: Views,
-    materials: Vec<Arc<Material>>,
+    file: &'a File,
+    views: &'a Views,
+    materials: Materials<'a>,
 }
 
-pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8]) -> Result<Mesh> {
-    let (document, blob) = parse(bytes)?;
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let views = Views::load(sources, folder, &document, blob)?;
-    let reader = Reader { materials: materials::read(sources, folder, &document, &views), document: &document, views };
+/// How one node deforms its mesh.
+struct Pose<'a> {
+    weights: &'a [f32],
+    joints: Option<Vec<Mat4>>,
+}
+
+pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8], selection: &Selection) -> Result<Mesh> {
+    let (file, blob) = File::parse(bytes)?;
+    let unknown = file.unknown_required_extensions();
+    let mesh = read_scene(sources, path, &file, blob, selection);
+    if unknown.is_empty() {
+        return mesh;
+    }
+    let lack = format!("it requires {}, which Kiln does not know", unknown.join(" and "));
+    match mesh {
+        Ok(mesh) if !mesh.faces.is_empty() => {
+            sources.warn(format!("the file may be misread: {lack}"));
+            Ok(mesh)
+        }
+        Ok(_) => Err(lack.into()),
+        Err(error) => Err(error.at(lack)),
+    }
+}
+
+fn read_scene(
+    sources: &mut dyn Sources,
+    path: &Path,
+    file: &File,
+    blob: Option<Vec<u8>>,
+    selection: &Selection,
+) -> Result<Mesh> {
+    let (document, folder) = (&file.document, path.parent().unwrap_or(Path::new("")));
+    let views = Views::load(sources, folder, document, blob)?;
     if document.meshes().flat_map(|mesh| mesh.primitives()).any(|primitive| !has_faces(&primitive)) {
         sources.warn("points and lines are left out".into());
     }
+    let layout = nodes::lay_out(document, selection, sources)?;
+    let placed = selection.choose(layout.objects, sources)?;
+    // A file with no nodes is a library of meshes.
+    let unplaced = document.meshes().filter(|_| document.nodes().len() == 0).map(|mesh| {
+        let name = mesh.name().unwrap_or("mesh");
+        Object { name: name.to_owned(), standing: Standing::default().named(name), source: mesh }
+    });
+    let unplaced = selection.choose(unplaced.collect(), sources)?;
 
-    let placed = placed_nodes(&document)?;
-    let mut scene = Scene::default();
-    let mut shared: HashMap<usize, Mesh> = HashMap::new();
-    for (node, transform) in document.nodes().filter_map(|node| Some((node.clone(), placed[node.index()]?))) {
+    let mut reader = Reader { file, views: &views, materials: Materials::new(sources, folder, file, &views) };
+    let (mut scene, mut shared) = (Scene::default(), HashMap::new());
+    for Object { name, source: node, .. } in placed {
         let Some(source) = node.mesh() else { continue };
-        let name = node
-            .name()
-            .filter(|name| !name.is_empty())
-            .or(source.name())
-            .map_or_else(|| format!("node_{}", node.index()), str::to_owned);
         let mut place = || {
+            let weights = node.weights().or(source.weights()).unwrap_or_default();
             if let Some(skin) = node.skin() {
-                return scene.place(
-                    &name,
-                    &reader.mesh(&source, Some(&reader.joints(&skin, &placed)?))?,
-                    DMat4::IDENTITY,
-                );
+                let pose = Pose { weights, joints: Some(reader.joints(&skin, &layout.transforms)?) };
+                return scene.place(&name, &reader.mesh(&source, &pose)?, DMat4::IDENTITY);
             }
-            let mesh = match shared.entry(source.index()) {
+            let mesh = match shared.entry((source.index(), bytemuck::cast_slice::<f32, u32>(weights).to_vec())) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(slot) => slot.insert(reader.mesh(&source, None)?),
+                Entry::Vacant(slot) => slot.insert(reader.mesh(&source, &Pose { weights, joints: None })?),
             };
-            reader
-                .instances(&node)?
-                .into_iter()
-                .try_for_each(|instance| scene.place(&name, mesh, transform * instance.as_dmat4()))
+            let transform = layout.transforms[node.index()];
+            let instances = reader.instances(&node)?;
+            instances.into_iter().try_for_each(|instance| scene.place(&name, mesh, transform * instance.as_dmat4()))
         };
         place().map_err(|error| error.at(format_args!("object \"{name}\"")))?;
     }
-    if document.nodes().len() == 0 {
-        document.meshes().try_for_each(|mesh| {
-            scene.place(mesh.name().unwrap_or("mesh"), &reader.mesh(&mesh, None)?, DMat4::IDENTITY)
-        })?;
+    for Object { name, source, .. } in unplaced {
+        let pose = Pose { weights: source.weights().unwrap_or_default(), joints: None };
+        scene.place(&name, &reader.mesh(&source, &pose)?, DMat4::IDENTITY)?;
     }
+    reader.materials.warn_of_losses();
     scene.joined()
-}
-
-fn parse(bytes: &[u8]) -> Result<(Document, Option<Vec<u8>>)> {
-    let (text, blob) = match bytes {
-        [b'g', b'l', b'T', b'F', _, _, _, _, a, b, c, d, ..] => {
-            let length = u32::from_le_bytes([*a, *b, *c, *d]) as usize;
-            if length < 20 || length > bytes.len() {
-                fail!("the GLB is cut off: its header says {length} bytes, and it has {}", bytes.len());
-            }
-            let glb =
-                gltf::Glb::from_slice(bytes).map_err(|error| Error::from_cause(error).at("not a readable GLB"))?;
-            (glb.json, glb.bin.map(Into::into))
-        }
-        _ => (bytes.into(), None),
-    };
-    let root: gltf::json::Root = serde_json::from_str(decode_text(&text).trim_end_matches('\0'))
-        .map_err(|error| Error::from_cause(error).at("not readable as glTF"))?;
-    // The crate's own check looks these up before it has checked them.
-    if root
-        .meshes
-        .iter()
-        .flat_map(|mesh| &mesh.primitives)
-        .flat_map(|p| p.attributes.values())
-        .any(|index| index.value() >= root.accessors.len())
-    {
-        fail!("a mesh names an accessor that the file does not have");
-    }
-    let mut fault = None;
-    root.validate(&root, gltf::json::Path::new, &mut |path, error| {
-        let path = path().to_string();
-        // Only what Kiln reads must be right. Compressed accessors have no view, and custom attributes no known name.
-        let is_unread = ["animations", "cameras", "extensions"].iter().any(|part| path.starts_with(part));
-        let is_harmless = error != gltf::json::validation::Error::IndexOutOfBounds
-            && (path.contains(".attributes")
-                || path.starts_with("accessors") && path.ends_with(".bufferView")
-                || path.ends_with(".source")
-                || path.ends_with(".target"));
-        fault = fault.take().or((!is_unread && !is_harmless).then(|| format!("{path}: {error}")));
-    });
-    match fault {
-        Some(fault) => Err(fault.into()),
-        None => Ok((Document::from_json_without_validation(root), blob)),
-    }
-}
-
-/// Each node's transform to the world, if it is in the scene.
-fn placed_nodes(document: &Document) -> Result<Vec<Option<DMat4>>> {
-    let children: std::collections::HashSet<usize> =
-        document.nodes().flat_map(|node| node.children()).map(|child| child.index()).collect();
-    let roots: Vec<gltf::Node> = match document.default_scene().or(document.scenes().next()) {
-        Some(scene) => scene.nodes().collect(),
-        None => document.nodes().filter(|node| !children.contains(&node.index())).collect(),
-    };
-    let mut placed = vec![None; document.nodes().len()];
-    let mut waiting: Vec<_> = roots.into_iter().map(|node| (node, DMat4::IDENTITY)).collect();
-    while let Some((node, parent)) = waiting.pop() {
-        let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();
-        if placed[node.index()].replace(transform).is_some() {
-            fail!("node {} is in the scene twice, or is its own ancestor", node.index());
-        }
-        waiting.extend(node.children().map(|child| (child, transform)));
-    }
-    Ok(placed)
 }
 
 fn has_faces(primitive: &gltf::Primitive) -> bool {
@@ -139,14 +104,17 @@ fn has_faces(primitive: &gltf::Primitive) -> bool {
         && primitive.get(&Semantic::Positions).is_some()
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn accessor(&self, index: &Json) -> Option<Accessor<'a>> {
+        self.file.document.accessors().nth(index.as_u64()? as usize)
+    }
+
     /// A node's own place, or each of those that `EXT_mesh_gpu_instancing` lists.
     fn instances(&self, node: &gltf::Node) -> Result<Vec<Mat4>> {
         let Some(extension) = node.extension_value("EXT_mesh_gpu_instancing") else { return Ok(vec![Mat4::IDENTITY]) };
         let list = |name: &str| {
-            let accessor =
-                extension["attributes"][name].as_u64().and_then(|index| self.document.accessors().nth(index as usize));
-            accessor.map_or(Ok(Vec::new()), |accessor| self.views.floats(&accessor))
+            self.accessor(&extension["attributes"][name])
+                .map_or(Ok(Vec::new()), |accessor| self.views.floats(&accessor))
         };
         let (moves, turns, scales) = (list("TRANSLATION")?, list("ROTATION")?, list("SCALE")?);
         let instance = |index: usize| {
@@ -157,26 +125,24 @@ impl Reader<'_> {
         Ok((0..(moves.len().max(scales.len()) / 3).max(turns.len() / 4)).map(instance).collect())
     }
 
-    fn joints(&self, skin: &gltf::Skin, placed: &[Option<DMat4>]) -> Result<Vec<Mat4>> {
+    fn joints(&self, skin: &gltf::Skin, transforms: &[DMat4]) -> Result<Vec<Mat4>> {
         let binds = skin.inverse_bind_matrices().map_or(Ok(Vec::new()), |accessor| self.views.floats(&accessor))?;
         let binds = binds.as_chunks().0.iter().map(Mat4::from_cols_array).chain(std::iter::repeat(Mat4::IDENTITY));
-        Ok(skin
-            .joints()
-            .zip(binds)
-            .map(|(joint, bind)| placed[joint.index()].unwrap_or_default().as_mat4() * bind)
-            .collect())
+        Ok(skin.joints().zip(binds).map(|(joint, bind)| transforms[joint.index()].as_mat4() * bind).collect())
     }
 
-    fn mesh(&self, mesh: &gltf::Mesh, joints: Option<&[Mat4]>) -> Result<Mesh> {
-        let pieces: Vec<Mesh> = mesh
-            .primitives()
-            .filter(has_faces)
-            .map(|primitive| self.primitive(&primitive, joints))
-            .collect::<Result<_>>()?;
+    fn mesh(&mut self, mesh: &gltf::Mesh, pose: &Pose) -> Result<Mesh> {
+        let mut pieces = Vec::new();
+        for primitive in mesh.primitives().filter(has_faces) {
+            let targets = &self.file.meshes[mesh.index()]["primitives"][primitive.index()]["targets"];
+            let mut piece = self.primitive(&primitive, targets, pose)?;
+            piece.materials.extend(primitive.material().index().map(|index| self.materials.get(index)));
+            pieces.push(piece);
+        }
         join(&pieces.iter().collect::<Vec<_>>())
     }
 
-    fn primitive(&self, primitive: &gltf::Primitive, joints: Option<&[Mat4]>) -> Result<Mesh> {
+    fn primitive(&self, primitive: &gltf::Primitive, targets: &Json, pose: &Pose) -> Result<Mesh> {
         let draco = primitive
             .extension_value(DRACO)
             .map(|extension| self.decode_draco(extension).map(|mesh| (mesh, extension)))
@@ -212,50 +178,84 @@ impl Reader<'_> {
             positions,
             Faces::uniform(3, triangles(indices, if draco.is_some() { Mode::Triangles } else { primitive.mode() })),
         );
-        mesh.materials.extend(primitive.material().index().map(|index| self.materials[index].clone()));
 
         let uvs = (0..names::MAX_UV_SETS).map(|set| (names::uv(set), Semantic::TexCoords(set as u32), 2));
         let colors = (0..names::MAX_COLOR_SETS).map(|set| (names::color(set), Semantic::Colors(set as u32), 4));
         let frame =
             [(names::NORMAL.to_owned(), Semantic::Normals, 3), (names::TANGENT.to_owned(), Semantic::Tangents, 4)];
         for (name, semantic, width) in uvs.chain(colors).chain(frame) {
-            match column(semantic, width)? {
-                Some(data) if data.len() != count * width => {
-                    fail!("{name} has {} values for {count} points", data.len() / width)
-                }
-                Some(data) => mesh.set(
-                    name,
-                    Attribute { domain: Domain::Point, values: Values::Floats { width, data: data.into() } },
-                ),
-                None => {}
+            let Some(mut data) = column(semantic.clone(), width)? else { continue };
+            if data.len() != count * width {
+                fail!("{name} has {} values for {count} points", data.len() / width);
+            }
+            self.add_targets(&mut data, width, &semantic, targets, pose.weights)?;
+            mesh.set(name, Attribute { domain: Domain::Point, values: Values::Floats { width, data: data.into() } });
+        }
+        if pose.weights.iter().any(|&weight| weight != 0.0) {
+            let mut positions = mesh.positions.to_vec();
+            self.add_targets(bytemuck::cast_slice_mut(&mut positions), 3, &Semantic::Positions, targets, pose.weights)?;
+            let turns_normals = targets.as_array().into_iter().flatten().any(|target| target.get("NORMAL").is_some());
+            mesh =
+                if turns_normals { Mesh { positions: positions.into(), ..mesh } } else { reshaped(&mesh, positions) };
+        }
+        if let Some(joints) = &pose.joints {
+            let mut sets = Vec::new();
+            while let Some(ids) = column(Semantic::Joints(sets.len() as u32), 4)?
+                && let Some(weights) = column(Semantic::Weights(sets.len() as u32), 4)?
+            {
+                sets.push((ids, weights));
+            }
+            let joint = |id: f32| joints.get(id as usize).copied().unwrap_or_default();
+            let transform = |point: usize| {
+                let pulls = sets.iter().flat_map(|(ids, weights)| ids.iter().zip(weights).skip(4 * point).take(4));
+                blended(pulls.map(|(&id, &weight)| (joint(id), weight))).unwrap_or(joint(0.0))
+            };
+            if !sets.is_empty() {
+                mesh = skinned(&mesh, &Vec::from_iter((0..count).map(transform)));
             }
         }
-        if let (Some(joints), Some(ids), Some(weights)) =
-            (joints, column(Semantic::Joints(0), 4)?, column(Semantic::Weights(0), 4)?)
-        {
-            let blend = |point: usize| -> Mat4 {
-                let pulls = ids.iter().zip(&weights).skip(4 * point).take(4);
-                pulls.map(|(&joint, &weight)| *joints.get(joint as usize).unwrap_or(&Mat4::IDENTITY) * weight).sum()
-            };
-            mesh.positions = mesh
-                .positions
-                .iter()
-                .enumerate()
-                .map(|(point, &at)| (blend(point) * at.extend(1.0)).truncate())
-                .collect();
-            map_attribute(&mut mesh, names::NORMAL, |point, normal: Vec3| glam::Mat3::from_mat4(blend(point)) * normal);
-            mesh.attributes.remove(names::TANGENT);
+        if mesh.attribute(names::NORMAL).is_none() {
+            shade_flat(&mut mesh);
         }
         Ok(mesh)
     }
 
-    fn decode_draco(&self, extension: &kiln_graph::value::Json) -> Result<draco_core::Mesh> {
+    /// Adds each morph target's offsets of one attribute, which has `width` numbers a point.
+    fn add_targets(
+        &self,
+        data: &mut [f32],
+        width: usize,
+        of: &Semantic,
+        targets: &Json,
+        weights: &[f32],
+    ) -> Result<()> {
+        for (index, &weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
+            let Some(accessor) = self.accessor(&targets[index][of.to_string()]) else { continue };
+            let (offsets, stored) = (self.views.floats(&accessor)?, accessor.dimensions().multiplicity());
+            if offsets.len() / stored != data.len() / width {
+                fail!("morph target {index} has {} values for {} points", offsets.len() / stored, data.len() / width);
+            }
+            for (element, offset) in data.chunks_mut(width).zip(offsets.chunks(stored)) {
+                element.iter_mut().zip(offset).for_each(|(number, offset)| *number += weight * offset);
+            }
+        }
+        Ok(())
+    }
+
+    fn decode_draco(&self, extension: &Json) -> Result<draco_core::Mesh> {
         let bytes = self.views.get(extension["bufferView"].as_u64().unwrap_or(u64::MAX) as usize)?;
         let mut mesh = draco_core::Mesh::new();
         let decoded = draco_core::MeshDecoder::new().decode(&mut draco_core::DecoderBuffer::new(bytes), &mut mesh);
         decoded.map_err(|error| Error::from_cause(error).at("its Draco data is damaged"))?;
         Ok(mesh)
     }
+}
+
+/// What glTF asks for where a mesh has no normals. Its tangents then mean nothing.
+fn shade_flat(mesh: &mut Mesh) {
+    let normals = (0..mesh.faces.len()).flat_map(|face| [mesh.face_vector(face).normalize_or(Vec3::Y); 3]);
+    mesh.set(names::NORMAL, Attribute::floats(Domain::Corner, normals.collect()));
+    mesh.attributes.remove(names::TANGENT);
 }
 
 fn triangles(mut indices: Vec<u32>, mode: Mode) -> Vec<u32> {

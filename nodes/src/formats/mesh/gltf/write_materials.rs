@@ -42,9 +42,22 @@ impl Writer<'_> {
             "emissiveFactor": (material.emissive.max(Vec3::ZERO) / strength).to_array(),
             "doubleSided": material.two_sided,
         });
-        if strength > 1.0 {
-            json["extensions"] =
-                self.extension("KHR_materials_emissive_strength", json!({"emissiveStrength": strength}));
+        if strength > 1.0 && !material.unlit {
+            self.extend(&mut json, "KHR_materials_emissive_strength", json!({"emissiveStrength": strength}));
+        }
+        if material.unlit {
+            self.extend(&mut json, "KHR_materials_unlit", json!({}));
+        }
+        // glTF allows neither of these on an unlit material.
+        if material.transmission > 0.0 && !material.unlit {
+            let mut glass = json!({"transmissionFactor": material.transmission.min(1.0)});
+            if let Some(texture) = &material.transmission_map {
+                glass["transmissionTexture"] = self.texture(texture)?;
+            }
+            self.extend(&mut json, "KHR_materials_transmission", glass);
+        }
+        if material.ior != Material::USUAL_IOR && material.ior >= 1.0 && !material.unlit {
+            self.extend(&mut json, "KHR_materials_ior", json!({"ior": material.ior}));
         }
         match material.alpha {
             Alpha::Opaque => {}
@@ -69,12 +82,15 @@ impl Writer<'_> {
             }
         }
         json.get_mut("normalTexture").into_iter().for_each(|normal| normal["scale"] = material.normal_strength.into());
+        if let Some(occlusion) = json.get_mut("occlusionTexture").filter(|_| material.occlusion_strength < 1.0) {
+            occlusion["strength"] = material.occlusion_strength.max(0.0).into();
+        }
         Ok(json)
     }
 
-    fn extension(&mut self, name: &'static str, content: Json) -> Json {
+    fn extend(&mut self, owner: &mut Json, name: &'static str, content: Json) {
         self.extensions.insert(name);
-        json!({name: content})
+        owner["extensions"][name] = content;
     }
 
     fn texture(&mut self, texture: &Texture) -> Result<Json> {
@@ -96,7 +112,8 @@ impl Writer<'_> {
             let Affine2 { matrix2: linear, translation } = texture.transform;
             let scale = [linear.x_axis.length(), linear.y_axis.length().copysign(linear.determinant())];
             let rotation = libm::atan2f(-linear.x_axis.y, linear.x_axis.x);
-            info["extensions"] = self.extension(
+            self.extend(
+                &mut info,
                 "KHR_texture_transform",
                 json!({"offset": translation.to_array(), "rotation": rotation, "scale": scale}),
             );

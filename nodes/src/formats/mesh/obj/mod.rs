@@ -1,12 +1,15 @@
 //! Wavefront OBJ with MTL, and OpenSubdiv's tags for creases.
 
+mod definition;
 mod materials;
 mod read;
 mod tags;
 mod write;
+mod write_materials;
 
 pub(super) use read::read;
-pub use write::{plain, side_files, write};
+pub use write::{plain, write};
+pub use write_materials::{losses, side_files};
 
 /// Visits each keyword and the rest of its line, with continued lines joined. An error gets the line number.
 fn for_each_statement(

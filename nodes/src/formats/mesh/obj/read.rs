@@ -9,7 +9,9 @@ use kiln_graph::{Error, Result, fail};
 
 use super::tags::Tags;
 use super::{for_each_statement, materials, number, words};
-use crate::formats::mesh::flip_v;
+use crate::formats::mesh::scene::{Object, Standing};
+use crate::formats::mesh::{Selection, flip_v};
+use crate::geometry::rebuild::keep_faces;
 
 const ABSENT: u32 = u32::MAX;
 
@@ -61,7 +63,7 @@ struct Reader {
     skipped: Vec<usize>,
 }
 
-pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8]) -> Result<Mesh> {
+pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8], selection: &Selection) -> Result<Mesh> {
     let text = decode_text(bytes);
     let mut reader = Reader::default();
     let mut face_count = 0;
@@ -72,7 +74,32 @@ pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8]) -> Result<Mesh
     })?;
     Mesh::check_face_count(face_count)?;
     for_each_statement(&text, |keyword, rest| reader.statement(keyword, rest, face_count as usize))?;
-    reader.finish(sources, path)
+    chosen_objects(reader.finish(sources, path)?, selection, sources)
+}
+
+fn chosen_objects(mesh: Mesh, selection: &Selection, sources: &mut dyn Sources) -> Result<Mesh> {
+    let labels = mesh.attribute(names::OBJECT).map(Attribute::labels).unwrap_or_default();
+    let object = |(id, name): (usize, &String)| Object {
+        name: name.clone(),
+        standing: Standing::default().named(name),
+        source: id,
+    };
+    let chosen = selection.choose(labels.iter().enumerate().map(object).collect(), sources)?;
+    if chosen.len() == labels.len() {
+        return Ok(mesh);
+    }
+    let mut new_ids = vec![ABSENT; labels.len()];
+    for (new_id, object) in (0..).zip(&chosen) {
+        new_ids[object.source] = new_id;
+    }
+    let old_ids = mesh.ids(names::OBJECT, Domain::Face).unwrap_or_default();
+    let mut kept = keep_faces(&mesh, |face| new_ids[old_ids[face] as usize] != ABSENT);
+    let ids = old_ids.iter().map(|&id| new_ids[id as usize]).filter(|&id| id != ABSENT).collect();
+    kept.set(
+        names::OBJECT,
+        Attribute::labelled(Domain::Face, ids, chosen.into_iter().map(|object| object.name).collect()),
+    );
+    Ok(kept)
 }
 
 /// Up to `N` numbers, and how many there were.

@@ -1,25 +1,24 @@
 use std::fmt::Write;
 
 use glam::Vec4;
-use kiln_graph::bake::Encoder;
 use kiln_graph::value::mesh::{Attribute, Boundary, Domain, names};
-use kiln_graph::value::{Alpha, Material, Mesh, Texture, linear_to_srgb};
+use kiln_graph::value::{Mesh, linear_to_srgb};
 use rayon::prelude::*;
 
-use crate::formats::image::portable;
-use crate::formats::mesh::{flip_transform, flip_v};
+use crate::formats::mesh::flip_v;
 
 /// Appends to a string, which cannot fail.
 macro_rules! put {
     ($text:expr, $($format:tt)*) => {{ write!($text, $($format)*).ok(); }};
 }
+pub(super) use put;
 
 /// A name on one line, with nothing that a reader would take for a comment or a continued line.
 pub fn plain(name: &str) -> String {
     name.trim().replace(|c: char| c.is_control() || matches!(c, '#' | '\\' | '\u{2028}' | '\u{2029}'), "_")
 }
 
-fn material_name(mesh: &Mesh, index: usize) -> String {
+pub(super) fn material_name(mesh: &Mesh, index: usize) -> String {
     let name = plain(&mesh.materials[index].name);
     let is_taken = name.is_empty() || mesh.materials[..index].iter().any(|other| plain(&other.name) == name);
     if is_taken { format!("{name}material_{index}") } else { name }
@@ -158,52 +157,4 @@ fn tags(mesh: &Mesh) -> String {
     ];
     text.extend(rules.into_iter().filter(|(applies, _)| *applies).map(|(_, tag)| tag));
     text
-}
-
-/// The MTL file and the textures, each as what follows `stem` in its name, and its encoder.
-pub fn side_files(mesh: &Mesh, stem: &str) -> Vec<(String, Encoder)> {
-    let (mut files, mut text): (Vec<(String, Encoder)>, _) = (Vec::new(), String::new());
-    let mut written = Vec::new();
-    for (index, material) in mesh.materials.iter().enumerate() {
-        let Material { base_color: color, emissive, roughness, metallic, .. } = **material;
-        put!(text, "newmtl {}\nKd {} {} {}\nd {}\n", material_name(mesh, index), color.x, color.y, color.z, color.w);
-        put!(
-            text,
-            "Ke {} {} {}\nNs {}\nPr {roughness}\nPm {metallic}\n",
-            emissive.x,
-            emissive.y,
-            emissive.z,
-            1000.0 * (1.0 - roughness).powi(2)
-        );
-        let cutout = material.base_color_map.as_ref().filter(|_| material.alpha != Alpha::Opaque);
-        let maps = [
-            ("map_Kd", material.base_color_map.as_ref()),
-            ("map_d", cutout),
-            ("map_Bump", material.normal_map.as_ref()),
-            ("map_Ke", material.emissive_map.as_ref()),
-        ];
-        for (keyword, texture) in maps.into_iter().filter_map(|(keyword, texture)| Some((keyword, texture?))) {
-            let slot = written.iter().position(|&id| id == texture.image.id()).unwrap_or_else(|| {
-                let ending = if texture.file.as_ref().is_some_and(|file| file[0] == 0xFF) { "jpg" } else { "png" };
-                let texture = Texture::clone(texture);
-                written.push(texture.image.id());
-                files
-                    .push((format!("_{}.{ending}", written.len()), Box::new(move || Ok(portable(&texture)?.to_vec()))));
-                written.len() - 1
-            });
-            let glam::Affine2 { matrix2: scale, translation: offset } = flip_transform(texture.transform);
-            let options = format!("-s {} {} 1 -o {} {} 0 ", scale.x_axis.x, scale.y_axis.y, offset.x, offset.y);
-            put!(
-                text,
-                "{keyword} {}{}{}\n",
-                if texture.transform == glam::Affine2::IDENTITY { "" } else { &options },
-                plain(stem),
-                files[slot].0
-            );
-        }
-    }
-    if !text.is_empty() {
-        files.push((".mtl".to_owned(), Box::new(|| Ok(text.into_bytes()))));
-    }
-    files
 }

@@ -4,20 +4,40 @@ use glam::{Affine3A, Vec2, Vec3};
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Boundary, Domain, Faces, SubdivisionRules, Values, names};
 use kiln_graph::{Result, fail};
-use openusd::sdf::Value;
 use openusd::usd::Prim;
 
 use super::materials::Materials;
-use super::values::{numbers, strings, texts};
+use super::skeleton;
+use super::values::{kind_of, metadata, numbers, owner_of, strings, texts};
 use crate::formats::mesh::{flip_v, set_sharpness};
 use crate::geometry::placing::{map_attribute, rotation_from_degrees, transformed};
 use crate::geometry::rebuild::flipped;
 use crate::geometry::shapes;
 
-/// `None` for a kind of prim that has no surface.
-pub fn read(prim: &Prim, kind: &str, materials: &mut Materials) -> Result<Option<Mesh>> {
+const READ_SHAPES: [&str; 4] = ["Mesh", "Cube", "Sphere", "Cylinder"];
+const OTHER_SHAPES: [&str; 12] = [
+    "BasisCurves",
+    "Capsule",
+    "Capsule_1",
+    "Cone",
+    "Cylinder_1",
+    "HermiteCurves",
+    "NurbsCurves",
+    "NurbsPatch",
+    "Plane",
+    "Points",
+    "TetMesh",
+    "Volume",
+];
+
+pub fn is_a_shape(kind: &str) -> bool {
+    READ_SHAPES.contains(&kind) || OTHER_SHAPES.contains(&kind)
+}
+
+/// `None` for a kind of shape that Kiln does not read.
+pub fn read(prim: &Prim, materials: &mut Materials) -> Result<Option<Mesh>> {
     let size = |name: &str, default: f32| numbers(prim, name).first().map_or(default, |&value| value as f32);
-    let mut mesh = match kind {
+    let mut mesh = match &*kind_of(prim) {
         "Mesh" => return polygons(prim, materials).map(Some),
         "Cube" => shapes::cuboid(Vec3::splat(size("size", 2.0))),
         "Sphere" => shapes::sphere(size("radius", 1.0), 32, 16),
@@ -31,18 +51,17 @@ pub fn read(prim: &Prim, kind: &str, materials: &mut Materials) -> Result<Option
                 * Affine3A::from_translation(-0.5 * size("height", 2.0) * Vec3::Y);
             transformed(&shapes::cylinder(size("radius", 1.0), size("height", 2.0), 32, 1), centred)
         }
-        "Cone" | "Capsule" | "Plane" | "NurbsPatch" | "BasisCurves" | "Points" => {
+        kind => {
             materials.warn(format!("{kind} prims are left out"));
             return Ok(None);
         }
-        _ => return Ok(None),
     };
-    mesh.materials.extend(materials.bound_to(prim, &[]));
-    Ok(Some(mesh))
+    materials.assign(prim, &mut mesh, &[])?;
+    Ok(Some(skeleton::posed(prim, mesh, materials)))
 }
 
 /// A list of indices that must each be below `count`.
-fn indices(prim: &Prim, name: &str, count: usize) -> Result<Vec<u32>> {
+pub fn indices(prim: &Prim, name: &str, count: usize) -> Result<Vec<u32>> {
     let all = numbers(prim, name);
     match all.iter().find(|index| !(0.0..count as f64).contains(index)) {
         Some(index) => fail!("{name} holds {index}, but there are only {count}"),
@@ -63,36 +82,16 @@ fn polygons(prim: &Prim, materials: &mut Materials) -> Result<Mesh> {
     let uv_names = primvars(prim, &mut mesh);
     subdivision_tags(prim, &mut mesh)?;
 
-    mesh.materials.extend(materials.bound_to(prim, &uv_names));
-    let mut ids = vec![0; mesh.faces.len()];
-    for subset in prim.children().unwrap_or_default() {
-        if let Some(material) = materials.of_subset(&subset, &uv_names) {
-            mesh.materials.resize_with(mesh.materials.len().max(1), Default::default);
-            indices(&subset, "indices", ids.len())?
-                .into_iter()
-                .for_each(|face| ids[face as usize] = mesh.materials.len() as u32);
-            mesh.materials.push(material);
-        }
-    }
-    if mesh.materials.len() > 1 {
-        mesh.set(names::MATERIAL, Attribute::ids(Domain::Face, ids));
-    }
-    if !mesh.materials.is_empty() {
-        // A display colour only stands in for a material.
-        mesh.attributes.remove(names::COLOR);
-    }
+    materials.assign(prim, &mut mesh, &uv_names)?;
+    let mesh = skeleton::posed(prim, mesh, materials);
     let mesh = crate::geometry::rebuild::keep_faces(&mesh, |face| sizes[face] >= 3);
     Ok(if texts(prim, "orientation") == ["leftHanded"] { flipped(&mesh) } else { mesh })
 }
 
-/// Reads normals, colours and UV sets. Gives the names of the UV sets, in order.
+/// Reads normals and UV sets. Gives the names of the UV sets, in order.
 fn primvars(prim: &Prim, mesh: &mut Mesh) -> Vec<String> {
     let normals = primvar(prim, "primvars:normals", 3, mesh).or_else(|| primvar(prim, "normals", 3, mesh));
     mesh.attributes.extend(normals.map(|normals| (names::NORMAL.to_owned(), normals)));
-    if let Some(colors) = primvar(prim, "primvars:displayColor", 3, mesh) {
-        let opaque = (0..mesh.count(colors.domain)).map(|element| colors.get(element).with_w(1.0).to_array());
-        mesh.set(names::COLOR, Attribute::floats(colors.domain, opaque.collect()));
-    }
     let is_uv = |name: &String| {
         let kind = prim.attribute(name.as_str()).type_name().ok().flatten();
         name.starts_with("primvars:")
@@ -115,11 +114,11 @@ fn primvars(prim: &Prim, mesh: &mut Mesh) -> Vec<String> {
 }
 
 /// `None` if it is absent, or does not fit the mesh.
-fn primvar(prim: &Prim, name: &str, width: usize, mesh: &Mesh) -> Option<Attribute> {
+pub fn primvar(prim: &Prim, name: &str, width: usize, mesh: &Mesh) -> Option<Attribute> {
+    let prim = &if name.starts_with("primvars:") { owner_of(prim, name)? } else { prim.clone() };
     let (values, order) = (numbers(prim, name), numbers(prim, &format!("{name}:indices")));
     let count = if order.is_empty() { values.len() / width } else { order.len() };
-    let declared =
-        prim.attribute(name).get_metadata::<Value>("interpolation").ok().flatten().map(strings).unwrap_or_default();
+    let declared = metadata(&prim.attribute(name), "interpolation").map(strings).unwrap_or_default();
     let domain = match declared.first().map(String::as_str) {
         _ if count == 1 => Domain::Face,
         Some("faceVarying") => Domain::Corner,

@@ -15,12 +15,12 @@ use kiln_graph::{Result, fail};
 use openusd::ar::{self, Asset, ResolvedPath, Resolver};
 use openusd::usd::{PrimPredicate, Stage};
 
-use super::{check_binary, check_text, explain};
+use super::{check_binary, check_text, explain, mend_text};
 use crate::formats::extension;
 use crate::formats::mesh::textures::find;
 
 const MAX_ROUNDS: usize = 64;
-const LAYER_ENDINGS: [&str; 4] = ["usd", "usda", "usdc", "usdz"];
+pub const LAYER_ENDINGS: [&str; 4] = ["usd", "usda", "usdc", "usdz"];
 
 #[derive(Clone, Default)]
 pub struct Layers {
@@ -32,7 +32,7 @@ pub struct Layers {
 pub fn open(sources: &mut dyn Sources, path: &Path, bytes: Vec<u8>) -> Result<(Stage, Layers)> {
     let root = absolute(path).to_string_lossy().into_owned();
     let layers = Layers::default();
-    layers.files.borrow_mut().insert(root.clone(), Some(without_mark(bytes)));
+    layers.files.borrow_mut().insert(root.clone(), Some(mend_text::mended(bytes)));
     for _ in 0..MAX_ROUNDS {
         let stage = Stage::builder().resolver(layers.clone()).open(&root);
         let stage = stage.and_then(|stage| {
@@ -46,7 +46,7 @@ pub fn open(sources: &mut dyn Sources, path: &Path, bytes: Vec<u8>) -> Result<(S
         }
         for name in wanted {
             let found = find(sources, path.parent().unwrap_or(path), &name, &[]);
-            layers.files.borrow_mut().insert(name, found.map(|(_, bytes)| without_mark(bytes)));
+            layers.files.borrow_mut().insert(name, found.map(|(_, bytes)| mend_text::mended(bytes)));
         }
     }
     fail!("its references are nested more than {MAX_ROUNDS} files deep")
@@ -70,10 +70,6 @@ fn is_sound(bytes: &[u8], depth: usize) -> bool {
         size <= MAX_SOURCE_BYTES
             && (!is_layer || entry.take(size).read_to_end(&mut layer).is_ok() && is_sound(&layer, depth + 1))
     })
-}
-
-fn without_mark(bytes: Vec<u8>) -> Vec<u8> {
-    bytes.strip_prefix(b"\xEF\xBB\xBF").map(<[u8]>::to_vec).unwrap_or(bytes)
 }
 
 impl Layers {

@@ -1,166 +1,247 @@
-//! `UsdPreviewSurface` materials.
+//! Gives a mesh's faces their materials, and the vertex colours that those read.
+//!
+//! USD keeps sides on the mesh and UDIM tiles in the UVs, so one of its materials can become several of Kiln's.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use glam::{Affine2, Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
+use kiln_graph::Result;
 use kiln_graph::eval::files::Sources;
-use kiln_graph::value::{Material, Role, Texture, Wrap};
-use openusd::sdf::Value;
-use openusd::usd::{Attribute, Prim};
+use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::value::{Alpha, Material, Mesh};
+use openusd::usd::Prim;
 
+use super::bindings::Bindings;
+use super::geometry::{indices, primvar};
 use super::layers::Layers;
-use super::values::{flatten, strings, texts, value};
-use crate::formats::extension;
-use crate::formats::mesh::flip_transform;
-use crate::formats::mesh::textures::{Channel, Textures, pack_maps};
+use super::network::{Lookup, Network, Primvar};
+use super::surfaces;
+use super::values::{kind_of, numbers, owner_of, texts};
+use crate::formats::mesh::surface::{AlphaRule, Surface};
+use crate::formats::mesh::textures::Textures;
 
-/// Connections are followed this far, which also ends a loop of them.
-const MOST_HOPS: usize = 16;
+const UDIM_COLUMNS: f32 = 10.0;
+const UDIM_ROWS: f32 = 100.0;
+/// How far a face may reach into the next tile unremarked, in tiles.
+const TILE_SLACK: f32 = 0.01;
+
+/// All that decides which of Kiln's materials a USD material becomes.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Usage {
+    material: openusd::sdf::Path,
+    uv_names: Vec<String>,
+    two_sided: bool,
+    tile: Option<[u32; 2]>,
+}
+
+#[derive(Clone, Default)]
+struct Look {
+    /// `None` leaves the faces plain.
+    material: Option<Arc<Material>>,
+    color: Option<Primvar>,
+    opacity: Option<Primvar>,
+    /// Set where the material has UDIM maps.
+    tiled: Option<Lookup>,
+}
 
 pub struct Materials<'a> {
     textures: Textures<'a>,
     layers: &'a Layers,
     folder: &'a Path,
-    known: HashMap<String, Arc<Material>>,
-}
-
-/// The attribute that an input's connections end at, which is a shader's output or holds a value.
-fn source_of(prim: &Prim, name: &str) -> Attribute {
-    let next =
-        |attribute: &Attribute| Some(attribute.stage().attribute(attribute.connections().ok()?.into_iter().next()?));
-    let start = prim.attribute(name);
-    std::iter::successors(next(&start), next).take(MOST_HOPS).last().unwrap_or(start)
-}
-
-/// The shader of type `id` that feeds an input.
-fn shader_at(prim: &Prim, name: &str, id: &str) -> Option<Prim> {
-    Some(source_of(prim, name).prim()).filter(|shader| shader.path() != prim.path() && texts(shader, "info:id") == [id])
-}
-
-fn input(prim: &Prim, name: &str) -> Vec<f32> {
-    value(&source_of(prim, name)).map(flatten).unwrap_or_default().into_iter().map(|number| number as f32).collect()
-}
-
-fn text_input(prim: &Prim, name: &str) -> Option<String> {
-    strings(value(&source_of(prim, name))?).pop()
-}
-
-fn own_binding(prim: &Prim) -> Option<Prim> {
-    let target = |name: &str| prim.relationship(name).targets().ok()?.into_iter().next();
-    ["material:binding", "material:binding:preview", "material:binding:full"]
-        .into_iter()
-        .find_map(target)
-        .map(|path| prim.stage().prim(path))
+    bindings: Bindings,
+    known: HashMap<Usage, Look>,
+    /// By name. Each reference to an asset brings its own copy of the asset's materials, and those are shared.
+    packed: HashMap<String, Vec<(Surface, Arc<Material>)>>,
+    has_crossed_tiles: bool,
 }
 
 impl<'a> Materials<'a> {
     pub fn new(sources: &'a mut dyn Sources, layers: &'a Layers, path: &'a Path) -> Self {
-        Self { textures: Textures::new(sources), layers, folder: path.parent().unwrap_or(path), known: HashMap::new() }
+        let (bindings, known, packed, has_crossed_tiles) = Default::default();
+        Self {
+            textures: Textures::new(sources),
+            layers,
+            folder: path.parent().unwrap_or(path),
+            bindings,
+            known,
+            packed,
+            has_crossed_tiles,
+        }
     }
 
     pub fn warn(&mut self, message: String) {
         self.textures.sources.warn(message);
     }
 
-    /// The material of the prim, or of its nearest ancestor that has one.
-    pub fn bound_to(&mut self, prim: &Prim, uv_names: &[String]) -> Option<Arc<Material>> {
-        let paths = std::iter::successors(Some(prim.path().clone()), |path| path.parent())
-            .take_while(|path| path.as_str() != "/");
-        let bound = paths.map(|path| prim.stage().prim(path)).find_map(|prim| own_binding(&prim))?;
-        Some(self.get(&bound, uv_names))
+    pub fn warn_of_losses(mut self) {
+        if self.bindings.has_met_an_expression {
+            self.warn("a material that is bound by a collection's membershipExpression is left out".into());
+        }
+        self.textures.warn_of_losses();
     }
 
-    pub fn of_subset(&mut self, subset: &Prim, uv_names: &[String]) -> Option<Arc<Material>> {
-        let bound = own_binding(subset)
-            .filter(|_| subset.type_name().is_ok_and(|kind| kind.is_some_and(|kind| kind.as_str() == "GeomSubset")))?;
-        Some(self.get(&bound, uv_names))
+    pub fn assign(&mut self, prim: &Prim, mesh: &mut Mesh, uv_names: &[String]) -> Result<()> {
+        let two_sided = numbers(prim, "doubleSided") == [1.0];
+        let (bound, group_of_face) = self.groups(prim, mesh.faces.len())?;
+        let usage = |material: &Prim, tile| Usage {
+            material: material.path().clone(),
+            uv_names: uv_names.to_vec(),
+            two_sided,
+            tile,
+        };
+
+        let (mut looks, mut ids) = (Vec::new(), Vec::with_capacity(mesh.faces.len()));
+        let (mut of_groups, mut slots) = (vec![None; bound.len()], HashMap::new());
+        for (face, &group) in group_of_face.iter().enumerate() {
+            let whole: &Look = of_groups[group].get_or_insert_with(|| match &bound[group] {
+                Some(material) => self.look(material, usage(material, None)),
+                None => self.display_look(prim, two_sided),
+            });
+            let tile = whole.tiled.map(|lookup| self.tile_of(mesh, face, lookup));
+            ids.push(*slots.entry((group, tile)).or_insert_with(|| {
+                looks.push(match &bound[group] {
+                    Some(material) if tile.is_some() => self.look(material, usage(material, tile)),
+                    _ => whole.clone(),
+                });
+                looks.len() as u32 - 1
+            }));
+        }
+        paint(prim, mesh, &looks, &ids);
+        if looks.iter().any(|look| look.material.is_some()) {
+            mesh.materials = looks.into_iter().map(|look| look.material.unwrap_or_default()).collect();
+        }
+        if mesh.materials.len() > 1 {
+            mesh.set(names::MATERIAL, Attribute::ids(Domain::Face, ids));
+        }
+        Ok(())
     }
 
-    fn get(&mut self, prim: &Prim, uv_names: &[String]) -> Arc<Material> {
-        if let Some(known) = self.known.get(prim.path().as_str()) {
+    /// The different materials of the mesh and its subsets, and which of them each face has.
+    fn groups(&mut self, prim: &Prim, face_count: usize) -> Result<(Vec<Option<Prim>>, Vec<usize>)> {
+        let (mut bound, mut group_of_face) = (vec![self.bindings.material_of(prim)], vec![0; face_count]);
+        for subset in prim.children().unwrap_or_default().iter().filter(|child| kind_of(child) == "GeomSubset") {
+            let material = self.bindings.material_of(subset);
+            let is_same = |other: &Option<Prim>| other.as_ref().map(Prim::path) == material.as_ref().map(Prim::path);
+            if is_same(&bound[0]) || texts(subset, "elementType").iter().any(|kind| kind != "face") {
+                continue;
+            }
+            let group = bound.iter().position(is_same).unwrap_or(bound.len());
+            if group == bound.len() {
+                bound.push(material);
+            }
+            for face in indices(subset, "indices", face_count)? {
+                group_of_face[face as usize] = group;
+            }
+        }
+        Ok((bound, group_of_face))
+    }
+
+    fn look(&mut self, material: &Prim, usage: Usage) -> Look {
+        if let Some(known) = self.known.get(&usage) {
             return known.clone();
         }
-        let surface =
-            shader_at(prim, "outputs:surface", "UsdPreviewSurface").map(|shader| self.surface(&shader, uv_names));
-        let material =
-            Material { name: prim.path().name().unwrap_or_default().to_owned(), ..surface.unwrap_or_default() };
-        // Each reference to an asset brings its own copy of the asset's materials.
-        let material = self
-            .known
-            .values()
-            .find(|known| known.name == material.name && ***known == material)
-            .cloned()
-            .unwrap_or_else(|| Arc::new(material));
-        self.known.insert(prim.path().as_str().to_owned(), material.clone());
+        let name = material.path().name().unwrap_or_default();
+        let mut network = Network {
+            textures: &mut self.textures,
+            layers: self.layers,
+            folder: self.folder,
+            name,
+            uv_names: &usage.uv_names,
+            tile: usage.tile,
+            tiled: None,
+            primvar: None,
+            nodes_followed: 0,
+        };
+        let shaded = surfaces::read(&mut network, material);
+        let tiled = network.tiled;
+        let name = usage.tile.map_or(name.to_owned(), |[column, row]| format!("{name}_{}", 1001 + column + 10 * row));
+        let packed = self.pack(Surface { two_sided: usage.two_sided, ..shaded.surface }, &name);
+        let look = Look { material: Some(packed), color: shaded.color, opacity: shaded.opacity, tiled };
+        self.known.insert(usage, look.clone());
+        look
+    }
+
+    /// A display colour only stands in for a material.
+    fn display_look(&mut self, prim: &Prim, two_sided: bool) -> Look {
+        let values = |name: &str| {
+            let primvar = format!("primvars:{name}");
+            owner_of(prim, &primvar).map(|owner| numbers(&owner, &primvar)).unwrap_or_default()
+        };
+        let read = |name: &str| Primvar { name: name.to_owned(), fallback: Vec4::ONE };
+        let color = (!values("displayColor").is_empty()).then(|| read("displayColor"));
+        let opacity = values("displayOpacity").iter().any(|&opacity| opacity < 1.0).then(|| read("displayOpacity"));
+        let mut surface = Surface { two_sided, ..Surface::default() };
+        if color.is_some() {
+            surface.color = Vec3::ONE.into();
+        }
+        if opacity.is_some() {
+            surface.alpha_rule = AlphaRule::Given(Alpha::Blend);
+        }
+        let material = (surface != Surface::default()).then(|| self.pack(surface, ""));
+        Look { material, color, opacity, tiled: None }
+    }
+
+    fn pack(&mut self, surface: Surface, name: &str) -> Arc<Material> {
+        let namesakes = self.packed.entry(name.to_owned()).or_default();
+        if let Some((_, material)) = namesakes.iter().find(|(known, _)| *known == surface) {
+            return material.clone();
+        }
+        let material = Arc::new(self.textures.pack(surface.clone(), name));
+        namesakes.push((surface, material.clone()));
         material
     }
 
-    fn surface(&mut self, shader: &Prim, uv_names: &[String]) -> Material {
-        let scalar = |name: &str, default: f32| input(shader, name).first().copied().unwrap_or(default);
-        let color = |name: &str, default: f32| {
-            input(shader, name).first_chunk().map_or(Vec3::splat(default), |&rgb| Vec3::from_array(rgb))
-        };
-        let mut map = |name: &str, role| self.texture(shader, name, role, uv_names);
-        let [base_color_map, emissive_map] = ["inputs:diffuseColor", "inputs:emissiveColor"]
-            .map(|name| map(name, Role::Color).map(|(texture, _)| texture));
-        let mut material = Material {
-            base_color: if base_color_map.is_some() { Vec3::ONE } else { color("inputs:diffuseColor", 0.18) }
-                .extend(scalar("inputs:opacity", 1.0)),
-            base_color_map,
-            roughness: scalar("inputs:roughness", 0.5),
-            metallic: scalar("inputs:metallic", 0.0),
-            normal_map: map("inputs:normal", Role::Data).map(|(texture, _)| texture),
-            emissive: if emissive_map.is_some() { Vec3::ONE } else { color("inputs:emissiveColor", 0.0) },
-            emissive_map,
-            ..Material::default()
-        };
-        pack_maps(
-            &mut material,
-            map("inputs:opacity", Role::Color),
-            map("inputs:roughness", Role::Data),
-            map("inputs:metallic", Role::Data),
-        );
-        material
-    }
-
-    fn texture(&mut self, surface: &Prim, name: &str, role: Role, uv_names: &[String]) -> Channel {
-        let shader = shader_at(surface, name, "UsdUVTexture")?;
-        let Value::AssetPath(asset) = value(&source_of(&shader, "inputs:file"))? else { return None };
-        let resolved = asset.resolved_path().unwrap_or(asset.asset_path());
-        let texture = match self.layers.bytes(resolved) {
-            Some(bytes) => self.textures.get(resolved, role, |_| Some((extension(asset.asset_path()), bytes))),
-            None => self.textures.open(self.folder, &[resolved, asset.asset_path()], role),
-        }?;
-
-        let moved = shader_at(&shader, "inputs:st", "UsdTransform2d");
-        let reader = shader_at(
-            moved.as_ref().unwrap_or(&shader),
-            if moved.is_some() { "inputs:in" } else { "inputs:st" },
-            "UsdPrimvarReader_float2",
-        );
-        let uv_name = reader.and_then(|reader| text_input(&reader, "inputs:varname"));
-        let transform = moved.map_or(Affine2::IDENTITY, |moved| {
-            let pair = |name: &str, default: Vec2| {
-                input(&moved, name).first_chunk().map_or(default, |&pair| Vec2::from_array(pair))
-            };
-            let angle = input(&moved, "inputs:rotation").first().map_or(0.0, |degrees| degrees.to_radians());
-            flip_transform(Affine2::from_scale_angle_translation(
-                pair("inputs:scale", Vec2::ONE),
-                angle,
-                pair("inputs:translation", Vec2::ZERO),
-            ))
+    /// The column and row of the tile that holds the middle of a face.
+    fn tile_of(&mut self, mesh: &Mesh, face: usize, lookup: Lookup) -> [u32; 2] {
+        let Some(uvs) = mesh.attribute(&names::uv(lookup.uv_set)) else { return [0, 0] };
+        let places = mesh.faces.range(face).map(|corner| {
+            let uv = lookup.transform.transform_point2(uvs.get(mesh.element(uvs.domain, face, corner)).xy());
+            Vec2::new(uv.x, 1.0 - uv.y)
         });
-        let wrap = ["inputs:wrapS", "inputs:wrapT"].map(|name| match text_input(&shader, name).as_deref() {
-            Some("clamp" | "black") => Wrap::Clamp,
-            Some("mirror") => Wrap::Mirror,
-            _ => Wrap::Repeat,
-        });
-        let output = source_of(surface, name);
-        let channel =
-            [":r", ":g", ":b", ":a"].iter().position(|ending| output.path().as_str().ends_with(ending)).unwrap_or(0);
-        let uv_set = uv_names.iter().position(|name| Some(name) == uv_name.as_ref()).unwrap_or(0);
-        Some((Texture { uv_set, transform, wrap, ..texture }, channel))
+        let middle = places.clone().sum::<Vec2>() / places.len().max(1) as f32;
+        let tile = middle.floor().max(Vec2::ZERO).min(Vec2::new(UDIM_COLUMNS, UDIM_ROWS) - 1.0);
+        if !self.has_crossed_tiles && places.clone().any(|at| (at - tile - 0.5).abs().max_element() > 0.5 + TILE_SLACK)
+        {
+            self.has_crossed_tiles = true;
+            self.warn("a face that lies across UDIM tiles shows only the one under its middle".into());
+        }
+        tile.as_uvec2().to_array()
     }
+}
+
+/// Sets the mesh's colours to the primvars that each face's look reads, and to white elsewhere.
+fn paint(prim: &Prim, mesh: &mut Mesh, looks: &[Look], look_of_face: &[u32]) {
+    if looks.iter().all(|look| look.color.is_none() && look.opacity.is_none()) {
+        return;
+    }
+    let column = |read: &Option<Primvar>, widths: &[usize]| {
+        let Some(read) = read else { return (None, Vec4::ONE) };
+        let name = format!("primvars:{}", read.name);
+        let kind = owner_of(prim, &name).and_then(|owner| owner.attribute(name.as_str()).type_name().ok()?);
+        let has_four = kind.is_some_and(|kind| kind.as_str().contains('4'));
+        (primvar(prim, &name, widths[usize::from(has_four)], mesh), read.fallback)
+    };
+    let columns: Vec<_> =
+        looks.iter().map(|look| [column(&look.color, &[3, 4]), column(&look.opacity, &[1, 4])]).collect();
+    let mut colors = Vec::with_capacity(mesh.faces.corners.len());
+    for (face, &look) in look_of_face.iter().enumerate() {
+        for corner in mesh.faces.range(face) {
+            let [color, opacity] = columns[look as usize].each_ref().map(|(values, fallback)| {
+                values.as_ref().map_or(*fallback, |values| values.get(mesh.element(values.domain, face, corner)))
+            });
+            let is_in_alpha = columns[look as usize][1].0.as_ref().is_some_and(|values| values.width() == 4);
+            colors.push(color.with_w(if is_in_alpha { opacity.w } else { opacity.x }).to_array());
+        }
+    }
+    // On points where that loses nothing, since an OBJ keeps only those.
+    let mut on_points = vec![[1.0; 4]; mesh.positions.len()];
+    for (&point, &color) in mesh.faces.corners.iter().zip(&colors) {
+        on_points[point as usize] = color;
+    }
+    let agree = mesh.faces.corners.iter().zip(&colors).all(|(&point, color)| on_points[point as usize] == *color);
+    let colors =
+        if agree { Attribute::floats(Domain::Point, on_points) } else { Attribute::floats(Domain::Corner, colors) };
+    mesh.set(names::COLOR, colors);
 }

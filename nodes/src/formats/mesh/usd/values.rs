@@ -1,7 +1,8 @@
 //! USD's many value types, as plain numbers and text.
 
-use openusd::sdf::Value;
-use openusd::usd::{Attribute, Prim};
+use glam::DMat4;
+use openusd::sdf::{Path, Value};
+use openusd::usd::{Attribute, Prim, Stage};
 
 /// The default value, or else the first time sample.
 pub fn value(attribute: &Attribute) -> Option<Value> {
@@ -18,6 +19,41 @@ pub fn texts(prim: &Prim, name: &str) -> Vec<String> {
     value(&prim.attribute(name)).map(strings).unwrap_or_default()
 }
 
+pub fn matrices(prim: &Prim, name: &str) -> Vec<DMat4> {
+    numbers(prim, name).as_chunks().0.iter().map(DMat4::from_cols_array).collect()
+}
+
+pub fn metadata(attribute: &Attribute, key: &str) -> Option<Value> {
+    attribute.get_metadata::<Value>(key).ok().flatten()
+}
+
+/// What one layer says of a field, for the metadata that the stage has no call for.
+pub fn opinion(stage: &Stage, (layer, path): &(String, Path), field: &str) -> Option<Value> {
+    Some(stage.layer(layer)?.data().try_field(path, field).ok()??.into_owned())
+}
+
+/// Empty for a prim with no type.
+pub fn kind_of(prim: &Prim) -> String {
+    prim.type_name().ok().flatten().map(|kind| kind.as_str().to_owned()).unwrap_or_default()
+}
+
+/// The prim itself, and then each one above it.
+pub fn ancestors(prim: &Prim) -> impl Iterator<Item = Prim> {
+    let paths = std::iter::successors(Some(prim.path().clone()), Path::parent);
+    paths.take_while(|path| !path.is_abs_root()).map(|path| prim.stage().prim(path))
+}
+
+pub fn targets(prim: &Prim, name: &str) -> Vec<Path> {
+    prim.relationship(name).targets().unwrap_or_default()
+}
+
+/// The prim that gives a primvar its value: this one, or the nearest above it that has a constant one.
+pub fn owner_of(prim: &Prim, primvar: &str) -> Option<Prim> {
+    let owner = ancestors(prim).find(|own| value(&own.attribute(primvar)).is_some())?;
+    let spread = metadata(&owner.attribute(primvar), "interpolation").map(strings).unwrap_or_default();
+    (owner.path() == prim.path() || spread.iter().all(|spread| spread == "constant")).then_some(owner)
+}
+
 /// All components in a row. Quaternions are x, y, z, w.
 pub fn flatten(value: Value) -> Vec<f64> {
     macro_rules! cases {
@@ -26,7 +62,9 @@ pub fn flatten(value: Value) -> Vec<f64> {
                 $(Value::$one(x) => vec![f64::from(x)], Value::$many(all) => all.into_iter().map(f64::from).collect(),)*
                 $(Value::$vector(v) => cases!(v $fields).to_vec(), Value::$vectors(all) => all.into_iter().flat_map(|v| cases!(v $fields)).collect(),)*
                 Value::Int64(x) => vec![x as f64],
+                Value::Int64Vec(all) => all.into_iter().map(|x| x as f64).collect(),
                 Value::Matrix4d(matrix) => matrix.0.to_vec(),
+                Value::Matrix4dVec(all) => all.into_iter().flat_map(|matrix| matrix.0).collect(),
                 _ => Vec::new(),
             }
         };

@@ -1,0 +1,112 @@
+//! A mesh's shape, with its saved shape weights and pose.
+
+use glam::{Vec3, Vec4, dvec2};
+use kiln_graph::value::Mesh;
+use kiln_graph::value::mesh::{Attribute, Boundary, Domain, Faces, names};
+use kiln_graph::{Result, fail};
+
+use super::{color, matrix, vector};
+use crate::formats::mesh::scene::deform::{reshaped, skinned};
+use crate::formats::mesh::{flip_v, set_sharpness};
+
+/// FBX stores a tenth of the sharpness.
+const SHARPNESS_SCALE: f64 = 10.0;
+
+/// With its shape weights applied.
+pub fn shape(source: &ufbx::Mesh) -> Result<Mesh> {
+    let faces: Vec<usize> = (0..source.faces.len()).filter(|&face| source.faces[face].num_indices >= 3).collect();
+    let sizes: Vec<u32> = faces.iter().map(|&face| source.faces[face].num_indices).collect();
+    let runs = faces
+        .iter()
+        .map(|&face| source.faces[face])
+        .flat_map(|face| face.index_begin..face.index_begin + face.num_indices);
+    let corners: Vec<usize> = runs.map(|corner| corner as usize).collect();
+    let points: Vec<u32> = corners.iter().map(|&corner| source.vertex_indices[corner]).collect();
+    if points.iter().any(|&point| point as usize >= source.vertices.len()) {
+        fail!("a face's index names no point; there are {}", source.vertices.len());
+    }
+    let mut mesh = Mesh::new(source.vertices.iter().map(|&at| vector(at)).collect(), Faces::from_sizes(&sizes, points));
+
+    fn on_corners<T: bytemuck::Pod>(corners: &[usize], value: impl Fn(usize) -> T) -> Attribute {
+        Attribute::floats(Domain::Corner, corners.iter().map(|&corner| value(corner)).collect())
+    }
+    if source.vertex_normal.exists {
+        let normals = &source.vertex_normal;
+        // One that is missing is computed later.
+        let normal = |corner| mapped(&normals.values, &normals.indices, corner).map_or(Vec3::ZERO, vector);
+        mesh.set(names::NORMAL, on_corners(&corners, normal));
+    }
+    for (set, uvs) in source
+        .uv_sets
+        .iter()
+        .take(names::MAX_UV_SETS)
+        .map(|set| &set.vertex_uv)
+        .enumerate()
+        .filter(|(_, uvs)| uvs.exists)
+    {
+        let uv = |corner| mapped(&uvs.values, &uvs.indices, corner).unwrap_or_default();
+        mesh.set(names::uv(set), on_corners(&corners, |corner| flip_v(dvec2(uv(corner).x, uv(corner).y).as_vec2())));
+    }
+    for (set, colors) in source
+        .color_sets
+        .iter()
+        .take(names::MAX_COLOR_SETS)
+        .map(|set| &set.vertex_color)
+        .enumerate()
+        .filter(|(_, c)| c.exists)
+    {
+        // As they are, not as sRGB: games keep masks and ids in them.
+        let painted = |corner| mapped(&colors.values, &colors.indices, corner).map_or(Vec4::ONE, color).to_array();
+        mesh.set(names::color(set), on_corners(&corners, painted));
+    }
+    if source.face_material.len() == source.faces.len() {
+        mesh.set(
+            names::MATERIAL,
+            Attribute::ids(Domain::Face, faces.iter().map(|&face| source.face_material[face]).collect()),
+        );
+    }
+    if source.face_hole.iter().any(|&hole| hole) {
+        mesh.set(
+            names::HOLE,
+            Attribute::ids(Domain::Face, faces.iter().map(|&face| source.face_hole[face].into()).collect()),
+        );
+    }
+
+    let point_at = |corner: u32| source.vertex_indices.get(corner as usize).copied();
+    let creases = source.edges.iter().zip(source.edge_crease.iter());
+    let creases = creases
+        .filter_map(|(edge, crease)| Some(([point_at(edge.a)?, point_at(edge.b)?], (crease * SHARPNESS_SCALE) as f32)));
+    let sharp_points = corners.iter().filter(|_| source.vertex_crease.exists);
+    let sharp_points = sharp_points.filter_map(|&corner| {
+        let crease = mapped(&source.vertex_crease.values, &source.vertex_crease.indices, corner)?;
+        Some((source.vertex_indices[corner], (crease * SHARPNESS_SCALE) as f32))
+    });
+    set_sharpness(&mut mesh, creases, sharp_points);
+    if source.subdivision_boundary == ufbx::SubdivisionBoundary::SharpCorners {
+        mesh.rules.boundary = Boundary::EdgesAndCorners;
+    }
+    if source.blend_deformers.is_empty() {
+        return Ok(mesh);
+    }
+    let mut positions = source.vertices.to_vec();
+    for shapes in source.blend_deformers.iter() {
+        shapes.add_vertex_offsets(&mut positions, 1.0);
+    }
+    Ok(reshaped(&mesh, positions.into_iter().map(vector).collect()))
+}
+
+/// `None` at a corner that the file leaves unmapped.
+fn mapped<T: Copy>(values: &[T], indices: &[u32], corner: usize) -> Option<T> {
+    values.get(*indices.get(corner)? as usize).copied()
+}
+
+/// The shape in the world, where its bones hold it. `None` if it has no skin.
+pub fn posed(shape: &Mesh, source: &ufbx::Mesh, node: &ufbx::Node) -> Option<Mesh> {
+    let skin = source.skin_deformers.iter().find(|skin| !skin.weights.is_empty())?;
+    let unbound = &node.geometry_to_world;
+    let transform = |point: usize| {
+        let own = if point < skin.vertices.len() { skin.get_skin_vertex_matrix(point, unbound) } else { *unbound };
+        matrix(&own).as_mat4()
+    };
+    Some(skinned(shape, &Vec::from_iter((0..shape.positions.len()).map(transform))))
+}

@@ -1,0 +1,292 @@
+//! One material of an MTL file. What a statement means depends on the program that wrote it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use kiln_graph::value::{Alpha, Material, Role, Texture, Wrap};
+
+use super::{number, words};
+use crate::formats::mesh::flip_transform;
+use crate::formats::mesh::surface::{AlphaRule, Canvas, Feed, Surface, is_normal_map, normals_of, opacity_of};
+use crate::formats::mesh::textures::Textures;
+
+/// The greys that exporters leave in `Kd` beside a map, and do not mean.
+const IDLE_GREYS: [f32; 5] = [0.0, 0.588, 0.64, 0.753, 0.8];
+/// The `Ns` of a mirror.
+pub const MOST_SHININESS: f32 = 1000.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    Kiln,
+    Blender,
+    /// A program in which a map replaces the colour beside it, and `refl` is an environment.
+    Modeller,
+    Unknown,
+}
+
+impl Author {
+    /// By the comments that the file starts with.
+    pub fn of(text: &str) -> Self {
+        let lines = text.lines().map(str::trim).take_while(|line| line.is_empty() || line.starts_with('#'));
+        let heading = String::from_iter(lines).to_lowercase();
+        if heading.starts_with("# kiln") {
+            Self::Kiln
+        } else if heading.contains("blender") {
+            Self::Blender
+        } else if ["3ds max", "max2mtl", "sketchup"].iter().any(|program| heading.contains(program)) {
+            Self::Modeller
+        } else {
+            Self::Unknown
+        }
+    }
+}
+
+pub struct Definition {
+    name: String,
+    folder: PathBuf,
+    author: Author,
+    /// By their keywords in lower case.
+    statements: HashMap<String, String>,
+}
+
+/// A map, with the options that say how to read it.
+struct Map {
+    texture: Texture,
+    /// `-bm`.
+    bump_strength: f32,
+    /// `-imfchan`.
+    channel: Option<usize>,
+    /// `-mm`.
+    base: f32,
+    gain: f32,
+}
+
+impl Map {
+    fn feed(self) -> Feed {
+        let feed = Feed { channel: self.channel, ..self.texture.into() };
+        feed.scaled(Vec4::splat(self.gain)).shifted(Vec4::splat(self.base))
+    }
+}
+
+fn roughness_of(shininess: f32) -> f32 {
+    1.0 - (shininess / MOST_SHININESS).clamp(0.0, 1.0).sqrt()
+}
+
+impl Definition {
+    pub fn new(name: &str, folder: &Path, author: Author) -> Self {
+        Self { name: name.to_owned(), folder: folder.to_owned(), author, statements: HashMap::new() }
+    }
+
+    pub fn add(&mut self, keyword: &str, rest: &str) {
+        self.statements.insert(keyword.to_lowercase(), rest.to_owned());
+    }
+
+    fn has(&self, keyword: &str) -> bool {
+        self.statements.contains_key(keyword)
+    }
+
+    /// Release 1 wrote no heading, but always these statements, and never those.
+    fn author(&self) -> Author {
+        let is_like_release_1 = ["kd", "d", "ke", "ns", "pr", "pm"].iter().all(|keyword| self.has(keyword))
+            && !["ka", "ks", "illum"].iter().any(|keyword| self.has(keyword));
+        if self.author == Author::Unknown && is_like_release_1 { Author::Kiln } else { self.author }
+    }
+
+    /// Whether `Ni`, `Tf` and a `d` of 0 are meant. Other programs write them on every material.
+    fn is_physical(&self) -> bool {
+        matches!(self.author(), Author::Kiln | Author::Blender)
+    }
+
+    fn color(&self, keyword: &str) -> Option<Vec3> {
+        let numbers: Vec<f32> =
+            words(self.statements.get(keyword)?).map_while(number).filter(|x| x.is_finite()).collect();
+        match numbers[..] {
+            [r, g, b, ..] => Some(Vec3::new(r, g, b)),
+            [grey, ..] => Some(Vec3::splat(grey)),
+            [] => None,
+        }
+    }
+
+    fn number(&self, keyword: &str) -> Option<f32> {
+        self.color(keyword).map(|color| color.x)
+    }
+
+    fn mean(&self, keyword: &str) -> Option<f32> {
+        self.color(keyword).map(|color| if color == Vec3::splat(color.x) { color.x } else { color.element_sum() / 3.0 })
+    }
+
+    fn illumination(&self) -> Option<u32> {
+        self.number("illum").map(|model| model as u32)
+    }
+
+    pub fn material(&self, textures: &mut Textures) -> Material {
+        let color = self.tinted(textures, "kd", 0.8);
+        let mut surface = Surface {
+            roughness: self.roughness(textures),
+            metallic: self.metallic(textures),
+            normal: self.normal(textures),
+            occlusion: self.map(textures, &["map_ao"], Role::Data).map_or(1.0.into(), Map::feed),
+            emission: self.tinted(textures, "ke", 0.0),
+            unlit: self.illumination() == Some(0),
+            color,
+            ..Surface::default()
+        };
+        self.add_opacity(textures, &mut surface);
+        self.add_glass(textures, &mut surface);
+        self.note_losses(textures);
+        textures.pack(surface, &self.name)
+    }
+
+    /// A colour and its map. The format has them multiplied, but some exporters mean the map alone.
+    fn tinted(&self, textures: &mut Textures, keyword: &str, default: f32) -> Feed {
+        let color = self.color(keyword);
+        let Some(map) = self.map(textures, &[&format!("map_{keyword}")], Role::Color) else {
+            return color.unwrap_or(Vec3::splat(default)).into();
+        };
+        let is_meant = |color: &Vec3| match self.author() {
+            Author::Kiln => true,
+            Author::Blender | Author::Modeller => false,
+            Author::Unknown => !IDLE_GREYS.iter().any(|&grey| color.abs_diff_eq(Vec3::splat(grey), 0.001)),
+        };
+        map.feed().scaled(color.filter(is_meant).unwrap_or(Vec3::ONE).extend(1.0))
+    }
+
+    fn roughness(&self, textures: &mut Textures) -> Feed {
+        if let Some(map) = self.map(textures, &["map_pr"], Role::Data) {
+            return map.feed();
+        }
+        let shininess = self.number("ns");
+        let Some(feed) = self.map(textures, &["map_ns"], Role::Data).map(Map::feed) else {
+            return self.number("pr").or(shininess.map(roughness_of)).unwrap_or(0.7).into();
+        };
+        // Blender's map is the roughness itself. The format's multiplies `Ns`.
+        match (shininess.filter(|_| self.author != Author::Blender), Canvas::under(&[&feed])) {
+            (Some(most), Some(canvas)) => {
+                canvas.paint::<1>(Role::Data, |at| Vec4::splat(roughness_of(most * at.read(&feed).x))).into()
+            }
+            _ => feed,
+        }
+    }
+
+    /// Blender's metal map, where the format has an environment.
+    fn reflection_keywords(&self) -> Vec<&'static str> {
+        let is_metal = |keyword: &&str| self.statements.get(*keyword).is_some_and(|text| !text.contains("-type "));
+        ["map_refl", "refl"].into_iter().filter(|_| self.author != Author::Modeller).filter(is_metal).collect()
+    }
+
+    fn metallic(&self, textures: &mut Textures) -> Feed {
+        if let Some(map) = self.map(textures, &[vec!["map_pm"], self.reflection_keywords()].concat(), Role::Data) {
+            return map.feed();
+        }
+        // Blender marks a metal as reflecting, and puts how much of one it is in `Ka`.
+        let reflects = match self.illumination() {
+            Some(3) => self.author != Author::Modeller,
+            Some(6) => self.author == Author::Blender,
+            _ => false,
+        };
+        self.number("pm").unwrap_or(if reflects { self.mean("ka").unwrap_or(1.0) } else { 0.0 }).into()
+    }
+
+    fn normal(&self, textures: &mut Textures) -> Option<Feed> {
+        let map = self.map(textures, &["norm", "map_kn", "map_bump", "bump"], Role::Data)?;
+        if self.author() != Author::Kiln && !is_normal_map(&map.texture) {
+            textures.losses.note("a bump map of heights", &self.name);
+            return None;
+        }
+        Some(normals_of(map.texture.into(), map.bump_strength))
+    }
+
+    fn add_opacity(&self, textures: &mut Textures, surface: &mut Surface) {
+        let opacity = self.number("d").or(self.number("tr").map(|clear| 1.0 - clear));
+        let opacity = opacity.filter(|&opacity| opacity > 0.0 || self.is_physical()).unwrap_or(1.0);
+        surface.opacity = opacity.into();
+        match self.map(textures, &["map_d"], Role::Data) {
+            Some(map) => {
+                let feed = if map.channel.is_some() { map.feed() } else { opacity_of(map.texture, &surface.color) };
+                // An older Blender leaves a `d` beside the map, and means the map alone.
+                surface.opacity = feed.scaled(Vec4::splat(if self.author == Author::Blender { 1.0 } else { opacity }));
+            }
+            None if self.author() == Author::Kiln => {}
+            None => surface.cut_holes_of_color(),
+        }
+        if let Some(text) = self.statements.get("#kiln_alpha") {
+            surface.alpha_rule = AlphaRule::Given(match text.split_once(' ') {
+                Some(("cutout", cutoff)) => Alpha::Cutout(number(cutoff).unwrap_or(0.5)),
+                _ => Alpha::Blend,
+            });
+        }
+        surface.two_sided |= self.has("#kiln_two_sided");
+    }
+
+    fn add_glass(&self, textures: &mut Textures, surface: &mut Surface) {
+        let refracts = matches!(self.illumination(), Some(6 | 7));
+        if !self.is_physical() && !self.has("pr") && !refracts {
+            return;
+        }
+        let through = self.mean("tf").unwrap_or(0.0);
+        surface.transmission = match self.map(textures, &["map_tf"], Role::Data) {
+            Some(map) => map.feed(),
+            // Elsewhere a white filter is written on whatever is opaque.
+            None if through == 1.0 && !self.is_physical() && !refracts && self.illumination() != Some(9) => 0.0.into(),
+            None => through.into(),
+        };
+        surface.ior = self.number("ni").filter(|&ior| ior > 1.0).unwrap_or(surface.ior);
+    }
+
+    fn note_losses(&self, textures: &mut Textures) {
+        let is_used = |keyword: &str| self.has(&format!("map_{keyword}")) || self.number(keyword) > Some(0.0);
+        let has_reflection = self.has("refl") || self.has("map_refl");
+        for (what, is_lost) in [
+            ("a specular map", self.has("map_ks")),
+            ("an ambient map", self.has("map_ka") && self.statements.get("map_ka") != self.statements.get("map_kd")),
+            ("a reflection map", has_reflection && self.reflection_keywords().is_empty()),
+            ("displacement", self.has("disp") || self.has("map_disp")),
+            ("a decal", self.has("decal")),
+            ("a clear coat", is_used("pc")),
+            ("sheen", is_used("ps")),
+            ("anisotropy", is_used("aniso")),
+        ] {
+            if is_lost {
+                textures.losses.note(what, &self.name);
+            }
+        }
+    }
+
+    /// Options such as `-s 2 2 1` come first. All that follows them is the file's name, spaces included.
+    fn map(&self, textures: &mut Textures, keywords: &[&str], role: Role) -> Option<Map> {
+        fn split(text: &str) -> (&str, &str) {
+            text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+        }
+        let mut text = keywords.iter().find_map(|&keyword| self.statements.get(keyword))?.as_str();
+        let (mut scale, mut offset, mut wrap) = (Vec2::ONE, Vec2::ZERO, Wrap::Repeat);
+        let (mut bump_strength, mut channel, mut base, mut gain) = (1.0, None, 0.0, 1.0);
+        while text.starts_with('-') && !split(text).1.is_empty() {
+            let (option, first);
+            (option, text) = split(text);
+            (first, text) = split(text);
+            let mut values = Vec::from_iter(number(first));
+            while let Some(value) = number(split(text).0).filter(|_| !split(text).1.is_empty()) {
+                values.push(value);
+                text = split(text).1;
+            }
+            values.retain(|value| value.is_finite());
+            match (option, &values[..]) {
+                ("-s", &[u, ref rest @ ..]) => scale = Vec2::new(u, *rest.first().unwrap_or(&1.0)),
+                ("-o", &[u, ref rest @ ..]) => offset = Vec2::new(u, *rest.first().unwrap_or(&0.0)),
+                ("-bm", &[strength, ..]) => bump_strength = strength,
+                ("-mm", &[low, ref rest @ ..]) => (base, gain) = (low, *rest.first().unwrap_or(&1.0)),
+                ("-imfchan", _) => channel = ["r", "g", "b", "m"].iter().position(|name| *name == first),
+                ("-clamp", _) if first == "on" => wrap = Wrap::Clamp,
+                _ => {}
+            }
+        }
+        // Some exporters name the map first.
+        if let Some((name, strength)) = text.split_once(" -bm ") {
+            (text, bump_strength) = (name, number(strength.trim()).filter(|x| x.is_finite()).unwrap_or(1.0));
+        }
+        let transform = flip_transform(Affine2::from_scale_angle_translation(scale, 0.0, offset));
+        let texture = Texture { transform, wrap: [wrap; 2], ..textures.open(&self.folder, &[text], role)? };
+        Some(Map { texture, bump_strength, channel, base, gain })
+    }
+}
