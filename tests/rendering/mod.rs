@@ -3,6 +3,7 @@
 mod collapse;
 mod destruction;
 mod fields;
+mod glass;
 mod lava;
 mod materials;
 mod subdivision;

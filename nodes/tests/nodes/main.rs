@@ -1,5 +1,6 @@
 mod animation;
 mod attributes;
+mod authored;
 mod breaking;
 mod carrying;
 mod collapse;

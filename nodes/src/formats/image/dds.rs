@@ -40,18 +40,20 @@ fn word(bytes: &[u8], at: usize) -> Result<u32> {
 fn layout(bytes: &[u8]) -> Result<(Layout, usize)> {
     let flags = word(bytes, PIXEL_FLAGS)?;
     if flags & HAS_CODE == 0 {
-        let mask =
-            |channel: usize| word(bytes, MASKS + 4 * if flags & IS_GREY != 0 && channel < 3 { 0 } else { channel });
-        let masks = [mask(0)?, mask(1)?, mask(2)?, if flags & HAS_ALPHA != 0 { mask(3)? } else { 0 }];
         let size = word(bytes, BITS)? as usize / 8;
         if !(1..=4).contains(&size) {
             fail!("Kiln does not read a DDS file of {size} bytes a texel");
         }
-        // Some writers put a grey's mask outside its one byte.
-        return Ok((
-            Layout::Packed(size, if size == 1 && flags & HAS_ALPHA == 0 { [0xFF, 0xFF, 0xFF, 0] } else { masks }),
-            HEADER,
-        ));
+        let mask = |channel: usize| word(bytes, MASKS + 4 * channel);
+        // Writers disagree on a grey's masks.
+        let masks = match (flags & IS_GREY != 0, flags & HAS_ALPHA != 0) {
+            (true, true) if size == 1 => [0x0F, 0x0F, 0x0F, 0xF0],
+            (true, true) => [0xFF, 0xFF, 0xFF, 0xFF00],
+            (true, false) if size == 1 => [0xFF, 0xFF, 0xFF, 0],
+            (true, false) => [0xFFFF, 0xFFFF, 0xFFFF, 0],
+            (false, has_alpha) => [mask(0)?, mask(1)?, mask(2)?, if has_alpha { mask(3)? } else { 0 }],
+        };
+        return Ok((Layout::Packed(size, masks), HEADER));
     }
     let layout = match &word(bytes, CODE)?.to_le_bytes() {
         b"DXT1" => Layout::Bc1,

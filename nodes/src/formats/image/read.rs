@@ -28,9 +28,9 @@ pub fn decode(bytes: &[u8], extension: &str, role: Role) -> Result<Image> {
         _ => fail!("not an image that Kiln reads (PNG, JPEG, TGA, WebP, EXR, HDR, BMP, TIFF or DDS)"),
     };
     if format == ImageFormat::Tiff
-        && let Some(grey) = contain_damage(|| super::tiff::decode_grey(bytes, role))?
+        && let Some(image) = contain_damage(|| super::tiff::decode_unusual(bytes, role))?
     {
-        return Ok(grey);
+        return Ok(image);
     }
     if format == ImageFormat::Jpeg && !jpeg_is_whole(bytes) {
         fail!("the JPEG is cut off");

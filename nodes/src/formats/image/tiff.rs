@@ -1,4 +1,4 @@
-//! The grey TIFF files that `image` refuses: heights as floats, and grey with alpha.
+//! The TIFF files that `image` refuses: heights as floats, grey with alpha, and indexed colour.
 
 use std::io::Cursor;
 
@@ -6,20 +6,34 @@ use kiln_graph::value::{Image, Pixels, Role};
 use kiln_graph::{Error, Result, fail};
 use tiff::ColorType;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
+use tiff::tags::{PhotometricInterpretation, Tag};
+
+fn damaged(error: tiff::TiffError) -> Error {
+    Error::Failed(format!("the image is damaged or cut off ({error})"))
+}
+
+fn checked_size(decoder: &mut Decoder<Cursor<&[u8]>>) -> Result<(usize, usize)> {
+    let (width, height) = decoder.dimensions().map_err(damaged)?;
+    Image::check_size(width as usize, height as usize)?;
+    Ok((width as usize, height as usize))
+}
 
 /// `None` for any other kind.
-pub fn decode_grey(bytes: &[u8], role: Role) -> Result<Option<Image>> {
-    let Ok(decoder) = Decoder::new(Cursor::new(bytes)) else { return Ok(None) };
+pub fn decode_unusual(bytes: &[u8], role: Role) -> Result<Option<Image>> {
+    let Ok(mut decoder) = Decoder::new(Cursor::new(bytes)) else { return Ok(None) };
+    if decoder.get_tag_unsigned(Tag::PhotometricInterpretation).ok()
+        == Some(PhotometricInterpretation::RGBPalette.to_u16())
+    {
+        let palette = decoder.get_tag_u16_vec(Tag::ColorMap).map_err(damaged)?;
+        return as_grey(bytes).map(|indices| with_palette(&indices, &palette, role)).transpose();
+    }
     let mut decoder = decoder.with_limits(Limits::unlimited());
     let has_alpha = match decoder.colortype() {
         Ok(ColorType::Gray(32 | 64)) => false,
         Ok(ColorType::Multiband { bit_depth: 8 | 16 | 32, num_samples: 2 }) => true,
         _ => return Ok(None),
     };
-    let damaged = |error| Error::Failed(format!("the image is damaged or cut off ({error})"));
-    let (width, height) =
-        decoder.dimensions().map(|(width, height)| (width as usize, height as usize)).map_err(damaged)?;
-    Image::check_size(width, height)?;
+    let (width, height) = checked_size(&mut decoder)?;
 
     fn texels<T: Copy>(samples: Vec<T>, has_alpha: bool) -> Vec<T> {
         if has_alpha {
@@ -45,4 +59,44 @@ pub fn decode_grey(bytes: &[u8], role: Role) -> Result<Option<Image>> {
         fail!("Kiln does not read a TIFF that keeps grey and alpha in separate planes");
     }
     Ok(Some(Image { width, height, channels, pixels, role, udim: Default::default() }))
+}
+
+/// The same file, marked as grey so that the decoder gives its indices. `None` for a BigTIFF.
+fn as_grey(bytes: &[u8]) -> Option<Vec<u8>> {
+    const ENTRY: usize = 12;
+    let is_little_endian = bytes.starts_with(b"II");
+    let number = |at: usize, size: usize| {
+        let (digits, add) = (bytes.get(at..at + size)?.iter(), |sum: usize, &byte: &u8| sum << 8 | usize::from(byte));
+        Some(if is_little_endian { digits.rev().fold(0, add) } else { digits.fold(0, add) })
+    };
+    let directory = number(4, 4).filter(|_| number(2, 2) == Some(42))?;
+    let mut entries = (0..number(directory, 2)?).map(|entry| directory + 2 + ENTRY * entry);
+    let entry = entries.find(|&entry| number(entry, 2) == Some(Tag::PhotometricInterpretation.to_u16().into()))?;
+    let (mut grey, value) = (bytes.to_vec(), PhotometricInterpretation::BlackIsZero.to_u16());
+    let value = if is_little_endian { value.to_le_bytes() } else { value.to_be_bytes() };
+    grey.get_mut(entry + 8..entry + 10)?.copy_from_slice(&value);
+    Some(grey)
+}
+
+/// A palette lists all its reds, then its greens and then its blues, in 16 bits.
+fn with_palette(file: &[u8], palette: &[u16], role: Role) -> Result<Image> {
+    let mut decoder = Decoder::new(Cursor::new(file)).map_err(damaged)?.with_limits(Limits::unlimited());
+    let (width, height) = checked_size(&mut decoder)?;
+    let Ok(ColorType::Gray(bits @ (1 | 2 | 4 | 8))) = decoder.colortype() else {
+        fail!("Kiln reads a TIFF with a palette only if it has no alpha, and up to 256 colours");
+    };
+    let (bits, colors) = (usize::from(bits), 1 << bits);
+    let row_size = (width * bits).div_ceil(8);
+    let rows = match decoder.read_image().map_err(damaged)? {
+        DecodingResult::U8(rows) if palette.len() == 3 * colors && rows.len() == row_size * height => rows,
+        _ => fail!("the TIFF's palette does not fit its texels"),
+    };
+    let mut texels = Vec::with_capacity(3 * width * height);
+    for row in rows.chunks(row_size) {
+        for bit in (0..width).map(|column| column * bits) {
+            let index = usize::from(row[bit / 8] >> (8 - bits - bit % 8)) % colors;
+            texels.extend([0, 1, 2].map(|channel| palette[channel * colors + index].to_be_bytes()[0]));
+        }
+    }
+    Ok(Image::from_bytes(width, height, role, texels))
 }

@@ -148,6 +148,9 @@ impl Network<'_, '_> {
             "geompropvalue" => self.read_primvar(node.text("geomprop"), node.constant("default")),
             "geomcolor" => self.read_primvar(Some("displayColor".to_owned()), None),
             "normalmap" => return Some(normals_of(self.feed(node, "in", Role::Data)?, node.number("scale", 1.0))),
+            // The mesh's own, which a material has anyway.
+            "normal" => return None,
+            "normalize" => return self.feed(node, "in", Role::Data),
             "constant" => return self.feed(node, "value", role),
             "convert" | "dot" | "separate2" | "separate3" | "separate4" => return self.feed(node, "in", role),
             "extract" => return Some(self.feed(node, "in", role)?.only((node.number("index", 0.0) as usize).min(3))),

@@ -65,12 +65,17 @@ pub fn read(network: &mut Network, material: &Prim) -> Shaded {
     if outputs.iter().any(|name| name.ends_with(":displacement") && is_displaced(material, name)) {
         network.lose("displacement");
     }
-    // The one for any renderer comes first.
     outputs.retain(|name| name.ends_with(":surface"));
-    outputs.sort_by_key(|name| *name != "outputs:surface");
+    let mut nodes: Vec<Node> = outputs.into_iter().filter_map(|name| Node::behind(material, name)).collect();
+    // The preview is what the author made for real time, but for the one that Blender adds with its viewport's colour.
+    nodes.sort_by_key(|node| (node.prim.path().name() == Some("previewShader"), node.id != "UsdPreviewSurface"));
+    let has_materialx = nodes.iter().any(|node| node.id.starts_with("ND_"));
 
     let mut unknown = None;
-    for node in outputs.into_iter().filter_map(|name| Node::behind(material, name)) {
+    for node in nodes {
+        if node.id == "UsdPreviewSurface" && has_materialx {
+            network.lose("the MaterialX surface beside a preview surface");
+        }
         let id = node.id.clone();
         let mut reader = Reader { network: &mut *network, node, shaded: Shaded::default() };
         let surface = match id.strip_prefix("ND_").unwrap_or(&id) {

@@ -1,0 +1,101 @@
+use super::*;
+
+fn rig_with_maps() -> Rig {
+    let rig = Rig::new();
+    for (name, texel) in [
+        ("white", [255; 4]),
+        ("fifth", [51, 51, 51, 255]),
+        ("tilt", [204, 128, 230, 255]),
+        ("pane", [255, 255, 255, 77]),
+    ] {
+        rig.write(&format!("{name}.png"), plain(texel));
+    }
+    // A disc with a smoothed edge.
+    let leaf = |x: u32, y: u32| (20.0 - Vec2::new(x as f32, y as f32).distance(Vec2::splat(32.0))) * 128.0;
+    rig.write("leaf.png", picture(64, |x, y| [0, 255, 0, leaf(x, y) as u8]));
+    rig
+}
+
+fn read(rig: &mut Rig, heading: &str, statements: &str) -> Material {
+    rig.write("a.mtl", format!("{heading}\nnewmtl M\n{statements}\n"));
+    rig.evaluator.sources_changed();
+    let mesh = rig.read("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl M\nf 1 2 3\n").unwrap();
+    Material::clone(&mesh.materials[0])
+}
+
+const BLENDER: &str = "# Blender 5.0.1 MTL File: 'None'";
+
+#[test]
+fn blender_s_statements_mean_what_blender_means() {
+    let mut rig = rig_with_maps();
+    let look = Look::of(&read(&mut rig, BLENDER, "map_Ns fifth.png\nmap_refl fifth.png\nmap_Bump -bm 0.5 tilt.png"));
+    near(&[look.roughness, look.metallic], &[0.2, 0.2]);
+    near(&look.normal, &Vec3::new(0.3, 0.0, 0.804).normalize().to_array());
+    for (heading, statements, metallic, transmission) in [
+        (BLENDER, "Ka 0.8 0.8 0.8\nillum 3", 0.8, 0.0),
+        (BLENDER, "Ka 1 1 1\nillum 2", 0.0, 0.0),
+        (BLENDER, "Pr 0\nPm 0\nTf 1 1 1\nillum 2", 0.0, 1.0),
+        ("", "illum 3", 1.0, 0.0),
+        // As Maya writes every material.
+        ("", "Ka 0 0 0\nTf 1 1 1\nNi 1\nillum 4", 0.0, 0.0),
+    ] {
+        let material = read(&mut rig, heading, statements);
+        assert_eq!(
+            (material.metallic, material.transmission, material.ior),
+            (metallic, transmission, 1.5),
+            "{statements}"
+        );
+    }
+}
+
+#[test]
+fn a_colour_tints_its_map_unless_its_author_left_it_idle() {
+    let mut rig = rig_with_maps();
+    for (heading, statements, red) in [
+        ("", "Kd 0.3 0.1 0.1", 0.3),
+        ("", "Kd 0.8 0.8 0.8\nd 1\nKe 0 0 0\nNs 90\nPr 0.7\nPm 0", 0.8),
+        ("", "Kd 0 0 0\nillum 4", 1.0),
+        (BLENDER, "Kd 0.3 0.1 0.1", 1.0),
+    ] {
+        near(&Look::of(&read(&mut rig, heading, &format!("{statements}\nmap_Kd white.png"))).color[..1], &[red]);
+    }
+}
+
+#[test]
+fn soft_alpha_blends_and_a_leaf_is_cut_out() {
+    let mut rig = rig_with_maps();
+    for (statements, alpha, opacity) in [
+        ("map_Kd pane.png\nmap_d pane.png", Alpha::Blend, 0.302),
+        ("map_Kd white.png\nmap_d fifth.png", Alpha::Blend, 0.2),
+        ("map_Kd leaf.png\nmap_d leaf.png", Alpha::Cutout(0.5), 1.0),
+        ("map_Kd leaf.png", Alpha::Cutout(0.5), 1.0),
+        ("map_Kd pane.png", Alpha::Opaque, 1.0),
+        ("map_Kd pane.png\nd 0.5", Alpha::Blend, 0.5),
+    ] {
+        let material = read(&mut rig, "", statements);
+        assert_eq!(material.alpha, alpha, "{statements}");
+        near(&[Look::of(&material).opacity], &[opacity]);
+    }
+}
+
+#[test]
+fn a_psd_gives_way_to_its_readable_twin() {
+    let mut rig = rig_with_maps();
+    for name in ["Fifth.psd", "alone.psd"] {
+        rig.write(name, "8BPS");
+    }
+    let material = read(&mut rig, "", "map_Pr Fifth.psd\nmap_Kd alone.psd");
+    near(&[Look::of(&material).roughness], &[0.2]);
+    assert_warns(&rig, &["Fifth.psd", "uses \"fifth.png\""]);
+    assert_warns(&rig, &["alone.psd", "left out"]);
+}
+
+#[test]
+fn maps_that_kiln_has_no_place_for_are_named() {
+    let mut rig = rig_with_maps();
+    let material = read(&mut rig, "", "bump fifth.png\nmap_Ks white.png\nrefl -type sphere white.png");
+    assert_eq!((material.textures().count(), material.metallic), (0, 0.0));
+    for lost in ["heights", "specular map", "reflection map"] {
+        assert_warns(&rig, &[lost, "\"M\""]);
+    }
+}
