@@ -10,6 +10,7 @@ mod hlsl_fields;
 mod hlsl_players;
 mod hlsl_probe;
 mod hlsl_shader;
+mod materials;
 mod random_fields;
 mod three;
 mod vertex_animation;

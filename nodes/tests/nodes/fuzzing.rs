@@ -147,7 +147,7 @@ fn damaged_meshes_are_read_or_refused() {
 
 #[test]
 fn damaged_images_are_read_or_refused() {
-    use image::ImageFormat::{Bmp, Hdr, Jpeg, Png, Tga, WebP};
+    use image::ImageFormat::{Bmp, Hdr, Jpeg, Png, Tga, Tiff, WebP};
     let picture =
         image::DynamicImage::from(image::RgbImage::from_fn(19, 11, |x, y| image::Rgb([13 * x as u8, 20 * y as u8, 7])));
     let saved = |format: image::ImageFormat| {
@@ -156,7 +156,8 @@ fn damaged_images_are_read_or_refused() {
         picture.write_to(&mut file, format).unwrap();
         (format.extensions_str()[0].to_owned(), file.into_inner())
     };
-    let mut seeds = Vec::from([Png, Jpeg, Tga, WebP, Bmp, Hdr].map(saved));
+    let mut seeds = Vec::from([Png, Jpeg, Tga, WebP, Bmp, Hdr, Tiff].map(saved));
+    seeds.extend(crate::authored::image_files::files().into_iter().map(|(file, _)| ("dds".to_owned(), file)));
     let floats = images::encode(&images::decode(&seeds[0].1, "png", Role::Data).unwrap(), images::Format::Exr);
     seeds.push(("exr".into(), floats.unwrap()));
     let mut rig = Rig::new();

@@ -220,7 +220,7 @@ fn clearness(in: Point, surface: KilnSurface) -> f32 {
         transmission *= textureSample(transmission_map, map_sampler, map_uv(in, TRANSMISSION_MAP)).r;
     }
     // Nothing here blurs what lies behind, so rough glass turns milky instead. The clearest keeps enough to show its map.
-    let milkiness = mix(0.08, 0.6, saturate(surface.roughness * surface.roughness));
+    let milkiness = mix(0.04, 0.6, saturate(surface.roughness * surface.roughness));
     return saturate(transmission) * (1.0 - milkiness) * (1.0 - in.paint.a);
 }
 

@@ -30,7 +30,7 @@ fn blocks(code: &[u8; 4], data: &[u8]) -> Vec<u8> {
 }
 
 /// Each with what its second texel holds.
-fn files() -> Vec<(Vec<u8>, [f32; 4])> {
+pub fn files() -> Vec<(Vec<u8>, [f32; 4])> {
     let indexed = tiff(|file| {
         let mut image = file.new_image::<colortype::Gray8>(2, 1).unwrap();
         let palette = Vec::from_iter((0..768).map(|entry| if entry == 256 + 7 { u16::MAX } else { 0 }));

@@ -3,7 +3,7 @@
 mod exports;
 mod fbx_materials;
 mod gltf_materials;
-mod image_files;
+pub mod image_files;
 mod mtl;
 mod poses;
 mod scenes;

@@ -166,7 +166,7 @@ fn an_fbx_corner_may_have_no_uv_but_must_have_a_point() {
                UV: *2 {\na: 0.25,0.25\n}\nUVIndex: *3 {\na: 0,-1,-1\n}\n}\n";
     let file = fbx(&[fbx_triangle(1, uvs), fbx_model(10, "Wall", "Mesh", &[])], &[(10, 0, ""), (1, 10, "")]);
     let mesh = Rig::new().read("a.fbx", &file).unwrap();
-    assert_eq!(mesh.attribute("uv0").unwrap().as_floats::<f32>().unwrap(), [0.25, 0.75, 0.0, 1.0, 0.0, 1.0]);
+    assert_eq!(mesh.attribute("uv0").unwrap().as_floats::<[f32; 2]>().unwrap(), [[0.25, 0.75], [0.0, 1.0], [0.0, 1.0]]);
     let error = Rig::new().read("a.fbx", file.replace("0,1,-3", "0,7,-3")).unwrap_err().to_string();
     assert!(error.contains("Wall") && error.contains("names no point"), "{error}");
 }
