@@ -168,5 +168,5 @@ fn an_fbx_corner_may_have_no_uv_but_must_have_a_point() {
     let mesh = Rig::new().read("a.fbx", &file).unwrap();
     assert_eq!(mesh.attribute("uv0").unwrap().as_floats::<[f32; 2]>().unwrap(), [[0.25, 0.75], [0.0, 1.0], [0.0, 1.0]]);
     let error = Rig::new().read("a.fbx", file.replace("0,1,-3", "0,7,-3")).unwrap_err().to_string();
-    assert!(error.contains("Wall") && error.contains("names no point"), "{error}");
+    assert!(error.contains("a.fbx: not a readable FBX file"), "{error}");
 }

@@ -3,7 +3,6 @@
 use glam::{Vec3, Vec4, dvec2};
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Boundary, Domain, Faces, names};
-use kiln_graph::{Result, fail};
 
 use super::{color, matrix, vector};
 use crate::formats::mesh::scene::deform::{reshaped, skinned};
@@ -13,7 +12,7 @@ use crate::formats::mesh::{flip_v, set_sharpness};
 const SHARPNESS_SCALE: f64 = 10.0;
 
 /// With its shape weights applied.
-pub fn shape(source: &ufbx::Mesh) -> Result<Mesh> {
+pub fn shape(source: &ufbx::Mesh) -> Mesh {
     let faces: Vec<usize> = (0..source.faces.len()).filter(|&face| source.faces[face].num_indices >= 3).collect();
     let sizes: Vec<u32> = faces.iter().map(|&face| source.faces[face].num_indices).collect();
     let runs = faces
@@ -21,10 +20,7 @@ pub fn shape(source: &ufbx::Mesh) -> Result<Mesh> {
         .map(|&face| source.faces[face])
         .flat_map(|face| face.index_begin..face.index_begin + face.num_indices);
     let corners: Vec<usize> = runs.map(|corner| corner as usize).collect();
-    let points: Vec<u32> = corners.iter().map(|&corner| source.vertex_indices[corner]).collect();
-    if points.iter().any(|&point| point as usize >= source.vertices.len()) {
-        fail!("a face's index names no point; there are {}", source.vertices.len());
-    }
+    let points = corners.iter().map(|&corner| source.vertex_indices[corner]).collect();
     let mut mesh = Mesh::new(source.vertices.iter().map(|&at| vector(at)).collect(), Faces::from_sizes(&sizes, points));
 
     fn on_corners<T: bytemuck::Pod>(corners: &[usize], value: impl Fn(usize) -> T) -> Attribute {
@@ -86,13 +82,13 @@ pub fn shape(source: &ufbx::Mesh) -> Result<Mesh> {
         mesh.rules.boundary = Boundary::EdgesAndCorners;
     }
     if source.blend_deformers.is_empty() {
-        return Ok(mesh);
+        return mesh;
     }
     let mut positions = source.vertices.to_vec();
     for shapes in source.blend_deformers.iter() {
         shapes.add_vertex_offsets(&mut positions, 1.0);
     }
-    Ok(reshaped(&mesh, positions.into_iter().map(vector).collect()))
+    reshaped(&mesh, positions.into_iter().map(vector).collect())
 }
 
 /// `None` at a corner that the file leaves unmapped.

@@ -4,7 +4,7 @@ mod geometry;
 mod materials;
 mod nodes;
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -31,12 +31,7 @@ pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8], selection: &Se
     let (mut materials, mut shapes, mut scene) = (HashMap::new(), HashMap::new(), Scene::default());
     for Object { name, source: node, .. } in objects {
         let Some(source) = &node.mesh else { continue };
-        let shape = match shapes.entry(source.element.element_id) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(slot) => {
-                slot.insert(geometry::shape(source).map_err(|error| error.at(format_args!("object \"{name}\"")))?)
-            }
-        };
+        let shape = shapes.entry(source.element.element_id).or_insert_with(|| geometry::shape(source));
         let (mut mesh, transform) = match geometry::posed(shape, source, node) {
             Some(in_the_world) => (in_the_world, DMat4::IDENTITY),
             None => (shape.clone(), matrix(&node.geometry_to_world)),
@@ -65,7 +60,7 @@ fn parse(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
         target_unit_meters: 1.0,
         ignore_animation: true,
         use_blender_pbr_material: true,
-        // Maya gives the corners of a face that has no UVs or colours the index -1.
+        // Maya gives the corners of a face that has no UVs or colours the index -1. A bad point is still refused.
         index_error_handling: ufbx::IndexErrorHandling::NoIndex,
         node_depth_limit: 10_000,
         temp_allocator: limited(),
