@@ -50,12 +50,23 @@ pub struct Material {
     /// Tangent space, green up.
     pub normal_map: Option<Texture>,
     pub normal_strength: f32,
+    /// In red.
     pub occlusion_map: Option<Texture>,
+    /// How much of the occlusion map applies, from 0 to 1.
+    pub occlusion_strength: f32,
     /// Linear RGB, which may exceed 1.
     pub emissive: Vec3,
     pub emissive_map: Option<Texture>,
     pub alpha: Alpha,
     pub two_sided: bool,
+    /// How much light passes through, tinted by the base colour, as through thin glass. Reflections stay.
+    pub transmission: f32,
+    /// In red. It multiplies `transmission`.
+    pub transmission_map: Option<Texture>,
+    /// The index of refraction, which sets how much a surface that is not metal reflects.
+    pub ior: f32,
+    /// Shown in its base colour, whatever the light.
+    pub unlit: bool,
 }
 
 impl Default for Material {
@@ -70,24 +81,49 @@ impl Default for Material {
             normal_map: None,
             normal_strength: 1.0,
             occlusion_map: None,
+            occlusion_strength: 1.0,
             emissive: Vec3::ZERO,
             emissive_map: None,
             alpha: Alpha::Opaque,
             two_sided: false,
+            transmission: 0.0,
+            transmission_map: None,
+            ior: Self::USUAL_IOR,
+            unlit: false,
         }
     }
 }
 
 impl Material {
+    pub const USUAL_IOR: f32 = 1.5;
+
     pub fn textures_mut(&mut self) -> impl Iterator<Item = &mut Texture> {
-        let Self { base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map, .. } = self;
-        [base_color_map, metallic_roughness_map, normal_map, occlusion_map, emissive_map].into_iter().flatten()
+        let maps = [
+            &mut self.base_color_map,
+            &mut self.metallic_roughness_map,
+            &mut self.normal_map,
+            &mut self.occlusion_map,
+            &mut self.emissive_map,
+            &mut self.transmission_map,
+        ];
+        maps.into_iter().flatten()
     }
 
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
-        [&self.base_color_map, &self.metallic_roughness_map, &self.normal_map, &self.occlusion_map, &self.emissive_map]
-            .into_iter()
-            .flatten()
+        let maps = [
+            &self.base_color_map,
+            &self.metallic_roughness_map,
+            &self.normal_map,
+            &self.occlusion_map,
+            &self.emissive_map,
+            &self.transmission_map,
+        ];
+        maps.into_iter().flatten()
+    }
+
+    /// Whether what lies behind shows through, by blended alpha or as glass. A cutout does not count.
+    pub fn is_see_through(&self) -> bool {
+        self.alpha == Alpha::Blend || self.transmission > 0.0
     }
 }
 

@@ -189,6 +189,7 @@ fn combined(charts: &[Chart], slots: &[Slot], side: usize) -> Material {
         emissive_map: (brightest > 0.0).then(|| paint(Role::Color, 3, |m| &m.emissive_map, &glow)).flatten(),
         alpha,
         two_sided: any(|material| material.two_sided),
+        ..Material::default()
     }
 }
 

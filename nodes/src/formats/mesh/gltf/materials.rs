@@ -52,6 +52,7 @@ impl Reader<'_> {
                 AlphaMode::Blend => Alpha::Blend,
             },
             two_sided: source.double_sided(),
+            ..Material::default()
         }
     }
 
