@@ -34,7 +34,7 @@ fn a_bake_that_is_killed_or_fills_the_disk_changes_no_file() {
         full.status.code() == Some(1) && String::from_utf8_lossy(&full.stderr).contains("out/") && files() == before,
         "{full:?}"
     );
-    assert_eq!(limited("").status.code(), None);
+    assert_eq!(limited("").status.code(), Some(1));
     assert!(files().into_iter().filter(|(name, _)| !name.starts_with('.')).eq(before.clone()));
     succeed(folder.path(), &words);
     assert_ne!(files()["lava.png"], before["lava.png"]);

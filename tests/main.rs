@@ -9,3 +9,4 @@ mod graphs;
 mod program;
 mod random_session;
 mod rendering;
+mod safety;

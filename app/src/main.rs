@@ -3,5 +3,6 @@
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    kiln_graph::memory::release_with(|| mimalloc::collect(true));
     kiln::cli::run()
 }

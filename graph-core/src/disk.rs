@@ -51,10 +51,27 @@ pub(crate) fn sweep_drafts(folder: &Path) {
     }
 }
 
+fn draft_prefix(process: u32) -> String {
+    format!("{DRAFT_PREFIX}{process}-")
+}
+
+/// Deletes the drafts that a process which has died has left under a folder, and the folders that held nothing else.
+pub fn remove_drafts_of(process: u32, folder: &Path) {
+    let prefix = draft_prefix(process);
+    let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+    for draft in Vec::from_iter(entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))) {
+        std::fs::remove_file(draft.path()).ok();
+        for inner in draft.path().ancestors().skip(1).take(draft.depth()) {
+            std::fs::remove_dir(inner).ok();
+        }
+    }
+}
+
 /// A hidden file in the folder of `path`, from where a rename is atomic. It deletes itself unless it is kept.
 pub(crate) fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(DRAFT_PREFIX);
+    let prefix = draft_prefix(std::process::id());
+    builder.prefix(&prefix);
     // Temporary files are private by default, but this one becomes an ordinary file.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));

@@ -5,6 +5,8 @@ pub mod disk;
 pub mod document;
 pub mod error;
 pub mod eval;
+pub mod guard;
+pub mod memory;
 pub mod node;
 pub mod text;
 pub mod value;

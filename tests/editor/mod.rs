@@ -8,6 +8,7 @@ mod files;
 mod gestures;
 mod groups;
 mod inspecting;
+mod maps;
 mod painting;
 mod panels;
 mod starting;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
-use kiln_graph::bake::{Options, bake};
-use kiln_graph::eval::{Evaluator, Progress};
-use kiln_nodes::registry;
+use kiln_graph::bake::Options;
+use kiln_graph::eval::{Key, Progress};
+
+use super::job::Job;
 
 /// A bake that ends sooner shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(400);
@@ -39,13 +40,14 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (document, progress) = (arguments.snapshot.load()?, interruptible());
-    // The process is about to end, and freeing the cache would only delay that.
-    let mut evaluator = std::mem::ManuallyDrop::new(Evaluator::default());
-    let baked = with_bar(&progress, || {
-        bake(&mut evaluator, &document, registry(), &arguments.out, &arguments.options(), &progress)
-    });
-    let baked = baked.with_context(|| arguments.snapshot.project.display().to_string())?;
+    let (document, mut guard) = arguments.snapshot.load()?;
+    let progress = interruptible();
+    let job = Job::new(&document, arguments.options(), Key::of(()));
+    let done = job.run_apart(&arguments.out, &mut guard, &progress);
+    if let Some(error) = done.error {
+        bail!("{}: {error}", arguments.snapshot.project.display());
+    }
+    let baked = done.record.baked.unwrap_or_default();
     super::print_warnings(&baked.warnings);
     baked.files.iter().for_each(|file| super::print(arguments.out.join(file).display()));
     Ok(())
@@ -55,10 +57,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 pub fn interruptible() -> Arc<Progress> {
     let progress = Arc::new(Progress::default());
     let interrupted = progress.clone();
-    ctrlc::set_handler(
-        move || if interrupted.check().is_ok() { interrupted.cancel() } else { std::process::exit(130) },
-    )
-    .ok();
+    let mut is_first = true;
+    let handler = move || if std::mem::take(&mut is_first) { interrupted.cancel() } else { std::process::exit(130) };
+    ctrlc::set_handler(handler).ok();
     progress
 }
 

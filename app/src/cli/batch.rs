@@ -1,19 +1,21 @@
 //! `kiln bake` for many inputs, and for bakes that are skipped or repeated as their sources stay or change.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use kiln_graph::bake::{Baked, Checker, Options, Record, bake};
-use kiln_graph::disk;
+use kiln_graph::bake::{Baked, Checker, Options, Record};
 use kiln_graph::document::Document;
-use kiln_graph::eval::{Evaluator, Progress};
+use kiln_graph::eval::{Key, Progress};
+use kiln_graph::guard::Guard;
 use kiln_graph::node::Kind;
 use kiln_graph::text::counted;
+use kiln_graph::{Error, disk};
 use kiln_nodes::registry;
-use serde::Serialize;
 
+use super::job::{Done, Job};
+use super::report::{Destination, Outcome, Report, Status};
 use super::{bake, inputs};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
@@ -49,33 +51,17 @@ impl Arguments {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Status {
-    Baked,
-    Current,
-    Failed,
-}
-
-/// A bake's entry in the report.
-#[derive(Clone, Serialize)]
-struct Outcome {
-    input: Option<String>,
-    folder: String,
-    status: Status,
-    #[serde(flatten)]
-    baked: Baked,
-    error: Option<String>,
-}
-
-struct Job {
+/// One bake of the batch.
+struct Task {
     input: Option<inputs::Input>,
     folder: PathBuf,
+    document: Document,
 }
 
 struct Batch<'a> {
     arguments: &'a bake::Arguments,
     progress: &'a Progress,
+    report: Destination,
     checker: Checker,
     /// By folder.
     done: HashMap<PathBuf, (Record, Outcome)>,
@@ -83,11 +69,9 @@ struct Batch<'a> {
 
 pub fn run(arguments: &bake::Arguments) -> Result<()> {
     let progress = bake::interruptible();
-    let mut batch = Batch { arguments, progress: &progress, checker: Checker::default(), done: HashMap::new() };
-    // An earlier report must not pass for this run's, however this one ends.
-    if batch.report_path().is_some_and(|path| path.is_file()) {
-        batch.write_report(&serde_json::json!({"finished": false}))?;
-    }
+    let report = destination(arguments);
+    report.withdraw_earlier()?;
+    let mut batch = Batch { arguments, progress: &progress, report, checker: Checker::default(), done: HashMap::new() };
     let failed = batch.pass()?;
     if !arguments.batch.watch {
         ensure!(failed == 0, "{} failed", counted(failed, "bake"));
@@ -105,88 +89,87 @@ pub fn run(arguments: &bake::Arguments) -> Result<()> {
     Ok(())
 }
 
+fn destination(arguments: &bake::Arguments) -> Destination {
+    let batch = &arguments.batch;
+    match &batch.report {
+        Some(path) if path == "-" => Destination::StandardOutput,
+        Some(path) => Destination::Chosen(path.clone()),
+        None if batch.each.is_empty() || arguments.options().dry_run => Destination::Nowhere,
+        None => {
+            let name = batch.share.map_or("report.json".into(), |[own, all]| format!("report-{own}-of-{all}.json"));
+            Destination::Usual(arguments.out.join(name))
+        }
+    }
+}
+
 impl Batch<'_> {
-    fn jobs(&self, document: &Document) -> Result<Vec<Job>> {
+    /// This process's share. The guard keeps the inputs of every share.
+    fn tasks(&self, document: Document, guard: &mut Guard) -> Result<Vec<Task>> {
         let (batch, out) = (&self.arguments.batch, &self.arguments.out);
         let Some((name, words)) = batch.each.split_first() else {
-            return Ok(vec![Job { input: None, folder: out.clone() }]);
+            return Ok(vec![Task { input: None, folder: out.clone(), document }]);
         };
         let mut users = document.parameter_users(name).filter_map(|user| document.input(&user, registry()));
         if !users.all(|input| matches!(input.kind, Kind::Path(_))) {
             bail!("--each: the parameter \"{name}\" does not take a file");
         }
         document.clone().override_parameter(name, "", registry())?;
-        let inputs = inputs::Search { out, may_find_none: batch.watch }.find(words).context("--each")?;
+        for list in words.iter().filter_map(|word| inputs::list_named_by(word)) {
+            guard.keep(list, "a list of this batch's inputs");
+        }
+        let mut tasks = Vec::new();
+        for input in (inputs::Search { out, may_find_none: batch.watch }).find(words).context("--each")? {
+            let mut document = document.clone();
+            document.override_parameter(name, &input.path.to_string_lossy(), registry())?;
+            guard.keep(&input.path, "an input of this batch");
+            guard.keep_sources(&document);
+            tasks.push(Task { folder: out.join(&input.name), input: Some(input), document });
+        }
         let [own, shares] = batch.share.unwrap_or([1, 1]);
-        Ok(inputs
-            .into_iter()
-            .skip(own - 1)
-            .step_by(shares)
-            .map(|input| Job { folder: out.join(&input.name), input: Some(input) })
-            .collect())
+        Ok(tasks.into_iter().skip(own - 1).step_by(shares).collect())
     }
 
-    /// Runs each job whose result this process does not know already. Gives how many have failed.
+    /// Runs each task whose result this process does not know already. Gives how many have failed.
     fn pass(&mut self) -> Result<usize> {
-        let document = self.arguments.snapshot.load()?;
-        let (jobs, mut has_news) = (self.jobs(&document)?, false);
-        let ended =
-            jobs.iter().try_for_each(|job| self.follow(job, document.clone()).map(|is_news| has_news |= is_news));
+        let (document, mut guard) = self.arguments.snapshot.load()?;
+        let tasks = self.tasks(document, &mut guard)?;
+        self.report.check(&mut guard, self.progress)?;
+        let mut has_news = false;
+        let ended = tasks.iter().try_for_each(|task| self.follow(task, &mut guard).map(|is_news| has_news |= is_news));
         let known = self.done.len();
-        let wanted: std::collections::HashSet<_> = jobs.iter().map(|job| &job.folder).collect();
+        let wanted: HashSet<_> = tasks.iter().map(|task| &task.folder).collect();
         self.done.retain(|folder, _| wanted.contains(folder));
-        let outcomes: Vec<&Outcome> = jobs.iter().filter_map(|job| Some(&self.done.get(&job.folder)?.1)).collect();
-        let count = |status| outcomes.iter().filter(|outcome| outcome.status == status).count();
-        let [baked, current, failed] = [Status::Baked, Status::Current, Status::Failed].map(count);
+        let outcomes = tasks.iter().filter_map(|task| Some(&self.done.get(&task.folder)?.1));
+        let report = Report::new(outcomes.collect(), ended.is_ok());
         if has_news || known != self.done.len() || !self.arguments.batch.watch {
-            self.write_report(
-                &serde_json::json!({"finished": ended.is_ok(), "baked": baked, "current": current, "failed": failed, "bakes": outcomes}),
-            )?;
-            self.print(format!("{baked} baked, {current} current, {failed} failed"));
+            self.report.write(&report)?;
+            self.print(report.summary());
         }
-        ended.map(|()| failed)
+        ended.map(|()| report.failed)
     }
 
     /// Gives whether there is a new outcome.
-    fn follow(&mut self, job: &Job, mut document: Document) -> Result<bool> {
-        let asset = job.input.as_ref().map(|input| input.name.clone()).unwrap_or_default();
-        let (batch, options, folder) =
-            (&self.arguments.batch, Options { asset, ..self.arguments.options() }, &job.folder);
-        let input = job.input.as_ref().map(|input| input.path.to_string_lossy().into_owned());
-        if let Some((name, input)) = batch.each.first().zip(input.as_ref()) {
-            document.override_parameter(name, input, registry())?;
-        }
-        let key = Record::job(&document, registry(), folder, &options);
+    fn follow(&mut self, task: &Task, guard: &mut Guard) -> Result<bool> {
+        let Task { input, folder, document } = task;
+        let asset = input.as_ref().map(|input| input.name.clone()).unwrap_or_default();
+        let options = Options { asset, ..self.arguments.options() };
+        let key = Record::job(document, registry(), folder, &options);
         if self.done.get(folder).is_some_and(|(record, _)| record.is_current(key, folder, &mut self.checker)) {
             return Ok(false);
         }
-        let saved = batch
-            .skip_current
-            .then(|| Record::load(folder))
-            .flatten()
-            .filter(|record| record.is_current(key, folder, &mut self.checker));
-        let (status, record, error) = match saved {
-            Some(record) => (Status::Current, record, None),
-            None => {
-                let mut evaluator = Evaluator::default();
-                let baked = bake::with_bar(self.progress, || {
-                    disk::check_inside(&self.arguments.out, folder)
-                        .map_err(|error| kiln_graph::Error::from_cause(error).at(folder.display()))?;
-                    bake(&mut evaluator, &document, registry(), folder, &options, self.progress)
-                });
+        let saved = self.arguments.batch.skip_current.then(|| Record::load(folder)).flatten();
+        let (status, Done { record, error }) = match saved {
+            Some(record) if record.is_current(key, folder, &mut self.checker) => {
+                (Status::Current, Done { record, error: None })
+            }
+            _ => {
+                let done = self.bake(task, options, key, guard);
                 self.progress.check()?;
-                let record = Record::new(key, &evaluator, folder, baked.clone().ok(), &mut self.checker);
-                let kept = baked
-                    .and_then(|_| if batch.skip_current && !options.dry_run { record.save(folder) } else { Ok(()) });
-                (
-                    if kept.is_ok() { Status::Baked } else { Status::Failed },
-                    record,
-                    kept.err().map(|error| error.to_string()),
-                )
+                (if done.error.is_none() { Status::Baked } else { Status::Failed }, done)
             }
         };
         let outcome = Outcome {
-            input,
+            input: input.as_ref().map(|input| input.path.to_string_lossy().into_owned()),
             folder: folder.to_string_lossy().into_owned(),
             status,
             baked: record.baked.clone().unwrap_or_default(),
@@ -197,9 +180,24 @@ impl Batch<'_> {
         Ok(true)
     }
 
+    fn bake(&self, task: &Task, options: Options, key: Key, guard: &mut Guard) -> Done {
+        let folder = &task.folder;
+        let keeps_record = self.arguments.batch.skip_current && !options.dry_run;
+        let is_inside = disk::check_inside(&self.arguments.out, folder);
+        let allowed = is_inside.map_err(|error| Error::from_cause(error).at(folder.display()));
+        if let Err(error) = allowed.and_then(|()| guard.check_known(&Record::path(folder))) {
+            return Done::failed(key, folder, &[], &error);
+        }
+        let mut done = Job::new(&task.document, options, key).run_apart(folder, guard, self.progress);
+        if keeps_record && done.error.is_none() {
+            done.error = done.record.save(folder).err().map(|error| error.to_string());
+        }
+        done
+    }
+
     /// A report on standard output has that to itself.
     fn print(&self, line: String) {
-        if self.arguments.batch.report.as_ref().is_none_or(|report| report != "-") {
+        if !matches!(self.report, Destination::StandardOutput) {
             super::print(line);
         }
     }
@@ -219,28 +217,5 @@ impl Batch<'_> {
             }
             None => self.print(format!("{name}: {} in {folder}", counted(files.len(), "file"))),
         }
-    }
-
-    fn report_path(&self) -> Option<PathBuf> {
-        let batch = &self.arguments.batch;
-        let name = batch.share.map_or("report.json".into(), |[own, all]| format!("report-{own}-of-{all}.json"));
-        batch
-            .report
-            .clone()
-            .or((!batch.each.is_empty() && !self.arguments.options().dry_run).then(|| self.arguments.out.join(name)))
-    }
-
-    fn write_report(&self, report: &serde_json::Value) -> Result<()> {
-        match self.report_path() {
-            Some(path) if path == *"-" => super::print(report),
-            Some(path) => {
-                let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-                let write = if self.arguments.batch.report.is_some() { disk::write_atomically } else { disk::replace };
-                made.and_then(|()| write(&path, kiln_graph::text::readable(report).as_bytes()))
-                    .with_context(|| path.display().to_string())?;
-            }
-            None => {}
-        }
-        Ok(())
     }
 }

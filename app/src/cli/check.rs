@@ -8,7 +8,7 @@ use kiln_graph::text::counted;
 use kiln_nodes::registry;
 
 pub fn run(snapshot: &super::Snapshot) -> Result<()> {
-    let (document, mut evaluator, progress) = (snapshot.load()?, Evaluator::default(), Progress::default());
+    let (document, mut evaluator, progress) = (snapshot.load()?.0, Evaluator::default(), Progress::default());
     let (mut evaluation, mut files) =
         (evaluator.begin(&document, registry(), snapshot.time, &progress), FileList::default());
     let mut errors = Vec::new();

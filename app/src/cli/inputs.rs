@@ -48,6 +48,11 @@ impl Input {
     }
 }
 
+/// The file behind `@LIST`.
+pub fn list_named_by(word: &str) -> Option<&Path> {
+    word.strip_prefix('@').map(Path::new).filter(|_| !Path::new(word).exists())
+}
+
 fn has_wildcard(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
@@ -57,16 +62,16 @@ impl Search<'_> {
     pub fn find(&self, words: &[String]) -> Result<Vec<Input>> {
         let mut found = Vec::new();
         for word in words {
-            let Some(list) = word.strip_prefix('@').map(Path::new).filter(|_| !Path::new(word).exists()) else {
+            let Some(list) = list_named_by(word) else {
                 found.extend(self.matches(Path::new(""), word)?);
                 continue;
             };
             let bytes = read_file(list, LARGEST_LIST).with_context(|| list.display().to_string())?;
-            for line in decode_text(&bytes)
-                .lines()
-                .map(|line| line.trim().trim_matches('"'))
-                .filter(|line| !line.is_empty() && !line.starts_with('#'))
-            {
+            let text = decode_text(&bytes);
+            let mut lines = Vec::from_iter(text.lines().map(|line| line.trim().trim_matches('"')));
+            lines.retain(|line| !line.is_empty() && !line.starts_with('#'));
+            ensure!(self.may_find_none || !lines.is_empty(), "{} lists no input", list.display());
+            for line in lines {
                 found.extend(self.matches(list.parent().unwrap_or(list), &line.replace('\\', "/"))?);
             }
         }

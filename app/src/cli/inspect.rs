@@ -13,7 +13,7 @@ use serde_json::json;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// An image or mesh file
-    file: PathBuf,
+    pub file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
     json: bool,

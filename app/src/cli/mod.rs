@@ -3,10 +3,13 @@
 mod bake;
 mod batch;
 mod check;
+mod child;
 mod inputs;
 mod inspect;
+mod job;
 mod listings;
 mod render;
+mod report;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -17,7 +20,10 @@ use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use kiln_graph::document::{Document, project};
 use kiln_graph::error::suggestion;
+use kiln_graph::guard::Guard;
 use kiln_nodes::registry;
+
+use child::Role;
 
 /// A node-graph editor for real-time effects. With no command, it opens the editor.
 #[derive(Parser)]
@@ -65,6 +71,17 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+impl Command {
+    /// The file that it works on, if that may take more memory than there is. A bake starts its own children.
+    fn heavy_subject(&self) -> Option<&Path> {
+        match self {
+            Self::Render(render::Arguments { snapshot, .. }) | Self::Check(snapshot) => Some(&snapshot.project),
+            Self::Inspect(arguments) => Some(&arguments.file),
+            _ => None,
+        }
+    }
+}
+
 /// A project at a moment, with its parameters set.
 #[derive(Args)]
 struct Snapshot {
@@ -79,12 +96,17 @@ struct Snapshot {
 }
 
 impl Snapshot {
-    fn load(&self) -> Result<Document> {
+    /// The guard keeps the project and its sources, those that `--set` stands in for too.
+    fn load(&self) -> Result<(Document, Guard<'static>)> {
         let mut document = project::load(&self.project, registry())?;
+        let mut guard = Guard::new(registry());
+        guard.keep_project(&self.project);
+        guard.keep_sources(&document);
         for (name, value) in &self.settings {
             document.override_parameter(name, value, registry())?;
         }
-        Ok(document)
+        guard.keep_sources(&document);
+        Ok((document, guard))
     }
 }
 
@@ -130,9 +152,29 @@ fn refuse_unknown_command() {
 }
 
 pub fn run() -> ExitCode {
-    refuse_unknown_command();
-    let cli = Cli::parse();
-    let outcome = match cli.command {
+    let outcome = match Role::own() {
+        Some(Role::Bake) => job::serve().map(|()| ExitCode::SUCCESS),
+        Some(Role::Command) => {
+            child::end_with_parent();
+            run_here(Cli::parse()).map(|()| ExitCode::SUCCESS)
+        }
+        None => {
+            refuse_unknown_command();
+            let cli = Cli::parse();
+            match cli.command.as_ref().and_then(Command::heavy_subject) {
+                Some(subject) => child::run_command(subject),
+                None => run_here(cli).map(|()| ExitCode::SUCCESS),
+            }
+        }
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run_here(cli: Cli) -> Result<()> {
+    match cli.command {
         None => match cli.project {
             Some(path) if !path.exists() => Err(anyhow::anyhow!("{}: there is no such file", path.display())),
             project => crate::editor::run(project),
@@ -146,12 +188,5 @@ pub fn run() -> ExitCode {
         Some(Command::Nodes { filter, json }) => listings::nodes(filter.as_deref().unwrap_or_default(), json),
         Some(Command::Examples { folder }) => write_examples(&folder),
         Some(Command::Completions { shell }) => print_completions(shell),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::FAILURE
-        }
     }
 }

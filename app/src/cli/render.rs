@@ -19,7 +19,7 @@ const LARGEST_SIDE: u32 = 8192;
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    snapshot: super::Snapshot,
+    pub(super) snapshot: super::Snapshot,
     /// The picture to write
     #[arg(long, value_name = "FILE.png")]
     out: PathBuf,
@@ -45,7 +45,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if extension(out) != "png" {
         bail!("{}: the picture's name must end in .png", out.display());
     }
-    let (document, time) = (arguments.snapshot.load()?, arguments.snapshot.time);
+    let (document, mut guard) = arguments.snapshot.load()?;
+    guard.check_known(out)?;
+    let time = arguments.snapshot.time;
     let view = document.view.as_ref().with_context(|| format!("{project}: no node is being viewed"))?;
     let (mut evaluator, progress) = (Evaluator::default(), Progress::default());
     let mut evaluation = evaluator.begin(&document, registry(), time, &progress);
@@ -57,6 +59,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let value = value.map_err(|error| explain(error, &evaluation, &document, registry()));
     let value = value.with_context(|| project.to_string())?;
     super::print_warnings(&warnings(&evaluation, &document, registry()));
+    guard.keep_read(evaluation.sources());
+    guard.check(out, &progress)?;
+    value.check_memory_to_show().with_context(|| project.to_string())?;
 
     let mut renderer = Renderer::new(Gpu::headless()?);
     let (target, size) = (renderer.target(arguments.size.into()), arguments.size.as_vec2());

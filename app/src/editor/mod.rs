@@ -181,7 +181,9 @@ impl Editor {
     fn take_dropped_files(&mut self, ctx: &egui::Context) {
         for dropped in ctx.input(|input| input.raw.dropped_files.clone()) {
             match &mut self.welcome {
-                Some(welcome) if extension(dropped.path()) != "kiln" => welcome.offer_for(dropped.path()),
+                Some(welcome) if extension(dropped.path()) != "kiln" && !dropped.path().is_dir() => {
+                    welcome.offer_for(dropped.path())
+                }
                 _ => {
                     let spot = self.canvas.spot_under_pointer(ctx);
                     self.files.take_dropped(ctx, &mut self.session, dropped.path(), spot, self.canvas.centre());

@@ -12,7 +12,7 @@ use tempfile::TempPath;
 use super::Encoder;
 use crate::disk::{check_inside, draft_beside, sweep_drafts};
 use crate::error::contain_panic;
-use crate::eval::Progress;
+use crate::eval::{Key, Progress};
 use crate::{Error, Result, fail};
 
 /// A file name with `/` between its folders, if it stays inside the export folder and is valid on every platform.
@@ -41,21 +41,37 @@ fn is_device(stem: &str) -> bool {
     }
 }
 
+/// A file that is encoded, and not yet in its place.
+pub struct Encoded {
+    pub name: String,
+    /// Of its bytes.
+    pub key: Key,
+    /// `None` where the file has those bytes already.
+    pub draft: Option<TempPath>,
+}
+
 /// On failure the folder is as it was. Files whose bytes are already right are not touched, so that engines do not
-/// import them again.
+/// import them again. Nothing is replaced before `allow` has agreed. Gives the key of each file's bytes.
 ///
 /// Each file goes to a draft as soon as it is encoded, and only `at_once` are encoded together, so that they are never
 /// all in memory.
-pub fn write_all(folder: &Path, files: Vec<(String, Encoder)>, at_once: usize, progress: &Progress) -> Result<()> {
+pub fn write_all(
+    folder: &Path,
+    files: Vec<(String, Encoder)>,
+    at_once: usize,
+    progress: &Progress,
+    allow: impl FnOnce(&[Encoded]) -> Result<()>,
+) -> Result<BTreeMap<String, Key>> {
     let folders: BTreeSet<_> = files.iter().filter_map(|(name, _)| Path::new(name).parent()).collect();
     folders.into_iter().for_each(|inner| sweep_drafts(&folder.join(inner)));
     let (mut new_folders, done, count) = (Vec::new(), AtomicUsize::new(0), files.len());
-    let draft = |(name, encoder): (String, Encoder)| {
+    let encode = |(name, encoder): (String, Encoder)| {
         progress.check()?;
-        let (bytes, path) = (contain_panic(encoder).map_err(|error| error.at(&name))?, folder.join(name));
+        let bytes = contain_panic(encoder).map_err(|error| error.at(&name))?;
+        let path = folder.join(&name);
         let draft = write_draft(&path, &bytes).map_err(|error| at(&path, &error))?;
         progress.advance(done.fetch_add(1, Ordering::Relaxed) + 1, count)?;
-        Ok(draft.map(|draft| (path, draft)))
+        Ok(Encoded { name, key: Key::of_bytes(&bytes), draft })
     };
     let write = || {
         for path in files.iter().map(|(name, _)| folder.join(name)) {
@@ -63,10 +79,15 @@ pub fn write_all(folder: &Path, files: Vec<(String, Encoder)>, at_once: usize, p
         }
         let queue = Mutex::new(files.into_iter().enumerate());
         let next = || queue.lock().ok()?.next();
-        let lane = |_| std::iter::from_fn(next).map(|(place, file)| (place, draft(file)));
+        let lane = |_| std::iter::from_fn(next).map(|(place, file)| (place, encode(file)));
         // All are collected and put in order first, so that the error does not depend on the threads' timing.
-        let drafts: BTreeMap<_, _> = (0..at_once.min(count)).into_par_iter().flat_map_iter(lane).collect();
-        swap_in(drafts.into_values().filter_map(Result::transpose).collect::<Result<_>>()?)
+        let encoded: BTreeMap<_, _> = (0..at_once.min(count)).into_par_iter().flat_map_iter(lane).collect();
+        let encoded: Vec<Encoded> = encoded.into_values().collect::<Result<_>>()?;
+        allow(&encoded)?;
+        progress.commit()?;
+        let keys = encoded.iter().map(|file| (file.name.clone(), file.key)).collect();
+        swap_in(encoded.into_iter().filter_map(|file| Some((folder.join(file.name), file.draft?))).collect())?;
+        Ok(keys)
     };
     write().inspect_err(|_| new_folders.iter().rev().for_each(|folder| drop(std::fs::remove_dir(folder))))
 }
@@ -150,7 +171,8 @@ mod tests {
             (number.to_string(), Box::new(encoder))
         };
         let cores = rayon::ThreadPoolBuilder::new().num_threads(8).build().unwrap();
-        cores.install(|| write_all(folder.path(), (0..16).map(file).collect(), 2, &Progress::default())).unwrap();
+        let files = (0..16).map(file).collect();
+        cores.install(|| write_all(folder.path(), files, 2, &Progress::default(), |_| Ok(()))).unwrap();
         (0..16).for_each(|number| assert_eq!(std::fs::read(folder.path().join(number.to_string())).unwrap(), [number]));
     }
 }

@@ -11,11 +11,12 @@ pub use record::{Checker, Record};
 use crate::document::{Document, NodeId};
 use crate::error::suggestion;
 use crate::eval::{Evaluation, Evaluator, Progress};
+use crate::guard::{Guard, Plan};
 use crate::node::Registry;
-use crate::{Error, Result, fail};
+use crate::{Error, Result, fail, memory};
 
 /// About what the encoders that run together may take.
-const ENCODING_BYTES: usize = 1 << 30;
+const ENCODING_BYTES: u64 = 1 << 30;
 
 pub type Encoder = Box<dyn FnOnce() -> Result<Vec<u8>> + Send>;
 
@@ -62,7 +63,7 @@ impl FileList {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Options {
     pub time: f64,
     /// The one file to compute and write.
@@ -82,6 +83,7 @@ pub struct Baked {
     pub warnings: Vec<String>,
 }
 
+/// It overwrites no source of the document.
 pub fn bake(
     evaluator: &mut Evaluator,
     document: &Document,
@@ -90,6 +92,23 @@ pub fn bake(
     options: &Options,
     progress: &Progress,
 ) -> Result<Baked> {
+    let mut guard = Guard::new(registry);
+    guard.keep_sources(document);
+    let mut leave = |plan| guard.check_bake(out, &plan, progress);
+    bake_with_leave(evaluator, document, registry, out, options, progress, &mut leave)
+}
+
+/// For a caller with a [`Guard`] of its own. No file is replaced unless `leave` agrees to the plan.
+pub fn bake_with_leave(
+    evaluator: &mut Evaluator,
+    document: &Document,
+    registry: &Registry,
+    out: &Path,
+    options: &Options,
+    progress: &Progress,
+    leave: &mut dyn FnMut(Plan) -> Result<()>,
+) -> Result<Baked> {
+    evaluator.written.clear();
     let mut list = FileList {
         only: options.only.as_ref().map(|name| name.replace('\\', "/")),
         asset: options.asset.clone(),
@@ -112,15 +131,9 @@ pub fn bake(
         _ => {}
     }
     warnings.extend(self::warnings(&evaluation, document, registry));
+    warnings.extend(unreached_warnings(&evaluation, document, registry));
     let files: Vec<String> = list.files.iter().map(|(name, _)| name.clone()).collect();
-    let sources: Vec<_> = evaluation.sources.iter().filter_map(|source| source.canonicalize().ok()).collect();
-    if let Some(file) = files
-        .iter()
-        .map(|name| out.join(name))
-        .find(|file| file.canonicalize().is_ok_and(|file| sources.contains(&file)))
-    {
-        fail!("{} is a source of this project, and would be overwritten; export to another folder", file.display());
-    }
+    let read = Vec::from_iter(evaluation.sources().iter().cloned());
     if let Some(file) = out.ancestors().find(|place| place.is_file()) {
         fail!("{} is a file, not a folder to export into", file.display());
     }
@@ -132,16 +145,26 @@ pub fn bake(
             warns.then(|| format!("{name} has been edited, and is left as it is; delete it to export it afresh")),
         );
     }
-    if !options.dry_run {
+    if options.dry_run {
+        let written = list.files.into_iter().map(|(name, _)| name).collect();
+        leave(Plan { read, unchanged: Vec::new(), written })?;
+    } else {
         drop(evaluation);
         // An encoder can need nearly as much memory as the results, so with large ones fewer run than there are cores.
         // A kept cache overstates them, since it holds older results too.
-        let at_once = (ENCODING_BYTES / evaluator.cached_bytes().max(1)).max(if options.keep_cache { 2 } else { 1 });
+        let room = ENCODING_BYTES.min(memory::free_at_start() / 8) as usize;
+        let at_once = (room / evaluator.cached_bytes().max(1)).max(if options.keep_cache { 2 } else { 1 });
         if !options.keep_cache {
             evaluator.clear_cache();
         }
         progress.begin_task(None, "Writing files", 0.0);
-        folder::write_all(out, list.files, at_once, progress)?;
+        evaluator.written = folder::write_all(out, list.files, at_once, progress, |encoded| {
+            let names = |is_written: bool| {
+                let files = encoded.iter().filter(|file| file.draft.is_some() == is_written);
+                files.map(|file| file.name.clone()).collect()
+            };
+            leave(Plan { read, unchanged: names(false), written: names(true) })
+        })?;
     }
     Ok(Baked { files, warnings })
 }
@@ -161,6 +184,18 @@ pub fn warnings(evaluation: &Evaluation, document: &Document, registry: &Registr
         status.warnings.into_iter().map(move |warning| format!("{}: {warning}", name_of(id, document, registry)))
     });
     named.collect()
+}
+
+/// A mistyped input can be the reason that its node, or one upstream, is not reached.
+fn unreached_warnings(evaluation: &Evaluation, document: &Document, registry: &Registry) -> Vec<String> {
+    let reached = evaluation.statuses();
+    let mut warnings = Vec::new();
+    for (&id, node) in document.nodes.iter().filter(|(id, _)| !reached.contains_key(id)) {
+        for warning in node.ignored_settings(registry) {
+            warnings.push(format!("{}: {warning}", name_of(id, document, registry)));
+        }
+    }
+    warnings
 }
 
 pub fn name_of(id: NodeId, document: &Document, registry: &Registry) -> String {

@@ -214,7 +214,7 @@ impl Document {
     fn set(&mut self, socket: Socket, value: Json, registry: &Registry) -> Result<()> {
         let input = self.declared(&socket, registry)?;
         // An optional input is unset by null, and differs from one that is set to its default.
-        let is_unset = if input.optional { value.is_null() } else { value == input.default };
+        let is_unset = if self.is_optional(&socket, registry) { value.is_null() } else { value == input.default };
         let value = if is_unset { input.default.clone() } else { value };
         input.read(&value).map_err(|error| error.at(input.label))?;
         let exposed = self.node(socket.node)?.parameters.get(&socket.name).cloned();

@@ -20,6 +20,7 @@ pub use history::History;
 pub use keyframes::{Ease, Keyed, Keyframe};
 pub use parameters::Parameter;
 
+use crate::error::suggestion;
 use crate::node::{Input, NodeType, Registry};
 use crate::value::Json;
 
@@ -112,6 +113,20 @@ impl Node {
         });
     }
 
+    /// A warning for each unknown field, and for each input that it names but its type does not have.
+    pub fn ignored_settings(&self, registry: &Registry) -> Vec<String> {
+        let Some(declared) = registry.get(&self.type_id) else { return Vec::new() };
+        let named = self.values.keys().chain(self.wires.keys()).chain(self.keyframes.keys());
+        let unknown: BTreeSet<&String> =
+            named.chain(self.parameters.keys()).filter(|name| declared.find_input(name).is_none()).collect();
+        let warning = |name: &String| {
+            let hint = suggestion(name, declared.inputs.iter().map(|input| input.id));
+            format!("it has no input \"{name}\", so that setting is ignored; {hint}")
+        };
+        let fields = self.unknown.keys().map(|name| format!("its field \"{name}\" is not known, and is ignored"));
+        unknown.into_iter().map(warning).chain(fields).collect()
+    }
+
     pub fn moved_by(&self, offset: [i32; 2]) -> [i32; 2] {
         [0, 1].map(|axis| self.position[axis].saturating_add(offset[axis]))
     }
@@ -188,6 +203,16 @@ impl Document {
         choice.is_none_or(|(choice, options)| {
             node.wires.contains_key(choice.id) || options.iter().any(|option| self.value(node, choice) == option)
         })
+    }
+
+    /// Whether an input that is set to its default differs from one that is not set.
+    pub fn is_optional(&self, socket: &Socket, registry: &Registry) -> bool {
+        let Some(input) = self.input(socket, registry) else { return false };
+        let is_chosen = |(id, option): (&str, &str)| {
+            let choice = self.input(&Socket::new(socket.node, id), registry);
+            choice.is_some_and(|choice| self.value(&self.nodes[&socket.node], choice) == option)
+        };
+        input.optional || input.optional_when.is_some_and(is_chosen)
     }
 
     pub fn node_type<'r>(&self, id: NodeId, registry: &'r Registry) -> Option<&'r NodeType> {

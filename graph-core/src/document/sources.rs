@@ -86,6 +86,7 @@ pub fn collect(
         family.retain(|path| path.is_file() && *path != source.path);
         family.insert(0, source.path);
         if !family.iter().all(|path| path.starts_with(folder)) {
+            progress.commit()?;
             moved.push((source.socket, copy_family(&family, &folder.join("sources"))?));
         }
     }

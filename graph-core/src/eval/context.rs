@@ -17,7 +17,7 @@ use super::key::Key;
 use crate::node::{Input, Kind};
 use crate::value::field::Field;
 use crate::value::{Image, Json, Melt, Mesh, Stored, Value};
-use crate::{Error, Result, fail};
+use crate::{Error, Result, fail, memory};
 
 const MOST_WARNINGS: usize = 20;
 
@@ -120,6 +120,9 @@ impl<'e, 'a> Context<'e, 'a> {
         let values = self.ask(Question::Input(index, at), |evaluation| evaluation.input(site, input, at, true))?;
         if values.is_empty() && !input.optional {
             fail!("wire something into {}", input.label);
+        }
+        for value in &values {
+            value.check_memory_to_use()?;
         }
         Ok(values)
     }
@@ -262,7 +265,15 @@ impl<'e, 'a> Context<'e, 'a> {
         self.dialogue.report.notes.push(text);
     }
 
+    /// A reader does without a texture that it cannot load, but no result may depend on the memory that was free.
+    fn stop_at_shortage(&mut self, error: &Error) {
+        if memory::is_shortage(error) {
+            self.unanswered.get_or_insert_with(|| error.clone());
+        }
+    }
+
     pub fn warn(&mut self, message: String) {
+        self.stop_at_shortage(&Error::Failed(message.clone()));
         let warnings = &mut self.dialogue.report.warnings;
         if warnings.len() < MOST_WARNINGS && !warnings.contains(&message) {
             warnings.push(message);
@@ -275,7 +286,9 @@ impl Sources for Context<'_, '_> {
         let (key, bytes) = self.evaluation.evaluator.files.read(path);
         self.evaluation.sources.insert(path.to_owned());
         self.note_answer(Question::Source(Place::File(path.to_owned())), Answer::constant(key));
-        bytes
+        // What is made of a file, and a working copy of that, are each about as large as the file.
+        let bytes = bytes.and_then(|bytes| memory::check(bytes.len(), 2).map(|()| bytes));
+        bytes.inspect_err(|error| self.stop_at_shortage(&error.clone().at(path.display())))
     }
 
     fn list(&mut self, folder: &Path) -> Vec<String> {

@@ -20,7 +20,7 @@ use crate::error::contain_panic;
 use crate::node::{Form, NodeType, Output, Registry};
 use crate::value::field::Field;
 use crate::value::{Stored, Value};
-use crate::{Error, Result, fail};
+use crate::{Error, Result, fail, memory};
 
 /// One cached piece of a node's work: an output, or something that its outputs share.
 #[derive(Clone)]
@@ -241,6 +241,11 @@ impl<'a> Evaluation<'a> {
         result
     }
 
+    /// Each file that the results so far depend on.
+    pub fn sources(&self) -> &BTreeSet<PathBuf> {
+        &self.sources
+    }
+
     /// Whether anything evaluated so far could differ at another time.
     pub fn used_time(&self) -> bool {
         self.used_time
@@ -262,7 +267,12 @@ impl<'a> Evaluation<'a> {
                 shown.extend(fresh);
             }
         }
-        statuses.values_mut().for_each(|status| status.blocked &= status.error.is_none());
+        for (id, status) in &mut statuses {
+            status.blocked &= status.error.is_none();
+            if let Some(node) = self.document.nodes.get(id) {
+                status.warnings.extend(node.ignored_settings(self.registry));
+            }
+        }
         statuses
     }
 
@@ -346,7 +356,7 @@ impl<'a> Evaluation<'a> {
     }
 
     fn cached_value(&mut self, key: Key) -> Option<Arc<dyn Stored>> {
-        match self.evaluator.cache.get(value_key(key))? {
+        match self.evaluator.cache().get(value_key(key))? {
             Entry::Holds(value) => Some(value),
             _ => None,
         }
@@ -356,7 +366,8 @@ impl<'a> Evaluation<'a> {
     fn replay(&mut self, site: Site<'a>, stage: &Stage) -> Option<Result<Answer>> {
         let mut so_far = Answer::constant(first_key(site, stage));
         loop {
-            let (outcome, report) = match self.evaluator.cache.get(so_far.key)? {
+            let entry = self.evaluator.cache().get(so_far.key)?;
+            let (outcome, report) = match entry {
                 Entry::Asks(question) => match self.answer(site, &question) {
                     Ok(answer) => {
                         so_far = so_far.then(&answer);
@@ -402,16 +413,20 @@ impl<'a> Evaluation<'a> {
         let report = Arc::new(dialogue.report);
         self.record(site.id, stage.name, &result, report.clone());
 
-        let cache = &mut self.evaluator.cache;
-        dialogue.questions.into_iter().for_each(|(key, question)| cache.insert(key, Entry::Asks(question)));
-        if dialogue.is_whole && !matches!(result, Err(Error::Blocked | Error::Cancelled)) {
-            cache.insert(dialogue.answer.key, Entry::Ends(report));
+        for (key, question) in dialogue.questions {
+            self.evaluator.cache().insert(key, Entry::Asks(question));
+        }
+        let may_pass = |error: &Error| matches!(error, Error::Blocked | Error::Cancelled) || memory::is_shortage(error);
+        if dialogue.is_whole && !result.as_ref().is_err_and(may_pass) {
+            self.evaluator.cache().insert(dialogue.answer.key, Entry::Ends(report));
         }
         let (value, key) = (result?, value_key(dialogue.answer.key));
         if self.is_in_sweep {
-            self.evaluator.sweep.replace((site.id, stage.name), key).into_iter().for_each(|old| cache.remove(old));
+            for old in self.evaluator.sweep.replace((site.id, stage.name), key) {
+                self.evaluator.cache().remove(old);
+            }
         }
-        cache.insert(key, Entry::Holds(value.clone()));
+        self.evaluator.cache().insert(key, Entry::Holds(value.clone()));
         Ok((dialogue.answer, value))
     }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::key::Key;
-use crate::{Error, Result, fail};
+use crate::{Error, Result, fail, memory};
 
 pub const MAX_SOURCE_BYTES: u64 = 4 << 30;
 /// A file's date is coarse, so one that is younger than this may still be changing under the same date.
@@ -57,6 +57,7 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
     if metadata.len() > limit {
         fail!("its {} MiB are past the limit of {} MiB", metadata.len() >> 20, limit >> 20);
     }
+    memory::check(metadata.len() as usize, 1)?;
     read_settled(path, || {
         let mut bytes = Vec::with_capacity(metadata.len() as usize);
         std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(explain)?;

@@ -18,13 +18,21 @@ pub use key::Key;
 pub use progress::Progress;
 pub use worker::Worker;
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use crate::document::Document;
+use crate::memory;
 use crate::node::Registry;
+use cache::Cache;
 
 /// What outlives one evaluation: the cache, and what is known of the source files.
 pub struct Evaluator {
-    cache: cache::Cache,
+    /// Shared with any job that has been left behind.
+    cache: Arc<Mutex<Cache>>,
     pub(crate) files: files::Files,
+    /// The key of the bytes of each file that the last bake wrote.
+    pub(crate) written: BTreeMap<String, Key>,
     sweep: sweep::Sweep,
     runs: u64,
 }
@@ -33,8 +41,21 @@ impl Evaluator {
     pub const DEFAULT_BUDGET_BYTES: usize = 2 << 30;
 
     pub fn new(budget_bytes: usize) -> Self {
+        Self::with_cache(Arc::new(Mutex::new(Cache::new(budget_bytes))))
+    }
+
+    fn with_cache(cache: Arc<Mutex<Cache>>) -> Self {
         let (files, sweep) = Default::default();
-        Self { cache: cache::Cache::new(budget_bytes), files, sweep, runs: 0 }
+        Self { cache, files, written: BTreeMap::new(), sweep, runs: 0 }
+    }
+
+    /// One that can take over while this one is still in use.
+    fn successor(&self) -> Self {
+        Self { runs: self.runs, ..Self::with_cache(self.cache.clone()) }
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Starts to evaluate one snapshot of a document, with the timeline at `time` seconds.
@@ -49,11 +70,12 @@ impl Evaluator {
     }
 
     pub fn clear_cache(&mut self) {
-        self.cache = cache::Cache::new(self.cache.budget);
+        let mut cache = self.cache();
+        *cache = Cache::new(cache.budget);
     }
 
     pub fn cached_bytes(&self) -> usize {
-        self.cache.bytes()
+        self.cache().bytes()
     }
 
     /// How often a node's function has been called.
@@ -68,7 +90,8 @@ impl Evaluator {
 }
 
 impl Default for Evaluator {
+    /// Where memory is short, the cache leaves most of it to the nodes.
     fn default() -> Self {
-        Self::new(Self::DEFAULT_BUDGET_BYTES)
+        Self::new((memory::free_at_start() / 4).min(Self::DEFAULT_BUDGET_BYTES as u64) as usize)
     }
 }

@@ -1,11 +1,32 @@
 //! How far a job has come, and whether it should stop. It is shared between threads.
 
-use std::sync::Mutex;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use crate::document::NodeId;
 use crate::{Error, Result};
+
+/// How long a job has to wind up, once it is told to stop.
+const GRACE: Duration = Duration::from_millis(400);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// A job may replace files or be left behind, but not both.
+#[derive(Debug, PartialEq)]
+enum Fate {
+    Committed,
+    LeftBehind,
+}
+
+struct Observer(Box<dyn Fn(&Progress) + Send + Sync + RefUnwindSafe + UnwindSafe>);
+
+impl std::fmt::Debug for Observer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("Observer")
+    }
+}
 
 #[derive(Debug)]
 pub struct Progress {
@@ -16,6 +37,8 @@ pub struct Progress {
     spared_until: AtomicU64,
     fraction: AtomicU32,
     task: Mutex<(Option<NodeId>, String)>,
+    fate: OnceLock<Fate>,
+    observer: Option<Observer>,
 }
 
 impl Default for Progress {
@@ -27,11 +50,18 @@ impl Default for Progress {
             spared_until: AtomicU64::new(0),
             fraction: AtomicU32::new(0),
             task: Mutex::default(),
+            fate: OnceLock::new(),
+            observer: None,
         }
     }
 }
 
 impl Progress {
+    /// One that calls `observe` before each check, to find out where work can be stopped.
+    pub fn observed(observe: impl Fn(&Self) + Send + Sync + RefUnwindSafe + UnwindSafe + 'static) -> Self {
+        Self { observer: Some(Observer(Box::new(observe))), ..Self::default() }
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
@@ -48,9 +78,41 @@ impl Progress {
 
     /// Long loops call this often, and pass the error on.
     pub fn check(&self) -> Result<()> {
+        if let Some(Observer(observe)) = &self.observer {
+            observe(self);
+        }
         let overtaken = self.superseded.load(Relaxed)
             && self.created.elapsed().as_millis() as u64 >= self.spared_until.load(Relaxed);
         if overtaken || self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    /// The last check before a job replaces files. From here on it is waited for.
+    pub(crate) fn commit(&self) -> Result<()> {
+        self.check()?;
+        if *self.fate.get_or_init(|| Fate::Committed) == Fate::Committed { Ok(()) } else { Err(Error::Cancelled) }
+    }
+
+    /// Waits for the outcome of the job, which runs on another thread. A job that was told to stop may be in code that
+    /// never checks, such as another project's. If `may_leave` agrees it is then left behind, and this gives `None`.
+    pub fn wait_for<T>(&self, outcome: &Receiver<T>, mut may_leave: impl FnMut() -> bool) -> Option<T> {
+        let mut told_to_stop = None;
+        loop {
+            match outcome.recv_timeout(POLL_INTERVAL) {
+                Ok(outcome) => return Some(outcome),
+                Err(RecvTimeoutError::Disconnected) => return None,
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+            let is_overdue = self.check().is_err() && told_to_stop.get_or_insert_with(Instant::now).elapsed() >= GRACE;
+            if is_overdue && may_leave() && self.fate.set(Fate::LeftBehind).is_ok() {
+                self.cancel();
+                return None;
+            }
+        }
+    }
+
+    /// Whether nobody waits for the job any more. It has replaced no file, and never will.
+    pub fn is_left_behind(&self) -> bool {
+        self.fate.get() == Some(&Fate::LeftBehind)
     }
 
     /// Reports how much of the current task is done, and checks for cancellation.

@@ -1,17 +1,23 @@
-//! The thread that evaluates, so that the UI never waits.
+//! The threads that evaluate, so that the UI never waits.
 
+use std::io;
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::Duration;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
+use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Evaluator, Progress};
 use crate::error::contain_panic;
 
 /// Polling sees files that appear, that are replaced by a rename, and that lie on network drives; watchers often miss those.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// A job that is left behind keeps its memory until it ends, and a drag can leave them faster than that.
+const MOST_LEFT_BEHIND: usize = 2;
 
 type Job = Box<dyn FnOnce(&mut Evaluator, &Progress) + Send>;
 
+/// Runs one job at a time. One that does not stop when it is told to is left behind, and the next starts without it.
 pub struct Worker {
     jobs: Sender<(Job, Arc<Progress>)>,
     /// Of the newest job that a later one may replace.
@@ -20,22 +26,19 @@ pub struct Worker {
 
 impl Worker {
     /// `sources_changed` is called on the worker's thread when a file that was read changes on disk.
-    pub fn start(mut evaluator: Evaluator, sources_changed: impl Fn() + Send + 'static) -> std::io::Result<Self> {
+    pub fn start(mut evaluator: Evaluator, sources_changed: impl Fn() + Send + 'static) -> io::Result<Self> {
         let (jobs, queue) = mpsc::channel::<(Job, Arc<Progress>)>();
-        std::thread::Builder::new().name("evaluator".into()).spawn(move || {
-            let mut polled = std::time::Instant::now();
+        let mut runner = Runner { pool: new_pool()?, left_behind: Vec::new() };
+        std::thread::Builder::new().name("worker".into()).spawn(move || {
+            let mut polled = Instant::now();
             loop {
                 match queue.recv_timeout(POLL_INTERVAL) {
-                    // A job reports its own failures. Whatever happens in it, the next one must still run.
-                    Ok((job, progress)) => drop(contain_panic(|| {
-                        job(&mut evaluator, &progress);
-                        Ok(())
-                    })),
+                    Ok((job, progress)) => evaluator = runner.run(job, evaluator, &progress),
                     Err(RecvTimeoutError::Timeout) => {}
                     Err(RecvTimeoutError::Disconnected) => return,
                 }
                 if polled.elapsed() >= POLL_INTERVAL {
-                    polled = std::time::Instant::now();
+                    polled = Instant::now();
                     evaluator.sources_changed().then(&sources_changed);
                 }
             }
@@ -68,4 +71,44 @@ impl Drop for Worker {
     fn drop(&mut self) {
         self.replaceable.take().inspect(|progress| progress.cancel());
     }
+}
+
+struct Runner {
+    pool: ThreadPool,
+    /// Each hears when its job has ended.
+    left_behind: Vec<Receiver<Evaluator>>,
+}
+
+impl Runner {
+    /// Gives the evaluator for the next job.
+    fn run(&mut self, job: Job, mut evaluator: Evaluator, progress: &Arc<Progress>) -> Evaluator {
+        let successor = evaluator.successor();
+        let (sender, ended) = mpsc::channel();
+        let own_progress = progress.clone();
+        self.pool.spawn(move || {
+            // A job reports its own failures. Whatever happens in it, the next one must still run.
+            let run = || {
+                job(&mut evaluator, &own_progress);
+                Ok(())
+            };
+            contain_panic(run).ok();
+            sender.send(evaluator).ok();
+        });
+        let may_leave = || {
+            self.left_behind.retain(|ended| matches!(ended.try_recv(), Err(TryRecvError::Empty)));
+            self.left_behind.len() < MOST_LEFT_BEHIND
+        };
+        progress.wait_for(&ended, may_leave).unwrap_or_else(|| {
+            self.left_behind.push(ended);
+            // The job may have taken every thread of its pool.
+            if let Ok(pool) = new_pool() {
+                self.pool = pool;
+            }
+            successor
+        })
+    }
+}
+
+fn new_pool() -> io::Result<ThreadPool> {
+    ThreadPoolBuilder::new().thread_name(|_| "evaluator".into()).build().map_err(io::Error::other)
 }

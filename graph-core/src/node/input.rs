@@ -90,6 +90,8 @@ pub struct Input {
     pub default: Json,
     /// The node does without it while it is neither wired nor set.
     pub optional: bool,
+    /// While the choice of this id has this value, the node asks whether it is set, so that is edited as for `optional`.
+    pub optional_when: Option<(&'static str, &'static str)>,
     /// It takes any number of wires.
     pub many: bool,
     /// It feeds a slow solve, so it must not change with time.
@@ -114,6 +116,7 @@ impl Input {
             kind,
             default,
             optional: false,
+            optional_when: None,
             many: false,
             fixed: false,
             varying: Varying::Never,
@@ -176,6 +179,10 @@ impl Input {
 
     pub fn optional(self) -> Self {
         Self { optional: true, ..self }
+    }
+
+    pub fn optional_when(self, choice: &'static str, option: &'static str) -> Self {
+        Self { optional_when: Some((choice, option)), ..self }
     }
 
     pub fn many(self) -> Self {

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 
 use super::{Buffer, BufferId, Footprint, Stored, Udim};
-use crate::{Result, fail};
+use crate::{Result, fail, memory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -38,7 +38,7 @@ impl Image {
     pub const MAX_SIDE: usize = 32_768;
     pub const MAX_TEXELS: usize = 16_384 * 16_384;
 
-    /// Refuses a size past the limits. Call it before allocating.
+    /// Refuses a size past the limits, or past the free memory. Call it before allocating.
     pub fn check_size(width: usize, height: usize) -> Result<()> {
         if width == 0 || height == 0 {
             fail!("an image of {width} × {height} is empty");
@@ -46,7 +46,7 @@ impl Image {
         if width.max(height) > Self::MAX_SIDE || width * height > Self::MAX_TEXELS {
             fail!("{width} × {height} is past the limit of {} texels a side and 16384² in all", Self::MAX_SIDE);
         }
-        Ok(())
+        memory::check(width * height, 4)
     }
 
     pub fn from_bytes(width: usize, height: usize, role: Role, bytes: Vec<u8>) -> Self {
@@ -89,6 +89,14 @@ impl Image {
 
     pub fn texel_count(&self) -> usize {
         self.width * self.height
+    }
+
+    pub fn bytes_per_texel(&self) -> usize {
+        match self.pixels {
+            Pixels::U8(_) => self.channels,
+            Pixels::U16(_) => 2 * self.channels,
+            Pixels::F32(_) => 4 * self.channels,
+        }
     }
 
     /// RGBA as stored: integers scaled to 0..1, grey repeated, and no colour conversion.

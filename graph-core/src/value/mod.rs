@@ -10,10 +10,12 @@ mod melt;
 pub mod mesh;
 mod udim;
 
-use crate::text::counted;
 use std::sync::Arc;
 
 use glam::Vec3;
+
+use crate::text::counted;
+use crate::{Result, memory};
 
 pub use buffer::{Buffer, BufferId, Footprint, Stored};
 pub use image::{Image, Pixels, Role, linear_to_srgb, srgb_to_linear, unit_to_byte};
@@ -84,6 +86,26 @@ impl Value {
             Self::Image(_) => Type::Image,
             Self::Mesh(_) => Type::Mesh,
             Self::Melt(_) => Type::Melt,
+        }
+    }
+
+    /// Fails without the memory that most nodes need to work on this. One that needs more checks for that itself.
+    pub(crate) fn check_memory_to_use(&self) -> Result<()> {
+        match self {
+            Self::Mesh(mesh) => memory::check(mesh.faces.corners.len(), 40),
+            Self::Image(image) => memory::check(image.texel_count(), image.bytes_per_texel()),
+            Self::Melt(melt) => memory::check(melt.width * melt.height, 8),
+            _ => Ok(()),
+        }
+    }
+
+    /// Fails without the memory to make this ready for a GPU, and to copy it there.
+    pub fn check_memory_to_show(&self) -> Result<()> {
+        match self {
+            Self::Mesh(mesh) => memory::check(mesh.faces.corners.len(), 80),
+            Self::Image(image) => memory::check(image.texel_count(), 16),
+            Self::Melt(melt) => memory::check(melt.width * melt.height, 16),
+            _ => Ok(()),
         }
     }
 

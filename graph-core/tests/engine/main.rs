@@ -7,4 +7,6 @@ mod failures;
 mod groups;
 mod meshes;
 mod random_edits;
+mod safety;
+mod stopping;
 mod toys;

@@ -32,6 +32,7 @@ pub fn registry() -> &'static Registry {
             }),
             gives(toy("solve").input(number("a").fixed()), |cx| cx.value("a")),
             gives(toy("panic"), |_| panic!("on purpose")),
+            gives(toy("greedy"), |_| kiln_graph::memory::check(1 << 25, 1 << 25).map(|()| 0.0.into())),
             gives(toy("endless"), |cx| {
                 loop {
                     cx.progress().check()?;

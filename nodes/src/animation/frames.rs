@@ -8,7 +8,7 @@ use kiln_graph::node::{Input, NodeType};
 use kiln_graph::value::layer::Layer;
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, Vertices, names};
 use kiln_graph::value::{Buffer, Footprint, Mesh, Stored, Type, Value};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 use kiln_shaders::effects::visibility::VisibilityEffect;
 
 use crate::geometry::rebuild::{Origins, rebuild};
@@ -96,6 +96,8 @@ pub fn sample(cx: &mut Context) -> Result<Frames> {
             vertices.points.len()
         );
     }
+    // With what the encoders make of them.
+    memory::check(vertices.points.len() * count, 56)?;
     let (rest, mut offsets, mut normals) = (split(&first, &vertices), Vec::new(), Vec::new());
     for frame in 0..count {
         cx.progress().advance(frame, count)?;

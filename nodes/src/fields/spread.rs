@@ -4,7 +4,7 @@ use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::field::{Field, Input as Read};
 use kiln_graph::value::mesh::{Attribute, Domain};
 use kiln_graph::value::{Footprint, Mesh, Stored, Type, Value};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 
 use crate::choice::choice;
 use crate::geometry::column;
@@ -91,6 +91,7 @@ fn start(cx: &mut Context, mesh: &Mesh, [min, max]: [Vec3; 2]) -> Result<Start> 
 
 fn distances(cx: &mut Context) -> Result<Distances> {
     let mesh = layers::settled(layers::input(cx, "mesh")?);
+    memory::check(mesh.faces.corners.len(), 60)?;
     let Some([min, max]) = mesh.bounds() else { fail!("the mesh has no faces") };
     let start = start(cx, &mesh, [min, max])?;
     if matches!(&start, Start::Points(points) if points.is_empty()) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use kiln_graph::value::layer::Layer;
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, Values, names};
 use kiln_graph::value::{Material, Mesh};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 
 /// An attribute that only some of the meshes have is filled in for the others, and one that lies on different domains
 /// moves to the corners. Named ids and branches stay apart. Effects are dropped: see [`crate::layers::joined`].
@@ -26,6 +26,8 @@ pub(crate) fn join_with_hidden_attributes(meshes: &[&Mesh]) -> Result<Mesh> {
     if let [only] = meshes {
         return Ok(Mesh { effects: Default::default(), layers: Vec::new(), ..Mesh::clone(only) });
     }
+    // Lists that grow take up to twice their length.
+    memory::check(meshes.iter().map(|mesh| mesh.geometry_bytes()).sum(), 2)?;
     let (mut positions, mut sizes, mut corners, mut edges) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for mesh in meshes {
         let first = positions.len() as u32;

@@ -1,24 +1,30 @@
 //! Which place on a mesh each texel of its UV layout shows.
 
-use glam::{Vec2, Vec3, Vec4};
+use std::ops::Range;
+
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use kiln_graph::eval::Progress;
 use kiln_graph::value::mesh::{Triangles, names};
 use kiln_graph::value::{Footprint, Image, Mesh, Stored};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 use rayon::prelude::*;
 
-use super::bvh::nearest_on_triangle;
+use super::gutter::{self, Block, Edge, centre_of};
 
 /// Rows that one thread takes at a time.
 const BAND: usize = 16;
+/// Texels of a row that are passed over together once all are taken.
+const STRETCH: usize = 64;
+/// In place of a triangle.
+const EMPTY: u32 = u32::MAX;
+const X: usize = 0;
+const Y: usize = 1;
 
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 struct Texel {
     triangle: u32,
     weights: Vec3,
-    /// The squared distance to the triangle, in texels.
-    away: f32,
 }
 
 pub struct Unwrapped {
@@ -42,56 +48,40 @@ impl Unwrapped {
         progress: &Progress,
     ) -> Result<Self> {
         Image::check_size(width, height)?;
+        memory::check(width * height, size_of::<Texel>())?;
         let Some(uvs) = mesh.attribute(&names::uv(uv_set)) else { fail!("the mesh has no UV set {uv_set}") };
-        let (triangles, size, reach) = (mesh.triangles(), Vec2::new(width as f32, height as f32), gutter as f32 + 0.01);
-        let place = |face: u32, corner: u32| {
-            uvs.get(mesh.element(uvs.domain, face as usize, corner as usize)).truncate().truncate() * size
-        };
-        let flat: Vec<[Vec2; 3]> = triangles
-            .corners
-            .iter()
-            .zip(&triangles.faces)
-            .map(|(corners, &face)| corners.map(|corner| place(face, corner)))
-            .collect();
-        let span = |[a, b, c]: [Vec2; 3], axis: usize, reach: f32, size: usize| {
-            let end = ((a.max(b).max(c)[axis] + reach + 0.5) as usize).min(size);
-            ((a.min(b).min(c)[axis] - reach + 0.5) as usize).min(end)..end
-        };
-        let mut bands = vec![Vec::new(); height.div_ceil(BAND)];
-        for (triangle, rows) in (0u32..).zip(flat.iter().map(|&corners| span(corners, 1, reach, height))) {
-            bands[rows.start / BAND..rows.end.div_ceil(BAND)].iter_mut().for_each(|band| band.push(triangle));
+        let triangles = mesh.triangles();
+        let size = Vec2::new(width as f32, height as f32);
+        let place =
+            |face: u32, corner: u32| uvs.get(mesh.element(uvs.domain, face as usize, corner as usize)).xy() * size;
+        let flat = triangles.corners.iter().zip(&triangles.faces);
+        let flat = Vec::from_iter(flat.map(|(corners, &face)| corners.map(|corner| place(face, corner))));
+        progress.check()?;
+
+        let reach = gutter as f32 + 0.01;
+        let mut bands = vec![Members::default(); height.div_ceil(BAND)];
+        let bands_of = |rows: Range<usize>| rows.start / BAND..rows.end.div_ceil(BAND);
+        for (triangle, corners) in (0..).zip(&flat) {
+            for band in &mut bands[bands_of(span(corners, Y, 0.0, height))] {
+                band.triangles.push(triangle);
+            }
+        }
+        progress.check()?;
+        for edge in gutter::outline(&flat) {
+            for band in &mut bands[bands_of(span(&edge.ends, Y, reach, height))] {
+                band.edges.push(edge);
+            }
         }
 
         let mut texels: Vec<Texel> = bytemuck::zeroed_vec(width * height);
-        texels.par_chunks_mut(BAND * width).zip(&bands).enumerate().try_for_each(|(band, (texels, members))| {
-            texels.fill(Texel { triangle: u32::MAX, weights: Vec3::ZERO, away: reach * reach });
-            // The insides come first, so that the gutter's slower search skips nearly every texel.
-            for (is_gutter, &triangle) in
-                [false, true].into_iter().flat_map(|pass| members.iter().map(move |member| (pass, member)))
-            {
-                let (corners @ [a, b, c], reach) = (flat[triangle as usize], if is_gutter { reach } else { 0.0 });
-                let (rows, area) = (span(corners, 1, reach, height.min((band + 1) * BAND)), (b - a).perp_dot(c - a));
-                for (y, x) in (rows.start.max(band * BAND)..rows.end)
-                    .flat_map(|y| span(corners, 0, reach, width).map(move |x| (y, x)))
-                {
-                    let (texel, at) = (&mut texels[(y - band * BAND) * width + x], Vec2::new(x as f32, y as f32) + 0.5);
-                    if texel.away == 0.0 {
-                    } else if is_gutter {
-                        let weights = nearest_on_triangle(at.extend(0.0), a.extend(0.0), b.extend(0.0), c.extend(0.0));
-                        let away = at.distance_squared(a * weights.x + b * weights.y + c * weights.z);
-                        *texel = if away < texel.away { Texel { triangle, weights, away } } else { *texel };
-                    } else {
-                        let weights =
-                            Vec3::new((b - at).perp_dot(c - at), (c - at).perp_dot(a - at), (a - at).perp_dot(b - at))
-                                / area;
-                        *texel = if area != 0.0 && weights.min_element() >= 0.0 {
-                            Texel { triangle, weights, away: 0.0 }
-                        } else {
-                            *texel
-                        };
-                    }
-                }
+        texels.par_chunks_mut(BAND * width).zip(&bands).enumerate().try_for_each(|(index, (texels, members))| {
+            let rows = index * BAND..height.min((index + 1) * BAND);
+            let mut band = Band::new(texels, width, rows.clone());
+            for &triangle in &members.triangles {
+                progress.check()?;
+                band.cover(triangle, flat[triangle as usize]);
             }
+            gutter::fill(&mut band, &Block { columns: 0..width, rows }, &members.edges, reach);
             progress.check()
         })?;
         Ok(Self { texels, triangles })
@@ -99,7 +89,7 @@ impl Unwrapped {
 
     /// Mixes what `value` gives for a face and a corner, over the triangle that a texel shows.
     pub fn blend(&self, texel: usize, value: impl Fn(usize, usize) -> Vec4) -> Option<Vec4> {
-        let Texel { triangle, weights, .. } = self.texels[texel];
+        let Texel { triangle, weights } = self.texels[texel];
         let (corners, face) = (self.triangles.corners.get(triangle as usize)?, self.triangles.faces[triangle as usize]);
         Some(
             corners
@@ -108,5 +98,81 @@ impl Unwrapped {
                 .map(|(&corner, weight)| value(face as usize, corner as usize) * weight)
                 .sum(),
         )
+    }
+}
+
+/// The columns or rows whose centres are within `reach` of the box around some points.
+fn span(points: &[Vec2], axis: usize, reach: f32, size: usize) -> Range<usize> {
+    let least = points.iter().map(|point| point[axis]).fold(f32::INFINITY, f32::min);
+    let most = points.iter().map(|point| point[axis]).fold(f32::NEG_INFINITY, f32::max);
+    let end = ((most + reach + 0.5) as usize).min(size);
+    ((least - reach + 0.5) as usize).min(end)..end
+}
+
+/// What reaches into a band.
+#[derive(Clone, Default)]
+struct Members {
+    triangles: Vec<u32>,
+    edges: Vec<Edge>,
+}
+
+struct Band<'a> {
+    texels: &'a mut [Texel],
+    width: usize,
+    rows: Range<usize>,
+    /// For each row, how many texels are empty in each stretch. Where islands overlap, most stretches are soon full.
+    room: Vec<Vec<u8>>,
+}
+
+impl<'a> Band<'a> {
+    fn new(texels: &'a mut [Texel], width: usize, rows: Range<usize>) -> Self {
+        texels.fill(Texel { triangle: EMPTY, weights: Vec3::ZERO });
+        let row = Vec::from_iter((0..width).step_by(STRETCH).map(|first| STRETCH.min(width - first) as u8));
+        Self { texels, width, room: vec![row; rows.len()], rows }
+    }
+
+    fn index(&self, x: usize, y: usize) -> usize {
+        (y - self.rows.start) * self.width + x
+    }
+
+    /// Gives a triangle the texels inside it that no other has.
+    fn cover(&mut self, triangle: u32, corners: [Vec2; 3]) {
+        let [a, b, c] = corners;
+        let area = (b - a).perp_dot(c - a);
+        if area == 0.0 {
+            return;
+        }
+        let rows = span(&corners, Y, 0.0, self.rows.end);
+        let columns = span(&corners, X, 0.0, self.width);
+        for y in rows.start.max(self.rows.start)..rows.end {
+            let row = &mut self.texels[(y - self.rows.start) * self.width..][..self.width];
+            let stretches = self.room[y - self.rows.start].iter_mut().enumerate();
+            let stretches = stretches.take(columns.end.div_ceil(STRETCH)).skip(columns.start / STRETCH);
+            for (stretch, room) in stretches.filter(|(_, room)| **room > 0) {
+                let first = columns.start.max(stretch * STRETCH);
+                let texels = (first..).zip(&mut row[first..columns.end.min((stretch + 1) * STRETCH)]);
+                for (x, texel) in texels.filter(|(_, texel)| texel.triangle == EMPTY) {
+                    let [a, b, c] = corners.map(|corner| corner - centre_of(x, y));
+                    let weights = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b)) / area;
+                    if weights.min_element() >= 0.0 {
+                        *texel = Texel { triangle, weights };
+                        *room -= 1;
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl gutter::Texels for Band<'_> {
+    fn is_empty(&self, x: usize, y: usize) -> bool {
+        self.texels[self.index(x, y)].triangle == EMPTY
+    }
+
+    fn show(&mut self, x: usize, y: usize, edge: &Edge, share: f32) {
+        let mut weights = Vec3::ZERO;
+        weights[usize::from(edge.side)] = 1.0 - share;
+        weights[usize::from(edge.side + 1) % 3] = share;
+        self.texels[self.index(x, y)] = Texel { triangle: edge.face, weights };
     }
 }

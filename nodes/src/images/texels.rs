@@ -1,10 +1,12 @@
 //! Filling an image on all cores, and reading one at another size.
 
 use glam::{Vec2, Vec4};
-use kiln_graph::Result;
 use kiln_graph::eval::Progress;
-use kiln_graph::value::{Image, Role};
+use kiln_graph::value::{Image, Role, unit_to_byte};
+use kiln_graph::{Result, memory};
 use rayon::prelude::*;
+
+use super::power::to_srgb;
 
 /// All of an image but its values.
 #[derive(Clone, Copy)]
@@ -34,9 +36,7 @@ impl Canvas {
 
     /// A float image from a function of column and row.
     pub fn fill(self, progress: &Progress, texel: impl Fn(usize, usize) -> Vec4 + Sync) -> Result<Image> {
-        Image::check_size(self.width, self.height)?;
-        let mut floats = vec![0.0; self.width * self.height * self.channels];
-        floats.par_chunks_mut(self.width * self.channels).enumerate().try_for_each(|(y, row)| {
+        self.fill_rows(progress, |y, row| {
             fn write<const N: usize>(row: &mut [f32], texel: impl Fn(usize) -> Vec4) {
                 for (x, out) in row.as_chunks_mut::<N>().0.iter_mut().enumerate() {
                     let value = texel(x);
@@ -48,12 +48,35 @@ impl Canvas {
                 3 => write::<3>(row, |x| texel(x, y)),
                 _ => write::<4>(row, |x| texel(x, y)),
             }
+        })
+    }
+
+    /// A float image from a function that writes the channels of a row's texels.
+    pub fn fill_rows(self, progress: &Progress, write: impl Fn(usize, &mut [f32]) + Sync) -> Result<Image> {
+        Image::check_size(self.width, self.height)?;
+        memory::check(self.width * self.height, self.channels * size_of::<f32>())?;
+        let mut floats = vec![0.0; self.width * self.height * self.channels];
+        floats.par_chunks_mut(self.width * self.channels).enumerate().try_for_each(|(y, row)| {
+            write(y, row);
             progress.check()
         })?;
         Ok(Image::from_floats(self.width, self.height, self.role, floats))
     }
 
-    /// The same from one number at each UV.
+    /// An 8-bit image from a function of column and row, which gives colour as light.
+    pub fn fill_bytes(self, progress: &Progress, texel: impl Fn(usize, usize) -> Vec4 + Sync) -> Result<Image> {
+        Image::check_size(self.width, self.height)?;
+        let mut bytes = vec![0; self.width * self.height * self.channels];
+        bytes.par_chunks_mut(self.width * self.channels).enumerate().try_for_each(|(y, row)| {
+            for (x, out) in row.chunks_exact_mut(self.channels).enumerate() {
+                out.copy_from_slice(&encoded_bytes(texel(x, y), self.role)[..self.channels]);
+            }
+            progress.check()
+        })?;
+        Ok(Image::from_bytes(self.width, self.height, self.role, bytes))
+    }
+
+    /// A float image from one number at each UV.
     pub fn shade(self, progress: &Progress, value: impl Fn(Vec2) -> f32 + Sync) -> Result<Image> {
         self.fill(progress, |x, y| Vec4::splat(value(self.uv(x, y))).with_w(1.0))
     }
@@ -66,6 +89,12 @@ impl Canvas {
             false => image.sample(self.uv(x, y)),
         }
     }
+}
+
+/// A texel as an 8-bit image holds it.
+pub fn encoded_bytes(texel: Vec4, role: Role) -> [u8; 4] {
+    let encoded = if role == Role::Color { texel.truncate().map(to_srgb).extend(texel.w) } else { texel };
+    encoded.to_array().map(unit_to_byte)
 }
 
 /// An image's numbers as they look: a colour image's are not converted to light, so that 50% grey is a half.

@@ -1,7 +1,7 @@
-use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Image, Melt, MeltRule, Pixels, Role, Type, Value};
+use kiln_graph::{Result, memory};
 use rayon::prelude::*;
 
 use super::pour::{Pour, pours_input};
@@ -68,6 +68,7 @@ fn solved(cx: &mut Context) -> Result<Melt> {
     }
     let rate = (cx.number("melt_value")? * 64.0).round() as u32;
     let rule = MeltRule { rate, threshold: cx.count("threshold")? as u32 };
+    memory::check(arena.texel_count(), 16)?;
     // The rule reads the stored numbers, even of an image that was loaded as colour.
     let start = Image { role: Role::Data, ..arena }.rgba8();
     let pours: Vec<Pour> = cx.parsed("pours")?;

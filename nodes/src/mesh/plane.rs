@@ -2,7 +2,7 @@ use glam::Vec2;
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
-use kiln_graph::value::{Type, Value};
+use kiln_graph::value::{Mesh, Type, Value};
 
 pub fn node() -> NodeType {
     let side = |id, label| Input::number(id, label, 2.0, 1e-4..=1e6).slider(0.1..=50.0).unit("m");
@@ -28,5 +28,6 @@ fn run(cx: &mut Context) -> Result<Value> {
         let texels = Vec2::new(image.width as f32, image.height as f32);
         size = texels * (size / texels).min_element();
     }
+    Mesh::check_face_count(u128::from(segments).pow(2))?;
     Ok(crate::geometry::shapes::plane(size, segments, segments).into())
 }

@@ -1,7 +1,9 @@
 //! The nodes for the simple solids.
 
+use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::Type;
+use kiln_graph::{Result, memory};
 
 use crate::geometry::shapes;
 
@@ -28,7 +30,8 @@ pub fn nodes() -> [NodeType; 3] {
             .input(segments())
             .input(Input::whole("rings", "Rings", 16, 2..=4096).slider(2.0..=64.0).help("Faces from pole to pole."))
             .output("mesh", "Mesh", Type::Mesh, "Quads, with triangles at the poles.", |cx| {
-                Ok(shapes::sphere(cx.float("radius")?, cx.count("segments")?, cx.count("rings")?).into())
+                let (segments, rings) = grid(cx)?;
+                Ok(shapes::sphere(cx.float("radius")?, segments, rings).into())
             }),
         NodeType::new("mesh.cylinder", "Cylinder", Category::Mesh, "A closed cylinder that stands on the ground.")
             .input(length("radius", "Radius", 0.5).help("From the axis to the side."))
@@ -41,7 +44,16 @@ pub fn nodes() -> [NodeType; 3] {
             )
             .output("mesh", "Mesh", Type::Mesh, "Quads, with triangle fans at the ends.", |cx| {
                 let (radius, height) = (cx.float("radius")?, cx.float("height")?);
-                Ok(shapes::cylinder(radius, height, cx.count("segments")?, cx.count("rings")?).into())
+                let (segments, rings) = grid(cx)?;
+                Ok(shapes::cylinder(radius, height, segments, rings).into())
             }),
     ]
+}
+
+/// The segments and rings, if there is the memory for their faces.
+fn grid(cx: &mut Context) -> Result<(usize, usize)> {
+    let segments = cx.count("segments")?;
+    let rings = cx.count("rings")?;
+    memory::check(segments * rings, 200)?;
+    Ok((segments, rings))
 }

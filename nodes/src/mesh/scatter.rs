@@ -5,7 +5,7 @@ use kiln_graph::text::counted;
 use kiln_graph::value::field::NumberTable;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Buffer, Mesh, Type, Value};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 use rayon::prelude::*;
 
 use crate::choice::choice;
@@ -20,8 +20,10 @@ use crate::layers::{self, Health};
 use crate::random::Random;
 
 const MOST_COPIES: usize = 1_000_000;
-/// Copies are joined this many at a time, which bounds the memory that they take apart.
+/// Copies are joined at most this many at a time, which bounds the memory that they take apart.
 const BATCH: usize = 4096;
+/// A batch of large copies has about this many faces, so that it ends soon.
+const BATCH_FACES: usize = 1 << 18;
 
 choice! {
     enum Place {
@@ -130,9 +132,10 @@ fn copies(cx: &mut Context, item: &Mesh, transforms: &[Affine3A]) -> Result<Mesh
         copy
     };
     let mut batches = Vec::new();
-    for first in (0..transforms.len()).step_by(BATCH) {
+    let batch = (BATCH_FACES / item.faces.len().max(1)).clamp(1, BATCH);
+    for first in (0..transforms.len()).step_by(batch) {
         cx.progress().advance(first, transforms.len())?;
-        let copies: Vec<Mesh> = (first..transforms.len().min(first + BATCH)).into_par_iter().map(copy).collect();
+        let copies: Vec<Mesh> = (first..transforms.len().min(first + batch)).into_par_iter().map(copy).collect();
         batches.push(join_with_hidden_attributes(&Vec::from_iter(&copies))?);
     }
     let mut mesh = join_with_hidden_attributes(&Vec::from_iter(&batches))?;
@@ -144,6 +147,8 @@ fn run(cx: &mut Context) -> Result<Value> {
     let transforms = transforms(cx)?;
     let mut item = layers::without_dead_parts(layers::input(cx, "item")?).with_normals();
     Mesh::check_face_count(transforms.len() as u128 * item.faces.len().max(item.positions.len() / 4) as u128)?;
+    // The batches, and the mesh that they are joined into.
+    memory::check(transforms.len(), 3 * item.geometry_bytes())?;
     let packed = Packed::of(&item);
     let mut health = Health::default();
     health.take(&mut item);

@@ -5,12 +5,11 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Footprint, Material, Mesh, Stored, Type, Value};
-use kiln_graph::{Result, fail};
-use rayon::prelude::*;
+use kiln_graph::{Result, fail, memory};
 use serde_json::json;
 
-use crate::geometry::bvh::Bvh;
 use crate::geometry::rebuild::coincident_points;
+use crate::geometry::surface_distance::distances;
 use crate::layers::{posed, posed_in_place};
 
 pub fn node() -> NodeType {
@@ -42,16 +41,12 @@ impl Stored for Measured {
 
 fn measured(cx: &mut Context) -> Result<Measured> {
     let (rest, reference) = (cx.mesh("mesh")?, posed(cx, "reference")?);
+    memory::check(reference.faces.corners.len(), 60)?;
     let Some([min, max]) = reference.bounds() else { fail!("the reference has no faces") };
     let (mut mesh, progress) = (posed_in_place(cx, &rest)?, cx.progress());
-    let surface = Bvh::new(&reference.positions, &reference.triangle_points(&reference.triangles()));
-    let mut errors = vec![0.0; mesh.positions.len()];
-    errors.par_chunks_mut(4096).zip(mesh.positions.par_chunks(4096)).try_for_each(|(errors, points)| {
-        errors.iter_mut().zip(points).for_each(|(error, &at)| {
-            *error = surface.nearest(at, f32::INFINITY, |_| true).map_or(0.0, |contact| contact.distance)
-        });
-        progress.check()
-    })?;
+    let triangles = reference.triangle_points(&reference.triangles());
+    let surface = triangles.iter().map(|points| points.map(|point| reference.positions[point as usize])).collect();
+    let errors = distances(&mesh.positions, surface, progress)?;
 
     let twins = coincident_points(&rest.positions, crate::geometry::rebuild::weld_tolerance(&rest) * 0.01);
     let seam = twins

@@ -1,9 +1,9 @@
 use glam::DVec3;
-use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType, Table};
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Footprint, Mesh, Stored, Type, Value};
+use kiln_graph::{Result, memory};
 use serde::{Deserialize, Serialize};
 
 use super::net::Net;
@@ -63,6 +63,7 @@ impl Stored for Net {
 
 fn net(cx: &mut Context) -> Result<Net> {
     let mesh = cx.mesh("mesh")?;
+    memory::check(mesh.faces.corners.len(), 60)?;
     Ok(Net::new(mesh.positions.len(), &mesh.faces))
 }
 

@@ -3,7 +3,7 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::effect::{Displace, DisplaceSpace};
 use kiln_graph::value::mesh::{Domain, names};
 use kiln_graph::value::{Footprint, Image, Json, Mesh, Role, Stored, Type, Value};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 use kiln_shaders::effects::displace::{DisplaceEffect, largest_texel};
 
 use crate::choice::choice;
@@ -57,6 +57,7 @@ pub fn node() -> NodeType {
 /// The mesh with all that the shader reads on its points.
 fn on_points(cx: &mut Context) -> Result<Mesh> {
     let mesh = layers::input(cx, "mesh")?.with_normals();
+    memory::check(mesh.faces.corners.len(), 60)?;
     let is_ready = mesh.attributes.values().all(|attribute| attribute.domain != Domain::Corner);
     Ok(if is_ready { mesh } else { as_vertices(&triangulated(&mesh)) })
 }

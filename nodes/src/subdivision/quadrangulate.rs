@@ -1,10 +1,10 @@
 use glam::Vec3;
-use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Domain, names};
 use kiln_graph::value::{Mesh, Type, Value};
+use kiln_graph::{Result, memory};
 
 use super::net::Net;
 use crate::choice::choice;
@@ -54,6 +54,7 @@ fn run(cx: &mut Context) -> Result<Value> {
         return Ok(Value::Mesh(mesh));
     }
     let source = layers::settled(layers::input(cx, "mesh")?);
+    memory::check(source.faces.corners.len(), 80)?;
     let mut mesh = paired(&welded(&source), libm::cosf(cx.float("angle")?.to_radians()));
     mesh.hierarchy = source.hierarchy;
     let mesh = with_branches_on_points(mesh);

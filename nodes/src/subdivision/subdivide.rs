@@ -128,6 +128,7 @@ type Parts = (Buffer<Vec3>, Vec<(String, Attribute)>);
 fn parts(cx: &mut Context, surface: &Surface) -> Result<Parts> {
     let is_smooth = is_smooth(cx)?;
     let mut given = Vec::new();
+    cx.progress().check()?;
     if cx.switch("normals")? {
         let normals = if is_smooth { surface.limit_normals() } else { surface.flat_normals() };
         given.push((names::NORMAL.to_owned(), Attribute::floats(Domain::Point, normals)));

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 use kiln_graph::eval::Progress;
 use kiln_graph::value::mesh::{Attribute, Domain, Values, names};
 use kiln_graph::value::{Buffer, Footprint, Mesh, Stored};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 use rayon::prelude::*;
 
 use super::net::{Net, Sharpness};
@@ -46,6 +46,8 @@ impl Surface {
         }
         Mesh::check_face_count((mesh.faces.corners.len() as u128) << (2 * (level - 1)))
             .map_err(|error| error.at(format_args!("level {level}")))?;
+        // The tables of the cage and of its first split, and then the faces of the last.
+        memory::check(mesh.faces.corners.len(), 260 + (100 << (2 * (level - 1))))?;
         let mut net = Net::new(mesh.positions.len(), &mesh.faces);
         let (mut sharpness, mut is_hole) = net.sharpness(mesh);
         let (mut cage, mut points, mut n) = (mesh.clone(), mesh.positions.clone(), 1);
@@ -60,6 +62,7 @@ impl Surface {
                 (points, sharpness) = (finer.into(), softer);
             }
             n *= 2;
+            progress.check()?;
             if net.faces.uniform_size() != Some(4) {
                 let quartered = net.quartered();
                 // Normals first, or a hard edge could run through the middle of a face.
@@ -67,6 +70,7 @@ impl Surface {
                     quarter(&cage.with_normals(), &net, &quartered),
                     net.face_of.iter().map(|&face| is_hole[face as usize]).collect(),
                 );
+                progress.check()?;
                 sharpness.points.resize(quartered.point_count(), 0.0);
                 sharpness.segments.resize(quartered.edges.len(), 0.0);
                 (net, n) = (quartered, 1);

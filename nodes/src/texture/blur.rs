@@ -3,10 +3,10 @@
 use std::ops::{Add, Mul, Sub};
 
 use glam::Vec4;
-use kiln_graph::Result;
 use kiln_graph::eval::{Context, Progress};
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Role, Type, Value};
+use kiln_graph::{Result, memory};
 use rayon::prelude::*;
 
 use crate::images::texels::{Canvas, transposed};
@@ -84,6 +84,8 @@ fn run(cx: &mut Context) -> Result<Value> {
     if deviation == 0.0 {
         return Ok(image.into());
     }
+    // The samples and their transpose.
+    memory::check(image.texel_count(), 2 * if image.channels == 1 { size_of::<f32>() } else { size_of::<Vec4>() })?;
     // A running sum never recovers from a value that is not finite.
     let texels = (0..image.texel_count())
         .into_par_iter()

@@ -1,10 +1,10 @@
 //! The exact Euclidean distance transform, by Felzenszwalb and Huttenlocher's lower envelope of parabolas.
 
 use glam::Vec4;
-use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
+use kiln_graph::{Result, memory};
 use rayon::prelude::*;
 
 use crate::choice::choice;
@@ -84,6 +84,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     let threshold = cx.float("threshold")?;
     let canvas = Canvas::like(&image).grey();
     let range = cx.float("range")? / 100.0 * image.width as f32;
+    memory::check(image.texel_count(), 16)?;
     let to = |inside: bool| squared_distances(canvas, |index| (image.stored(index).x >= threshold) == inside);
     let to_shape = (side != Side::Inside).then(|| to(true));
     let to_outside = (side != Side::Outside).then(|| to(false));

@@ -2,7 +2,7 @@ use kiln_graph::bake::FileList;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Image, Type, Value};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 
 use super::export_image::{depth_input, file_input, name_and_format, warn_of_clipping};
 use crate::formats::image::encode;
@@ -55,6 +55,8 @@ fn sheet(cx: &mut Context) -> Result<Image> {
             None => (frame_width, ((image.height * frame_width + image.width / 2) / image.width).max(1)),
         };
         Image::check_size(width * columns, height * rows).map_err(|error| error.at("the sheet"))?;
+        // The frames that are still to come, the sheet, and a copy of it.
+        memory::check(width * height * (3 * count - frame), image.bytes_per_texel())?;
         frames.push(resize(&image, width, height));
         if frames[frame].summary() != frames[0].summary() {
             fail!("the image is {} at first, but {} at {time:.2} s", frames[0].summary(), frames[frame].summary());

@@ -1,7 +1,7 @@
-use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Image, Role, Type, Value};
+use kiln_graph::{Result, memory};
 
 use crate::choice::choice;
 use crate::images::resize::{average, resize};
@@ -37,6 +37,7 @@ fn run(cx: &mut Context) -> Result<Value> {
         both => both,
     };
     Image::check_size(width, height)?;
+    memory::check(width * height, 2 * image.bytes_per_texel())?;
     cx.note(format!("{width} × {height}"));
     if Filter::read(cx, "filter")? == Filter::Nearest {
         return Ok(Image { role: image.role, ..resize(&Image { role: Role::Data, ..image }, width, height) }.into());

@@ -5,7 +5,7 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::text::counted;
 use kiln_graph::value::{Alpha, Image, Material, Role, Type, Value, unit_to_byte};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 
 use super::growth::Habit;
 use crate::random::Random;
@@ -74,6 +74,7 @@ fn run(cx: &mut Context) -> Result<Value> {
             habit.triangles() / 1e6
         );
     }
+    memory::check(habit.triangles() as usize, 100)?;
     static MAPS: LazyLock<[Image; 2]> = LazyLock::new(|| [bark_map(), sprig_map()]);
     let material = |name: &str, color: Vec3, map: &Image| Material {
         name: name.into(),

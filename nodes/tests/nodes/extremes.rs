@@ -99,7 +99,7 @@ fn odd_values(input: &Input) -> Vec<Json> {
 }
 
 /// Adds the node with all its wires, at a small size.
-fn wired(rig: &mut Rig, declared: &NodeType, mesh: Added, image: Added) -> Added {
+pub fn wired(rig: &mut Rig, declared: &NodeType, mesh: Added, image: Added) -> Added {
     let melt = rig.filter(image, "lava.sim", json!({}));
     let node = rig.add(declared.id, json!({}));
     for input in &declared.inputs {

@@ -241,7 +241,9 @@ impl NodeView<'_> {
         else {
             return false;
         };
-        row.input.is_some() && input.optional && !document.is_set(node, input)
+        row.input.is_some()
+            && (input.optional || document.is_optional(&row.socket(), registry()))
+            && !document.is_set(node, input)
     }
 
     fn socket(&mut self, ui: &Ui, title: &str, row: &Row) {

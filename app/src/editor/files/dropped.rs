@@ -11,6 +11,21 @@ use kiln_nodes::registry;
 use crate::editor::canvas::Spot;
 use crate::editor::session::{Session, Tone};
 
+/// The nodes that a drop may be meant for, the likeliest first.
+pub fn likeliest_nodes(session: &Session, spot: Option<Spot>) -> Vec<NodeId> {
+    let document = session.document();
+    let mut nodes = match spot {
+        Some(Spot::Empty(_)) => Vec::new(),
+        Some(Spot::Node(id)) => document.upstream(id),
+        None => {
+            let feeding_view = document.view.iter().flat_map(|view| document.upstream(view.node));
+            session.selection.iter().copied().chain(feeding_view).collect()
+        }
+    };
+    nodes.retain(|id| document.nodes.contains_key(id));
+    nodes
+}
+
 /// On a source node, it replaces that node's file, and on empty canvas it makes a new node. Elsewhere, or where the
 /// window system does not tell, it replaces the selected source, or else the one that feeds the view.
 pub fn use_source(session: &mut Session, path: &Path, spot: Option<Spot>, centre: [i32; 2]) {
@@ -22,16 +37,7 @@ pub fn use_source(session: &mut Session, path: &Path, spot: Option<Spot>, centre
         .filter(|source| source.extensions.contains(&&*kind))
         .map(|source| source.socket)
         .collect();
-    let likeliest = match spot {
-        Some(Spot::Empty(_)) => Vec::new(),
-        Some(Spot::Node(id)) => document.upstream(id),
-        None => session
-            .selection
-            .iter()
-            .copied()
-            .chain(document.view.iter().flat_map(|view| document.upstream(view.node)))
-            .collect(),
-    };
+    let likeliest = likeliest_nodes(session, spot);
     if let Some(socket) = likeliest.iter().find_map(|&id| takers.iter().find(|socket| socket.node == id)) {
         let is_another_model = mesh::EXTENSIONS.contains(&&*kind) && *session.value(socket) != value;
         let mut edits = if is_another_model { clearing_events(session, socket.node) } else { Vec::new() };
@@ -48,7 +54,10 @@ pub fn use_source(session: &mut Session, path: &Path, spot: Option<Spot>, centre
         Some((node_type, input))
     });
     let Some((node_type, input)) = reader else {
-        return session.tell(Tone::Error, format!("Kiln cannot use {name}: drop an image, a mesh or a .kiln project"));
+        return session.tell(
+            Tone::Error,
+            format!("Kiln cannot use {name}: drop an image, a mesh, a folder of maps or a .kiln project"),
+        );
     };
     let id = document.free_id();
     let mut position = if let Some(Spot::Empty(position)) = spot { position } else { centre };

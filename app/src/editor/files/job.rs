@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
-use kiln_graph::bake::{Baked, Options, bake};
+use kiln_graph::bake::{Baked, Options, bake_with_leave};
 use kiln_graph::document::{Document, Edit, Socket, sources};
 use kiln_graph::eval::{Evaluator, Progress};
+use kiln_graph::guard::Guard;
 use kiln_graph::{Error, Result};
 use kiln_nodes::registry;
 
@@ -47,9 +48,16 @@ impl Job {
     /// The command line's bake, at the current time.
     pub fn export(ctx: &egui::Context, session: &mut Session, folder: PathBuf) -> Self {
         let options = Options { time: session.time, keep_cache: true, ..Options::default() };
+        let project = session.path.clone();
         Self::start(ctx, session, "Nothing was exported", move |evaluator, document, progress| {
-            bake(evaluator, document, registry(), &folder, &options, progress)
-                .map(|baked| Done::Exported(folder, baked))
+            let mut guard = Guard::new(registry());
+            guard.keep_sources(document);
+            if let Some(project) = &project {
+                guard.keep_project(project);
+            }
+            let mut leave = |plan| guard.check_bake(&folder, &plan, progress);
+            let baked = bake_with_leave(evaluator, document, registry(), &folder, &options, progress, &mut leave)?;
+            Ok(Done::Exported(folder, baked))
         })
     }
 
@@ -61,7 +69,8 @@ impl Job {
 
     /// `None` while it runs, and then whether the project is to be saved. All but failures go to the status bar.
     pub fn finish(&self, session: &mut Session) -> Option<Result<bool>> {
-        match self.outcome.try_recv() {
+        let outcome = if self.progress.is_left_behind() { Ok(Err(Error::Cancelled)) } else { self.outcome.try_recv() };
+        match outcome {
             Err(TryRecvError::Empty) => return None,
             Err(TryRecvError::Disconnected) => return Some(Err("internal error: the work stopped".into())),
             Ok(Err(Error::Cancelled)) => session.tell(Tone::Warning, "it was cancelled, and changed nothing"),

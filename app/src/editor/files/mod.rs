@@ -5,6 +5,8 @@ mod chooser;
 mod dialogs;
 mod dropped;
 mod job;
+mod map_folder;
+mod map_names;
 mod settings;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +17,7 @@ use kiln_graph::disk;
 use kiln_graph::document::sources::Source;
 use kiln_graph::document::{Document, Socket, project};
 use kiln_graph::eval::Progress;
+use kiln_graph::guard::Guard;
 use kiln_graph::{Error, Result};
 use kiln_nodes::formats::extension;
 use kiln_nodes::registry;
@@ -217,7 +220,10 @@ impl Files {
     fn write(&mut self, ctx: &Context, session: &mut Session, path: PathBuf, then: Option<Leave>) {
         let folder = path.parent().unwrap_or(&path);
         let created = std::fs::create_dir_all(folder).map_err(|error| Error::from_cause(error).at(folder.display()));
+        let mut guard = Guard::new(registry());
+        guard.keep_sources(session.document());
         let saved = created
+            .and_then(|()| guard.check_save(&path))
             .and_then(|()| examples::adopt_assets(session.document(), &self.examples_folder, folder))
             .and_then(|copies| {
                 if !copies.is_empty() {
@@ -254,7 +260,9 @@ impl Files {
         spot: Option<Spot>,
         centre: [i32; 2],
     ) {
-        if PROJECT.contains(&&*extension(path)) {
+        if path.is_dir() {
+            map_folder::use_maps(session, path, spot, centre);
+        } else if PROJECT.contains(&&*extension(path)) {
             self.leave(ctx, session, Leave::Project(path.to_owned()));
         } else {
             dropped::use_source(session, path, spot, centre);

@@ -18,7 +18,8 @@ pub const HEIGHT: f32 = 22.0;
 
 /// Fills the available width.
 pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input) {
-    if input.optional && !optional::buttons(ui, session, socket, input) {
+    let is_optional = input.optional || session.document().is_optional(socket, kiln_nodes::registry());
+    if is_optional && !optional::buttons(ui, session, socket, input) {
         return;
     }
     if let Some(value) = control(ui, session, socket, input, input.label) {

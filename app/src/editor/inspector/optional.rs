@@ -22,7 +22,8 @@ pub fn buttons(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Inpu
         return true;
     }
     if !document.is_set(node, input) {
-        let words = if node.type_id == "field.set_surface" { "As material" } else { "Not set" };
+        let words =
+            if ["field.set_surface", "mesh.material"].contains(&&*node.type_id) { "As material" } else { "Not set" };
         let button = Button::new(RichText::new(words).weak()).fill(egui::Color32::TRANSPARENT).truncate();
         let button = ui.add_sized([ui.available_width(), field::HEIGHT], button.stroke(Stroke::new(1.0, theme::LINE)));
         name_widget(&button, &format!("Set {}", input.label));

@@ -178,6 +178,9 @@ impl Job {
     fn prepare(&self, value: Value, small: bool) -> Result<Shown> {
         let mut models = self.models.lock().unwrap_or_else(PoisonError::into_inner);
         contain_panic(|| {
+            if !small {
+                value.check_memory_to_show()?;
+            }
             Ok(match value {
                 Value::Mesh(mesh) if !small || mesh.faces.triangle_count() <= MOST_THUMBNAIL_TRIANGLES => {
                     Shown::Model(models.of_mesh(mesh))

@@ -78,7 +78,7 @@ pub struct Live {
     sender: UpdateSender,
     updates: Receiver<(u64, Update)>,
     request: Option<Request>,
-    /// Updates from before this request are about another project.
+    /// Updates from before this request are about another project, or come late from a job that was left behind.
     first_serial: u64,
     /// The last good result of the viewed output, which stays on screen through errors.
     pub view: Option<Preview>,
@@ -158,6 +158,9 @@ impl Live {
     pub fn receive(&mut self) {
         while let Ok((serial, update)) = self.updates.try_recv() {
             let newest = self.request.as_mut().filter(|_| serial == self.sender.serial);
+            if !matches!(update, Update::SourcesChanged) {
+                self.first_serial = self.first_serial.max(serial);
+            }
             match update {
                 _ if serial < self.first_serial => {}
                 Update::SourcesChanged => self.request = None,

@@ -25,7 +25,7 @@ pub use vertices::{Batch, Vertices};
 use super::effect::Effects;
 use super::layer::Layer;
 use super::{Buffer, Footprint, Material, Stored};
-use crate::{Result, fail};
+use crate::{Result, fail, memory};
 
 /// The attributes that Kiln gives a meaning to. A mesh may carry any others.
 pub mod names {
@@ -113,12 +113,18 @@ impl Placement {
 impl Mesh {
     pub const MAX_FACES: usize = 64_000_000;
 
-    /// Refuses a face count past the limit. Call it before allocating.
+    /// Refuses a face count past the limit, or past the free memory. Call it before allocating.
     pub fn check_face_count(faces: u128) -> Result<()> {
         if faces > Self::MAX_FACES as u128 {
             fail!("{faces} faces are past the limit of {} million", Self::MAX_FACES / 1_000_000);
         }
-        Ok(())
+        memory::check(faces as usize, 64)
+    }
+
+    /// The memory that its points, faces and attributes take.
+    pub fn geometry_bytes(&self) -> usize {
+        let attributes: usize = self.attributes.values().map(|attribute| size_of_val(attribute.words())).sum();
+        size_of_val(&*self.positions) + 4 * (self.faces.corners.len() + self.faces.len()) + attributes
     }
 
     pub fn new(positions: Vec<Vec3>, faces: Faces) -> Self {

@@ -6,7 +6,7 @@ use kiln_graph::eval::{Context, Progress};
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::text::{counted, grouped};
 use kiln_graph::value::{Mesh, Type, Value};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 use rayon::prelude::*;
 
 use super::assembly::{Piece, Source};
@@ -72,6 +72,7 @@ pub fn node() -> NodeType {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let mesh = layers::without_dead_parts(layers::input(cx, "mesh")?);
+    memory::check(mesh.faces.corners.len(), 300)?;
     let objects = Parts::by_object(&mesh);
     let when = When::read(cx, "when")?;
     if when == When::Never || when == When::Auto && objects.names.len() >= MANY_OBJECTS {

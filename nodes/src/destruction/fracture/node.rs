@@ -8,7 +8,7 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::text::counted;
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Mesh, Type, Value};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 use rayon::prelude::*;
 
 use super::assembly::{Piece, Source};
@@ -71,6 +71,7 @@ struct Blow {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let mesh = layers::settled(layers::without_dead_parts(layers::input(cx, "mesh")?));
+    memory::check(mesh.faces.corners.len(), 300)?;
     if mesh.faces.is_empty() {
         fail!("the mesh has no faces");
     }

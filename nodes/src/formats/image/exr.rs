@@ -21,6 +21,7 @@ pub fn decode(bytes: &[u8], role: Role) -> Result<Image> {
         if header.layer_size.area() * channels > MOST_SAMPLES {
             fail!("its {channels} channels hold over a billion samples; save the pass that you need by itself");
         }
+        kiln_graph::memory::check(header.layer_size.area(), (channels + 4) * size_of::<f32>())?;
     }
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level().all_channels().first_valid_layer();
     let layer = reader.all_attributes().from_buffered(Cursor::new(bytes)).map_err(unreadable)?.layer_data;

@@ -36,6 +36,8 @@ pub fn decode(bytes: &[u8], extension: &str, role: Role) -> Result<Image> {
         let decoder = reader.into_decoder().map_err(damaged)?;
         let (width, height) = (decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
         Image::check_size(width, height)?;
+        // The decoder's own copy, or a converted one.
+        kiln_graph::memory::check(decoder.total_bytes() as usize, 2)?;
         let (channels, pixels) = match DynamicImage::from_decoder(decoder).map_err(damaged)? {
             DynamicImage::ImageLuma8(image) => (1, Pixels::U8(image.into_raw().into())),
             DynamicImage::ImageRgb8(image) => (3, Pixels::U8(image.into_raw().into())),

@@ -7,7 +7,7 @@ use kiln_graph::value::{Footprint, Stored};
 use rayon::prelude::*;
 
 use super::layout::Layout;
-use crate::geometry::bvh::along_segment;
+use crate::geometry::gutter::{self, Block, Edge};
 use crate::subdivision::surface::Surface;
 
 /// Rows that one thread takes at a time.
@@ -80,7 +80,7 @@ impl Spot {
 }
 
 /// The patches, and the sides of patches on an island's border, that reach into a band of rows.
-type Reaching = (Vec<usize>, Vec<(usize, usize)>);
+type Reaching = (Vec<usize>, Vec<Edge>);
 
 impl Coverage {
     /// Texels within `gutter` of an island show the nearest point of its edge.
@@ -106,9 +106,10 @@ impl Coverage {
                 if surface.net.is_seam(&surface.cage, &layout.uvs, corner, 0.0)
                     || !surface.net.twin(corner).is_some_and(is_shown)
                 {
-                    bands[touched(&[quad[side], quad[(side + 1) % 4]], gutter as f32)]
-                        .iter_mut()
-                        .for_each(|band| band.1.push((patch, side)));
+                    let edge = Edge { face: patch as u32, side: side as u8, ends: [quad[side], quad[(side + 1) % 4]] };
+                    for band in &mut bands[touched(&edge.ends, gutter as f32)] {
+                        band.1.push(edge);
+                    }
                 }
             }
         }
@@ -118,7 +119,8 @@ impl Coverage {
             progress.check()?;
             let mut band = Band { top: index * BAND, width, texels };
             let clashes: usize = patches.iter().map(|&patch| band.fill(patch, quads[patch])).sum();
-            band.fill_gutter(borders, &quads, gutter as f32);
+            let block = Block { columns: 0..width, rows: band.top..height.min(band.top + BAND) };
+            gutter::fill(&mut band, &block, borders, gutter as f32);
             Ok(clashes)
         };
         let clashes: usize =
@@ -234,32 +236,15 @@ impl Band<'_> {
         }
         clashes
     }
+}
 
-    fn fill_gutter(&mut self, borders: &[(usize, usize)], quads: &[[Vec2; 4]], gutter: f32) {
-        if borders.is_empty() {
-            return;
-        }
-        let mut nearest: Vec<f32> =
-            self.texels.iter().map(|texel| if texel.patch == 0 { gutter * gutter } else { 0.0 }).collect();
-        for &(patch, side) in borders {
-            let ends @ [from, to] = [quads[patch][side], quads[patch][(side + 1) % 4]];
-            for y in self.rows(&ends, gutter) {
-                // Only the stretch of the edge that is near this row.
-                let near =
-                    |offset: f32| from.lerp(to, ((y as f32 + 0.5 + offset - from.y) / (to.y - from.y)).clamp(0.0, 1.0));
-                let stretch = if from.y == to.y { ends } else { [near(-gutter), near(gutter)] };
-                for x in span(&stretch, 0, gutter, self.width) {
-                    let (index, at) = ((y - self.top) * self.width + x, Vec2::new(x as f32 + 0.5, y as f32 + 0.5));
-                    if nearest[index] > 0.0 {
-                        let share = along_segment(at.extend(0.0), from.extend(0.0), to.extend(0.0));
-                        let distance = at.distance_squared(from.lerp(to, share));
-                        if distance < nearest[index] {
-                            let place = [(share, 0.0), (1.0, share), (1.0 - share, 1.0), (0.0, 1.0 - share)][side];
-                            (nearest[index], self.texels[index]) = (distance, Texel::new(patch, place.into()));
-                        }
-                    }
-                }
-            }
-        }
+impl gutter::Texels for Band<'_> {
+    fn is_empty(&self, x: usize, y: usize) -> bool {
+        self.texels[(y - self.top) * self.width + x].patch == 0
+    }
+
+    fn show(&mut self, x: usize, y: usize, edge: &Edge, share: f32) {
+        let place = [(share, 0.0), (1.0, share), (1.0 - share, 1.0), (0.0, 1.0 - share)][usize::from(edge.side)];
+        self.texels[(y - self.top) * self.width + x] = Texel::new(edge.face as usize, place.into());
     }
 }

@@ -5,11 +5,11 @@ mod layout;
 mod tangents;
 
 use glam::{Mat3A, Vec2, Vec3, Vec3A};
-use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Footprint, Image, Pixels, Role, Stored, Type, Value, unit_to_byte};
+use kiln_graph::{Result, memory};
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -100,9 +100,13 @@ impl Stored for Layout {
 
 fn layout(cx: &mut Context) -> Result<Layout> {
     let resolution = cx.count("resolution")?;
-    let layout = Layout::new(&*cx.shared(surface)?, resolution)?;
+    let surface = cx.shared(surface)?;
+    memory::check(surface.cage.faces.corners.len(), 40)?;
+    let layout = Layout::new(&surface, resolution)?;
     Image::check_size(resolution * layout.udim.columns() as usize, resolution * layout.udim.rows() as usize)
         .map_err(|error| error.at("the resolution of all UDIM tiles"))?;
+    let tiles = layout.udim.columns() as usize * layout.udim.rows() as usize;
+    memory::check(resolution * resolution * tiles, 32)?;
     layout
         .fault
         .into_iter()

@@ -12,7 +12,7 @@ use glam::Vec3;
 use kiln_graph::eval::{Context, Progress};
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Mesh, Type, Value};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 use rayon::prelude::*;
 
 use super::rig::{Limb, Rig};
@@ -46,6 +46,7 @@ pub fn node() -> NodeType {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let source = layers::settled(layers::input(cx, "mesh")?);
+    memory::check(source.faces.corners.len(), 100)?;
     let mesh = triangulated(&crate::geometry::locality::in_spatial_order(&source));
     if mesh.faces.is_empty() {
         fail!("the mesh has no faces");

@@ -1,0 +1,106 @@
+//! The JSON report of a batch.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use kiln_graph::bake::Baked;
+use kiln_graph::disk;
+use kiln_graph::eval::Progress;
+use kiln_graph::eval::files::read_file;
+use kiln_graph::guard::Guard;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+const LARGEST: u64 = 256 << 20;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Baked,
+    Current,
+    Failed,
+}
+
+/// A bake's entry.
+#[derive(Clone, Serialize)]
+pub struct Outcome {
+    pub input: Option<String>,
+    pub folder: String,
+    pub status: Status,
+    #[serde(flatten)]
+    pub baked: Baked,
+    pub error: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Report<'a> {
+    finished: bool,
+    baked: usize,
+    current: usize,
+    pub failed: usize,
+    bakes: Vec<&'a Outcome>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(bakes: Vec<&'a Outcome>, finished: bool) -> Self {
+        let count = |status| bakes.iter().filter(|outcome| outcome.status == status).count();
+        let [baked, current, failed] = [Status::Baked, Status::Current, Status::Failed].map(count);
+        Self { finished, baked, current, failed, bakes }
+    }
+
+    pub fn summary(&self) -> String {
+        format!("{} baked, {} current, {} failed", self.baked, self.current, self.failed)
+    }
+}
+
+pub enum Destination {
+    Nowhere,
+    StandardOutput,
+    /// In the export folder.
+    Usual(PathBuf),
+    Chosen(PathBuf),
+}
+
+impl Destination {
+    fn file(&self) -> Option<&Path> {
+        match self {
+            Self::Usual(path) | Self::Chosen(path) => Some(path),
+            Self::Nowhere | Self::StandardOutput => None,
+        }
+    }
+
+    /// An earlier report must not pass for this run's, however this one ends. Any other file there is left alone.
+    pub fn withdraw_earlier(&self) -> Result<()> {
+        if self.file().is_some_and(is_report) { self.write(&Report::new(Vec::new(), false)) } else { Ok(()) }
+    }
+
+    pub fn check(&self, guard: &mut Guard, progress: &Progress) -> Result<()> {
+        match self.file() {
+            Some(path) if !is_report(path) => guard.check(path, progress).context("the report"),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn write(&self, report: &Report) -> Result<()> {
+        let report = serde_json::to_value(report)?;
+        if matches!(self, Self::StandardOutput) {
+            super::print(&report);
+        }
+        let Some(path) = self.file() else { return Ok(()) };
+        let write = if matches!(self, Self::Chosen(_)) { disk::write_atomically } else { disk::replace };
+        let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+        let written = made.and_then(|()| write(path, kiln_graph::text::readable(&report).as_bytes()));
+        written.with_context(|| path.display().to_string())
+    }
+}
+
+fn is_report(path: &Path) -> bool {
+    /// A report says whether it is finished. A project may hold any field, but always has a version.
+    #[derive(Deserialize)]
+    struct Marks {
+        finished: Option<bool>,
+        kiln: Option<IgnoredAny>,
+    }
+    let marks = read_file(path, LARGEST).ok().and_then(|bytes| serde_json::from_slice::<Marks>(&bytes).ok());
+    marks.is_some_and(|marks| marks.finished.is_some() && marks.kiln.is_none())
+}

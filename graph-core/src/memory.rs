@@ -1,0 +1,92 @@
+//! How much memory is free, so that work which would not fit is refused. A failed allocation ends the process.
+
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::{Error, Result, fail};
+
+/// Less than this is granted unasked, as asking takes longer than such work.
+const TRIFLE: u64 = 32 << 20;
+/// Left for stacks, small allocations and the editor's window.
+const SPARE: u64 = 4 * TRIFLE;
+/// For this long, a reading serves for needs that are far below it.
+const FRESH: Duration = Duration::from_millis(50);
+const SHORTAGE: &str = "there is not enough memory";
+
+static RELEASE: OnceLock<fn()> = OnceLock::new();
+
+/// Names the call that makes the program's allocator hand back what has been freed, which until then counts as used.
+pub fn release_with(release: fn()) {
+    RELEASE.get_or_init(|| release);
+}
+
+/// The bytes that this process can still take: the least that the machine, its container and its own limits leave.
+pub fn free() -> u64 {
+    let (Ok(mut system), Ok(own)) = (System::new(), sysinfo::get_current_pid()) else { return u64::MAX };
+    system.refresh_memory();
+    let wanted = ProcessRefreshKind::nothing().with_memory().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, wanted);
+    let Some(process) = system.process(own) else { return u64::MAX };
+
+    let mut free = system.available_memory() + system.free_swap();
+    if let Some(container) = process.cgroup_limits() {
+        // Its own figure for what is free counts cached files as used.
+        free = free.min(container.total_memory.saturating_sub(container.rss) + container.free_swap);
+    }
+    free.min(process_limit().saturating_sub(process.memory())).saturating_sub(SPARE)
+}
+
+/// What [`free`] gave when this was first called.
+pub fn free_at_start() -> u64 {
+    static FREE: LazyLock<u64> = LazyLock::new(free);
+    *FREE
+}
+
+#[cfg(unix)]
+fn process_limit() -> u64 {
+    let limits = [rlimit::Resource::DATA, rlimit::Resource::AS].map(|resource| resource.get_soft().unwrap_or(u64::MAX));
+    limits[0].min(limits[1])
+}
+
+#[cfg(not(unix))]
+fn process_limit() -> u64 {
+    u64::MAX
+}
+
+/// Refuses work on `count` things that take about `bytes_each`, if that much is not free. Call it before allocating.
+pub fn check(count: usize, bytes_each: usize) -> Result<()> {
+    let needed = (count as u64).saturating_mul(bytes_each as u64);
+    if needed < TRIFLE || needed <= recently_free() / 4 || needed <= free() {
+        return Ok(());
+    }
+    if let Some(release) = RELEASE.get() {
+        release();
+    }
+    let free = free();
+    if needed > free {
+        fail!("{SHORTAGE}: this needs about {}, and {} are free", amount(needed), amount(free));
+    }
+    Ok(())
+}
+
+fn recently_free() -> u64 {
+    static READING: Mutex<Option<(Instant, u64)>> = Mutex::new(None);
+    let mut reading = READING.lock().unwrap_or_else(PoisonError::into_inner);
+    reading.take_if(|(taken, _)| taken.elapsed() > FRESH);
+    reading.get_or_insert_with(|| (Instant::now(), free())).1
+}
+
+/// Whether [`check`] gave this error. It says nothing of the input, and the same work may succeed later.
+pub fn is_shortage(error: &Error) -> bool {
+    matches!(error, Error::Failed(message) if message.contains(SHORTAGE))
+}
+
+fn amount(bytes: u64) -> String {
+    if bytes < 1 << 30 {
+        format!("{} MiB", bytes >> 20)
+    } else {
+        format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30))
+    }
+}
