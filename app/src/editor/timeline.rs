@@ -3,8 +3,8 @@
 use egui::{Align2, DragValue, FontId, Layout, Rect, Sense, Stroke, Ui, pos2, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Edit, Timeline};
-
 use kiln_graph::node::Table;
+use kiln_nodes::collapse::COLLAPSE;
 
 use super::commands::Command;
 use super::live::Shown;
@@ -122,8 +122,8 @@ fn ruler(ui: &mut Ui, session: &mut Session, timeline: &mut Timeline) {
 
 /// When each timed event that feeds the view happens.
 fn event_times(session: &Session) -> impl Iterator<Item = f64> {
-    let lists = [Table::Damage, Table::Hits, Table::Pours]
-        .into_iter()
-        .filter_map(|table| session.value(&session.table_input(table)?).as_array());
+    let tables = [Table::Damage, Table::Hits, Table::Pours].map(|table| session.table_input(table));
+    let blasts = session.nearest_input(|node_type, input| node_type == COLLAPSE && input.id == "blasts");
+    let lists = tables.into_iter().chain([blasts]).filter_map(|input| session.value(&input?).as_array());
     lists.flatten().filter_map(|event| event["time"].as_f64())
 }

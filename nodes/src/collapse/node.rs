@@ -7,7 +7,7 @@ use kiln_graph::text::counted;
 use kiln_graph::value::layer::Layer;
 use kiln_graph::value::mesh::{Attribute, Domain};
 use kiln_graph::value::{Json, Mesh, Type, Value};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 use kiln_shaders::effects::collapse::{CollapseEffect, Impact, TRACK};
 use kiln_shaders::effects::visibility::VisibilityEffect;
 use serde_json::json;
@@ -22,6 +22,8 @@ use crate::layers::{self, Footing, HORIZON, Lasting, SupportEffect};
 
 pub const COLLAPSE: &str = "destruction.collapse";
 const MOST_FALLING: usize = 20_000;
+/// Its hulls, contacts and poses.
+const BYTES_A_BODY: usize = 40_000;
 /// Floats tell a hundredth of a part from its neighbour up to this many of its sizes away.
 const WIDEST: f32 = 1e5;
 
@@ -79,6 +81,7 @@ fn effect(cx: &mut Context, mesh: &Mesh, parts: &Parts, structure: &Structure) -
     if moving.len() > MOST_FALLING {
         fail!("{} would fall, which is past the limit of {MOST_FALLING}", counted(moving.len(), "part"));
     }
+    memory::check(moving.len(), BYTES_A_BODY)?;
     if moving.is_empty() {
         cx.note("nothing falls".into());
         return Ok(CollapseEffect {

@@ -5,7 +5,7 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Input, NodeType};
 use kiln_graph::text::grouped;
 use kiln_graph::value::{Alpha, Type};
-use kiln_graph::{Result, fail};
+use kiln_graph::{Result, fail, memory};
 use serde_json::json;
 
 use super::closing::Closing;
@@ -16,6 +16,9 @@ use super::space::area_vector;
 use crate::choice::choice;
 
 const MOST_ROUGH_TRIANGLES: usize = 8_000_000;
+/// Measured at the peak, on a box in 10,000 pieces.
+const BYTES_A_PIECE: usize = 18_000;
+const BYTES_A_ROUGH_TRIANGLE: usize = 550;
 
 choice! {
     pub enum Pattern {
@@ -151,7 +154,7 @@ impl Settings {
                 grouped(MOST_ROUGH_TRIANGLES)
             );
         }
-        Ok(())
+        memory::check(pieces, BYTES_A_PIECE + BYTES_A_ROUGH_TRIANGLE * triangles / pieces.max(1))
     }
 
     pub fn roughness(&self) -> Option<Roughness> {
