@@ -112,6 +112,7 @@ impl Dialect {
             M::Log => "log",
             M::Max => "max",
             M::Min => "min",
+            M::Normalize => "normalize",
             M::Sin => "sin",
             M::SmoothStep => "smoothstep",
             M::Sqrt => "sqrt",
