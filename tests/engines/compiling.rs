@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
+use super::parts::blasted_gate;
 use super::{Export, everything, here, lava, rounded_box, run, tiles, tree};
 use crate::graphs::Row;
 
-pub const EFFECTS: [fn(&Path) -> Row; 5] = [lava, tiles, tree, rounded_box, everything];
+pub const EFFECTS: [fn(&Path) -> Row; 6] = [lava, tiles, tree, rounded_box, everything, blasted_gate];
 
 pub fn compile(export: &Export, code: &str, flags: &[&str]) {
     std::fs::write(export.folder.join("whole"), code).unwrap();

@@ -68,7 +68,7 @@ fn gate(sources: &Path) -> Row {
 }
 
 /// A blast throws the top of a pier. All is turned and moved after the collapse.
-fn blasted_gate(sources: &Path) -> Row {
+pub fn blasted_gate(sources: &Path) -> Row {
     let blast = |time: f64, x: f32| json!({"time": time, "point": [x, 1.3, 2.1], "radius": 0.7, "strength": 3});
     let mut nodes = gate(sources);
     nodes.push(("destruction.collapse", json!({"blasts": [blast(0.5, 1.4), blast(0.7, 4.6)], "tumble": 1})));

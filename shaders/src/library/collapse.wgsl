@@ -10,9 +10,9 @@ fn kiln_quaternion(table: texture_2d<f32>, index: i32) -> vec4f {
     return vec4f(kiln_triple(table, index), kiln_number(table, index + 3));
 }
 
-// How far a rotation about the origin takes a point.
-fn kiln_swept(point: vec3f, rotation: vec4f) -> vec3f {
-    return 2.0 * cross(rotation.xyz, cross(rotation.xyz, point) + rotation.w * point);
+// How far a rotation about the origin takes the end of an arm.
+fn kiln_swept(arm: vec3f, rotation: vec4f) -> vec3f {
+    return 2.0 * cross(rotation.xyz, cross(rotation.xyz, arm) + rotation.w * arm);
 }
 
 // A part is 6 numbers: its pivot, its first frame, its count of frames, and where their poses lie. A pose is 7: an

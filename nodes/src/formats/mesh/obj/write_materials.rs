@@ -12,12 +12,15 @@ use crate::formats::image::portable;
 use crate::formats::mesh::flip_transform;
 use crate::formats::mesh::surface::{Canvas, Feed, Losses};
 
+/// A channel, with the bits of a scale and a bias.
+type ScaledChannel = (usize, u32, u32);
+
 struct Writer {
     stem: String,
     text: String,
     files: Vec<(String, Encoder)>,
-    /// What each of `files` holds: an image, or one channel of it with the bits of a scale and a bias.
-    written: Vec<(BufferId, Option<(usize, u32, u32)>)>,
+    /// What each of `files` holds: an image, or one channel of it.
+    written: Vec<(BufferId, Option<ScaledChannel>)>,
 }
 
 /// The MTL file and the textures, each as what follows `stem` in its name, and its encoder.
