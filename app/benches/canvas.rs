@@ -16,7 +16,7 @@ const NODES: i32 = 2000;
 const COLUMNS: i32 = 80;
 const FRAMES: usize = 200;
 /// The middle of the canvas, in a window of 1920 × 1080.
-const MIDDLE: Pos2 = pos2(724.0, 795.0);
+const MIDDLE: Pos2 = pos2(960.0, 785.0);
 
 struct Window {
     ctx: egui::Context,
@@ -80,9 +80,9 @@ fn main() -> Result<()> {
 
     window.settle(vec![Event::PointerMoved(MIDDLE)]);
     window.measure("panning, with all 2,000 nodes and their 3,871 wires in view", pan);
-    window.settle(vec![Event::Zoom(4.2)]);
-    window.measure("panning, at the smallest zoom that shows text", pan);
-    window.settle(vec![Event::Zoom(10.0)]);
+    window.settle(vec![Event::Zoom(3.1)]);
+    window.measure("panning, at the smallest zoom that shows sockets", pan);
+    window.settle(vec![Event::Zoom(3.1)]);
     window.measure("panning, at full size", pan);
 
     let button = |pos, pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers };

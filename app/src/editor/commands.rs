@@ -56,6 +56,7 @@ commands! {
     SelectAll "Select All", CTRL A, PLAIN A;
     SelectNone "Select None", ALT A;
     Palette "Command Palette…", PLAIN F3, CTRL K, CTRL_SHIFT P;
+    FindNode "Find Node…", CTRL F;
     AddNode "Add Node…", SHIFT A;
     AddOrEnter "Add Node, or Enter or Leave Group", PLAIN Tab;
     AddFrame "Add Frame", CTRL J;
@@ -69,13 +70,18 @@ commands! {
     Ungroup "Ungroup", CTRL_ALT G, CTRL_SHIFT G;
     EnterGroup "Enter Group";
     LeaveGroup "Leave Group", REAL_CTRL Tab, SHIFT Tab;
+    GroupExports "Group Export Nodes";
     SaveToLibrary "Save Group to Library";
+    UpdateFromLibrary "Update from Library";
+    MakeSingle "Make Single";
     AlignLeft "Align Left", SHIFT Q;
     AlignTop "Align Top", PLAIN Q;
     Distribute "Space Evenly", ALT Q;
     AutoLayout "Auto-Layout", PLAIN L;
     Spreadsheet "Spreadsheet", SHIFT S;
     Shader "Shader Code", SHIFT C;
+    Messages "Messages", SHIFT M;
+    Curves "Curves", SHIFT K;
     Shortcuts "Shortcuts", PLAIN F1;
     Frame "Frame Selected", PLAIN F, PLAIN Period;
     FrameAll "Frame All", PLAIN Home;
@@ -98,6 +104,7 @@ impl Command {
     /// Whether the history and the selection give it anything to do.
     pub fn applies(self, session: &Session) -> bool {
         use Command::*;
+        let is_linked = |id| session.document().nodes.get(&id).is_some_and(|node| node.link().is_some());
         match self {
             Undo => session.history.undo_label().is_some(),
             Redo => session.history.redo_label().is_some(),
@@ -106,6 +113,8 @@ impl Command {
             AlignLeft | AlignTop | Distribute => session.selection.len() > 1,
             ViewNode | Rename => session.active().is_some(),
             Ungroup | EnterGroup | SaveToLibrary => session.active_group().is_some(),
+            UpdateFromLibrary => session.active().is_some_and(is_linked),
+            MakeSingle => session.selection.iter().copied().any(is_linked),
             LeaveGroup => session.group.is_some(),
             _ => true,
         }

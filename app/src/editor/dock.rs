@@ -15,6 +15,8 @@ pub enum Pane {
     Inspector,
     Spreadsheet,
     Shader,
+    Messages,
+    Curves,
 }
 
 pub struct Dock {
@@ -27,24 +29,30 @@ impl Default for Dock {
     fn default() -> Self {
         let mut tiles = Tiles::default();
         let tabs: [&[Pane]; 3] =
-            [&[Pane::Viewport, Pane::Spreadsheet], &[Pane::Canvas], &[Pane::Inspector, Pane::Shader]];
+            [&[Pane::Viewport, Pane::Spreadsheet, Pane::Messages], &[Pane::Canvas, Pane::Curves], &[Pane::Inspector, Pane::Shader]];
         let [viewport, canvas, inspector] = tabs.map(|panes| {
             let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
             tiles.insert_tab_tile(panes)
         });
-        let work = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [viewport, canvas], 0.53));
-        let root = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [work, inspector], 0.755));
+        // A graph is long, so it has the window's whole width.
+        let upper = tiles.insert_container(Linear::new_binary(LinearDir::Horizontal, [viewport, inspector], 0.72));
+        let root = tiles.insert_container(Linear::new_binary(LinearDir::Vertical, [upper, canvas], 0.51));
         Self { tree: Tree::new("dock", root, tiles), maximized: None }
     }
 }
 
-/// A layout that was saved with no Shader panel gets one behind the inspector.
-fn with_shader_tab(mut tree: Tree<Pane>) -> Tree<Pane> {
-    let tabs = tree.tiles.find_pane(&Pane::Inspector).and_then(|inspector| tree.tiles.parent_of(inspector));
-    if let Some(tabs) = tabs.filter(|_| tree.tiles.find_pane(&Pane::Shader).is_none()) {
-        let shader = tree.tiles.insert_pane(Pane::Shader);
-        if let Some(egui_tiles::Tile::Container(tabs)) = tree.tiles.get_mut(tabs) {
-            tabs.add_child(shader);
+/// The panels that an older layout may lack, and the panel that each then goes behind.
+const NEWER_PANES: [(Pane, Pane); 3] =
+    [(Pane::Shader, Pane::Inspector), (Pane::Messages, Pane::Viewport), (Pane::Curves, Pane::Canvas)];
+
+fn with_newer_panes(mut tree: Tree<Pane>) -> Tree<Pane> {
+    for (pane, beside) in NEWER_PANES {
+        let tabs = tree.tiles.find_pane(&beside).and_then(|beside| tree.tiles.parent_of(beside));
+        if let Some(tabs) = tabs.filter(|_| tree.tiles.find_pane(&pane).is_none()) {
+            let tile = tree.tiles.insert_pane(pane);
+            if let Some(egui_tiles::Tile::Container(tabs)) = tree.tiles.get_mut(tabs) {
+                tabs.add_child(tile);
+            }
         }
     }
     tree
@@ -59,9 +67,9 @@ impl Dock {
                     std::iter::successors(Some(tile), |&tile| tree.tiles.parent_of(tile)).take(32).last() == tree.root()
                 })
             };
-            [Pane::Viewport, Pane::Canvas, Pane::Inspector, Pane::Spreadsheet, Pane::Shader].into_iter().all(shows)
+            [Pane::Viewport, Pane::Canvas, Pane::Inspector, Pane::Spreadsheet].into_iter().chain(NEWER_PANES.map(|(pane, _)| pane)).all(shows)
         };
-        let tree = Tree::deserialize(saved).ok().map(with_shader_tab);
+        let tree = Tree::deserialize(saved).ok().map(with_newer_panes);
         tree.filter(is_whole).map_or_else(Self::default, |tree| Self { tree, maximized: None })
     }
 
@@ -77,7 +85,11 @@ impl Dock {
     pub fn toggle(&mut self, pane: Pane, usual: Pane) {
         self.maximized = None;
         let is_shown = self.tree.tiles.find_pane(&pane).is_some_and(|tile| self.tree.active_tiles().contains(&tile));
-        let wanted = if is_shown { usual } else { pane };
+        self.bring_forward(if is_shown { usual } else { pane });
+    }
+
+    pub fn bring_forward(&mut self, wanted: Pane) {
+        self.maximized.take_if(|maximized| *maximized != wanted);
         self.tree.make_active(|_, tile| matches!(tile, egui_tiles::Tile::Pane(pane) if *pane == wanted));
     }
 
@@ -104,6 +116,8 @@ impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for Look<F> {
             Pane::Inspector => "Inspector",
             Pane::Spreadsheet => "Spreadsheet",
             Pane::Shader => "Shader",
+            Pane::Messages => "Messages",
+            Pane::Curves => "Curves",
         }
         .into()
     }

@@ -1,11 +1,17 @@
-//! Export nodes from the menu bar: the choice of engine, and a node for a project that has none.
+//! Export nodes from the menu bar: the choice of engine, a node for a project that has none, and a group for them all.
+
+use std::collections::BTreeSet;
 
 use egui::{ComboBox, Ui};
-use kiln_graph::document::{Edit, Node, NodeId, Socket};
+use kiln_graph::document::{Document, Edit, Node, NodeId, Socket};
+use kiln_graph::node::Part;
+use kiln_graph::node::layout::{IN, OUT};
+use kiln_graph::{Result, fail};
 use kiln_graph::value::Type;
 use kiln_nodes::engines::{ENGINES, EXPORT};
 use kiln_nodes::registry;
 
+use super::naming;
 use super::session::{Session, Tone};
 use super::widgets::name_widget;
 use crate::fields::is_field_view;
@@ -23,38 +29,108 @@ fn inputs(session: &Session) -> Vec<Socket> {
         .collect()
 }
 
-/// The edits that wire the viewed output into a new export node, right of all others.
-fn attach(session: &Session, type_id: &str) -> Option<(NodeId, Vec<Edit>)> {
-    let document = session.document();
-    let (from, id) = (document.view.clone()?, document.free_id());
-    let viewed = document.nodes.get(&from.node)?;
-    let right = document.nodes.values().filter(|node| node.group == viewed.group).map(|node| node.position[0]).max()?;
-    let node = Node { group: viewed.group, ..Node::new(type_id, [right.saturating_add(240), viewed.position[1]]) };
-    Some((
-        id,
-        vec![
-            Edit::Add(id, node),
-            Edit::Connect { from, to: Socket::new(id, registry().get(type_id)?.inputs.first()?.id) },
-        ],
-    ))
+pub fn is_export(document: &Document, id: NodeId) -> bool {
+    document.node_type(id, registry()).is_some_and(|declared| declared.export.is_some())
+}
+
+/// Right of all that lies in `group`, and level with `beside`.
+fn free_place(document: &Document, group: Option<NodeId>, beside: NodeId) -> [i32; 2] {
+    let right = document.nodes.values().filter(|node| node.group == group).map(|node| node.position[0]).max();
+    [right.unwrap_or(0).saturating_add(240), document.nodes[&beside].position[1]]
+}
+
+/// Leads an output out of the groups around it, through sockets that they have or get.
+fn lead_out(document: &mut Document, mut from: Socket) -> Result<Socket> {
+    loop {
+        let card = card_of(document, from.node);
+        let Some(group) = document.nodes[&card].group else { return Ok(from) };
+        let is_port = |reader: &Socket| card_of(document, reader.node) == group && reader.node != from.node;
+        let existing = document.readers(&from).find(is_port).map(|port| port.node);
+        let id = existing.unwrap_or_else(|| document.free_id());
+        if existing.is_none() {
+            let place = free_place(document, Some(group), card);
+            let Some(port) = document.port_for(Part::GroupOutput, &from, group, place, registry()) else {
+                fail!("a node of unknown type cannot be exported")
+            };
+            document.apply(Edit::Add(id, port), registry())?;
+            document.apply(Edit::Connect { from, to: Socket::new(id, IN) }, registry())?;
+        }
+        from = Socket::new(id, OUT);
+    }
+}
+
+/// The card that a node's output is on: a group's output is on the group.
+fn card_of(document: &Document, id: NodeId) -> NodeId {
+    document.nodes[&id].group.filter(|_| document.part(id, registry()) == Part::GroupOutput).unwrap_or(id)
+}
+
+/// Wires the viewed output into a new export node. That stands outside all groups, where it is seen.
+fn attach(document: &mut Document, type_id: &str) -> Result<NodeId> {
+    let input = registry().get(type_id).and_then(|declared| declared.inputs.first());
+    let Some((view, input)) = document.view.clone().zip(input) else { fail!("nothing is viewed") };
+    let from = lead_out(document, view)?;
+    let (id, place) = (document.free_id(), free_place(document, None, card_of(document, from.node)));
+    document.apply(Edit::Add(id, Node::new(type_id, place)), registry())?;
+    document.apply(Edit::Connect { from, to: Socket::new(id, input.id) }, registry())?;
+    Ok(id)
+}
+
+/// Folds the open canvas's export nodes into one group, with the nodes that serve only them.
+pub fn fold(session: &mut Session) {
+    let (document, here) = (session.document().clone(), session.group);
+    let own = document.nodes.keys().copied().filter(|id| document.nodes[id].group == here);
+    let mut folded: BTreeSet<NodeId> = own.clone().filter(|&id| is_export(&document, id)).collect();
+    if folded.is_empty() {
+        return session.tell(Tone::Warning, "there is no export node on this canvas");
+    }
+    let exported: BTreeSet<NodeId> = folded.iter().flat_map(|&id| document.upstream(id)).collect();
+    let ends = document.nodes.keys().copied().filter(|id| !exported.contains(id));
+    let needed: BTreeSet<NodeId> =
+        ends.chain(document.view.as_ref().map(|view| view.node)).flat_map(|id| document.upstream(id)).collect();
+    let serves_exports = |id: &NodeId| exported.contains(id) && !needed.contains(id);
+    folded.extend(own.filter(serves_exports).filter(|_| document.view.is_some()));
+    let mut made = None;
+    let is_folded = session.change("Group Export Nodes", |document| {
+        let (edits, group) = document.collapse(&folded, registry())?;
+        for edit in edits.into_iter().chain([Edit::Rename(group, "Export".to_owned())]) {
+            document.apply(edit, registry())?;
+        }
+        made = Some(group);
+        name_inputs(document, group)
+    });
+    if is_folded {
+        session.selection = made.into_iter().collect();
+    }
+}
+
+/// Names a group's inputs for what they bring: the output, or its node where outputs share a name.
+fn name_inputs(document: &mut Document, group: NodeId) -> Result<()> {
+    let mut inputs = Vec::new();
+    for port in document.ports(group, Part::GroupInput, registry()) {
+        let Some(from) = document.nodes[&port].wires_into(IN).first() else { continue };
+        let name = naming::output_name(document, from);
+        let Some((card, output)) = name.rsplit_once(" › ") else { continue };
+        inputs.push((port, card.to_owned(), output.to_owned()));
+    }
+    for (port, card, output) in &inputs {
+        let is_shared = inputs.iter().any(|other| other.0 != *port && other.2 == *output);
+        document.apply(Edit::Rename(*port, if is_shared { card } else { output }.clone()), registry())?;
+    }
+    Ok(())
 }
 
 /// Whether there is something to export. A project with no export node gets one for what is viewed.
 pub fn ensure_node(session: &mut Session) -> bool {
     let document = session.document().clone();
-    if document
-        .nodes
-        .keys()
-        .any(|&id| document.node_type(id, registry()).is_some_and(|declared| declared.export.is_some()))
-    {
+    if document.nodes.keys().any(|&id| is_export(&document, id)) {
         return true;
     }
     let fitting = match document.view.as_ref().and_then(|view| document.output_type(view, registry())) {
-        Some(Type::Mesh) => attach(session, "export.mesh"),
-        Some(Type::Image) => attach(session, "export.image"),
+        Some(Type::Mesh) => Some("export.mesh"),
+        Some(Type::Image) => Some("export.image"),
         _ => None,
     };
-    let is_added = fitting.is_some_and(|(_, edits)| session.edit_all("Add Export Node", edits));
+    let is_added = fitting.is_some_and(|type_id| session.change("Add Export Node", |document| attach(document, type_id).map(drop)));
     match is_added {
         true => session.tell(Tone::Done, "added an export node for what is viewed"),
         false => {
@@ -66,26 +142,25 @@ pub fn ensure_node(session: &mut Session) -> bool {
 
 /// A project with no node that exports for an engine gets one, on the mesh that is viewed.
 fn choose(session: &mut Session, engine: &str) {
-    let mut edits: Vec<Edit> = inputs(session).into_iter().map(|input| Edit::Set(input, engine.into())).collect();
-    if edits.is_empty() && engine != ENGINES[0].0 {
-        let shown = session
-            .live
-            .view
-            .as_ref()
-            .and_then(|view| view.shown.model())
-            .filter(|model| !model.mesh.layers.is_empty() && !is_field_view(&model.mesh));
-        let Some((id, added)) = shown.and_then(|_| attach(session, EXPORT)) else {
-            return session
-                .tell(Tone::Warning, "first view a mesh that carries an effect, such as Set Surface or Wind");
-        };
-        edits = added;
-        edits.extend([
-            Edit::Set(Socket::new(id, "name"), session.name.as_str().into()),
-            Edit::Expose(Socket::new(id, "engine"), session.document().free_parameter_name("engine")),
-            Edit::Set(Socket::new(id, "engine"), engine.into()),
-        ]);
+    let edits: Vec<Edit> = inputs(session).into_iter().map(|input| Edit::Set(input, engine.into())).collect();
+    if !edits.is_empty() || engine == ENGINES[0].0 {
+        session.edit_all("Choose Engine", edits);
+        return;
     }
-    session.edit_all("Choose Engine", edits);
+    let shown = session.live.view.as_ref().and_then(|view| view.shown.model());
+    if shown.is_none_or(|model| model.mesh.layers.is_empty() || is_field_view(&model.mesh)) {
+        return session.tell(Tone::Warning, "first view a mesh that carries an effect, such as Set Surface or Wind");
+    }
+    let name = session.name.clone();
+    session.change("Choose Engine", |document| {
+        let id = attach(document, EXPORT)?;
+        let edits = [
+            Edit::Set(Socket::new(id, "name"), name.into()),
+            Edit::Expose(Socket::new(id, "engine"), document.free_parameter_name("engine")),
+            Edit::Set(Socket::new(id, "engine"), engine.into()),
+        ];
+        edits.into_iter().try_for_each(|edit| document.apply(edit, registry()))
+    });
 }
 
 pub fn menu(ui: &mut Ui, session: &mut Session) {

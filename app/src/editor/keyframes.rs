@@ -11,12 +11,14 @@ use super::widgets::name_widget;
 /// More than this would only overlap on the ruler.
 const MOST_SHOWN: usize = 400;
 
+pub const EASES: [(Ease, &str); 3] = [(Ease::Smooth, "Smooth"), (Ease::Linear, "Linear"), (Ease::Hold, "Hold")];
+
 pub fn diamond(at: Pos2, fill: Color32, outline: Color32) -> Shape {
     let corners = [vec2(-4.5, 0.0), vec2(0.0, -4.5), vec2(4.5, 0.0), vec2(0.0, 4.5)].map(|corner| at + corner);
     Shape::convex_polygon(corners.into(), fill, Stroke::new(1.0, outline))
 }
 
-fn keys<'d>(document: &'d Document, socket: &Socket) -> &'d [Keyframe] {
+pub fn keys<'d>(document: &'d Document, socket: &Socket) -> &'d [Keyframe] {
     document.nodes.get(&socket.node).map_or(&[], |node| node.keys_of(&socket.name))
 }
 
@@ -67,7 +69,7 @@ pub fn button(ui: &mut Ui, rect: Rect, session: &mut Session, socket: &Socket, l
 }
 
 /// The animated inputs of the selected nodes, or else of all.
-fn animated(session: &Session) -> Vec<Socket> {
+pub fn animated(session: &Session) -> Vec<Socket> {
     let document = session.document();
     let inputs =
         document.nodes.iter().flat_map(|(&id, node)| node.keyframes.keys().map(move |input| Socket::new(id, input)));
@@ -105,19 +107,20 @@ pub fn on_ruler(ui: &Ui, track: Rect, session: &mut Session) {
             ui.id().with((socket, index)),
             Sense::click_and_drag(),
         );
-        let label = document.input(socket, registry()).map_or("", |input| input.label);
-        let name =
-            format!("Keyframe of {} › {label} at {:.2} s", document.nodes[&socket.node].title(registry()), key.time);
+        let name = format!("Keyframe of {} at {:.2} s", super::naming::input_name(&document, socket), key.time);
         name_widget(&response, &name);
         ui.painter().add(diamond(at, if response.hovered() { Color32::WHITE } else { theme::WARNING }, theme::GAP));
         if response.clicked() {
             (session.time, session.playing) = (key.time, false);
         }
+        if response.double_clicked() {
+            session.asked.panels.push(super::dock::Pane::Curves);
+        }
         if response.drag_started_by(egui::PointerButton::Primary) {
             ui.data_mut(|data| data.insert_temp(held, (socket.clone(), key.time)));
         }
         response.on_hover_text(name).context_menu(|ui| {
-            for (ease, name) in [(Ease::Smooth, "Smooth"), (Ease::Linear, "Linear"), (Ease::Hold, "Hold")] {
+            for (ease, name) in EASES {
                 if ui.radio(key.ease == ease, name).clicked() {
                     let mut changed = keys(&document, socket).to_vec();
                     changed[index].ease = ease;

@@ -19,7 +19,7 @@ pub fn node_menu(ui: &mut Ui, session: &mut Session) {
     let sections: [&[Command]; 4] = [
         &[ViewNode, ToggleInputs, Bypass, Rename],
         &[Copy, Duplicate, Delete, Dissolve],
-        &[Group, EnterGroup, Ungroup, SaveToLibrary],
+        &[Group, EnterGroup, Ungroup, SaveToLibrary, UpdateFromLibrary, MakeSingle],
         &[AddFrame, AlignLeft, AlignTop, Distribute],
     ];
     for (index, section) in sections.into_iter().enumerate() {
@@ -63,13 +63,14 @@ impl Editor {
                 (
                     "Node",
                     &[
-                        &[AddNode, AddFrame, AddNote],
+                        &[AddNode, FindNode, AddFrame, AddNote],
                         &[ViewNode, ToggleInputs, Bypass, Rename, Move],
-                        &[Group, Ungroup, EnterGroup, LeaveGroup, SaveToLibrary],
+                        &[Group, Ungroup, EnterGroup, LeaveGroup, GroupExports],
+                        &[SaveToLibrary, UpdateFromLibrary, MakeSingle],
                         &[AlignLeft, AlignTop, Distribute, AutoLayout],
                     ],
                 ),
-                ("View", &[&[Frame, FrameAll], &[Spreadsheet, Shader, Maximize, ResetLayout]]),
+                ("View", &[&[Frame, FrameAll], &[Spreadsheet, Shader, Messages, Curves, Maximize, ResetLayout]]),
                 ("Playback", &[&[Play], &[StepBack, StepForward, ToStart, ToEnd], &[PreviousKey, NextKey]]),
                 ("Help", &[&[Welcome, Shortcuts]]),
             ];

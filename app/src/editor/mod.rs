@@ -2,6 +2,7 @@
 
 mod canvas;
 mod commands;
+mod curve_editor;
 mod dock;
 mod exports;
 mod files;
@@ -10,6 +11,8 @@ mod keyframes;
 mod library;
 mod live;
 mod menus;
+mod messages;
+mod naming;
 mod pacing;
 mod palette;
 mod screen;
@@ -62,6 +65,7 @@ pub struct Editor {
     viewport: viewport::Viewport,
     spreadsheet: spreadsheet::Spreadsheet,
     shader: shader::ShaderPanel,
+    curves: curve_editor::CurveEditor,
     palette: Option<search::Search<palette::Action>>,
     welcome: Option<Welcome>,
     shows_shortcuts: bool,
@@ -86,7 +90,7 @@ impl Editor {
         // The worker starts on the project while the pipelines compile.
         session.settle(false);
         let screen = screen::Screen::new(creation.wgpu_render_state.clone().context(NO_GPU)?);
-        let canvas = canvas::Canvas::new(library::Library { folder: options.data_folder.join("library") });
+        let canvas = canvas::Canvas::new(library::Library::new(options.data_folder.join("library")));
         let (dock, (viewport, spreadsheet)) = (dock::Dock::restore(&files.settings.dock), Default::default());
         Ok(Self {
             session,
@@ -97,6 +101,7 @@ impl Editor {
             viewport,
             spreadsheet,
             shader: shader::ShaderPanel::default(),
+            curves: curve_editor::CurveEditor::default(),
             palette: None,
             welcome,
             shows_shortcuts: false,
@@ -134,6 +139,7 @@ impl Editor {
         match command {
             Command::Export | Command::Collect => self.files.export_progress().is_none(),
             Command::ExportAgain => self.can(Command::Export) && self.files.export_folder(session).is_some(),
+            Command::Delete if self.hovered == Some(Pane::Curves) => true,
             _ => command.applies(session),
         }
     }
@@ -159,6 +165,11 @@ impl Editor {
             Command::Maximize => self.dock.toggle_maximized(self.hovered.unwrap_or(Pane::Canvas)),
             Command::Spreadsheet => self.dock.toggle(Pane::Spreadsheet, Pane::Viewport),
             Command::Shader => self.dock.toggle(Pane::Shader, Pane::Inspector),
+            Command::Messages => self.dock.toggle(Pane::Messages, Pane::Viewport),
+            Command::Curves => self.dock.toggle(Pane::Curves, Pane::Canvas),
+            Command::Delete if self.hovered == Some(Pane::Curves) => self.curves.delete_chosen(session),
+            Command::SelectAll if self.hovered == Some(Pane::Curves) => self.curves.choose_all(session),
+            Command::Frame | Command::FrameAll if self.hovered == Some(Pane::Curves) => self.curves.frame(),
             Command::Frame | Command::FrameAll => {
                 if self.hovered != Some(Pane::Canvas) {
                     self.viewport.frame();
@@ -174,7 +185,12 @@ impl Editor {
             Command::ToStart => session.time = 0.0,
             Command::ToEnd => (session.time, session.playing) = (document.timeline.seconds, false),
             Command::PreviousKey | Command::NextKey => keyframes::jump(session, command == Command::NextKey),
-            _ => self.canvas.run(ctx, session, command),
+            _ => {
+                self.canvas.run(ctx, session, command);
+                if self.canvas.wants_text() {
+                    self.dock.bring_forward(Pane::Canvas);
+                }
+            }
         }
     }
 
@@ -231,6 +247,8 @@ impl Editor {
         let hint = match self.hovered {
             Some(Pane::Viewport) => self.viewport.hint(),
             Some(Pane::Canvas) => self.canvas.hint().to_owned(),
+            Some(Pane::Curves) => curve_editor::HINT.to_owned(),
+            Some(Pane::Messages) => "Click a message to find its node".to_owned(),
             _ => "Drop an image, a mesh or a project on the window to use it".to_owned(),
         };
         Panel::bottom("status")
@@ -256,12 +274,27 @@ impl Editor {
                     Pane::Canvas => self.canvas.show(ui, &mut self.session),
                     Pane::Inspector => inspector::show(ui, &mut self.session),
                     Pane::Spreadsheet => self.spreadsheet.show(ui, &mut self.session),
+                    Pane::Messages => messages::show(ui, &mut self.session),
+                    Pane::Curves => self.curves.show(ui, &mut self.session),
                     Pane::Shader => self.shader.show(ui, &mut self.session),
                 }
             });
         });
         if let Some(socket) = self.session.asked.browse.take() {
             self.files.ask_for_source(ui.ctx(), &self.session, socket);
+        }
+    }
+
+    /// Brings forward the panels that others have asked for.
+    fn show_asked_panels(&mut self, ctx: &egui::Context) {
+        let asked = &mut self.session.asked;
+        if std::mem::take(&mut asked.reveal) {
+            self.canvas.reveal_selection();
+            asked.panels.push(Pane::Canvas);
+        }
+        for pane in asked.panels.drain(..) {
+            self.dock.bring_forward(pane);
+            ctx.request_repaint();
         }
     }
 }
@@ -322,7 +355,12 @@ impl eframe::App for Editor {
         self.files.show(ctx, &mut self.session);
         self.welcome.take_if(|_| self.session.opened != opened);
         self.show_welcome(ctx);
+        self.show_asked_panels(ctx);
+        if ctx.cumulative_pass_nr() == 0 {
+            window::fit_to_screen(ctx, self.files.settings.window);
+        }
         self.remember_layout(ctx);
+        self.canvas.library.compare(ctx, &mut self.session);
         self.canvas.thumbnails.refresh(ctx, &mut self.screen, &self.session);
         self.session.settle(ctx.input(|input| input.pointer.any_down()) || self.canvas.is_grabbing());
 

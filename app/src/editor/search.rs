@@ -1,7 +1,8 @@
 //! The list that opens at the pointer, to add a node, pick a socket or run a command.
 
+use egui::text::{LayoutJob, TextWrapping};
 use egui::{
-    Align2, Area, Color32, FontId, Frame, Id, Key, Modifiers, Order, Pos2, Rect, ScrollArea, Sense, TextEdit, Ui, vec2,
+    Area, Color32, FontId, Frame, Id, Key, Modifiers, Order, Pos2, Rect, ScrollArea, Sense, TextEdit, Ui, vec2,
 };
 
 use crate::editor::theme;
@@ -105,20 +106,11 @@ impl<T: Clone> Search<T> {
                     2.0,
                     item.color,
                 );
-                painter.text(
-                    rect.left_center() + vec2(22.0, 0.0),
-                    Align2::LEFT_CENTER,
-                    &item.label,
-                    FontId::proportional(13.0),
-                    theme::TEXT,
-                );
-                painter.text(
-                    rect.right_center() - vec2(12.0, 0.0),
-                    Align2::RIGHT_CENTER,
-                    &item.group,
-                    FontId::proportional(11.0),
-                    theme::WEAK,
-                );
+                let label = line(ui, &item.label, 13.0, WIDTH - 40.0);
+                let group = line(ui, &item.group, 11.0, WIDTH - 44.0 - label.size().x);
+                let corner = rect.right_center() - vec2(12.0 + group.size().x, group.size().y / 2.0);
+                painter.galley(corner, group, theme::WEAK);
+                painter.galley(rect.left_center() + vec2(22.0, -label.size().y / 2.0), label, theme::TEXT);
                 chosen = row.clicked().then(|| item.choice.clone()).or(chosen.take());
             }
         });
@@ -133,6 +125,12 @@ impl<T: Clone> Search<T> {
         });
         chosen
     }
+}
+
+fn line(ui: &Ui, text: &str, size: f32, width: f32) -> std::sync::Arc<egui::Galley> {
+    let mut job = LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(size), Color32::PLACEHOLDER);
+    job.wrap = TextWrapping::truncate_at_width(width);
+    ui.painter().layout_job(job)
 }
 
 /// Lower is better: the label's start, its words' starts, its initials, anywhere in it, and last the group and help.

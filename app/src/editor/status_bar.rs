@@ -7,6 +7,8 @@ use egui_phosphor::regular as icon;
 use kiln_graph::eval::Progress;
 use kiln_graph::text::counted;
 
+use super::dock::Pane;
+use super::messages;
 use super::session::{Session, Tone};
 use super::theme;
 use super::widgets::{capitalized, icon_button};
@@ -42,25 +44,32 @@ pub fn show(ui: &mut Ui, session: &mut Session, export: Option<&Progress>, hint:
             let (nodes, megabytes) = (session.document().nodes.len(), session.live.cached_bytes >> 20);
             ui.label(RichText::new(format!("{}  ·  {megabytes} MB cached", counted(nodes, "node"))).small().weak());
         }
-        let failed: Vec<_> = session.live.statuses.iter().filter(|(_, status)| status.error.is_some()).collect();
-        if let Some(&(&first, _)) = failed.first() {
-            let text = format!("{} {} with an error", failed.len(), if failed.len() == 1 { "node" } else { "nodes" });
-            if ui.add(egui::Button::new(RichText::new(text).small().color(theme::ERROR)).frame(false)).clicked() {
-                session.reveal(first);
-            }
-        }
+        counts(ui, session);
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             let text = match &session.notice {
                 None => RichText::new(hint).weak(),
-                Some(notice) => RichText::new(capitalized(&notice.text)).color(match notice.tone {
-                    Tone::Done => theme::SUCCESS,
-                    Tone::Warning => theme::WARNING,
-                    Tone::Error => theme::ERROR,
-                }),
+                Some(notice) => RichText::new(capitalized(&notice.text)).color(messages::color(notice.tone)),
             };
             ui.add(Label::new(text.size(12.0)).truncate());
         });
     });
+}
+
+/// How many errors and warnings there are. A click lists them.
+fn counts(ui: &mut Ui, session: &mut Session) {
+    let mut all = messages::of_graph(session);
+    all.extend(messages::of_export(session, &all));
+    let errors = all.iter().filter(|message| message.tone == Tone::Error).count();
+    let warnings = all.len() - errors;
+    for (count, tone, text) in [
+        (warnings, Tone::Warning, counted(warnings, "warning")),
+        (errors, Tone::Error, format!("{} with an error", counted(errors, "node"))),
+    ] {
+        let button = egui::Button::new(RichText::new(text).small().color(messages::color(tone))).frame(false);
+        if count > 0 && ui.add(button).on_hover_text("List them in Messages").clicked() {
+            session.asked.panels.push(Pane::Messages);
+        }
+    }
 }
 
 /// Returns whether the user asked to stop.

@@ -71,10 +71,7 @@ fn ruler(ui: &mut Ui, session: &mut Session, timeline: &mut Timeline) {
         4.0,
         theme::ACCENT.gamma_multiply(0.07),
     );
-    let least = seconds * f64::from(64.0 / track.width());
-    let decade = 10f64.powf(least.log10().floor());
-    let spacing =
-        [1.0, 2.0, 5.0].into_iter().map(|n| n * decade).find(|&spacing| spacing >= least).unwrap_or(10.0 * decade);
+    let spacing = super::curve_editor::round_spacing(seconds * f64::from(64.0 / track.width()));
     for tick in 0..=(seconds / spacing * 5.0) as u32 {
         let time = f64::from(tick) * spacing / 5.0;
         let height = if tick % 5 == 0 { rect.height() } else { 5.0 };

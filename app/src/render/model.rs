@@ -183,6 +183,12 @@ impl Geometry {
         self.bvh.get_or_init(|| Bvh::new(&self.positions, &self.vertices.triangles));
     }
 
+    /// The nearest place on it within `reach`, in the rest pose.
+    pub fn nearest(&self, point: Vec3, reach: f32) -> Option<Contact> {
+        self.make_pickable();
+        self.bvh.get()?.nearest(point, reach, |_| true)
+    }
+
     pub fn uv_at(&self, contact: &Contact, set: usize) -> Option<Vec2> {
         let uvs = self.uvs.get(&set)?;
         let corners = self.vertices.triangles[contact.triangle].into_iter().zip(contact.weights.to_array());

@@ -278,7 +278,7 @@ impl Document {
         Ok(())
     }
 
-    fn drop_unused_parameters(&mut self) {
+    pub(super) fn drop_unused_parameters(&mut self) {
         let used: BTreeSet<&String> = self.nodes.values().flat_map(|node| node.parameters.values()).collect();
         self.parameters.retain(|parameter| used.contains(&parameter.name));
     }

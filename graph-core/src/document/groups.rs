@@ -46,7 +46,7 @@ impl Document {
         Some(fed.filter(|fed| fed.has_value() && !matches!(fed.kind, Kind::Path(_))).unwrap_or(own))
     }
 
-    /// A socket for a group, named after the socket that it serves. An input starts with that socket's value.
+    /// A socket for a group, named after the socket that it serves. An input starts with that socket's value and keyframes.
     pub fn port_for(
         &self,
         part: Part,
@@ -67,6 +67,9 @@ impl Document {
         let mut port = Node { label, group: Some(group), ..Node::new(part.relay_of(ty), position) };
         let takes = |value: &_| registry.get(&port.type_id).is_some_and(|port| port.inputs[0].read(value).is_ok());
         port.values = value.filter(takes).map(|value| (IN.to_owned(), value)).into_iter().collect();
+        if part == Part::GroupInput && !node.keys_of(&served.name).is_empty() {
+            port.keyframes.insert(IN.to_owned(), node.keys_of(&served.name).to_vec());
+        }
         Some(port)
     }
 

@@ -35,8 +35,19 @@ impl History {
 
     /// Applies all of `edits` or none. All that is applied before [`History::close_step`] is undone as one step.
     pub fn apply(&mut self, label: &'static str, edits: Vec<Edit>, registry: &Registry) -> Result<()> {
+        self.change(label, registry, |document| edits.into_iter().try_for_each(|edit| document.apply(edit, registry)))
+    }
+
+    /// The same for any change that leaves the document valid. Either reaches every use of a linked group.
+    pub fn change(
+        &mut self,
+        label: &'static str,
+        registry: &Registry,
+        change: impl FnOnce(&mut Document) -> Result<()>,
+    ) -> Result<()> {
         let mut changed = Document::clone(&self.current);
-        edits.into_iter().try_for_each(|edit| changed.apply(edit, registry))?;
+        change(&mut changed)?;
+        changed.follow_links(&self.current, registry)?;
         if changed == *self.current {
             return Ok(());
         }

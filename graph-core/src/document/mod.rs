@@ -5,6 +5,7 @@ mod fragment;
 mod groups;
 mod history;
 mod keyframes;
+mod links;
 mod parameters;
 pub mod project;
 pub mod sources;

@@ -9,8 +9,8 @@ use crate::editor::widgets::name_widget;
 const MARGIN: Vec2 = vec2(7.0, 5.0);
 const MOST_LINES: usize = 8;
 
-pub fn show(ui: &Ui, card: Rect, text: &str, color: Color32) {
-    let mut job = formula::message(text, 11.5, color);
+pub fn show(ui: &Ui, card: Rect, text: &str, color: Color32, zoom: f32) {
+    let mut job = formula::message(text, super::lettering::in_row(11.5, zoom), color);
     job.wrap.max_width = card.width() - 2.0 * MARGIN.x;
     job.wrap.max_rows = MOST_LINES;
     let galley = ui.painter().layout_job(job);

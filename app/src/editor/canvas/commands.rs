@@ -9,10 +9,12 @@ use kiln_graph::node::layout::{FRAME, NOTE};
 use kiln_nodes::registry;
 
 use super::moving::Moving;
+use super::picker::Picker;
 use super::sheet::{Card, whole};
 use super::typing::Typing;
-use super::{Canvas, arrange};
+use super::{Canvas, arrange, layout};
 use crate::editor::commands::Command;
+use crate::editor::exports;
 use crate::editor::session::{Session, Tone};
 
 impl Canvas {
@@ -97,13 +99,14 @@ impl Canvas {
             }
             Command::EnterGroup => session.enter(session.active_group()),
             Command::LeaveGroup => session.enter(session.group.and_then(|group| document.nodes.get(&group)?.group)),
-            Command::SaveToLibrary => match cards.first().map(|group| self.library.save(document, group.id)) {
-                Some(Ok(name)) => {
-                    session.tell(Tone::Done, format!("Saved to the library. Add \"{name}\" in any project."))
-                }
-                Some(Err(error)) => session.tell(Tone::Error, error.to_string()),
-                None => {}
-            },
+            Command::GroupExports => exports::fold(session),
+            Command::SaveToLibrary => self.library.save_selected(session),
+            Command::UpdateFromLibrary => self.library.update_selected(session),
+            Command::MakeSingle => {
+                let linked = cards.iter().filter(|card| card.node.link().is_some());
+                session.edit_all(label, linked.map(|card| Edit::linking(card.id, "")).collect());
+            }
+            Command::FindNode => self.picker = Some(Picker::of_graph(self.rect.center_top() - vec2(130.0, 70.0), session)),
             Command::AddFrame if cards.is_empty() => {
                 self.add_box(session, label, FRAME, Rect::from_min_size(here, vec2(480.0, 280.0)))
             }
@@ -113,10 +116,10 @@ impl Canvas {
             Command::AlignTop => drop(session.edit_all(label, vec![arrange::align(cards, 1)])),
             Command::Distribute => drop(session.edit_all(label, vec![arrange::distribute(cards)])),
             Command::AutoLayout if cards.len() > 1 => {
-                session.edit_all(label, arrange::auto_layout(&sheet, cards));
+                session.edit_all(label, layout::auto_layout(&sheet, cards));
             }
             Command::AutoLayout => {
-                session.edit_all(label, arrange::auto_layout(&sheet, sheet.cards.iter().collect()));
+                session.edit_all(label, layout::auto_layout(&sheet, sheet.cards.iter().collect()));
                 self.frame(session, false);
             }
             _ => {}

@@ -59,7 +59,7 @@ impl Knife {
             let known = self.marked();
             self.crossed.extend(sheet.wires.iter().enumerate().filter(|(index, _)| !known.contains(index)).filter_map(
                 |(index, wire)| {
-                    let path = wire.path_in(Rect::from_points(&step).expand(1.0), 1.0);
+                    let path = wire.course.path_in(Rect::from_points(&step).expand(1.0), 1.0);
                     Some((index, path.windows(2).find_map(|pair| crossing(step, [pair[0], pair[1]]))?))
                 },
             ));

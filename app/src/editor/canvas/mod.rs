@@ -5,9 +5,14 @@ mod boxes;
 mod callout;
 mod commands;
 mod knife;
+mod layout;
+mod lettering;
 mod moving;
 mod node;
 mod picker;
+mod results;
+mod routes;
+mod sharp;
 mod sheet;
 mod sockets;
 mod typing;
@@ -16,7 +21,6 @@ mod wires;
 
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use egui::emath::TSTransform;
 use egui::{Align2, Area, FontId, Id, Key, Order, PointerButton, Pos2, Rect, Sense, Ui, Vec2, vec2};
@@ -36,8 +40,10 @@ use typing::Typing;
 use wires::{Target, WireDrag};
 
 const HINT: &str = "Tab or right click: add a node   ·   Drag a socket: wire   ·   Double click: view   ·   Ctrl right drag: cut   ·   Middle drag: pan   ·   F3: commands   ·   F1: shortcuts";
-/// Text is drawn at one size and scaled, so it would blur if zoomed in further.
-const ZOOM: std::ops::RangeInclusive<f32> = 0.03..=1.0;
+const ZOOM: std::ops::RangeInclusive<f32> = 0.03..=2.5;
+/// Around what is framed, on screen.
+const MARGIN: f32 = 10.0;
+const BREADCRUMBS_HEIGHT: f32 = 30.0;
 
 /// A place on the canvas.
 #[derive(Clone, Copy)]
@@ -48,12 +54,17 @@ pub enum Spot {
 
 pub struct Canvas {
     pub thumbnails: Thumbnails,
-    library: Library,
+    pub library: Library,
+    sharp_text: sharp::SharpText,
     sheet: Rc<Sheet>,
     /// On screen.
     rect: Rect,
     centre: Pos2,
     zoom: f32,
+    /// The centre and zoom that showed every card. Until the user leaves them, they follow the panel's size.
+    fitted: Option<(Pos2, f32)>,
+    /// The selection is to be brought into view, once its group is open.
+    is_revealing: bool,
     /// The centre and zoom that each group was left at.
     views: HashMap<Option<NodeId>, (Pos2, f32)>,
     /// The project and the group that the view is of.
@@ -81,6 +92,9 @@ impl Canvas {
         Self {
             thumbnails,
             library,
+            sharp_text: sharp::SharpText::default(),
+            fitted: None,
+            is_revealing: false,
             sheet,
             rect,
             centre,
@@ -102,7 +116,7 @@ impl Canvas {
     }
 
     fn sheet(&mut self, session: &Session) -> Rc<Sheet> {
-        if !Arc::ptr_eq(&self.sheet.document, session.document()) || self.sheet.group != session.group {
+        if !self.sheet.is_of(session) {
             self.sheet = Rc::new(Sheet::of(session));
         }
         self.sheet.clone()
@@ -143,9 +157,18 @@ impl Canvas {
             .cards
             .iter()
             .filter(|card| !selection || session.selection.is_empty() || session.selection.contains(&card.id));
-        let bounds = arrange::bounds(&wanted.collect::<Vec<_>>()).expand(20.0);
-        (self.centre, self.zoom) =
-            (bounds.center(), (self.rect.size() / bounds.size()).min_elem().clamp(*ZOOM.start(), *ZOOM.end()));
+        let wanted: Vec<_> = wanted.collect();
+        // Wires pass over and under the outermost cards.
+        let bounds = arrange::bounds(&wanted).expand(8.0);
+        let covered = if session.group.is_some() { BREADCRUMBS_HEIGHT } else { 0.0 };
+        let room = self.rect.size() - Vec2::splat(2.0 * MARGIN) - vec2(0.0, covered);
+        self.zoom = (room / bounds.size()).min_elem().clamp(*ZOOM.start(), 1.0);
+        self.centre = bounds.center() - vec2(0.0, covered / 2.0 / self.zoom);
+        self.fitted = (wanted.len() == sheet.cards.len()).then_some((self.centre, self.zoom));
+    }
+
+    pub fn reveal_selection(&mut self) {
+        self.is_revealing = true;
     }
 
     fn open_search(&mut self, ctx: &egui::Context, session: &Session) {
@@ -154,8 +177,13 @@ impl Canvas {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        self.rect = ui.available_rect_before_wrap();
+        let old_size = std::mem::replace(&mut self.rect, ui.available_rect_before_wrap()).size();
         self.follow_group(session);
+        if std::mem::take(&mut self.is_revealing) {
+            self.frame(session, true);
+        } else if old_size != self.rect.size() && self.fitted == Some((self.centre, self.zoom)) {
+            self.frame(session, false);
+        }
         let (sheet, ctx) = (self.sheet(session), &ui.ctx().clone());
         self.navigate(ui);
         ui.painter().rect_filled(self.rect, 0.0, theme::CANVAS);
@@ -167,11 +195,11 @@ impl Canvas {
         self.graph(ui, &sheet, session);
         self.finish_move(ctx, session);
         self.finish_wire(ui, &sheet, session);
-        self.picker = self.picker.take().and_then(|picker| picker.show(ctx, session));
+        self.picker = self.picker.take().and_then(|picker| picker.show(ctx, session, &self.library));
         self.typing = self.typing.take().and_then(|typing| typing.show(ctx, session, &sheet, self.to_screen()));
         self.breadcrumbs(ctx, session);
         self.pressed_at.take_if(|_| !ui.input(|input| input.pointer.primary_down()));
-        if !Arc::ptr_eq(&sheet.document, session.document()) || sheet.group != session.group {
+        if !sheet.is_of(session) {
             ctx.request_repaint();
         }
     }
@@ -187,18 +215,7 @@ impl Canvas {
         self.views.retain(|_, _| opened == session.opened);
         match self.views.get(&session.group) {
             Some(&view) => (self.centre, self.zoom) = view,
-            None => self.frame_readably(session),
-        }
-    }
-
-    /// Frames all nodes, or else as much of the graph from its first note on as can be read.
-    fn frame_readably(&mut self, session: &Session) {
-        const LEAST_ZOOM: f32 = 0.55;
-        self.frame(session, false);
-        let note = self.sheet.cards.iter().find(|card| card.part == kiln_graph::node::Part::Note);
-        if let Some(note) = note.filter(|_| self.zoom < LEAST_ZOOM) {
-            (self.zoom, self.centre) =
-                (LEAST_ZOOM, note.rect.min - Vec2::splat(16.0) + self.rect.size() / LEAST_ZOOM / 2.0);
+            None => self.frame(session, false),
         }
     }
 
@@ -318,6 +335,11 @@ impl Canvas {
                                 .on_hover_text("Tab leaves a group.");
                             super::widgets::name_widget(&crumb, &format!("Go to {title}"));
                             crumb.clicked().then(|| session.enter(id));
+                        }
+                        let link = document.nesting(group).find_map(|id| document.nodes.get(&id)?.link());
+                        if let Some(uses @ 2..) = link.map(|link| document.uses_of(link).count()) {
+                            let symbol = egui_phosphor::regular::LINK;
+                            ui.colored_label(theme::ACCENT, format!("{symbol} An edit here reaches {uses} uses  "));
                         }
                     });
                 });

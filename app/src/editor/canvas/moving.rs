@@ -6,7 +6,8 @@ use egui::{Pos2, Vec2};
 use kiln_graph::document::{Document, Edit, NodeId};
 use kiln_nodes::registry;
 
-use super::sheet::{Card, Sheet, Wire, whole};
+use super::sheet::{Card, Sheet, whole};
+use super::wires::Wire;
 use crate::editor::session::Session;
 
 /// The room that an inserted node is given on its right.
@@ -26,7 +27,7 @@ pub fn wire_under(sheet: &Sheet, card: &Card) -> Option<usize> {
     let reach = card.rect.size().min_elem() / 2.0;
     let places = [card.rect.center_top() + Vec2::DOWN * reach / 2.0, card.rect.center()];
     let near = sheet.wires.iter().enumerate().filter_map(|(index, wire)| {
-        let distance = places.iter().filter_map(|&at| wire.distance_to(at, reach)).min_by(f32::total_cmp)?;
+        let distance = places.iter().filter_map(|&at| wire.course.distance_to(at, reach)).min_by(f32::total_cmp)?;
         sheet.document.splice_sockets(card.id, wire.ty?, registry()).map(|_| (index, distance))
     });
     near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
@@ -35,7 +36,7 @@ pub fn wire_under(sheet: &Sheet, card: &Card) -> Option<usize> {
 /// Puts a card into a wire, and pushes aside what follows if there is no room.
 fn insertion(sheet: &Sheet, card: &Card, wire: &Wire) -> Option<Vec<Edit>> {
     let [input, output] = sheet.document.splice_sockets(card.id, wire.ty?, registry())?;
-    let (mut edits, [source, target]) = (Document::splice(&wire.from, &wire.to, input, output), wire.ends);
+    let (mut edits, [source, target]) = (Document::splice(&wire.from, &wire.to, input, output), wire.course.ends);
     if source.x < target.x {
         let own = (source.x + GAP - card.rect.left()).max(0.0);
         let push = (card.rect.right() + own + GAP - target.x).max(0.0);

@@ -1,28 +1,29 @@
 //! Draws one node, and reports what is done to it.
 
-use egui::text::{LayoutJob, TextWrapping};
 use egui::{Align2, Color32, CornerRadius, FontId, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Edit, NodeId};
 use kiln_graph::eval::{Cause, Status};
 use kiln_graph::node::Part;
+use kiln_graph::value::Type;
 use kiln_nodes::registry;
 
-use super::sheet::{Card, End, HEADER, PADDING, ROW, Row, Sheet, WIDTH};
+use super::lettering::{self, DETAILED, TITLED, WIRABLE, in_row, text};
+use super::sheet::{Card, End, HEADER, PADDING, ROW, Row, Sheet, WIDTH, is_dead_end};
 use super::sockets::{self, Loose};
+use super::results::{self, holds_error, without_folders};
 use super::{boxes, callout};
 use crate::editor::inspector::{self, cell, field, formula};
-use crate::editor::live::Shown;
 use crate::editor::session::Session;
 use crate::editor::theme;
 use crate::editor::thumbnails::{self, Thumbnails};
-use crate::editor::widgets::{capitalized, duration_text, name_widget};
+use crate::editor::widgets::name_widget;
 use crate::fields::Carried;
 
 const RADIUS: u8 = 6;
 const SOCKET_RADIUS: f32 = 5.0;
-/// Below this zoom, text cannot be read, and is not drawn.
-pub const READABLE: f32 = 0.3;
+/// Between the header's two buttons.
+const TITLE_WIDTH: f32 = WIDTH - 43.0;
 
 pub struct NodeView<'a> {
     pub session: &'a mut Session,
@@ -33,13 +34,6 @@ pub struct NodeView<'a> {
     pub wiring: Option<Loose>,
     /// Set when a drag starts on a socket.
     pub grabbed: Option<End>,
-}
-
-pub fn text(painter: &Painter, at: Pos2, anchor: Align2, text: &str, size: f32, color: Color32, width: f32) {
-    let mut job = LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(size), color);
-    job.wrap = TextWrapping::truncate_at_width(width);
-    let galley = painter.layout_job(job);
-    painter.galley(anchor.anchor_size(at, galley.size()).min, galley, color);
 }
 
 fn header_color(card: &Card) -> Color32 {
@@ -62,9 +56,15 @@ impl NodeView<'_> {
             error: inner().find_map(|status| status.error.clone()),
             blocked: inner().any(|status| status.blocked),
             warnings: inner().flat_map(|status| status.warnings.clone()).collect(),
-            notes: Vec::new(),
+            notes: if is_dead_end(card.part, &card.rows) { self.exported_by(members) } else { Vec::new() },
             duration: inner().map(|status| status.duration).sum(),
         }
+    }
+
+    /// What the export nodes among `members` say that they write.
+    fn exported_by(&self, members: &[NodeId]) -> Vec<String> {
+        let exports = members.iter().filter(|&&id| crate::editor::exports::is_export(&self.sheet.document, id));
+        exports.filter_map(|id| self.session.live.statuses.get(id)?.notes.first().cloned()).collect()
     }
 
     /// A card from far away: plain rectangles, which thousands of cards can afford.
@@ -78,22 +78,43 @@ impl NodeView<'_> {
             _ => {}
         }
         mesh.add_colored_rect(card.rect, theme::FIELD);
-        mesh.add_colored_rect(
-            card.rect.with_max_y((card.rect.top() + HEADER.max(3.0 / self.zoom)).min(card.rect.bottom())),
-            header_color(card),
-        );
-        if self.zoom >= READABLE / 2.0 && card.thumbnail.height() > 30.0 {
-            self.thumbnails
-                .get(card.id)
-                .into_iter()
-                .for_each(|picture| picture.paint(painter, card.thumbnail, Color32::WHITE));
+        let mut header = card.rect.with_max_y((card.rect.top() + HEADER.max(3.0 / self.zoom)).min(card.rect.bottom()));
+        if self.zoom >= TITLED && !card.part.is_relay() {
+            header = card.rect;
+            let title = lettering::wrapped_title(painter, card.title(), card.rect.size() - vec2(8.0, 0.0), self.zoom);
+            painter.galley(card.rect.min + vec2(6.0, 0.0), title, Color32::WHITE);
         }
+        mesh.add_colored_rect(header, header_color(card));
+    }
+
+    /// A card from too far for its rows: its title on a header as tall as that needs, its picture and its sockets.
+    fn outline(&mut self, ui: &Ui, card: &Card) {
+        let painter = ui.painter();
+        let title = lettering::wrapped_title(painter, card.title(), card.rect.size() - vec2(16.0, 8.0), self.zoom);
+        let header = card.rect.with_max_y(card.rect.top() + title.size().y + 8.0);
+        let picture = card.thumbnail.translate(vec2(0.0, card.rect.bottom() - PADDING - card.thumbnail.bottom()));
+        if let Some(thumbnail) = self.thumbnails.get(card.id).filter(|_| picture.height() >= thumbnails::SIZE.y) {
+            thumbnail.paint(painter, picture, Color32::WHITE);
+        }
+        painter.rect_filled(header, CornerRadius { nw: RADIUS, ne: RADIUS, sw: 0, se: 0 }, header_color(card));
+        painter.galley(card.rect.min + vec2(10.0, 4.0), title, Color32::WHITE);
+        if self.is_viewed(card) {
+            painter.hline(header.x_range(), header.bottom(), (2.0 / self.zoom, theme::ACCENT));
+        }
+        for row in &card.rows {
+            self.socket(ui, card.title(), row);
+        }
+    }
+
+    fn is_viewed(&self, card: &Card) -> bool {
+        let document = self.session.document();
+        document.view.as_ref().and_then(|view| document.stand_in(view.node, card.node.group)) == Some(card.id)
     }
 
     pub fn show(&mut self, ui: &mut Ui, card: &Card, is_selected: bool) {
         let (rect, mut painter, title) = (card.rect, ui.painter().clone(), card.title());
         ui.set_min_size(card.grip().size());
-        if self.zoom < READABLE || card.part == Part::Frame {
+        if self.zoom < WIRABLE || card.part == Part::Frame {
             return;
         }
         if card.part == Part::Note {
@@ -113,7 +134,7 @@ impl NodeView<'_> {
             } else {
                 (rect.center(), title)
             };
-            text(&painter, at, Align2::CENTER_CENTER, words, 13.0, theme::TEXT, 130.0);
+            text(&painter, at, Align2::CENTER_CENTER, words, in_row(13.0, self.zoom), theme::TEXT, 136.0);
             return card.rows.iter().for_each(|row| self.socket(ui, title, row));
         }
         let shadow = egui::Shadow { offset: [0, 3], blur: 10, spread: 0, color: Color32::from_black_alpha(90) };
@@ -128,36 +149,37 @@ impl NodeView<'_> {
             );
         }
         painter.rect(rect, RADIUS, theme::NODE, outline, StrokeKind::Outside);
+        if self.zoom < DETAILED {
+            return self.outline(ui, card);
+        }
         painter.rect_filled(header, CornerRadius { nw: RADIUS, ne: RADIUS, sw: 0, se: 0 }, header_color(card));
         if card.node.bypassed {
             painter.set_opacity(0.45);
             ui.set_opacity(0.45);
         }
-        self.thumbnail(ui, card.id, card.thumbnail, &status);
-        text(
-            &painter,
-            header.left_center() + vec2(22.0, 0.0),
-            Align2::LEFT_CENTER,
-            title,
-            13.5,
-            Color32::WHITE,
-            WIDTH - 48.0,
-        );
+        if is_dead_end(card.part, &card.rows) && status.error.is_none() {
+            results::list(ui, card.thumbnail, &status.notes, self.zoom);
+        } else {
+            self.thumbnail(ui, card.id, card.thumbnail, &status);
+        }
+        let size = lettering::title_size(&painter, title, TITLE_WIDTH, self.zoom);
+        text(&painter, header.left_center() + vec2(21.0, 0.0), Align2::LEFT_CENTER, title, size, Color32::WHITE, TITLE_WIDTH);
         self.header_buttons(ui, card, header);
+        lettering::enlarge_controls(ui, self.zoom);
         self.rows(ui, card);
         let foot = rect.with_min_y(card.thumbnail.bottom()).shrink2(vec2(PADDING + 1.0, 0.0));
         ui.set_opacity(1.0);
         match card.node.bypassed {
             true => {
-                text(ui.painter(), foot.left_center(), Align2::LEFT_CENTER, "Bypassed", 11.5, theme::WARNING, WIDTH)
+                text(ui.painter(), foot.left_center(), Align2::LEFT_CENTER, "Bypassed", in_row(11.5, self.zoom), theme::WARNING, WIDTH)
             }
-            false => footer(ui, foot, &status),
+            false => results::footer(ui, foot, &status, card.part, self.zoom),
         }
         match (&status.error, self.frozen(card)) {
             (Some(error), _) if !holds_error(card.thumbnail, error) => {
-                callout::show(ui, rect, &without_folders(error), theme::ERROR)
+                callout::show(ui, rect, &without_folders(error), theme::ERROR, self.zoom)
             }
-            (None, Some(cause)) => callout::show(ui, rect, &inspector::frozen_text(cause), theme::FROZEN),
+            (None, Some(cause)) => callout::show(ui, rect, &inspector::frozen_text(cause), theme::FROZEN, self.zoom),
             _ => {}
         }
     }
@@ -171,7 +193,8 @@ impl NodeView<'_> {
     fn header_buttons(&mut self, ui: &Ui, card: &Card, header: Rect) {
         let (title, left) = (card.title(), header.left_center() + vec2(11.0, 0.0));
         if card.part == Part::Group {
-            header_button(ui, left, icon::SIGN_IN, false, &format!("Enter {title}"))
+            let symbol = if card.node.link().is_some() { icon::LINK } else { icon::SIGN_IN };
+            header_button(ui, left, symbol, false, &format!("Enter {title}"))
                 .then(|| self.session.enter(Some(card.id)));
         } else {
             let caret = if card.node.expanded { icon::CARET_DOWN } else { icon::CARET_RIGHT };
@@ -179,9 +202,10 @@ impl NodeView<'_> {
                 self.session.edit(Edit::Expand(card.id, !card.node.expanded));
             }
         }
-        let document = self.session.document();
-        let is_viewed =
-            document.view.as_ref().and_then(|view| document.stand_in(view.node, card.node.group)) == Some(card.id);
+        if is_dead_end(card.part, &card.rows) {
+            return;
+        }
+        let is_viewed = self.is_viewed(card);
         if header_button(ui, header.right_center() - vec2(13.0, 0.0), icon::EYE, is_viewed, &format!("View {title}")) {
             self.session.view(card.id);
         }
@@ -189,6 +213,7 @@ impl NodeView<'_> {
 
     fn rows(&mut self, ui: &mut Ui, card: &Card) {
         let (painter, view) = (ui.painter().clone(), self.session.document().view.clone());
+        let size = in_row(12.5, self.zoom);
         let outputs_end = card
             .rows
             .iter()
@@ -203,19 +228,20 @@ impl NodeView<'_> {
                 });
             } else if let Some(input) = row.input {
                 let is_shared = rect.top() < outputs_end - 1.0;
-                let room = if row.has_control { 72.0 } else { WIDTH - if is_shared { 80.0 } else { 22.0 } };
+                let label_width = label_width(&painter, row, size);
+                let room = if row.has_control { label_width } else { WIDTH - if is_shared { 80.0 } else { 22.0 } };
                 let color = if self.is_unset(row) { theme::WEAK } else { theme::TEXT };
                 text(
                     &painter,
                     rect.left_center() + vec2(11.0, 0.0),
                     Align2::LEFT_CENTER,
                     &row.label,
-                    12.5,
+                    size,
                     color,
                     room,
                 );
                 if row.has_control {
-                    let place = Rect::from_x_y_ranges(rect.left() + 84.0..=rect.right() - PADDING, rect.y_range());
+                    let place = Rect::from_x_y_ranges(rect.left() + label_width + 13.0..=rect.right() - PADDING, rect.y_range());
                     cell(ui, place, |ui| field::show(ui, self.session, &row.socket(), input));
                 }
             } else {
@@ -225,7 +251,7 @@ impl NodeView<'_> {
                     rect.right_center() - vec2(11.0, 0.0),
                     Align2::RIGHT_CENTER,
                     &row.label,
-                    12.5,
+                    size,
                     color,
                     WIDTH - 22.0,
                 );
@@ -275,47 +301,13 @@ impl NodeView<'_> {
         });
     }
 
-    fn thumbnail(&mut self, ui: &Ui, id: NodeId, rect: Rect, status: &Status) {
-        let painter = ui.painter();
-        painter.rect_filled(rect, 2.0, theme::CANVAS);
-        let words = |words: &str, color: Color32| {
-            let mut job = LayoutJob::simple(capitalized(words), FontId::proportional(11.5), color, rect.width() - 10.0);
-            job.wrap.max_rows = (rect.height() / 14.0) as usize;
-            let galley = painter.layout_job(job);
-            painter.galley(rect.center() - galley.size() / 2.0, galley, color);
-        };
-        match (&status.error, self.session.live.thumbnails.get(&id).map(|preview| &preview.shown)) {
-            (Some(error), _) if !holds_error(rect, error) => words("no result", theme::ERROR),
-            (Some(error), _) => {
-                words(&without_folders(error), theme::ERROR);
-                ui.interact(rect, ui.id().with("error"), Sense::hover()).on_hover_text(capitalized(error));
-            }
-            _ if status.blocked => words("waiting for an error upstream", theme::WEAK),
-            (_, Some(Shown::Words(summary))) => words(summary, theme::TEXT),
-            (_, Some(_)) => {
-                self.thumbnails.get(id).into_iter().for_each(|picture| picture.paint(painter, rect, Color32::WHITE))
-            }
-            (_, None) => {}
-        }
-        if let Some(progress) = self.session.live.progress().filter(|progress| progress.task().0 == Some(id)) {
-            let bar =
-                Rect::from_min_size(rect.left_bottom() - vec2(0.0, 3.0), vec2(rect.width() * progress.fraction(), 3.0));
-            painter.rect_filled(bar, 0.0, theme::ACCENT);
-        }
-    }
 }
 
-/// Whether an error is shown in the thumbnail's place. If not, it hangs under the node.
-fn holds_error(thumbnail: Rect, error: &str) -> bool {
-    thumbnail.height() >= thumbnails::SIZE.y && !formula::is_quoted_in(error)
-}
-
-/// A message that starts with a path, with only the file's name left of it.
-fn without_folders(message: &str) -> String {
-    match message.split_once(": ").filter(|_| !formula::is_quoted_in(message)) {
-        Some((place, cause)) => format!("{}: {cause}", place.rsplit(['/', '\\']).next().unwrap_or(place)),
-        None => message.to_owned(),
-    }
+/// The room for the label beside a control. A long one takes some from a control that can spare it.
+fn label_width(painter: &Painter, row: &Row, size: f32) -> f32 {
+    let needed = painter.layout_no_wrap(row.label.to_string(), FontId::proportional(size), theme::TEXT).size().x;
+    let most = if matches!(row.ty, Type::Number | Type::Color | Type::Switch) { 112.0 } else { 71.0 };
+    (needed + 1.0).clamp(71.0, most)
 }
 
 fn header_button(ui: &Ui, centre: Pos2, symbol: &str, is_on: bool, name: &str) -> bool {
@@ -329,27 +321,4 @@ fn header_button(ui: &Ui, centre: Pos2, symbol: &str, is_on: bool, name: &str) -
         if is_on { theme::GAP } else { Color32::WHITE.gamma_multiply(if response.hovered() { 1.0 } else { 0.55 }) };
     ui.painter().text(centre, Align2::CENTER_CENTER, symbol, FontId::proportional(14.0), color);
     response.on_hover_text(name).clicked()
-}
-
-/// The first warning or readout, and the time.
-fn footer(ui: &Ui, rect: Rect, status: &Status) {
-    let time = ui.painter().text(
-        rect.right_center(),
-        Align2::RIGHT_CENTER,
-        duration_text(status.duration),
-        FontId::proportional(10.5),
-        theme::WEAK,
-    );
-    // The callout tells of that.
-    let warning = status.warnings.iter().find(|warning| !inspector::is_about_freezing(warning));
-    let (line, color) = match (warning, status.notes.first()) {
-        (Some(warning), _) => (format!("{} {}", icon::WARNING, capitalized(&without_folders(warning))), theme::WARNING),
-        (None, Some(note)) => (note.clone(), theme::TEXT),
-        (None, None) => return,
-    };
-    text(ui.painter(), rect.left_center(), Align2::LEFT_CENTER, &line, 10.5, color, rect.width() - time.width() - 5.0);
-    ui.interact(rect, ui.id().with("footer"), Sense::hover()).on_hover_ui(|ui| {
-        status.warnings.iter().for_each(|warning| drop(ui.colored_label(theme::WARNING, capitalized(warning))));
-        status.notes.iter().for_each(|note| drop(ui.label(note)));
-    });
 }

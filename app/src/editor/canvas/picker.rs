@@ -1,9 +1,7 @@
-//! The searches that add a node, and that pick the socket for a wire.
-
-use std::path::PathBuf;
+//! The searches that add a node, that find one, and that pick the socket for a wire.
 
 use egui::{Pos2, vec2};
-use kiln_graph::document::{Edit, Node, Socket, project};
+use kiln_graph::document::{Edit, Node, NodeId, Socket};
 use kiln_graph::node::{Category, NodeType, Part};
 use kiln_nodes::registry;
 
@@ -12,18 +10,20 @@ use super::sheet::{Card, End, Row, Sheet, ends_fields, whole};
 use super::sockets::Loose;
 use super::wires::WireDrag;
 use crate::editor::inspector::formula;
-use crate::editor::library::Library;
+use crate::editor::library::{self, Library};
+use crate::editor::naming;
 use crate::editor::search::{Item, Outcome, Search};
 use crate::editor::session::{Session, Tone};
 use crate::editor::theme;
 use crate::fields::Flow;
-use crate::ready_groups::{READY_GROUPS, ReadyGroup};
+use crate::ready_groups::READY_GROUPS;
 
 #[derive(Clone)]
 enum Choice {
     Add(&'static NodeType),
-    Saved(PathBuf),
-    Ready(&'static ReadyGroup),
+    /// By the name that links to it.
+    Group(String),
+    Reveal(NodeId),
     Join(Socket),
 }
 
@@ -75,13 +75,37 @@ impl Picker {
             item(own.label.into(), own.category.name().into(), own.category, own.help, Choice::Add(own))
         });
         let saved = library.entries().into_iter().filter(|_| wire.is_none());
-        let saved = saved.map(|(name, path)| {
-            item(name, "Library".into(), Category::Layout, "A group from your library.", Choice::Saved(path))
+        let saved = saved.map(|(name, _)| {
+            item(name.clone(), "Library".into(), Category::Layout, "A group from your library.", Choice::Group(name))
         });
         let ready = READY_GROUPS.iter().filter(|_| wire.is_none()).map(|group| {
-            item(group.title.into(), "Ready Group".into(), Category::Field, group.summary, Choice::Ready(group))
+            item(group.title.into(), "Ready Group".into(), Category::Field, group.summary, Choice::Group(library::link_to(group)))
         });
         Self { search: Search::new(on_screen, "Add a node…", types.chain(ready).chain(saved).collect()), at, wire }
+    }
+
+    /// Lists the project's nodes, in every group.
+    pub fn of_graph(on_screen: Pos2, session: &Session) -> Self {
+        let document = session.document();
+        let mut items = Vec::new();
+        for (&id, node) in &document.nodes {
+            let declared = registry().get(&node.type_id);
+            if node.label.is_empty() && declared.is_some_and(|declared| declared.part.is_relay()) {
+                continue;
+            }
+            let kind = declared.filter(|_| !node.label.is_empty()).map(|declared| declared.label.to_owned());
+            let place = node.group.map(|group| format!("in {}", naming::node_path(document, group)));
+            items.push(Item {
+                label: node.title(registry()).to_owned(),
+                group: Vec::from_iter(kind.into_iter().chain(place)).join(" "),
+                color: declared.map_or(theme::FIELD, |declared| theme::category_color(declared.category)),
+                help: declared.map_or("", |declared| declared.help),
+                choice: Choice::Reveal(id),
+            });
+        }
+        let is_port = |item: &Item<Choice>| matches!(item.choice, Choice::Reveal(id) if document.part(id, registry()).is_port());
+        items.sort_by_cached_key(|item| (is_port(item), naming::natural_key(&item.label)));
+        Self { search: Search::new(on_screen, "Find a node…", items), at: on_screen, wire: None }
     }
 
     pub fn of_sockets(on_screen: Pos2, card: &Card, rows: &[&Row], wire: WireDrag) -> Self {
@@ -100,7 +124,7 @@ impl Picker {
     }
 
     /// Gives itself back while it stays open.
-    pub fn show(mut self, ctx: &egui::Context, session: &mut Session) -> Option<Self> {
+    pub fn show(mut self, ctx: &egui::Context, session: &mut Session, library: &Library) -> Option<Self> {
         match self.search.show(ctx) {
             Outcome::Open => return Some(self),
             Outcome::Dismissed => {}
@@ -108,17 +132,13 @@ impl Picker {
             Outcome::Chosen(Choice::Add(node_type)) => {
                 add_node(session, node_type, self.at, self.wire.map(|wire| wire.anchor))
             }
-            Outcome::Chosen(Choice::Saved(path)) => self.add_group(session, project::load(&path, registry())),
-            Outcome::Chosen(Choice::Ready(group)) => self.add_group(session, group.open()),
+            Outcome::Chosen(Choice::Reveal(id)) => session.reveal(id),
+            Outcome::Chosen(Choice::Group(link)) => match library.open(&link) {
+                Ok(group) => session.paste("Add Node", &group, whole(self.at - vec2(30.0, 12.0))),
+                Err(error) => session.tell(Tone::Error, error.to_string()),
+            },
         }
         None
-    }
-
-    fn add_group(&self, session: &mut Session, group: kiln_graph::Result<kiln_graph::document::Document>) {
-        match group {
-            Ok(group) => session.paste("Add Node", &group, whole(self.at - vec2(30.0, 12.0))),
-            Err(error) => session.tell(Tone::Error, error.to_string()),
-        }
     }
 }
 

@@ -1,17 +1,19 @@
 //! Where everything lies on the canvas of one group. It follows from the document alone, and is kept until that changes.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use egui::epaint::CubicBezierShape;
-use egui::{Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
+use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use kiln_graph::document::{Document, Node, NodeId, Socket};
 use kiln_graph::node::layout::{IN, OUT};
 use kiln_graph::node::{Category, Input, NodeType, Part, Varying};
 use kiln_graph::value::Type;
 use kiln_nodes::registry;
 
+use super::routes::{Course, Obstacles};
 use super::sockets::Loose;
+use super::wires::Wire;
 use crate::editor::inspector::formula;
 use crate::editor::session::Session;
 use crate::editor::thumbnails;
@@ -165,6 +167,11 @@ pub fn ends_fields(declared: &NodeType) -> bool {
     declared.category == Category::Field && declared.inputs.iter().any(|input| input.ty() == Type::Mesh)
 }
 
+/// Whether it is a group that gives nothing, such as one of export nodes. It lists what they say in place of a picture.
+pub fn is_dead_end(part: Part, rows: &[Row]) -> bool {
+    part == Part::Group && rows.iter().all(|row| row.input.is_some())
+}
+
 impl Card {
     pub fn new(document: &Document, flow: &Flow, id: NodeId, node: Arc<Node>) -> Self {
         let (declared, origin) = (registry().get(&node.type_id), point(node.position));
@@ -224,7 +231,7 @@ impl Card {
         }
         let is_picture = rows.first().is_some_and(|row| {
             matches!(row.ty, Type::Image | Type::Mesh | Type::Melt) || row.carried == Carried::Varying
-        });
+        }) || is_dead_end(part, &rows);
         let thumbnail = Rect::from_min_size(
             origin + vec2(PADDING, HEADER + 6.0 + inputs_end.max(outputs_end)),
             vec2(thumbnails::SIZE.x, if is_picture { thumbnails::SIZE.y } else { 24.0 }),
@@ -257,50 +264,12 @@ impl Card {
     }
 }
 
-pub struct Wire {
-    pub from: Socket,
-    pub to: Socket,
-    /// The cards that it joins, and where.
-    pub cards: [NodeId; 2],
-    pub ends: [Pos2; 2],
-    pub ty: Option<Type>,
-    pub carried: Carried,
-    /// It brings a field to an input that needs one value.
-    pub is_refused: bool,
-}
-
-pub fn curve([from, to]: [Pos2; 2]) -> CubicBezierShape {
-    let handle = vec2(((to.x - from.x).abs() * 0.5).max((to.y - from.y).abs().min(80.0) * 0.6), 0.0);
-    CubicBezierShape::from_points_stroke(
-        [from, from + handle, to - handle, to],
-        false,
-        Color32::TRANSPARENT,
-        Stroke::NONE,
-    )
-}
-
-impl Wire {
-    /// Its path, or nothing if that lies outside `area`.
-    pub fn path_in(&self, area: Rect, tolerance: f32) -> Vec<Pos2> {
-        let curve = curve(self.ends);
-        if area.intersects(Rect::from_points(&curve.points)) { curve.flatten(Some(tolerance)) } else { Vec::new() }
-    }
-
-    /// How near it comes to `at`, if that is within `reach`.
-    pub fn distance_to(&self, at: Pos2, reach: f32) -> Option<f32> {
-        let path = self.path_in(Rect::from_center_size(at, Vec2::splat(2.0 * reach)), 1.0);
-        let away = |pair: &[Pos2]| {
-            let (along, from_start) = (pair[1] - pair[0], at - pair[0]);
-            (from_start - along * (from_start.dot(along) / along.length_sq().max(1e-6)).clamp(0.0, 1.0)).length()
-        };
-        path.windows(2).map(away).min_by(f32::total_cmp).filter(|distance| *distance <= reach)
-    }
-}
-
 #[derive(Default)]
 pub struct Sheet {
     pub document: Arc<Document>,
     pub group: Option<NodeId>,
+    /// The selected card, if there is just one. While it has no wires, others run under it, so that it can join one.
+    active: Option<NodeId>,
     pub flow: Flow,
     /// In order of id.
     pub cards: Vec<Card>,
@@ -315,10 +284,11 @@ impl Sheet {
         let own = document.nodes.iter().filter(|(_, node)| node.group == group);
         let flow = Flow::of(&document);
         let cards = own.map(|(&id, node)| Card::new(&document, &flow, id, node.clone())).collect();
-        let mut sheet = Self { document: document.clone(), group, flow, cards, ..Self::default() };
+        let mut sheet = Self { document: document.clone(), group, active: session.active(), flow, cards, ..Self::default() };
         for (&id, _) in document.nodes.iter().filter(|(_, node)| node.group != group) {
             document.stand_in(id, group).into_iter().for_each(|card| sheet.members.entry(card).or_default().push(id));
         }
+        let obstacles = Rc::new(sheet.obstacles());
         let wire = |(from, to, input): (&Socket, NodeId, &str)| {
             let ((source, start, ty), (target, end, _)) =
                 (sheet.place(from.node, &from.name, true)?, sheet.place(to, input, false)?);
@@ -328,7 +298,7 @@ impl Sheet {
                 from: from.clone(),
                 to: Socket::new(to, input),
                 cards: [source, target],
-                ends: [start, end],
+                course: Course::new([start, end], obstacles.clone()),
                 ty,
                 carried: row.map_or(Carried::Value, |row| row.carried),
                 is_refused: row.is_some_and(|row| row.refuses(row.carried)),
@@ -336,6 +306,20 @@ impl Sheet {
         };
         sheet.wires = document.wires().filter_map(wire).collect();
         sheet
+    }
+
+    pub fn is_of(&self, session: &Session) -> bool {
+        Arc::ptr_eq(&self.document, session.document()) && self.group == session.group && self.active == session.active()
+    }
+
+    fn obstacles(&self) -> Obstacles {
+        let is_loose = |card: &Card| {
+            card.rows.iter().all(|row| !row.is_wired)
+                && !self.document.wires().any(|(from, ..)| card.rows.iter().any(|row| row.node == from.node))
+        };
+        let solid = self.cards.iter().filter(|card| !matches!(card.part, Part::Frame | Part::Reroute));
+        let solid = solid.filter(|card| !(self.active == Some(card.id) && is_loose(card)));
+        Obstacles::new(solid.map(|card| card.rect).collect())
     }
 
     pub fn card(&self, id: NodeId) -> Option<&Card> {

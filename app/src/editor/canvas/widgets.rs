@@ -5,7 +5,8 @@ use kiln_graph::document::NodeId;
 use kiln_graph::node::Part;
 
 use super::moving::{Moving, wire_under};
-use super::node::{NodeView, READABLE};
+use super::lettering::WIRABLE;
+use super::node::NodeView;
 use super::sheet::{Card, Sheet};
 use super::sockets::Loose;
 use super::typing::Typing;
@@ -28,7 +29,7 @@ impl Canvas {
             Rect::from_two_pos(at, self.pressed_at.filter(|_| self.moving.is_none()).unwrap_or(at))
         });
         let area =
-            if self.zoom < READABLE { touched.expand(8.0 / self.zoom) } else { scene.expand(60.0).union(touched) };
+            if self.zoom < WIRABLE { touched.expand(8.0 / self.zoom) } else { scene.expand(60.0).union(touched) };
         // The widget changes only the selection of the cards that it is shown.
         let holds = |card: &Card| self.pressed_at.is_some() && session.selection.contains(&card.id);
         sheet.cards.iter().filter(|card| area.intersects(card.rect) || holds(card)).collect()
@@ -65,14 +66,16 @@ impl Canvas {
         let wiring = self.drag.as_ref().and_then(|drag| Loose::of(sheet, &drag.anchor));
         let mut nodes = NodeView { session, sheet, thumbnails: &mut self.thumbnails, zoom, wiring, grabbed: None };
         let (mut opened, mut menu_node) = (None, None);
+        let mut layers = Vec::new();
         let response = graph.show(&mut view, ui, |ui, show| {
+            layers.push(ui.layer_id());
             let visible = || sheet.cards.iter().filter(|card| scene.intersects(card.rect));
             for frame in visible().filter(|card| card.part == Part::Frame) {
                 boxes::frame(ui.painter(), nodes.session, frame, zoom);
                 boxes::resize_corner(ui, nodes.session, frame, zoom);
             }
             wires::paint_all(ui.painter(), sheet, nodes.session, self.drag.as_ref(), &marked, zoom);
-            if zoom < READABLE {
+            if zoom < WIRABLE {
                 let (mut mesh, slot) = (egui::Mesh::default(), ui.painter().add(egui::Shape::Noop));
                 visible().for_each(|card| {
                     nodes.sketch(ui.painter(), &mut mesh, card, nodes.session.selection.contains(&card.id))
@@ -89,6 +92,7 @@ impl Canvas {
                     let response = widget.show(context, ui, |widget| {
                         let state = widget.interaction();
                         widget.framed_with(Frame::NONE, |ui, _| {
+                            layers.push(ui.layer_id());
                             // During a drag the widget is a frame ahead of the document.
                             let moved = Some(ui.max_rect().min - card.rect.min)
                                 .filter(|by| *by != Vec2::ZERO)
@@ -106,6 +110,7 @@ impl Canvas {
                 }
             });
         });
+        self.sharp_text.apply(ui.ctx(), &layers, zoom);
         ui.input_mut(|input| input.modifiers = modifiers);
         self.drag = nodes.grabbed.map(|end| WireDrag::start(sheet, end)).or(self.drag.take());
 
@@ -135,7 +140,7 @@ impl Canvas {
             self.open_search(ui.ctx(), session);
         }
         if let Some(at) = self.pointer(ui.ctx()).filter(|_| response.response.double_clicked()) {
-            let wire = sheet.wires.iter().position(|wire| wire.distance_to(at, 6.0 / zoom).is_some());
+            let wire = sheet.wires.iter().position(|wire| wire.course.distance_to(at, 6.0 / zoom).is_some());
             wire.into_iter().for_each(|index| knife::reroute(session, sheet, &[(index, at)]));
         }
     }

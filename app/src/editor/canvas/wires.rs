@@ -2,10 +2,12 @@
 
 use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke};
 use kiln_graph::document::{Edit, NodeId, Socket};
+use kiln_graph::value::Type;
 use kiln_nodes::registry;
 
-use super::node::READABLE;
-use super::sheet::{End, Sheet, Wire, curve};
+use super::lettering::WIRABLE;
+use super::routes::{Course, curve};
+use super::sheet::{End, Sheet};
 use crate::editor::session::Session;
 use crate::editor::theme;
 use crate::fields::Carried;
@@ -13,6 +15,18 @@ use crate::fields::Carried;
 /// How near to a socket a wire snaps, in canvas units.
 const SNAP: f32 = 22.0;
 const LONGEST_DASHED: f32 = 20_000.0;
+
+pub struct Wire {
+    pub from: Socket,
+    pub to: Socket,
+    /// The cards that it joins.
+    pub cards: [NodeId; 2],
+    pub course: Course,
+    pub ty: Option<Type>,
+    pub carried: Carried,
+    /// It brings a field to an input that needs one value.
+    pub is_refused: bool,
+}
 
 fn stroke(color: Color32, zoom: f32) -> Stroke {
     Stroke::new(2.0 / zoom.sqrt(), color)
@@ -33,7 +47,7 @@ pub fn paint_all(
     let area = painter.clip_rect().expand(4.0);
     let mut shapes = Vec::new();
     for (index, wire) in sheet.wires.iter().enumerate().filter(|(_, wire)| !is_lifted(wire)) {
-        let path = wire.path_in(area, 0.3 / zoom);
+        let path = wire.course.path_in(area, 0.3 / zoom);
         if path.is_empty() {
             continue;
         }
@@ -51,7 +65,7 @@ pub fn paint_all(
 
 /// A field's wire is dashed, unless it is too far away or too long for the dashes to be worth drawing.
 fn add_line(shapes: &mut Vec<Shape>, path: Vec<Pos2>, stroke: Stroke, carried: Carried, zoom: f32) {
-    if carried.is_field() && zoom >= READABLE && Rect::from_points(&path).size().length() < LONGEST_DASHED {
+    if carried.is_field() && zoom >= WIRABLE && Rect::from_points(&path).size().length() < LONGEST_DASHED {
         Shape::dashed_line_many(&path, stroke, 7.0, 4.0, shapes);
     } else {
         shapes.push(Shape::line(path, stroke));

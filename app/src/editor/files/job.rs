@@ -74,7 +74,10 @@ impl Job {
             Err(TryRecvError::Empty) => return None,
             Err(TryRecvError::Disconnected) => return Some(Err("internal error: the work stopped".into())),
             Ok(Err(Error::Cancelled)) => session.tell(Tone::Warning, "it was cancelled, and changed nothing"),
-            Ok(Err(error)) => return Some(Err(error)),
+            Ok(Err(error)) => {
+                session.keep_message(Tone::Error, format!("{}: {error}", self.failure));
+                return Some(Err(error));
+            }
             Ok(Ok(Done::Collected(paths))) if paths.is_empty() => {
                 session.tell(Tone::Done, "every source is in the project's folder already")
             }
@@ -86,10 +89,7 @@ impl Job {
             Ok(Ok(Done::Exported(folder, Baked { files, warnings }))) => {
                 let what = if files.len() > 3 { format!("{} files", files.len()) } else { files.join(", ") };
                 let done = format!("Exported {what} to {}", folder.display());
-                match warnings.first() {
-                    None => session.tell(Tone::Done, done),
-                    Some(warning) => session.tell(Tone::Warning, format!("{done}. {warning}")),
-                }
+                session.tell_of_export(done, &warnings);
             }
         }
         Some(Ok(false))

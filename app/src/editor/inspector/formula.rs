@@ -21,9 +21,10 @@ pub fn is_formula(input: &Input) -> bool {
 pub fn show(ui: &mut Ui, id: Id, name: &str, text: &str) -> Option<String> {
     let mut draft = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| text.to_owned());
     let size = ui.available_size();
+    let font = FontId::monospace(egui::TextStyle::Small.resolve(ui.style()).size);
     let area = ScrollArea::vertical().id_salt(id).max_height(size.y).min_scrolled_height(size.y);
     let shown = area.show(ui, |ui| {
-        let edit = TextEdit::multiline(&mut draft).id(id).font(FontId::monospace(11.5)).return_key(None);
+        let edit = TextEdit::multiline(&mut draft).id(id).font(font).return_key(None);
         ui.add(edit.margin(vec2(5.0, 3.0)).desired_rows(1).desired_width(size.x).min_size(size))
     });
     let response = shown.inner;

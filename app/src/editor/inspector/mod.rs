@@ -3,8 +3,11 @@
 pub mod curves;
 pub mod field;
 pub mod formula;
+mod groups;
 mod names;
 mod optional;
+mod pin;
+mod row_names;
 mod tables;
 
 use egui::{Align, Frame, Label, Layout, Rect, RichText, ScrollArea, Sense, Ui, UiBuilder, pos2, vec2};
@@ -17,10 +20,9 @@ use kiln_graph::value::{Type, Value};
 use kiln_nodes::attributes::column;
 use kiln_nodes::registry;
 
-use super::commands::Command;
 use super::session::Session;
 use super::widgets::{capitalized, duration_text, icon_button, text_field};
-use super::{keyframes, theme};
+use super::{keyframes, naming, theme};
 
 const BUTTON: f32 = 20.0;
 
@@ -120,7 +122,7 @@ fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId) {
     let own = node_type
         .inputs
         .iter()
-        .filter(|input| document.matters(node, input, registry()))
+        .filter(|input| node_type.part != Part::Group && document.matters(node, input, registry()))
         .map(|input| Socket::new(id, input.id));
     for socket in
         own.chain(document.ports(id, Part::GroupInput, registry()).into_iter().map(|port| Socket::new(port, IN)))
@@ -151,14 +153,7 @@ fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId) {
     }
     outputs(ui, session, document, id, node_type);
     if node_type.part == Part::Group {
-        ui.add_space(6.0);
-        ui.horizontal_wrapped(|ui| {
-            for command in [Command::EnterGroup, Command::SaveToLibrary] {
-                if ui.button(command.label()).clicked() {
-                    session.asked.commands.push(command);
-                }
-            }
-        });
+        groups::show(ui, session, document, id);
     }
     section(ui, "Label");
     if let Some(label) = text_field(ui, ui.id().with((id, "label")), "Label", &node.label, node_type.label) {
@@ -232,19 +227,9 @@ fn input_row(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input,
     let [key, reset, pin] = [0.0, 1.0, 2.0]
         .map(|place| Rect::from_min_size(buttons.min + vec2(place * BUTTON, 0.0), vec2(BUTTON, field::HEIGHT)));
     let is_exposed = node.parameters.contains_key(&socket.name);
-    let name = if is_exposed { format!("Stop exposing {label}") } else { format!("Expose {label} as a parameter") };
-    if (is_exposed || input.has_value() && wires.is_empty())
-        && cell(ui, pin, |ui| icon_button(ui, icon::PUSH_PIN, &name, is_exposed)).clicked()
-    {
-        let socket = socket.clone();
-        session.edit(if is_exposed {
-            Edit::Unexpose(socket)
-        } else {
-            Edit::Expose(socket, document.free_parameter_name(input.id))
-        });
-    }
+    pin::show(ui, pin, session, socket, input, label);
     if !wires.is_empty() || !input.has_value() {
-        let titles: Vec<&str> = wires.iter().map(|from| document.nodes[&from.node].title(registry())).collect();
+        let titles: Vec<String> = wires.iter().map(|from| naming::wire_source(&document, from)).collect();
         let text = match wires {
             [] => RichText::new(if input.optional { "No wire (optional)" } else { "No wire" }).weak(),
             _ => RichText::new(format!("{}  {}", icon::PLUGS_CONNECTED, titles.join(", ")))

@@ -8,10 +8,17 @@ use kiln_graph::value::{Mesh, Value};
 use kiln_nodes::attributes::column;
 use kiln_nodes::destruction::parts::Parts;
 
+use crate::editor::naming::natural_key;
 use crate::editor::session::Session;
 use crate::editor::widgets::icon_button;
 
 const MOST_LISTED: usize = 500;
+
+fn naturally(mut names: Vec<String>) -> Vec<String> {
+    names.sort_by_cached_key(|name| natural_key(name));
+    names.truncate(MOST_LISTED);
+    names
+}
 
 fn choices(mesh: &Mesh, names: Names) -> Vec<String> {
     let numbers = |name: &str| {
@@ -23,8 +30,8 @@ fn choices(mesh: &Mesh, names: Names) -> Vec<String> {
     match names {
         Names::Attribute => column::names_in(mesh).into_iter().flat_map(numbers).collect(),
         Names::Result => ["value", "selection", "color", "position", "uv1"].map(String::from).into(),
-        Names::Material => mesh.materials.iter().map(|material| material.name.clone()).collect(),
-        Names::Part => Parts::of(mesh).names.iter().take(MOST_LISTED).cloned().collect(),
+        Names::Material => naturally(mesh.materials.iter().map(|material| material.name.clone()).collect()),
+        Names::Part => naturally(Parts::of(mesh).names.to_vec()),
     }
 }
 

@@ -1,5 +1,7 @@
 //! The editors for table inputs: the part list with its health sliders, and lists of events or edits.
 
+use std::sync::Arc;
+
 use egui::{DragValue, Frame, Label, RichText, ScrollArea, TextEdit, Ui, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Edit, Socket};
@@ -11,6 +13,7 @@ use serde_json::json;
 
 use super::{cell, field};
 use crate::editor::live::Shown;
+use crate::editor::naming::natural_key;
 use crate::editor::session::Session;
 use crate::editor::theme;
 use crate::editor::widgets::{icon_button, name_widget};
@@ -31,7 +34,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, table: Table) {
         Table::Health => part_list(ui, session, socket),
         Table::Curve => super::curves::curve(ui, session, socket),
         Table::Ramp => super::curves::ramp(ui, session, socket),
-        _ => rows(ui, session, socket),
+        _ => rows(ui, session, socket, table),
     }
 }
 
@@ -55,12 +58,25 @@ fn list(ui: &mut Ui, count: usize, most_rows: f32, mut row: impl FnMut(&mut Ui, 
 }
 
 /// The mesh that a node gives, as its thumbnail or the viewport has it.
-fn masked_mesh(session: &Session, socket: &Socket) -> Option<std::sync::Arc<Mesh>> {
+fn masked_mesh(session: &Session, socket: &Socket) -> Option<Arc<Mesh>> {
     let viewed = session.live.view.as_ref().filter(|_| session.table_input(Table::Health).as_ref() == Some(socket));
     viewed.into_iter().chain(session.live.thumbnails.get(&socket.node)).find_map(|preview| match &preview.shown {
         Shown::Model(model) if model.mesh.effects.visibility.is_some() => Some(model.mesh.clone()),
         _ => None,
     })
+}
+
+/// Kept from frame to frame, since a model can have many thousands of parts.
+fn natural_order(ui: &Ui, names: &[String]) -> Arc<[usize]> {
+    let (id, of) = (ui.id().with("order"), egui::Id::new(names));
+    if let Some((_, order)) = ui.data(|data| data.get_temp::<(egui::Id, Arc<[usize]>)>(id)).filter(|kept| kept.0 == of) {
+        return order;
+    }
+    let mut order = Vec::from_iter(0..names.len());
+    order.sort_by_cached_key(|&part| natural_key(&names[part]));
+    let order = Arc::<[usize]>::from(order);
+    ui.data_mut(|data| data.insert_temp(id, (of, order.clone())));
+    order
 }
 
 fn part_list(ui: &mut Ui, session: &mut Session, socket: &Socket) {
@@ -75,7 +91,9 @@ fn part_list(ui: &mut Ui, session: &mut Session, socket: &Socket) {
     );
     let wanted = query.trim().to_lowercase();
     ui.data_mut(|data| data.insert_temp(id, query));
-    let found: Vec<usize> = (0..part_names.len())
+    let found: Vec<usize> = natural_order(ui, part_names)
+        .iter()
+        .copied()
         .filter(|&part| wanted.is_empty() || part_names[part].to_lowercase().contains(&wanted))
         .collect();
 
@@ -106,7 +124,7 @@ fn part_list(ui: &mut Ui, session: &mut Session, socket: &Socket) {
     });
 }
 
-fn rows(ui: &mut Ui, session: &mut Session, socket: &Socket) {
+fn rows(ui: &mut Ui, session: &mut Session, socket: &Socket, table: Table) {
     let count = session.value(socket).as_array().map_or(0, Vec::len);
     if count == 0 {
         return drop(
@@ -136,8 +154,8 @@ fn rows(ui: &mut Ui, session: &mut Session, socket: &Socket) {
                     change = Some((index, Some(row.clone())));
                 }
             }
-            let words = row.as_object().into_iter().flatten().find_map(|(_, value)| value.as_str());
-            ui.add(Label::new(RichText::new(words.unwrap_or_default().replace('_', " ")).small().weak()).truncate());
+            let words = super::row_names::of(session, socket, table, &row);
+            ui.add(Label::new(RichText::new(words).small()).truncate());
         });
         if cell(ui, delete, |ui| icon_button(ui, icon::TRASH, &format!("Delete row {}", index + 1), false)).clicked() {
             change = Some((index, None));

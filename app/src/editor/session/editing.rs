@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use kiln_graph::Result;
 use kiln_graph::document::{Document, Edit, NodeId, Socket};
 use kiln_graph::value::Json;
 use kiln_nodes::registry;
@@ -28,10 +29,22 @@ impl Session {
     }
 
     pub fn drag_all(&mut self, label: &'static str, edits: Vec<Edit>) -> bool {
+        self.drag_change(label, |document| edits.into_iter().try_for_each(|edit| document.apply(edit, registry())))
+    }
+
+    /// As [`Session::edit_all`], for edits that each depend on the one before.
+    pub(in crate::editor) fn change(&mut self, label: &'static str, change: impl FnOnce(&mut Document) -> Result<()>) -> bool {
+        self.history.close_step();
+        let applied = self.drag_change(label, change);
+        self.history.close_step();
+        applied
+    }
+
+    fn drag_change(&mut self, label: &'static str, change: impl FnOnce(&mut Document) -> Result<()>) -> bool {
         if self.drag_is_cancelled {
             return false;
         }
-        let outcome = self.history.apply(label, edits, registry());
+        let outcome = self.history.change(label, registry(), change);
         self.notice = None;
         outcome.inspect_err(|error| self.tell(Tone::Warning, error.to_string())).is_ok()
     }
@@ -58,8 +71,21 @@ impl Session {
             let view = self.document().view.clone().or_else(|| first_face(self.document()));
             self.drag_all(label, vec![Edit::View(view)]);
             self.selection = pasted;
+            self.tell_of_other_versions(nodes);
         }
         self.history.close_step();
+    }
+
+    /// A linked group that is added takes what the project's other uses hold, which may not be what was added.
+    fn tell_of_other_versions(&mut self, added: &Document) {
+        let document = self.document().clone();
+        for (&theirs, node) in &added.nodes {
+            let ours = node.link().and_then(|link| document.uses_of(link).next());
+            if ours.is_some_and(|ours| !document.holds_same(ours, added, theirs, registry())) {
+                let title = node.title(registry());
+                self.tell(Tone::Warning, format!("{title} is linked, so it holds this project's version of the group"));
+            }
+        }
     }
 
     /// What an input holds.

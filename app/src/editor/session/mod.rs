@@ -12,10 +12,11 @@ use std::path::PathBuf;
 
 use kiln_graph::document::{History, NodeId, Socket};
 
-pub use notices::{Notice, Tone};
+pub use notices::{Message, Notice, Tone};
 pub use viewing::Coloring;
 
 use super::commands::Command;
+use super::dock::Pane;
 use super::live::{Live, Pace};
 use project::SavedCopy;
 use viewing::Probes;
@@ -24,6 +25,10 @@ use viewing::Probes;
 #[derive(Default)]
 pub(super) struct EditorRequests {
     pub commands: Vec<Command>,
+    /// To bring to the front.
+    pub panels: Vec<Pane>,
+    /// The canvas is to show the selection.
+    pub reveal: bool,
     /// The input to choose a file for.
     pub browse: Option<Socket>,
 }
@@ -45,6 +50,7 @@ pub struct Session {
     /// The part that the pointer is on in the inspector, for the viewport to light.
     pub pointed_part: Option<u32>,
     pub notice: Option<Notice>,
+    pub(super) messages: notices::KeptMessages,
     /// Counts the projects opened, so that each panel can tell when to start afresh.
     pub opened: u64,
     /// The drag under way has been taken back, and does nothing more until the button is let go.
@@ -70,6 +76,7 @@ impl Session {
             playing: false,
             pointed_part: None,
             notice: None,
+            messages: Default::default(),
             opened: 0,
             drag_is_cancelled: false,
             saved,

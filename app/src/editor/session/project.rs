@@ -35,6 +35,7 @@ impl Session {
         self.time = 0.0;
         self.playing = false;
         self.notice = None;
+        self.messages = Default::default();
         self.coloring = Coloring::default();
         self.opened += 1;
         self.mark_saved();

@@ -5,7 +5,6 @@ use kiln_graph::node::Part;
 use kiln_nodes::registry;
 
 use super::Session;
-use crate::editor::commands::Command;
 
 impl Session {
     /// The selected node, if there is just one.
@@ -27,7 +26,7 @@ impl Session {
     pub fn reveal(&mut self, id: NodeId) {
         self.group = self.document().nodes.get(&id).and_then(|node| node.group);
         self.selection = [id].into();
-        self.asked.commands.push(Command::Frame);
+        self.asked.reveal = true;
     }
 
     /// Leaves a group that is gone, and deselects what is not on the open canvas.
