@@ -3,12 +3,14 @@
 mod animation;
 mod canvas;
 mod collapse;
+mod examples;
 mod fields;
 mod files;
 mod gestures;
 mod groups;
 mod inspecting;
 mod maps;
+mod messages;
 mod painting;
 mod panels;
 mod starting;
@@ -18,7 +20,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, pos2, vec2};
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use kiln::editor::{Editor, Options, Session};
@@ -145,7 +147,11 @@ impl Artist {
 
     /// A point on the canvas, from 0 to 1 each way.
     pub fn on_canvas(&self, x: f32, y: f32) -> Pos2 {
-        pos2(10.0 + 1030.0 * x, 495.0 + 330.0 * y)
+        self.canvas().shrink(10.0).lerp_inside(vec2(x, y))
+    }
+
+    pub fn canvas(&self) -> egui::Rect {
+        self.harness.get_by_label("Canvas").rect()
     }
 
     fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool) {

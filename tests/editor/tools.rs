@@ -54,6 +54,10 @@ fn clicks_correct_a_hierarchy_and_hit_it() {
     artist.click("Flip");
     artist.in_one_step(|artist| artist.click_at(branch));
     assert_eq!(artist.node("Edit Hierarchy").values["edits"][0]["action"], "flip");
+    artist.hover(branch);
+    let readout = egui_kittest::kittest::Queryable::get_by_label_contains(&artist.harness, "descendants").value().unwrap();
+    artist.select("Edit Hierarchy");
+    assert!(artist.shows(&format!("Flip branch {}", readout.split(' ').nth(1).unwrap())), "{readout}");
 
     artist.click("Hit tool");
     let (branch, before) = (find(&mut artist, "of branch"), rows(&artist, "Bend", "hits"));

@@ -41,7 +41,7 @@ pub fn wire_source(document: &Document, from: &Socket) -> String {
     }
     match document.node_type(from.node, registry()) {
         Some(declared) if declared.part.is_port() || declared.outputs.len() > 1 => output_name(document, from),
-        _ => document.nodes[&from.node].title(registry()).to_owned(),
+        _ => document.nodes.get(&from.node).map_or("", |node| node.title(registry())).to_owned(),
     }
 }
 

@@ -5,6 +5,7 @@ mod documents;
 mod evaluation;
 mod failures;
 mod groups;
+mod links;
 mod meshes;
 mod random_edits;
 mod safety;

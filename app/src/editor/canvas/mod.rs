@@ -185,6 +185,7 @@ impl Canvas {
             self.frame(session, false);
         }
         let (sheet, ctx) = (self.sheet(session), &ui.ctx().clone());
+        super::widgets::name_widget(&ui.interact(self.rect, ui.id().with("canvas"), Sense::hover()), "Canvas");
         self.navigate(ui);
         ui.painter().rect_filled(self.rect, 0.0, theme::CANVAS);
         if sheet.cards.is_empty() {

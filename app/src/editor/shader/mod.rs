@@ -75,7 +75,7 @@ impl ShaderPanel {
                 ui.weak("View a mesh that carries an effect, or select an Export for Engine node, to read its shader.");
                 return;
             };
-            let title = session.document().nodes.get(&socket.node).map_or("", |node| node.title(registry()));
+            let title = super::naming::wire_source(session.document(), &socket);
             ui.heading(format!("Shader of {title}"));
             let engine = self.engine_buttons(ui, session);
             match session.probe(&socket) {
