@@ -75,7 +75,10 @@ fn gizmos_move_turn_and_scale_along_one_axis_and_aim_a_direction() {
 
 fn with_three_keys() -> Artist {
     let keys = json!([{"time": 0, "value": 0}, {"time": 4, "value": 2}, {"time": 8, "value": 1}]);
-    Artist::with_nodes("1.value", json!([{"id": 1, "type": "value.maths", "values": {"b": 0}, "keyframes": {"a": keys}}]))
+    Artist::with_nodes(
+        "1.value",
+        json!([{"id": 1, "type": "value.maths", "values": {"b": 0}, "keyframes": {"a": keys}}]),
+    )
 }
 
 #[test]

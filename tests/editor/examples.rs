@@ -113,10 +113,12 @@ fn lay_out(artist: &mut Artist) {
 /// Gives the open canvas's notes a width, and the height that their words then need.
 fn shape_notes(artist: &mut Artist, width: f32) {
     let (document, group) = (artist.document(), artist.session().group);
-    let notes = document.nodes.iter().filter(|(id, node)| node.group == group && document.part(**id, registry()) == Part::Note);
+    let notes =
+        document.nodes.iter().filter(|(id, node)| node.group == group && document.part(**id, registry()) == Part::Note);
     for (&id, note) in notes {
         let (words, font) = (note.values["text"].as_str().unwrap().to_owned(), egui::FontId::proportional(17.0));
-        let galley = artist.harness.ctx.fonts_mut(|fonts| fonts.layout(words, font, egui::Color32::WHITE, width - 30.0));
+        let galley =
+            artist.harness.ctx.fonts_mut(|fonts| fonts.layout(words, font, egui::Color32::WHITE, width - 30.0));
         artist.harness.state_mut().session.edit(Edit::Resize(id, [width as i32, galley.size().y as i32 + 20]));
     }
 }

@@ -55,7 +55,8 @@ fn clicks_correct_a_hierarchy_and_hit_it() {
     artist.in_one_step(|artist| artist.click_at(branch));
     assert_eq!(artist.node("Edit Hierarchy").values["edits"][0]["action"], "flip");
     artist.hover(branch);
-    let readout = egui_kittest::kittest::Queryable::get_by_label_contains(&artist.harness, "descendants").value().unwrap();
+    let readout =
+        egui_kittest::kittest::Queryable::get_by_label_contains(&artist.harness, "descendants").value().unwrap();
     artist.select("Edit Hierarchy");
     assert!(artist.shows(&format!("Flip branch {}", readout.split(' ').nth(1).unwrap())), "{readout}");
 

@@ -28,8 +28,11 @@ pub struct Dock {
 impl Default for Dock {
     fn default() -> Self {
         let mut tiles = Tiles::default();
-        let tabs: [&[Pane]; 3] =
-            [&[Pane::Viewport, Pane::Spreadsheet, Pane::Messages], &[Pane::Canvas, Pane::Curves], &[Pane::Inspector, Pane::Shader]];
+        let tabs: [&[Pane]; 3] = [
+            &[Pane::Viewport, Pane::Spreadsheet, Pane::Messages],
+            &[Pane::Canvas, Pane::Curves],
+            &[Pane::Inspector, Pane::Shader],
+        ];
         let [viewport, canvas, inspector] = tabs.map(|panes| {
             let panes = panes.iter().map(|&pane| tiles.insert_pane(pane)).collect();
             tiles.insert_tab_tile(panes)
@@ -67,7 +70,10 @@ impl Dock {
                     std::iter::successors(Some(tile), |&tile| tree.tiles.parent_of(tile)).take(32).last() == tree.root()
                 })
             };
-            [Pane::Viewport, Pane::Canvas, Pane::Inspector, Pane::Spreadsheet].into_iter().chain(NEWER_PANES.map(|(pane, _)| pane)).all(shows)
+            [Pane::Viewport, Pane::Canvas, Pane::Inspector, Pane::Spreadsheet]
+                .into_iter()
+                .chain(NEWER_PANES.map(|(pane, _)| pane))
+                .all(shows)
         };
         let tree = Tree::deserialize(saved).ok().map(with_newer_panes);
         tree.filter(is_whole).map_or_else(Self::default, |tree| Self { tree, maximized: None })

@@ -6,8 +6,8 @@ use egui::{ComboBox, Ui};
 use kiln_graph::document::{Document, Edit, Node, NodeId, Socket};
 use kiln_graph::node::Part;
 use kiln_graph::node::layout::{IN, OUT};
-use kiln_graph::{Result, fail};
 use kiln_graph::value::Type;
+use kiln_graph::{Result, fail};
 use kiln_nodes::engines::{ENGINES, EXPORT};
 use kiln_nodes::registry;
 
@@ -130,7 +130,8 @@ pub fn ensure_node(session: &mut Session) -> bool {
         Some(Type::Image) => Some("export.image"),
         _ => None,
     };
-    let is_added = fitting.is_some_and(|type_id| session.change("Add Export Node", |document| attach(document, type_id).map(drop)));
+    let is_added = fitting
+        .is_some_and(|type_id| session.change("Add Export Node", |document| attach(document, type_id).map(drop)));
     match is_added {
         true => session.tell(Tone::Done, "added an export node for what is viewed"),
         false => {

@@ -162,7 +162,10 @@ impl Library {
             let done = format!("Updated {} of {}", counted(document.uses_of(link).count(), "use"), describe(link));
             match lost {
                 0 => session.tell(Tone::Done, done),
-                _ => session.tell(Tone::Warning, format!("{done}, and cut {} from sockets that it no longer has", counted(lost, "wire"))),
+                _ => session.tell(
+                    Tone::Warning,
+                    format!("{done}, and cut {} from sockets that it no longer has", counted(lost, "wire")),
+                ),
             }
         }
     }

@@ -1,7 +1,9 @@
 //! The Messages panel: every error and warning of the project. A click on one finds its node.
 
 use egui::text::LayoutJob;
-use egui::{Align, Color32, FontId, Frame, Label, Layout, RichText, ScrollArea, Sense, Shape, TextFormat, Ui, UiBuilder};
+use egui::{
+    Align, Color32, FontId, Frame, Label, Layout, RichText, ScrollArea, Sense, Shape, TextFormat, Ui, UiBuilder,
+};
 use egui_phosphor::regular as icon;
 use kiln_graph::text::grouped;
 
@@ -39,7 +41,8 @@ pub fn of_graph(session: &Session) -> Vec<Message> {
     }
     for link in &session.messages.outdated_links {
         if let Some(group) = document.uses_of(link).next() {
-            let text = format!("it differs from {}; update it, save it there, or make it single", library::describe(link));
+            let text =
+                format!("it differs from {}; update it, save it there, or make it single", library::describe(link));
             add(Tone::Warning, group, text);
         }
     }

@@ -72,7 +72,8 @@ pub fn natural_key(name: &str) -> Vec<Piece> {
 mod tests {
     #[test]
     fn numbers_sort_by_size_and_letters_without_case() {
-        let sorted = ["3", "door", "wall", "wall 2", "Wall 2b", "wall 009", "Wall 10", "wall 99999999999999999999", "é1"];
+        let sorted =
+            ["3", "door", "wall", "wall 2", "Wall 2b", "wall 009", "Wall 10", "wall 99999999999999999999", "é1"];
         let mut names: Vec<_> = sorted.iter().rev().copied().collect();
         names.sort_by_cached_key(|name| super::natural_key(name));
         assert_eq!(names, sorted);

@@ -121,7 +121,14 @@ impl Document {
     }
 
     /// Replaces the members of `target` with those of `source`. Those in `pairs` keep their ids.
-    fn conform(&mut self, target: NodeId, from: &Self, source: NodeId, mut pairs: Pairs, registry: &Registry) -> Result<()> {
+    fn conform(
+        &mut self,
+        target: NodeId,
+        from: &Self,
+        source: NodeId,
+        mut pairs: Pairs,
+        registry: &Registry,
+    ) -> Result<()> {
         let wanted = from.members_of(source);
         let old: BTreeSet<NodeId> = self.members_of(target).into_iter().collect();
         if self.nodes.len() - old.len() + wanted.len() > Self::MAX_NODES {
@@ -170,7 +177,8 @@ impl Document {
             free.retain(|port| !pairs.values().any(|paired| paired == port));
             for port in from.ports(source, part, registry) {
                 let ours = &from.nodes[&port];
-                let is_alike = |id: &NodeId| self.nodes[id].label == ours.label && self.nodes[id].type_id == ours.type_id;
+                let is_alike =
+                    |id: &NodeId| self.nodes[id].label == ours.label && self.nodes[id].type_id == ours.type_id;
                 if let Some(index) = free.iter().position(is_alike).filter(|_| !pairs.contains_key(&port)) {
                     pairs.insert(port, free.remove(index));
                 }

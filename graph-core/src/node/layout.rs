@@ -84,8 +84,10 @@ fn relay((part, ty, id): (Part, Type, &'static str)) -> NodeType {
 pub(super) fn types() -> impl Iterator<Item = NodeType> {
     let plain = |part, id, label, help| NodeType { part, ..NodeType::new(id, label, Category::Layout, help) };
     let boxes = [
-        plain(Part::Group, GROUP, "Group", "Nodes folded into one. Tab or a double click enters it.")
-            .input(Input::text(LINK, "Link", "").help("Its name in the library. Groups with the same link hold the same nodes.")),
+        plain(Part::Group, GROUP, "Group", "Nodes folded into one. Tab or a double click enters it.").input(
+            Input::text(LINK, "Link", "")
+                .help("Its name in the library. Groups with the same link hold the same nodes."),
+        ),
         plain(Part::Frame, FRAME, "Frame", "A titled area. Dragging its title moves the nodes on it.")
             .input(Input::color("color", "Colour", Vec3::new(0.1, 0.14, 0.22)).help("The tint of the area.")),
         plain(Part::Note, NOTE, "Note", "Words on the canvas. Double-click it to write.")

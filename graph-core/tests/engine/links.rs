@@ -28,7 +28,10 @@ impl Uses {
         uses.apply([edit]).unwrap();
         uses.groups[1] = *copies.first().unwrap();
         uses.apply([
-            Edit::Connect { from: out(uses.port(0, Part::GroupOutput)), to: Socket::new(uses.port(1, Part::GroupInput), IN) },
+            Edit::Connect {
+                from: out(uses.port(0, Part::GroupOutput)),
+                to: Socket::new(uses.port(1, Part::GroupInput), IN),
+            },
             Edit::Connect { from: out(uses.port(1, Part::GroupOutput)), to: Socket::new(result, "a") },
         ])
         .unwrap();

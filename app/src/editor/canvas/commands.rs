@@ -106,7 +106,9 @@ impl Canvas {
                 let linked = cards.iter().filter(|card| card.node.link().is_some());
                 session.edit_all(label, linked.map(|card| Edit::linking(card.id, "")).collect());
             }
-            Command::FindNode => self.picker = Some(Picker::of_graph(self.rect.center_top() - vec2(130.0, 70.0), session)),
+            Command::FindNode => {
+                self.picker = Some(Picker::of_graph(self.rect.center_top() - vec2(130.0, 70.0), session))
+            }
             Command::AddFrame if cards.is_empty() => {
                 self.add_box(session, label, FRAME, Rect::from_min_size(here, vec2(480.0, 280.0)))
             }

@@ -26,7 +26,8 @@ struct Graph<'a> {
 impl<'a> Graph<'a> {
     fn new(sheet: &Sheet, cards: Vec<&'a Card>) -> Self {
         let index: BTreeMap<NodeId, usize> = cards.iter().enumerate().map(|(index, card)| (card.id, index)).collect();
-        let links = sheet.wires.iter().filter_map(|wire| Some([*index.get(&wire.cards[0])?, *index.get(&wire.cards[1])?]));
+        let links =
+            sheet.wires.iter().filter_map(|wire| Some([*index.get(&wire.cards[0])?, *index.get(&wire.cards[1])?]));
         let mut graph = Self { sources: vec![Vec::new(); cards.len()], readers: vec![Vec::new(); cards.len()], cards };
         for [source, reader] in links.collect::<BTreeSet<_>>() {
             graph.sources[reader].push(source);
@@ -143,7 +144,8 @@ fn place_note(size: Vec2, taken: &[Rect], columns: &[f32]) -> Rect {
 /// Frames are fitted to their cards again.
 pub fn auto_layout(sheet: &Sheet, cards: Vec<&Card>) -> Vec<Edit> {
     let notes: Vec<&Card> = cards.iter().copied().filter(|card| card.part == Part::Note).collect();
-    let graph = Graph::new(sheet, cards.into_iter().filter(|card| !matches!(card.part, Part::Frame | Part::Note)).collect());
+    let graph =
+        Graph::new(sheet, cards.into_iter().filter(|card| !matches!(card.part, Part::Frame | Part::Note)).collect());
     let mut stacks = BTreeMap::<usize, Vec<usize>>::new();
     for (card, column) in graph.columns().into_iter().enumerate() {
         stacks.entry(column).or_default().push(card);

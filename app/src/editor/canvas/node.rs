@@ -9,9 +9,9 @@ use kiln_graph::value::Type;
 use kiln_nodes::registry;
 
 use super::lettering::{self, DETAILED, TITLED, WIRABLE, in_row, text};
+use super::results::{self, holds_error, without_folders};
 use super::sheet::{Card, End, HEADER, PADDING, ROW, Row, Sheet, WIDTH, is_dead_end};
 use super::sockets::{self, Loose};
-use super::results::{self, holds_error, without_folders};
 use super::{boxes, callout};
 use crate::editor::inspector::{self, cell, field, formula};
 use crate::editor::session::Session;
@@ -163,16 +163,30 @@ impl NodeView<'_> {
             self.thumbnail(ui, card.id, card.thumbnail, &status);
         }
         let size = lettering::title_size(&painter, title, TITLE_WIDTH, self.zoom);
-        text(&painter, header.left_center() + vec2(21.0, 0.0), Align2::LEFT_CENTER, title, size, Color32::WHITE, TITLE_WIDTH);
+        text(
+            &painter,
+            header.left_center() + vec2(21.0, 0.0),
+            Align2::LEFT_CENTER,
+            title,
+            size,
+            Color32::WHITE,
+            TITLE_WIDTH,
+        );
         self.header_buttons(ui, card, header);
         lettering::enlarge_controls(ui, self.zoom);
         self.rows(ui, card);
         let foot = rect.with_min_y(card.thumbnail.bottom()).shrink2(vec2(PADDING + 1.0, 0.0));
         ui.set_opacity(1.0);
         match card.node.bypassed {
-            true => {
-                text(ui.painter(), foot.left_center(), Align2::LEFT_CENTER, "Bypassed", in_row(11.5, self.zoom), theme::WARNING, WIDTH)
-            }
+            true => text(
+                ui.painter(),
+                foot.left_center(),
+                Align2::LEFT_CENTER,
+                "Bypassed",
+                in_row(11.5, self.zoom),
+                theme::WARNING,
+                WIDTH,
+            ),
             false => results::footer(ui, foot, &status, card.part, self.zoom),
         }
         match (&status.error, self.frozen(card)) {
@@ -241,7 +255,10 @@ impl NodeView<'_> {
                     room,
                 );
                 if row.has_control {
-                    let place = Rect::from_x_y_ranges(rect.left() + label_width + 13.0..=rect.right() - PADDING, rect.y_range());
+                    let place = Rect::from_x_y_ranges(
+                        rect.left() + label_width + 13.0..=rect.right() - PADDING,
+                        rect.y_range(),
+                    );
                     cell(ui, place, |ui| field::show(ui, self.session, &row.socket(), input));
                 }
             } else {
@@ -300,7 +317,6 @@ impl NodeView<'_> {
             }
         });
     }
-
 }
 
 /// The room for the label beside a control. A long one takes some from a control that can spare it.

@@ -79,7 +79,13 @@ impl Picker {
             item(name.clone(), "Library".into(), Category::Layout, "A group from your library.", Choice::Group(name))
         });
         let ready = READY_GROUPS.iter().filter(|_| wire.is_none()).map(|group| {
-            item(group.title.into(), "Ready Group".into(), Category::Field, group.summary, Choice::Group(library::link_to(group)))
+            item(
+                group.title.into(),
+                "Ready Group".into(),
+                Category::Field,
+                group.summary,
+                Choice::Group(library::link_to(group)),
+            )
         });
         Self { search: Search::new(on_screen, "Add a node…", types.chain(ready).chain(saved).collect()), at, wire }
     }
@@ -103,7 +109,8 @@ impl Picker {
                 choice: Choice::Reveal(id),
             });
         }
-        let is_port = |item: &Item<Choice>| matches!(item.choice, Choice::Reveal(id) if document.part(id, registry()).is_port());
+        let is_port =
+            |item: &Item<Choice>| matches!(item.choice, Choice::Reveal(id) if document.part(id, registry()).is_port());
         items.sort_by_cached_key(|item| (is_port(item), naming::natural_key(&item.label)));
         Self { search: Search::new(on_screen, "Find a node…", items), at: on_screen, wire: None }
     }

@@ -284,7 +284,8 @@ impl Sheet {
         let own = document.nodes.iter().filter(|(_, node)| node.group == group);
         let flow = Flow::of(&document);
         let cards = own.map(|(&id, node)| Card::new(&document, &flow, id, node.clone())).collect();
-        let mut sheet = Self { document: document.clone(), group, active: session.active(), flow, cards, ..Self::default() };
+        let mut sheet =
+            Self { document: document.clone(), group, active: session.active(), flow, cards, ..Self::default() };
         for (&id, _) in document.nodes.iter().filter(|(_, node)| node.group != group) {
             document.stand_in(id, group).into_iter().for_each(|card| sheet.members.entry(card).or_default().push(id));
         }
@@ -309,7 +310,9 @@ impl Sheet {
     }
 
     pub fn is_of(&self, session: &Session) -> bool {
-        Arc::ptr_eq(&self.document, session.document()) && self.group == session.group && self.active == session.active()
+        Arc::ptr_eq(&self.document, session.document())
+            && self.group == session.group
+            && self.active == session.active()
     }
 
     fn obstacles(&self) -> Obstacles {

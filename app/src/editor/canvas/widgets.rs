@@ -4,8 +4,8 @@ use egui::{Frame, Rect, Ui, Vec2};
 use kiln_graph::document::NodeId;
 use kiln_graph::node::Part;
 
-use super::moving::{Moving, wire_under};
 use super::lettering::WIRABLE;
+use super::moving::{Moving, wire_under};
 use super::node::NodeView;
 use super::sheet::{Card, Sheet};
 use super::sockets::Loose;

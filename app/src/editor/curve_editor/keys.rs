@@ -98,7 +98,8 @@ pub fn changing(document: &Document, chosen: &[Handle], change: impl Fn(&Handle,
     let mut edits = Vec::new();
     for (socket, handles) in by_input {
         let is_chosen = |key: &Keyframe| handles.iter().any(|handle| key.is_at(handle.time));
-        let (chosen, others): (Vec<Keyframe>, Vec<Keyframe>) = keys(document, socket).iter().partition(|key| is_chosen(key));
+        let (chosen, others): (Vec<Keyframe>, Vec<Keyframe>) =
+            keys(document, socket).iter().partition(|key| is_chosen(key));
         let mut result: Vec<Keyframe> = Vec::new();
         let changed = chosen.into_iter().map(|before| {
             let mut key = before;
@@ -116,7 +117,12 @@ pub fn changing(document: &Document, chosen: &[Handle], change: impl Fn(&Handle,
 }
 
 /// The edits that move keyframes by `seconds` and map their values, and the handles that they then have.
-pub fn moving(document: &Document, chosen: &[Handle], seconds: f64, value: impl Fn(f64) -> f64) -> (Vec<Edit>, Vec<Handle>) {
+pub fn moving(
+    document: &Document,
+    chosen: &[Handle],
+    seconds: f64,
+    value: impl Fn(f64) -> f64,
+) -> (Vec<Edit>, Vec<Handle>) {
     let earliest = chosen.iter().map(|handle| handle.time).fold(f64::INFINITY, f64::min);
     let seconds = seconds.max(-earliest.max(0.0));
     let later = |time: f64| if seconds == 0.0 { time } else { document.timeline.nearest_frame(time + seconds) };

@@ -6,7 +6,9 @@ mod sidebar;
 
 use std::sync::Arc;
 
-use egui::{Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, pos2};
+use egui::{
+    Align2, Color32, FontId, Key, PointerButton, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, pos2,
+};
 use glam::DVec2;
 use kiln_graph::document::Document;
 use kiln_nodes::registry;
@@ -29,7 +31,11 @@ const MOST_HANDLES: usize = 400;
 
 enum Drag {
     /// The document and the selection as the drag began, so that a keyframe which is passed over comes back.
-    Keys { from: DVec2, document: Arc<Document>, chosen: Vec<Handle> },
+    Keys {
+        from: DVec2,
+        document: Arc<Document>,
+        chosen: Vec<Handle>,
+    },
     Box(Pos2),
     Playhead,
 }
@@ -65,7 +71,9 @@ impl CurveEditor {
 
     pub fn choose_all(&mut self, session: &Session) {
         let handles = |channel: &Channel| {
-            Vec::from_iter(channel.points(session.document()).map(|point| Handle { channel: channel.clone(), time: point.x }))
+            Vec::from_iter(
+                channel.points(session.document()).map(|point| Handle { channel: channel.clone(), time: point.x }),
+            )
         };
         self.chosen = self.framed.1.iter().flat_map(handles).collect();
     }
@@ -97,7 +105,8 @@ impl CurveEditor {
         name_widget(&response, "Keyframe curves");
         navigate(ui, &response, &mut plot);
         self.span = Some(plot.span);
-        self.chosen.retain(|handle| self.framed.1.contains(&handle.channel) && handle.key(session.document()).is_some());
+        self.chosen
+            .retain(|handle| self.framed.1.contains(&handle.channel) && handle.key(session.document()).is_some());
         self.interact(ui, session, &response, &plot, &curves);
         self.paint(ui, session, &plot, &curves);
     }
@@ -141,7 +150,8 @@ impl CurveEditor {
             }
             Some(Drag::Box(from)) if !pointer.primary_down() => {
                 let boxed = places().filter(|(_, place)| Rect::from_two_pos(*from, at).contains(*place));
-                let new: Vec<_> = boxed.map(|(handle, _)| handle).filter(|handle| !self.chosen.contains(handle)).collect();
+                let new: Vec<_> =
+                    boxed.map(|(handle, _)| handle).filter(|handle| !self.chosen.contains(handle)).collect();
                 self.chosen.extend(new);
             }
             Some(Drag::Playhead) => {
@@ -192,8 +202,11 @@ impl CurveEditor {
                 let area = Rect::from_center_size(at, Vec2::splat(2.0 * REACH));
                 let id = ui.id().with((&handle.channel.socket, handle.channel.axis, handle.time.to_bits()));
                 name_widget(&ui.interact(area, id, Sense::hover()), &format!("{} at {:.2} s", curve.name, handle.time));
-                let (fill, outline) =
-                    if self.chosen.contains(&handle) { (theme::ACCENT, Color32::WHITE) } else { (theme::GAP, curve.color) };
+                let (fill, outline) = if self.chosen.contains(&handle) {
+                    (theme::ACCENT, Color32::WHITE)
+                } else {
+                    (theme::GAP, curve.color)
+                };
                 painter.add(keyframes::diamond(at, fill, outline));
             }
         }

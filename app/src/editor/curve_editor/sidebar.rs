@@ -51,7 +51,12 @@ impl CurveEditor {
         name_widget(&valued, "Value of the keyframe");
         if timed.changed() || valued.changed() {
             let (edits, moved) =
-                keys::moving(&document, &self.chosen, time - key.time, |old| if valued.changed() { value } else { old });
+                keys::moving(
+                    &document,
+                    &self.chosen,
+                    time - key.time,
+                    |old| if valued.changed() { value } else { old },
+                );
             if session.drag_all("Move Keyframe", edits) {
                 self.chosen = moved;
             }

@@ -69,7 +69,8 @@ fn masked_mesh(session: &Session, socket: &Socket) -> Option<Arc<Mesh>> {
 /// Kept from frame to frame, since a model can have many thousands of parts.
 fn natural_order(ui: &Ui, names: &[String]) -> Arc<[usize]> {
     let (id, of) = (ui.id().with("order"), egui::Id::new(names));
-    if let Some((_, order)) = ui.data(|data| data.get_temp::<(egui::Id, Arc<[usize]>)>(id)).filter(|kept| kept.0 == of) {
+    if let Some((_, order)) = ui.data(|data| data.get_temp::<(egui::Id, Arc<[usize]>)>(id)).filter(|kept| kept.0 == of)
+    {
         return order;
     }
     let mut order = Vec::from_iter(0..names.len());
@@ -91,7 +92,7 @@ fn part_list(ui: &mut Ui, session: &mut Session, socket: &Socket) {
     );
     let wanted = query.trim().to_lowercase();
     ui.data_mut(|data| data.insert_temp(id, query));
-    let found: Vec<usize> = natural_order(ui, part_names)
+    let found: Vec<usize> = natural_order(ui, &part_names)
         .iter()
         .copied()
         .filter(|&part| wanted.is_empty() || part_names[part].to_lowercase().contains(&wanted))

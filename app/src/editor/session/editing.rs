@@ -33,7 +33,11 @@ impl Session {
     }
 
     /// As [`Session::edit_all`], for edits that each depend on the one before.
-    pub(in crate::editor) fn change(&mut self, label: &'static str, change: impl FnOnce(&mut Document) -> Result<()>) -> bool {
+    pub(in crate::editor) fn change(
+        &mut self,
+        label: &'static str,
+        change: impl FnOnce(&mut Document) -> Result<()>,
+    ) -> bool {
         self.history.close_step();
         let applied = self.drag_change(label, change);
         self.history.close_step();
