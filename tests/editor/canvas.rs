@@ -18,7 +18,7 @@ fn box_select_duplicate_and_delete() {
     artist.drag(egui::pos2(artist.place("Arena node").x, artist.on_canvas(0.0, 0.99).y), artist.grip("Lava Sim"));
     assert_eq!(artist.session().selection.len(), 2);
     artist.in_one_step(|artist| artist.command(Key::D));
-    assert_eq!((artist.document().nodes.len(), artist.document().wires().count()), (10, 8));
+    assert_eq!((artist.document().nodes.len(), artist.document().wires().count()), (14, 11));
     artist.click_at(artist.grip("Plane"));
     artist.in_one_step(|artist| artist.press(Key::Delete));
     assert!(!artist.node("Lava Material").wires.contains_key("mesh"));

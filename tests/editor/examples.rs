@@ -6,7 +6,7 @@ use std::path::Path;
 use egui::epaint::{Shape, TextShape};
 use egui::{Event, Key, Rect, Vec2, vec2};
 use egui_kittest::kittest::Queryable;
-use kiln_graph::document::{Edit, NodeId, project};
+use kiln_graph::document::{Edit, project};
 use kiln_graph::node::Part;
 use kiln_nodes::registry;
 
@@ -16,10 +16,17 @@ use crate::program::presets;
 /// On screen, in points.
 const LEAST_TEXT: f32 = 9.9;
 
-/// It does not wait for the evaluation, which no card's place depends on.
+/// No card's place depends on the evaluation, which would take most of the time.
+fn draw_unevaluated(artist: &mut Artist) {
+    for _ in 0..3 {
+        artist.harness.step();
+        artist.harness.state_mut().session.live.cancel();
+    }
+}
+
 fn open(artist: &mut Artist, path: &Path) {
     artist.harness.state_mut().session.open(project::load(path, registry()).unwrap(), "Example", None);
-    artist.harness.run_steps(3);
+    draw_unevaluated(artist);
 }
 
 fn cards(artist: &Artist) -> Vec<Rect> {
@@ -42,8 +49,8 @@ fn texts(artist: &Artist) -> Vec<TextShape> {
 /// The zoom scales a text's rows, and leaves its glyphs' measures as they were.
 fn size_on_screen(text: &TextShape) -> f32 {
     let row = &text.galley.rows[0];
-    let nominal = row.glyphs.iter().map(|glyph| glyph.line_height).fold(0.0, f32::max);
-    text.galley.job.sections[0].format.font_id.size * row.size.y / nominal
+    let nominal = row.glyphs[row.glyphs.len() - 1].max_x();
+    text.galley.job.sections[0].format.font_id.size * row.size.x / nominal
 }
 
 /// Whether each texel of its first letter covers one pixel.
@@ -107,7 +114,7 @@ fn faults(artist: &Artist) -> Vec<String> {
 fn lay_out(artist: &mut Artist) {
     artist.harness.state_mut().session.selection.clear();
     artist.harness.key_press(Key::L);
-    artist.harness.run_steps(3);
+    draw_unevaluated(artist);
 }
 
 /// Gives the open canvas's notes a width, and the height that their words then need.
@@ -124,19 +131,27 @@ fn shape_notes(artist: &mut Artist, width: f32) {
 }
 
 fn tidy(artist: &mut Artist, path: &Path) {
-    artist.ask("Group Export Nodes");
+    artist.harness.key_press(Key::F3);
+    draw_unevaluated(artist);
+    artist.harness.event(Event::Text("Group Export Nodes".to_owned()));
+    artist.harness.key_press(Key::Enter);
+    draw_unevaluated(artist);
     let document = artist.document();
     let groups = document.nodes.keys().copied().filter(|&id| document.part(id, registry()) == Part::Group);
-    let canvases: Vec<Option<NodeId>> = groups.map(Some).chain([None]).collect();
-    for canvas in canvases {
+    for canvas in groups.map(Some).chain([None]) {
         artist.harness.state_mut().session.enter(canvas);
+        if !document.nodes.iter().any(|(&id, node)| node.group == canvas && document.part(id, registry()) == Part::Note)
+        {
+            lay_out(artist);
+            continue;
+        }
         let mut extent_with = |width: f32| {
             shape_notes(artist, width);
             lay_out(artist);
             let note = artist.harness.query_all_by_label("Note node").next();
             note.map_or(0, |note| (100.0 * width / note.rect().width()).round() as u32)
         };
-        let best = [660.0, 424.0, 896.0, 300.0].into_iter().min_by_key(|&width| extent_with(width));
+        let best = [424.0, 660.0, 896.0, 300.0].into_iter().min_by_key(|&width| extent_with(width));
         extent_with(best.unwrap());
     }
     project::save(&artist.document(), path, registry()).unwrap();
@@ -173,10 +188,10 @@ fn a_graph_that_is_too_long_is_found_at_fault_until_the_window_grows() {
     let moves = document.nodes.iter().map(|(&id, node)| (id, node.moved_by([node.position[0], 0]))).collect();
     document.apply(Edit::Move(moves), registry()).unwrap();
     artist.harness.state_mut().session.open(document, "Long", None);
-    artist.harness.run_steps(3);
+    draw_unevaluated(&mut artist);
     assert!(!faults(&artist).is_empty());
     artist.harness.set_size(vec2(2560.0, 720.0));
-    artist.harness.run_steps(3);
+    draw_unevaluated(&mut artist);
     assert_eq!(faults(&artist), Vec::<String>::new());
 }
 

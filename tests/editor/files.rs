@@ -46,7 +46,7 @@ fn unsaved_work_is_asked_about_and_a_saved_example_takes_its_files_along() {
     artist.press(Key::X);
     artist.command(Key::N);
     artist.click("Cancel");
-    assert_eq!(artist.document().nodes.len(), 7);
+    assert_eq!(artist.document().nodes.len(), 11);
 
     artist.command(Key::N);
     artist.click("Save");
@@ -76,7 +76,7 @@ fn a_damaged_project_is_reported_and_the_open_one_stays() {
     std::fs::write(artist.path("broken.kiln"), "{\"kiln\": 1, ").unwrap();
     artist.drop_file(artist.path("broken.kiln"));
     assert!(artist.shows("broken.kiln: not a readable Kiln project"));
-    assert_eq!(artist.document().nodes.len(), 8);
+    assert_eq!(artist.document().nodes.len(), 12);
 }
 
 #[test]

@@ -188,8 +188,19 @@ impl Artist {
         self.click_with(at, PointerButton::Primary);
     }
 
+    /// The inspector is scrolled to it, if it lies below the panel's end.
     pub fn click(&mut self, name: &str) {
+        self.scroll_to(name);
         self.click_at(self.place(name));
+    }
+
+    pub fn scroll_to(&mut self, name: &str) {
+        let Some(canvas) = self.harness.query_by_label("Canvas").map(|canvas| canvas.rect()) else { return };
+        let at = self.place(name);
+        if at.y > canvas.top() - 36.0 && at.x > 0.72 * canvas.right() {
+            self.harness.get_all_by_label(name).last().unwrap().scroll_to_me();
+            self.harness.run_steps(12);
+        }
     }
 
     pub fn drag(&mut self, from: Pos2, to: Pos2) {

@@ -6,6 +6,7 @@ use super::Artist;
 fn a_slider_drag_is_one_step_and_an_input_can_be_exposed_and_reset() {
     let mut artist = Artist::new();
     artist.click_at(artist.grip("Lava Material"));
+    artist.scroll_to("Glow");
     let glow = artist.place("Glow");
     artist.in_one_step(|artist| artist.drag(glow, glow + vec2(400.0, 0.0)));
     assert_eq!(artist.node("Lava Material").values["glow"], 3.0, "a drag stops at the soft limit");

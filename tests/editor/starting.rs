@@ -109,7 +109,7 @@ fn a_collected_project_bakes_the_same_with_its_sources_gone() {
 fn the_panels_and_the_size_of_the_window_are_remembered() {
     let mut artist = Artist::new();
     let (before, edge) = (artist.place("Picture"), artist.on_canvas(0.5, 0.0));
-    let split = egui::pos2(edge.x, 2.0 * before.y - 52.0 + 1.5);
+    let split = egui::pos2(edge.x, artist.canvas().top() - 23.5);
     artist.drag(split, split - vec2(0.0, 100.0));
     let resized = artist.place("Picture");
     assert!(resized.y < before.y - 30.0);

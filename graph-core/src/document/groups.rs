@@ -43,7 +43,10 @@ impl Document {
             return Some(own);
         }
         let fed = self.readers(&Socket::new(socket.node, OUT)).next().and_then(|fed| self.editable(&fed, registry));
-        Some(fed.filter(|fed| fed.has_value() && !matches!(fed.kind, Kind::Path(_))).unwrap_or(own))
+        Some(
+            fed.filter(|fed| fed.has_value() && fed.ty() == own.ty() && !matches!(fed.kind, Kind::Path(_)))
+                .unwrap_or(own),
+        )
     }
 
     /// A socket for a group, named after the socket that it serves. An input starts with that socket's value and keyframes.

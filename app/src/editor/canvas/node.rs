@@ -323,10 +323,11 @@ impl NodeView<'_> {
 fn label_width(painter: &Painter, row: &Row, size: f32) -> f32 {
     let needed = painter.layout_no_wrap(row.label.to_string(), FontId::proportional(size), theme::TEXT).size().x;
     let most = if matches!(row.ty, Type::Number | Type::Color | Type::Switch) { 112.0 } else { 71.0 };
-    (needed + 1.0).clamp(71.0, most)
+    (needed + 3.0).clamp(71.0, most)
 }
 
 fn header_button(ui: &Ui, centre: Pos2, symbol: &str, is_on: bool, name: &str) -> bool {
+    let zoom = ui.ctx().layer_transform_to_global(ui.layer_id()).unwrap_or_default().scaling;
     let rect = Rect::from_center_size(centre, Vec2::splat(20.0));
     let response = ui.interact(rect, ui.id().with(symbol), Sense::click());
     name_widget(&response, name);
@@ -335,6 +336,6 @@ fn header_button(ui: &Ui, centre: Pos2, symbol: &str, is_on: bool, name: &str) -
     }
     let color =
         if is_on { theme::GAP } else { Color32::WHITE.gamma_multiply(if response.hovered() { 1.0 } else { 0.55 }) };
-    ui.painter().text(centre, Align2::CENTER_CENTER, symbol, FontId::proportional(14.0), color);
+    ui.painter().text(centre, Align2::CENTER_CENTER, symbol, FontId::proportional(in_row(14.0, zoom)), color);
     response.on_hover_text(name).clicked()
 }
