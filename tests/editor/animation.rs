@@ -113,6 +113,7 @@ fn the_curve_editor_moves_adds_types_eases_and_deletes_keyframes() {
     assert_eq!(keys(&artist), [(4.0, 2.0), (6.0, 0.5), (8.0, 1.0)], "it passes another and leaves that");
     artist.in_one_step(|artist| artist.double_click_at(at(1.0, 1.5)));
     assert_eq!(keys(&artist)[0], (1.0, 1.5));
+    artist.click("Maths › A at 1.00 s");
     artist.click("Value of the keyframe");
     artist.enter("-1");
     artist.in_one_step(|artist| artist.click("Linear"));
@@ -120,8 +121,8 @@ fn the_curve_editor_moves_adds_types_eases_and_deletes_keyframes() {
     assert_eq!(artist.output("Maths", "value"), Value::Number(0.0));
 
     artist.drag(at(5.0, 1.6), third + vec2(20.0, 120.0));
-    artist.in_one_step(|artist| artist.drag_with(Modifiers::COMMAND, PointerButton::Primary, third, at(7.0, 1.2)));
+    artist.drag_with(Modifiers::COMMAND, PointerButton::Primary, third, at(7.0, 1.2));
     assert_eq!(keys(&artist)[2..], [(5.0, 0.5), (7.0, 1.0)], "both that were boxed, along one axis");
-    artist.press(Key::X);
+    artist.in_one_step(|artist| artist.press(Key::X));
     assert_eq!(keys(&artist), [(1.0, -1.0), (4.0, 2.0)], "the keyframes go, and not the selected node");
 }

@@ -187,7 +187,7 @@ impl Editor {
             Command::PreviousKey | Command::NextKey => keyframes::jump(session, command == Command::NextKey),
             _ => {
                 self.canvas.run(ctx, session, command);
-                if self.canvas.wants_text() {
+                if self.canvas.wants_text() || self.canvas.is_grabbing() {
                     self.dock.bring_forward(Pane::Canvas);
                 }
             }

@@ -1,5 +1,6 @@
 //! The node canvas. It draws the document and emits edits.
 
+mod afar;
 mod arrange;
 mod boxes;
 mod callout;

@@ -8,7 +8,7 @@ use kiln_graph::node::Part;
 use kiln_graph::value::Type;
 use kiln_nodes::registry;
 
-use super::lettering::{self, DETAILED, TITLED, WIRABLE, in_row, text};
+use super::lettering::{self, DETAILED, WIRABLE, in_row, text};
 use super::results::{self, holds_error, without_folders};
 use super::sheet::{Card, End, HEADER, PADDING, ROW, Row, Sheet, WIDTH, is_dead_end};
 use super::sockets::{self, Loose};
@@ -16,11 +16,11 @@ use super::{boxes, callout};
 use crate::editor::inspector::{self, cell, field, formula};
 use crate::editor::session::Session;
 use crate::editor::theme;
-use crate::editor::thumbnails::{self, Thumbnails};
+use crate::editor::thumbnails::Thumbnails;
 use crate::editor::widgets::name_widget;
 use crate::fields::Carried;
 
-const RADIUS: u8 = 6;
+pub(super) const RADIUS: u8 = 6;
 const SOCKET_RADIUS: f32 = 5.0;
 /// Between the header's two buttons.
 const TITLE_WIDTH: f32 = WIDTH - 43.0;
@@ -36,7 +36,7 @@ pub struct NodeView<'a> {
     pub grabbed: Option<End>,
 }
 
-fn header_color(card: &Card) -> Color32 {
+pub(super) fn header_color(card: &Card) -> Color32 {
     match (card.declared, card.rows.first()) {
         (_, Some(row)) if card.part.is_relay() => theme::NODE.blend(theme::type_color(row.ty).gamma_multiply(0.3)),
         (Some(declared), _) if !card.node.bypassed => theme::category_color(declared.category),
@@ -67,46 +67,7 @@ impl NodeView<'_> {
         exports.filter_map(|id| self.session.live.statuses.get(id)?.notes.first().cloned()).collect()
     }
 
-    /// A card from far away: plain rectangles, which thousands of cards can afford.
-    pub fn sketch(&mut self, painter: &Painter, mesh: &mut egui::Mesh, card: &Card, is_selected: bool) {
-        let has_error = |id| self.session.live.statuses.get(id).is_some_and(|status| status.error.is_some());
-        match card.part {
-            Part::Frame => return,
-            Part::Note => return boxes::note(painter, self.session, card, is_selected, self.zoom),
-            _ if is_selected => mesh.add_colored_rect(card.rect.expand(1.5 / self.zoom), theme::ACCENT),
-            _ if has_error(&card.id) => mesh.add_colored_rect(card.rect.expand(1.5 / self.zoom), theme::ERROR),
-            _ => {}
-        }
-        mesh.add_colored_rect(card.rect, theme::FIELD);
-        let mut header = card.rect.with_max_y((card.rect.top() + HEADER.max(3.0 / self.zoom)).min(card.rect.bottom()));
-        if self.zoom >= TITLED && !card.part.is_relay() {
-            header = card.rect;
-            let title = lettering::wrapped_title(painter, card.title(), card.rect.size() - vec2(8.0, 0.0), self.zoom);
-            painter.galley(card.rect.min + vec2(6.0, 0.0), title, Color32::WHITE);
-        }
-        mesh.add_colored_rect(header, header_color(card));
-    }
-
-    /// A card from too far for its rows: its title on a header as tall as that needs, its picture and its sockets.
-    fn outline(&mut self, ui: &Ui, card: &Card) {
-        let painter = ui.painter();
-        let title = lettering::wrapped_title(painter, card.title(), card.rect.size() - vec2(16.0, 8.0), self.zoom);
-        let header = card.rect.with_max_y(card.rect.top() + title.size().y + 8.0);
-        let picture = card.thumbnail.translate(vec2(0.0, card.rect.bottom() - PADDING - card.thumbnail.bottom()));
-        if let Some(thumbnail) = self.thumbnails.get(card.id).filter(|_| picture.height() >= thumbnails::SIZE.y) {
-            thumbnail.paint(painter, picture, Color32::WHITE);
-        }
-        painter.rect_filled(header, CornerRadius { nw: RADIUS, ne: RADIUS, sw: 0, se: 0 }, header_color(card));
-        painter.galley(card.rect.min + vec2(10.0, 4.0), title, Color32::WHITE);
-        if self.is_viewed(card) {
-            painter.hline(header.x_range(), header.bottom(), (2.0 / self.zoom, theme::ACCENT));
-        }
-        for row in &card.rows {
-            self.socket(ui, card.title(), row);
-        }
-    }
-
-    fn is_viewed(&self, card: &Card) -> bool {
+    pub(super) fn is_viewed(&self, card: &Card) -> bool {
         let document = self.session.document();
         document.view.as_ref().and_then(|view| document.stand_in(view.node, card.node.group)) == Some(card.id)
     }
@@ -289,7 +250,7 @@ impl NodeView<'_> {
             && !document.is_set(node, input)
     }
 
-    fn socket(&mut self, ui: &Ui, title: &str, row: &Row) {
+    pub(super) fn socket(&mut self, ui: &Ui, title: &str, row: &Row) {
         let (Some(at), end) = (row.place(), row.end()) else { return };
         let area = Rect::from_center_size(at, vec2(24.0, ROW));
         let response = ui.interact(area, ui.id().with((&end.socket, end.is_output)), Sense::click_and_drag());
