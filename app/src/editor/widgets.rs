@@ -11,6 +11,7 @@ pub fn icon_button(ui: &mut Ui, icon: &str, name: &str, on: bool) -> Response {
     let response = ui.add(Button::new(text).frame_when_inactive(false));
     ui.spacing_mut().button_padding = padding;
     response.widget_info(|| WidgetInfo::labeled(WidgetType::Button, ui.is_enabled(), name));
+    name_widget(&response, name);
     response.on_hover_text(name)
 }
 
