@@ -1,6 +1,7 @@
 //! The renderer behind the viewport, the thumbnails and `kiln render`.
 
 pub mod camera;
+mod capsule_strokes;
 mod flat;
 pub mod gpu;
 mod images;

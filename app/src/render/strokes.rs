@@ -3,12 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4, vec3};
 use kiln_graph::value::Mesh;
+use kiln_graph::value::mesh::Bead;
 use kiln_nodes::random::Random;
 use kiln_nodes::tree::Pose;
 
 use super::gpu::Gpu;
 use super::stage::{self, Stage};
-use super::{Model, Shot, wreck_strokes};
+use super::{Model, Shot, capsule_strokes, wreck_strokes};
 
 const DEBRIS_SECONDS: f64 = 2.2;
 const LEAVES: u32 = 9;
@@ -87,14 +88,17 @@ fn skeleton(mesh: &Mesh, shot: &Shot) -> Vec<Stroke> {
         return Vec::new();
     };
     for (index, branch) in hierarchy.branches.iter().enumerate().rev() {
-        let place = |bead: &kiln_graph::value::mesh::Bead| {
-            pose.as_ref().map_or(bead.at, |pose| pose.place(bead.at, index as u32, bead.u, 0.0).0)
-        };
+        let place =
+            |bead: &Bead| pose.as_ref().map_or(bead.at, |pose| pose.place(bead.at, index as u32, bead.u, 0.0).0);
         let points: Vec<Vec3> = hierarchy.spine(index).iter().map(place).collect();
         let (color, width) =
             (COLORS[(branch.level as usize).min(3)].extend(1.0), (3.0 - 0.8 * branch.level as f32).max(0.9));
         strokes.extend(points.windows(2).map(|pair| Stroke::new(Shape::LineInFront, [pair[0], pair[1]], width, color)));
         strokes.push(Stroke::new(Shape::LineInFront, [points[0]; 2], 2.6 * width, color));
+        if shot.lit_branches == [index as u32, branch.family_end] {
+            let posed = hierarchy.spine(index).iter().zip(points).map(|(bead, at)| Bead { at, ..*bead });
+            strokes.extend(capsule_strokes::outline(&Vec::from_iter(posed)));
+        }
     }
     strokes
 }

@@ -3,6 +3,9 @@
 use glam::{DVec3, Vec3};
 use kiln_graph::value::mesh::Bead;
 
+/// A spine is smoothed over about this many of its radii to each side.
+const SMOOTHING: f32 = 1.2;
+
 /// Evenly spaced cuts through a range of levels. The value is linear across each triangle.
 #[derive(Clone, Debug)]
 pub struct Contours {
@@ -90,4 +93,38 @@ pub fn spine(base: Vec3, rings: &[Ring], [low, high]: [f32; 2], far_point: Vec3)
     };
     beads.push(Bead { at: tip, u: 1.0, ..last });
     beads
+}
+
+/// A spine with no turn tighter than its own thickness. The cuts below a fork take in both of its sides, so their
+/// centres stray toward the crotch and then leap back. Each bead is put on the line that best fits those around it.
+pub fn smoothed(spine: &[Bead], length: f32) -> Vec<Bead> {
+    let last = spine.len() - 1;
+    let mut smooth = vec![spine[0]];
+    for bead in &spine[1..last] {
+        let width = SMOOTHING * bead.radius / length;
+        let clear = 0.5 * width.min(0.2);
+        if bead.u - smooth[smooth.len() - 1].u < clear || 1.0 - bead.u < clear {
+            continue;
+        }
+        let first = spine.partition_point(|other| other.u < bead.u - 2.5 * width);
+        let end = spine.partition_point(|other| other.u <= bead.u + 2.5 * width);
+        // Sums of weight × offset to the powers 0, 1 and 2, and of weight × place × the first two of those.
+        let mut moments = Vec3::ZERO;
+        let mut places = [Vec3::ZERO; 2];
+        for index in first..end {
+            let offset = (spine[index].u - bead.u) / width;
+            let stretch = spine[(index + 1).min(last)].u - spine[index.saturating_sub(1)].u;
+            let weight = stretch * libm::expf(-0.5 * offset * offset);
+            let place = spine[index].at - bead.at;
+            moments += weight * Vec3::new(1.0, offset, offset * offset);
+            places[0] += weight * place;
+            places[1] += weight * offset * place;
+        }
+        let determinant = moments.x * moments.z - moments.y * moments.y;
+        let has_line = determinant > 1e-3 * moments.x * moments.x;
+        let shift = if has_line { (places[0] * moments.z - places[1] * moments.y) / determinant } else { Vec3::ZERO };
+        smooth.push(Bead { at: bead.at + shift, ..*bead });
+    }
+    smooth.push(spine[last]);
+    smooth
 }

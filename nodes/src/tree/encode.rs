@@ -9,8 +9,9 @@ use kiln_graph::{Result, fail};
 use kiln_shaders::effects::bend::BendEffect;
 use serde_json::json;
 
+use super::capsules::{Capsule, capsules_of};
 use super::forms::{eight_uv, pivot_painter, tables};
-use super::rig::Rig;
+use super::rig::{Limb, Rig};
 use crate::choice::choice;
 use crate::geometry::rebuild::keep_faces;
 use crate::layers;
@@ -63,7 +64,7 @@ pub fn node() -> NodeType {
             "branches",
             "Branches",
             Type::Data,
-            "The branch table, with a capsule for each branch for hit tests.",
+            "The branch table, with capsules along each branch for hit tests.",
             branches,
         )
 }
@@ -133,14 +134,11 @@ fn branches(cx: &mut Context) -> Result<Value> {
     // The shortest decimal that is the same 32-bit float.
     let number = |value: f32| value.to_string().parse::<f64>().unwrap_or_default();
     let vector = |vector: glam::Vec3| vector.to_array().map(number);
-    let describe = |(branch, limb): (&Branch, &super::rig::Limb)| {
-        // One capsule around the whole spine, however that curves.
-        let off_chord = |at: glam::Vec3| {
-            at.distance(
-                branch.pivot.lerp(branch.tip, crate::geometry::bvh::along_segment(at, branch.pivot, branch.tip)),
-            )
-        };
-        let reach = limb.spine.iter().map(|bead| off_chord(bead.at) + bead.radius).fold(0.0, f32::max);
+    let capsule = |capsule: &Capsule| {
+        let [start, end] = capsule.ends.map(vector);
+        json!({"start": start, "end": end, "radius": number(capsule.radius), "curve_u": capsule.curve_u.map(number)})
+    };
+    let describe = |((branch, limb), chain): ((&Branch, &Limb), Vec<Capsule>)| {
         json!({
             "parent": branch.parent,
             "pivot": vector(branch.pivot),
@@ -149,7 +147,8 @@ fn branches(cx: &mut Context) -> Result<Value> {
             "length": number(branch.length),
             "radius": number(branch.radius),
             "level": branch.level,
-            "capsule": {"start": vector(branch.pivot), "end": vector(branch.tip), "radius": number(reach)},
+            "capsule": capsule(&Capsule::around(&limb.spine)),
+            "capsules": Vec::from_iter(chain.iter().map(capsule)),
         })
     };
     let table = Table::for_entries(rig.limbs.len());
@@ -159,6 +158,7 @@ fn branches(cx: &mut Context) -> Result<Value> {
         .iter()
         .flat_map(|hierarchy| hierarchy.branches.iter())
         .zip(&rig.limbs)
+        .zip(capsules_of(&rig.mesh))
         .map(describe)
         .collect();
     Ok(json!({"table_size": [table.width, table.height], "branches": all}).into())

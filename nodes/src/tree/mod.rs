@@ -1,6 +1,7 @@
 //! Trees that react to hits: finding a hierarchy in a plain mesh, packing it for engines, and bending it.
 
 mod bend;
+mod capsules;
 mod contours;
 mod decode;
 mod edit;
@@ -20,6 +21,7 @@ use kiln_graph::node::NodeType;
 pub use crate::geometry::hierarchy::moved_hierarchy;
 pub use crate::geometry::pose::{Pose, branch_table};
 pub use bend::HitEvent;
+pub use capsules::{Capsule, capsules_along};
 pub use edits::{Action, HierarchyEdit};
 
 pub(crate) fn nodes() -> Vec<NodeType> {

@@ -23,5 +23,6 @@ mod spread;
 mod stopping;
 mod subdivision;
 mod support;
+mod tree_shapes;
 mod trees;
 mod values;

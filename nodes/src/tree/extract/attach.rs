@@ -1,54 +1,28 @@
 //! Decides which end of each bark shell is its base, and which shell that base sits in.
 //!
 //! The tree grows from its trunks by the cheapest joint first, so no loop can form. A joint is cheap where a thick
-//! end lies on the axis of something at least as thick. Surfaces would mislead: in a crowd the nearest is a sibling's.
+//! end lies on an axis. Surfaces would mislead: in a crowd the nearest is a sibling's. Only where the axis is missed
+//! does it count that a parent is most often the thicker.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use glam::Vec3;
 use kiln_graph::Result;
 use kiln_graph::eval::Progress;
-use kiln_graph::value::mesh::Bead;
 use rayon::prelude::*;
 
+use super::axes::Axes;
 use super::shells::{Shell, Stuff};
-use super::sweep::{Skeleton, Surface};
-use crate::geometry::bvh::{Bvh, along_segment};
-use crate::tree::rig::blend;
+use super::skeleton::Skeleton;
+use super::stick::Stick;
 
-/// A shell's thickest ends, up to this many, are tried as its base.
-const MOST_ENDS: usize = 8;
+/// A base within this share of the thinner one's radius of an axis was put there on purpose.
+const ON_AXIS: f32 = 0.25;
 
 pub struct Placed {
     pub shell: usize,
     pub parent: Option<usize>,
     pub skeleton: Skeleton,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Opening {
-    Border(usize),
-    /// A closed end, by its outermost point.
-    Cap(u32),
-}
-
-#[derive(Clone, Copy)]
-struct End {
-    opening: Opening,
-    centre: Vec3,
-    radius: f32,
-}
-
-/// A bark shell, with a first skeleton from a guess at its base.
-struct Stick<'a> {
-    shell: usize,
-    surface: Surface<'a>,
-    guess: Opening,
-    skeleton: Skeleton,
-    /// The thickest first.
-    ends: Vec<End>,
-    length: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -57,93 +31,8 @@ struct Joint {
     child: usize,
     end: usize,
     parent: usize,
-}
-
-impl<'a> Stick<'a> {
-    fn new(index: usize, shell: &'a Shell, detail: f32) -> Self {
-        let surface = Surface::new(shell);
-        let (middle, size) = (shell.bounds[0].midpoint(shell.bounds[1]), shell.bounds[0].distance(shell.bounds[1]));
-        let outermost = (0..shell.points.len())
-            .max_by(|&a, &b| shell.points[a].distance(middle).total_cmp(&shell.points[b].distance(middle)))
-            .unwrap_or(0) as u32;
-        // A short border may be only a crack or an open tip.
-        let widest = shell.borders.first().filter(|border| border.length > 0.5 * shell.area / size.max(1e-20));
-        let (guess, start) = widest
-            .map_or((Opening::Cap(outermost), vec![outermost]), |border| (Opening::Border(0), border.points.clone()));
-        let skeleton = surface.sweep(&start, false, detail);
-
-        let borders = shell.borders.iter().enumerate().take(MOST_ENDS);
-        let mut ends: Vec<End> = borders
-            .map(|(index, border)| End {
-                opening: Opening::Border(index),
-                centre: border.centre,
-                radius: border.length / std::f32::consts::TAU,
-            })
-            .collect();
-        let tips = skeleton.limbs.iter().zip(&skeleton.peaks).map(|(limb, &peak)| (peak, limb, 1.0));
-        for (point, limb, u) in tips.chain(widest.is_none().then_some((outermost, &skeleton.limbs[0], 0.0))) {
-            let at = shell.points[point as usize];
-            // Measured a little way in, past the cap.
-            let inward = |bead: &&Bead| (bead.u - u).abs() < 0.2;
-            let radius = limb.spine.iter().filter(inward).map(|bead| bead.radius).fold(0.0, f32::max);
-            if !shell.borders.iter().take(MOST_ENDS).any(|border| border.centre.distance(at) < 0.3 * border.length) {
-                let inner = limb.nearest(at + (limb.bead_at(0.5).at - at).normalize_or_zero() * radius).at;
-                ends.push(End { opening: Opening::Cap(point), centre: inner, radius: 0.9 * radius });
-            }
-        }
-        ends.sort_by(|a, b| b.radius.total_cmp(&a.radius));
-        ends.truncate(MOST_ENDS);
-        Self { shell: index, length: skeleton.limbs[0].length(), surface, guess, skeleton, ends }
-    }
-
-    fn bounds(&self) -> [Vec3; 2] {
-        self.surface.shell.bounds
-    }
-
-    fn height(&self) -> f32 {
-        self.bounds()[1].y - self.bounds()[0].y
-    }
-
-    /// The end that it would stand on: the lowest of those that are thick.
-    fn foot(&self) -> End {
-        let thick = self.ends.iter().filter(|end| end.radius >= 0.5 * self.ends[0].radius);
-        *thick.min_by(|a, b| a.centre.y.total_cmp(&b.centre.y)).unwrap_or(&self.ends[0])
-    }
-
-    fn ring(&self, end: End) -> Vec<u32> {
-        match end.opening {
-            Opening::Border(border) => self.surface.shell.borders[border].points.clone(),
-            Opening::Cap(point) => {
-                let reach = (2.4 * end.radius).min(0.3 * self.length);
-                (0..)
-                    .zip(self.surface.distances(&[point], reach))
-                    .filter(|&(_, distance)| distance <= reach)
-                    .map(|(point, _)| point)
-                    .collect()
-            }
-        }
-    }
-
-    /// `end` is `None` for a trunk, which starts from its open foot, or else from all that touches the ground.
-    fn final_skeleton(self, end: Option<usize>, detail: f32) -> Skeleton {
-        let (foot, [low, _]) = (self.foot(), self.bounds());
-        match end.map(|end| self.ends[end]) {
-            Some(end) if end.opening == self.guess && matches!(self.guess, Opening::Border(_)) => self.skeleton,
-            Some(end) => self.surface.sweep(&self.ring(end), false, detail),
-            None => {
-                let points = &self.surface.shell.points;
-                let on_ground = |at: Vec3| at.y <= low.y + 0.012 * self.height();
-                let is_open = matches!(foot.opening, Opening::Border(_));
-                let mut base: Vec<u32> =
-                    (0..).zip(points).filter(|&(_, &at)| on_ground(at)).map(|(point, _)| point).collect();
-                // A branch that hangs to the ground is not a second foot.
-                if is_open || foot.centre.y > low.y + 0.1 * self.height() {
-                    base = self.ring(foot);
-                }
-                self.surface.sweep(&base, true, detail)
-            }
-        }
-    }
+    /// How far the end is from the parent's axis, in radii of the thinner of the two.
+    miss: f32,
 }
 
 /// The bark shells that are part of a plant, parents first.
@@ -155,19 +44,34 @@ pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Pl
     sticks.retain(|stick| !stick.ends.is_empty() && stick.length > 0.0);
     progress.advance(1, 4)?;
 
-    let axes = Axes::new(&sticks);
+    let limbs =
+        sticks.iter().enumerate().flat_map(|(index, stick)| stick.skeleton.limbs.iter().map(move |limb| (index, limb)));
+    let axes = Axes::new(limbs.map(|(index, limb)| (index, &limb.spine[..])));
     let near: Vec<Vec<Joint>> =
-        (0..sticks.len()).into_par_iter().map(|child| axes.joints(&sticks, child, 0.03)).collect();
+        (0..sticks.len()).into_par_iter().map(|child| joints(&axes, &sticks, child, 0.03)).collect();
     let mut growth = Growth {
         offers: vec![Vec::new(); sticks.len()],
         heap: BinaryHeap::new(),
         places: vec![None; sticks.len()],
         order: Vec::new(),
     };
-    near.iter().flatten().for_each(|&joint| growth.offers[joint.parent].push(joint));
     let first_trunks = trunks(&sticks, &near);
     let tallest = sticks.iter().map(Stick::height).fold(0.0, f32::max);
     let ground = first_trunks.first().map_or(0.0, |&trunk| sticks[trunk].bounds()[0].y);
+    for (stick, own) in sticks.iter().zip(&near) {
+        // A root that is a tube of its own gets no place, and so stays with the ground.
+        let [low, high] = stick.bounds().map(|corner| corner.y - ground);
+        let cheapest = own.iter().min_by(|a, b| a.cost.total_cmp(&b.cost));
+        if low < 0.02 * tallest
+            && high < 0.08 * tallest
+            && cheapest.is_some_and(|joint| first_trunks.contains(&joint.parent))
+        {
+            continue;
+        }
+        for &joint in own {
+            growth.offers[joint.parent].push(joint);
+        }
+    }
     first_trunks.into_iter().for_each(|trunk| growth.place(trunk, None));
     growth.spread();
 
@@ -179,7 +83,7 @@ pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Pl
         if growth.places[child].is_some() || stick.bounds()[1].y < ground + 0.08 * tallest {
             continue;
         }
-        let joints = axes.joints(&sticks, child, 0.35 + 0.03 * tallest / stick.length).into_iter();
+        let joints = joints(&axes, &sticks, child, 0.35 + 0.03 * tallest / stick.length).into_iter();
         match joints.filter(|joint| growth.places[joint.parent].is_some()).min_by(|a, b| a.cost.total_cmp(&b.cost)) {
             Some(joint) => growth.place(child, Some(joint)),
             None if stick.height() > (0.1 * tallest).max(0.6 * stick.length) => growth.place(child, None),
@@ -209,12 +113,20 @@ fn trunks(sticks: &[Stick], near: &[Vec<Joint>]) -> Vec<usize> {
     let heaviest = sticks.iter().map(weight).fold(0.0, f32::max);
     let is_held = |stick: usize| {
         let own = &sticks[stick];
-        let holds = |joint: &Joint| joint.cost < 1.5 && sticks[joint.parent].foot().radius > own.foot().radius;
-        near[stick].iter().any(|joint| {
-            holds(joint)
-                && own.ends[joint.end].radius >= own.foot().radius
-                && sticks[joint.parent].height() > 0.15 * own.height()
-        })
+        let holds = |joint: &Joint| {
+            let parent = &sticks[joint.parent];
+            let is_thicker = parent.foot().radius > own.foot().radius;
+            // Each may start inside the other. The child is then the one that is nearer to the other's axis.
+            let back =
+                near[joint.parent].iter().find(|back| back.parent == stick).map_or(f32::INFINITY, |back| back.miss);
+            let is_parent = match joint.miss.min(back) < ON_AXIS && (joint.miss - back).abs() > 0.01 {
+                true => joint.miss < back,
+                false => is_thicker,
+            };
+            let is_foot = own.ends[joint.end].radius >= own.foot().radius;
+            joint.cost < 1.5 && is_parent && is_foot && parent.height() > 0.15 * own.height()
+        };
+        near[stick].iter().any(holds)
     };
     let mut standing: Vec<usize> = (0..sticks.len()).filter(|&stick| !is_held(stick)).collect();
     standing.sort_by(|&a, &b| weight(&sticks[b]).total_cmp(&weight(&sticks[a])));
@@ -260,51 +172,28 @@ impl Growth {
     }
 }
 
-/// Every segment of every stick's axis, found by the box around it.
-struct Axes {
-    segments: Vec<(usize, [Bead; 2])>,
-    boxes: Bvh,
-}
-
-impl Axes {
-    fn new(sticks: &[Stick]) -> Self {
-        let spines = sticks
-            .iter()
-            .enumerate()
-            .flat_map(|(index, stick)| stick.skeleton.limbs.iter().map(move |limb| (index, &limb.spine)));
-        let segments: Vec<_> =
-            spines.flat_map(|(stick, spine)| spine.windows(2).map(move |pair| (stick, [pair[0], pair[1]]))).collect();
-        let corners = segments
-            .iter()
-            .flat_map(|(_, [a, b])| [(a.at - a.radius).min(b.at - b.radius), (a.at + a.radius).max(b.at + b.radius)]);
-        let diagonals: Vec<[u32; 3]> =
-            (0..segments.len() as u32).map(|segment| [2 * segment, 2 * segment + 1, 2 * segment]).collect();
-        Self { boxes: Bvh::new(&corners.collect::<Vec<_>>(), &diagonals), segments }
+/// The cheapest joint of `child` with each stick whose surface is within `slack` times its length of an end.
+fn joints(axes: &Axes, sticks: &[Stick], child: usize, slack: f32) -> Vec<Joint> {
+    let stick = &sticks[child];
+    let thickest = stick.ends[0].radius;
+    let mut joints = Vec::new();
+    for (index, end) in stick.ends.iter().enumerate() {
+        let radius = end.radius.max(1e-4 * stick.length);
+        let thinness = 1.0 - end.radius / thickest.max(1e-20);
+        axes.near(end.centre, 2.0 * radius + slack * stick.length, |parent, bead| {
+            let distance = bead.at.distance(end.centre);
+            let girth = bead.radius.max(1e-20);
+            let miss = distance / girth.min(radius).max(0.1 * radius);
+            let off_axis = 0.5 * distance / girth.max(radius);
+            let gap = (distance - girth).max(0.0) / thickest.max(radius);
+            let too_thick = (thickest / girth - 1.0).clamp(0.0, 4.0) * (miss / ON_AXIS).clamp(0.001, 1.0);
+            if parent != child {
+                let cost = off_axis + gap + too_thick + 6.0 * thinness;
+                joints.push(Joint { cost, child, end: index, parent, miss });
+            }
+        });
     }
-
-    /// The cheapest joint of `child` with each stick whose surface is within `slack` times its length of an end.
-    fn joints(&self, sticks: &[Stick], child: usize, slack: f32) -> Vec<Joint> {
-        let (stick, mut joints) = (&sticks[child], Vec::new());
-        for (index, end) in stick.ends.iter().enumerate() {
-            let (radius, thinness) =
-                (end.radius.max(1e-4 * stick.length), 1.0 - end.radius / stick.ends[0].radius.max(1e-20));
-            let reach = 2.0 * radius + slack * stick.length;
-            self.boxes.near(end.centre, reach, |segment| {
-                let (parent, [a, b]) = self.segments[segment];
-                let bead = blend(a, b, along_segment(end.centre, a.at, b.at));
-                let (distance, girth) = (bead.at.distance(end.centre), bead.radius.max(1e-20));
-                if parent != child && distance - girth < reach {
-                    let (off_axis, gap) = (
-                        0.5 * distance / girth.max(radius),
-                        (distance - girth).max(0.0) / stick.ends[0].radius.max(radius),
-                    );
-                    let too_thick = (stick.ends[0].radius / girth - 1.0).clamp(0.0, 4.0);
-                    joints.push(Joint { cost: off_axis + gap + too_thick + 6.0 * thinness, child, end: index, parent });
-                }
-            });
-        }
-        joints.sort_by(|a, b| a.parent.cmp(&b.parent).then(a.cost.total_cmp(&b.cost)));
-        joints.dedup_by_key(|joint| joint.parent);
-        joints
-    }
+    joints.sort_by(|a, b| a.parent.cmp(&b.parent).then(a.cost.total_cmp(&b.cost)));
+    joints.dedup_by_key(|joint| joint.parent);
+    joints
 }

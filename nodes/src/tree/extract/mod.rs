@@ -1,11 +1,20 @@
 //! Extract Hierarchy: finds the branches of a plain mesh.
 //!
 //! The mesh is welded into shells, and bark is told from foliage (`shells`). Each bark shell is attached by its base
-//! to another, growing from the trunks (`attach`). Within a shell, level sets of the distance from its base give the
-//! branches (`sweep`). Everything else rides rigidly on the nearest bark, or stays with the ground.
+//! to another, growing from the trunks (`attach`). A shell is a plain stack of rings (`stack`), or else level sets of
+//! the distance from its base give its branches (`sweep`). Everything else rides rigidly on the bark that holds it, or
+//! stays with the ground (`hang`).
 
 mod attach;
+mod axes;
+mod crossed;
+mod hang;
+mod neck;
 pub(super) mod shells;
+mod skeleton;
+mod stack;
+mod stick;
+mod surface;
 mod sweep;
 
 use glam::Vec3;
@@ -16,15 +25,12 @@ use kiln_graph::{Result, fail, memory};
 use rayon::prelude::*;
 
 use super::rig::{Limb, Rig};
-use crate::geometry::bvh::{Bvh, Contact};
 use crate::geometry::hierarchy::BranchPoint;
 use crate::geometry::rebuild::triangulated;
 use crate::layers;
 use attach::Placed;
-use shells::{Shell, Stuff};
-
-/// A leaf is tried against the bark at this many of its points.
-const MOST_PROBES: usize = 24;
+use hang::Hanger;
+use shells::Shell;
 
 pub fn node() -> NodeType {
     let help = "Finds the trunks, branches and leaves of a plain mesh, with no rig or names needed.";
@@ -102,9 +108,14 @@ fn assemble(mesh: &Mesh, shells: &[Shell], placed: Vec<Placed>, progress: &Progr
     let riders: Vec<&Shell> =
         shells.iter().zip(&limbs_of).filter(|(_, limbs)| limbs.is_empty()).map(|(shell, _)| shell).collect();
     let hanger = Hanger::new(mesh, bark, &limbs, &branch_points);
-    let hung: Vec<(BranchPoint, Vec3)> = riders.par_iter().map(|shell| hanger.hang(shell)).collect();
-    for (shell, (branch_point, stem)) in riders.into_iter().zip(hung) {
-        for corner in shell.sources.iter().flat_map(|&triangle| 3 * triangle as usize..3 * triangle as usize + 3) {
+    let groups = crossed::group(&riders, progress)?;
+    let members = |group: &[u32]| Vec::from_iter(group.iter().map(|&rider| riders[rider as usize]));
+    let groups = Vec::from_iter(groups.iter().filter(|group| !group.is_empty()).map(members));
+    let hung = groups.par_iter().map(|group| progress.check().map(|()| hanger.hang(group)));
+    let hung: Vec<(BranchPoint, Vec3)> = hung.collect::<Result<_>>()?;
+    for (group, (branch_point, stem)) in groups.iter().zip(hung) {
+        let triangles = group.iter().flat_map(|shell| &shell.sources);
+        for corner in triangles.flat_map(|&triangle| 3 * triangle as usize..3 * triangle as usize + 3) {
             branch_points[corner] = BranchPoint {
                 leaf: branch_point.leaf.map(|_| stem.distance(mesh.positions[mesh.faces.corners[corner] as usize])),
                 ..branch_point
@@ -115,71 +126,4 @@ fn assemble(mesh: &Mesh, shells: &[Shell], placed: Vec<Placed>, progress: &Progr
     rig.join_segments(&joints);
     super::seams::seal(&mut rig);
     Ok(rig)
-}
-
-/// Finds where the shells that are not branches hang.
-struct Hanger<'a> {
-    /// The mesh's triangles that are bark, in the order of the tree's.
-    bark: Vec<u32>,
-    tree: Bvh,
-    limbs: &'a [Limb],
-    branch_points: &'a [BranchPoint],
-    trunks: Vec<usize>,
-    /// For each limb, its trunk.
-    trunk_of: Vec<usize>,
-    /// For each trunk, how high its plant reaches.
-    top_of: Vec<f32>,
-}
-
-impl<'a> Hanger<'a> {
-    fn new(mesh: &Mesh, bark: Vec<u32>, limbs: &'a [Limb], branch_points: &'a [BranchPoint]) -> Self {
-        let all: &[[u32; 3]] = mesh.faces.corners.as_chunks().0;
-        let tree = Bvh::new(&mesh.positions, &bark.iter().map(|&triangle| all[triangle as usize]).collect::<Vec<_>>());
-        let (mut trunk_of, mut top_of) = (Vec::<usize>::new(), vec![f32::NEG_INFINITY; limbs.len()]);
-        for (index, limb) in limbs.iter().enumerate() {
-            trunk_of.push(limb.parent.map_or(index, |parent| trunk_of[parent]));
-            top_of[trunk_of[index]] = limb.spine.iter().map(|bead| bead.at.y).fold(top_of[trunk_of[index]], f32::max);
-        }
-        Self {
-            bark,
-            tree,
-            limbs,
-            branch_points,
-            trunks: (0..limbs.len()).filter(|&limb| limbs[limb].parent.is_none()).collect(),
-            trunk_of,
-            top_of,
-        }
-    }
-
-    /// The branch point of all of a shell's points, and the place where it hangs.
-    fn hang(&self, shell: &Shell) -> (BranchPoint, Vec3) {
-        // A card often hangs by the middle of an edge, or is pierced by its twig.
-        let few = shell.triangles.iter().filter(|_| shell.triangles.len() <= 2);
-        let middles = few
-            .flat_map(|triangle| crate::geometry::rebuild::sides(triangle))
-            .map(|[a, b]| shell.points[a as usize].midpoint(shell.points[b as usize]));
-        let probes = shell.points.iter().step_by(shell.points.len().div_ceil(MOST_PROBES)).copied().chain(middles);
-        let nearest = probes.fold(None, |best: Option<(Contact, Vec3)>, probe| {
-            self.tree
-                .nearest(probe, best.map_or(f32::INFINITY, |(contact, _)| contact.distance), |_| true)
-                .map(|contact| (contact, probe))
-                .or(best)
-        });
-        let Some((contact, stem)) = nearest else { return (BranchPoint::default(), Vec3::ZERO) };
-        let corners = &self.branch_points[3 * self.bark[contact.triangle] as usize..][..3];
-        let (limb, u) = (corners[0].limb, Vec3::new(corners[0].u, corners[1].u, corners[2].u).dot(contact.weights));
-
-        let [min, max] = shell.bounds;
-        let trunk = self.trunk_of[limb as usize];
-        let ground = self.limbs[trunk].spine[0].at.y;
-        let (height, size) = (self.top_of[trunk] - ground, min.distance(max));
-        let hangs_on_twig = limb as usize != trunk && contact.distance < 0.3 * size && size < 0.3 * height;
-        let is_low = max.y < ground + 0.08 * height || min.y < ground + 0.02 * height && max.y < ground + 0.6 * height;
-        if is_low && !hangs_on_twig || contact.distance > 0.3 * height + size {
-            let away = |trunk: &usize| self.limbs[*trunk].spine[0].at.distance(min.midpoint(max));
-            let trunk = self.trunks.iter().copied().min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(trunk);
-            return (BranchPoint { limb: trunk as u32, u: 0.0, leaf: None }, stem);
-        }
-        (BranchPoint { limb, u, leaf: (shell.stuff == Stuff::Foliage).then_some(0.0) }, stem)
-    }
 }

@@ -21,6 +21,7 @@ pub enum Stuff {
 
 /// An open border.
 pub struct Border {
+    /// The two ends of each edge.
     pub points: Vec<u32>,
     pub centre: Vec3,
     pub length: f32,
@@ -35,6 +36,11 @@ pub struct Shell {
     pub borders: Vec<Border>,
     pub bounds: [Vec3; 2],
     pub area: f32,
+    /// Two points that are about as far apart as any, and that distance.
+    pub far_ends: [Vec3; 2],
+    pub span: f32,
+    /// Of a shell that is about flat, as a card is.
+    pub normal: Option<Vec3>,
     pub stuff: Stuff,
     material: usize,
     is_tube: bool,
@@ -134,10 +140,16 @@ impl Shell {
         single.sort_unstable_by_key(|&triangle| sorted(triangle));
         single.dedup_by_key(|triangle| sorted(*triangle));
         let corners = single.iter().map(|triangle| triangle.map(|point| points[point as usize] - points[0]));
-        let (area, facing, volume) = corners.fold((0.0, Vec3::ZERO, 0.0), |(area, facing, volume), [a, b, c]| {
+        let (mut area, mut volume) = (0.0, 0.0);
+        let (mut facing, mut one_sided) = (Vec3::ZERO, Vec3::ZERO);
+        for [a, b, c] in corners {
             let vector = (b - a).cross(c - a) / 2.0;
-            (area + vector.length(), facing + vector, volume + vector.dot(a) / 3.0)
-        });
+            area += vector.length();
+            volume += vector.dot(a) / 3.0;
+            facing += vector;
+            one_sided += vector * vector.dot(one_sided).signum();
+        }
+        let normal = one_sided.try_normalize().filter(|_| one_sided.length() > 0.8 * area);
         let bounds = points.iter().fold([points[0]; 2], |[min, max], &at| [min.min(at), max.max(at)]);
         let mut borders = borders(&points, &single);
 
@@ -148,7 +160,8 @@ impl Shell {
                 .max_by(|a, b| a.distance_squared(from).total_cmp(&b.distance_squared(from)))
                 .unwrap_or(from)
         };
-        let span = far_from(points[0]).distance(far_from(far_from(points[0])));
+        let far_ends = [far_from(points[0]), far_from(far_from(points[0]))];
+        let span = far_ends[0].distance(far_ends[1]);
         // A flat sheet's border is at least as long as a circle's, for which this is 4π; a tube's are much shorter.
         let openness = borders.first().map_or(0.0, |border| border.length * border.length / area);
         let is_rolled_up = facing.length() < 0.15 * area && span * span > 4.0 * area && single.len() >= 12;
@@ -160,7 +173,26 @@ impl Shell {
         let is_slender = area > 0.0 && span * span > 7.0 * area;
         // A border that runs the whole length is a side, not an end.
         borders.retain(|border| !is_slender || border.length < span);
-        Self { points, triangles, sources, borders, bounds, area, stuff: Stuff::Bark, material, is_tube, is_slender }
+        let stuff = Stuff::Bark;
+        Self {
+            points,
+            triangles,
+            sources,
+            borders,
+            bounds,
+            area,
+            far_ends,
+            span,
+            normal,
+            stuff,
+            material,
+            is_tube,
+            is_slender,
+        }
+    }
+
+    pub fn middle(&self) -> Vec3 {
+        self.points.iter().sum::<Vec3>() / self.points.len() as f32
     }
 
     pub fn is_tube(&self) -> bool {

@@ -5,13 +5,13 @@
 //! are cut into arcs from fork to fork, and at each fork the thickest, straightest arc carries the branch on.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use glam::Vec3;
-use kiln_graph::value::mesh::Groups;
 
-use super::shells::Shell;
-use crate::tree::contours::{Contours, Ring, spine};
+use super::neck::{Neck, first_narrow_ring};
+use super::skeleton::{Skeleton, share};
+use super::surface::Surface;
+use crate::tree::contours::{Contours, Ring, smoothed, spine};
 use crate::tree::rig::Limb;
 
 const NONE: u32 = u32::MAX;
@@ -20,34 +20,14 @@ const PARENT_RADII: f32 = 1.3;
 const OWN_RADII: f32 = 3.2;
 const MOST_CUTS: f32 = 40.0;
 
-pub struct Skeleton {
-    /// Parents first. The first starts at the shell's base.
-    pub limbs: Vec<Limb>,
-    pub limb_of_triangles: Vec<u32>,
-    /// For each limb, its farthest point.
-    pub peaks: Vec<u32>,
-    distances: Vec<f32>,
-    /// For each limb, the distances of its base and its tip.
-    spans: Vec<[f32; 2]>,
-    /// The triangles of spreading roots.
-    is_still: Vec<bool>,
-}
-
-impl Skeleton {
-    pub fn curve_u(&self, triangle: usize, points: [u32; 3]) -> [f32; 3] {
-        let span = self.spans[self.limb_of_triangles[triangle] as usize];
-        points.map(|point| if self.is_still[triangle] { 0.0 } else { share(self.distances[point as usize], span) })
-    }
-}
-
-fn share(level: f32, [low, high]: [f32; 2]) -> f32 {
-    ((level - low) / (high - low).max(1e-20)).clamp(0.0, 1.0)
-}
-
-/// A shell, with the triangles around each of its points.
-pub struct Surface<'a> {
-    pub shell: &'a Shell,
-    corners: Groups,
+/// Where a shell's first limb starts.
+#[derive(Clone, Copy)]
+enum Start {
+    Branch(Vec3),
+    /// The middle of a trunk's foot.
+    Foot(Vec3),
+    /// Above a trunk's roots.
+    Neck(Ring),
 }
 
 /// A run from a peak down to where it meets a higher one.
@@ -80,42 +60,20 @@ struct Arc {
     next: Option<usize>,
 }
 
-impl<'a> Surface<'a> {
-    pub fn new(shell: &'a Shell) -> Self {
-        Self { shell, corners: Groups::new(shell.points.len(), shell.triangles.as_flattened().iter().copied()) }
-    }
-
-    fn neighbours(&self, point: u32) -> impl Iterator<Item = u32> {
-        self.corners.get(point as usize).iter().flat_map(|&corner| {
-            [1, 2].map(|step| self.shell.triangles[corner as usize / 3][(corner as usize + step) % 3])
-        })
-    }
-
-    /// Along edges, by Dijkstra's method. Points further than `limit` may be left infinite.
-    pub fn distances(&self, from: &[u32], limit: f32) -> Vec<f32> {
-        let mut distances = vec![f32::INFINITY; self.shell.points.len()];
-        from.iter().for_each(|&point| distances[point as usize] = 0.0);
-        // The bits of floats that are not negative sort as the floats do.
-        let mut heap: BinaryHeap<_> = from.iter().map(|&point| Reverse((0u32, point))).collect();
-        while let Some(Reverse((bits, point))) = heap.pop() {
-            let distance = f32::from_bits(bits);
-            if distance > distances[point as usize] || distance > limit {
-                continue;
-            }
-            for other in self.neighbours(point) {
-                let through = distance + self.shell.points[point as usize].distance(self.shell.points[other as usize]);
-                if through < distances[other as usize] {
-                    distances[other as usize] = through;
-                    heap.push(Reverse((through.to_bits(), other)));
-                }
-            }
-        }
-        distances
-    }
-
+impl Surface<'_> {
     /// `base` is the points of the base ring. A trunk's low, spreading parts are roots, and stay still.
     pub fn sweep(&self, base: &[u32], is_trunk: bool, detail: f32) -> Skeleton {
-        let (points, distances) = (&self.shell.points, self.distances(base, f32::INFINITY));
+        let points = &self.shell.points;
+        let centre = base.iter().map(|&point| points[point as usize]).sum::<Vec3>() / base.len() as f32;
+        let (start, seeds) = match is_trunk.then(|| Neck::find(self, base)).flatten() {
+            Some(neck) => (Start::Neck(neck.ring), neck.heights),
+            None => {
+                let start = if is_trunk { Start::Foot(centre) } else { Start::Branch(centre) };
+                (start, base.iter().map(|&point| (point, 0.0)).collect())
+            }
+        };
+        let root_level = if let Start::Neck(neck) = start { neck.level } else { 0.0 };
+        let distances = self.distances(seeds, f32::INFINITY);
         let (mut chains, chain_of) = self.chains(&distances);
         let top_of = |triangle: &[u32; 3]| {
             triangle
@@ -125,15 +83,15 @@ impl<'a> Surface<'a> {
                 .unwrap_or(0)
         };
         let tops: Vec<usize> = self.shell.triangles.iter().map(top_of).collect();
-        for (triangle, &top) in self.shell.triangles.iter().zip(&tops) {
+        for (triangle, &top) in self.shell.triangles.iter().zip(&tops).filter(|(_, top)| distances[**top] >= root_level)
+        {
             let [a, b, c] = triangle.map(|point| points[point as usize]);
             chains[chain_of[top] as usize].area += (b - a).cross(c - a).length() / 2.0;
         }
         let [low, high] = self.shell.bounds;
         let is_root = |chain: &Chain| {
-            is_trunk
-                && points[chain.peak as usize].y < low.y + 0.06 * (high.y - low.y)
-                && chain.bottom < 0.12 * (high.y - low.y)
+            let is_low = points[chain.peak as usize].y < low.y + 0.06 * (high.y - low.y);
+            chain.top < root_level || is_trunk && is_low && chain.bottom < 0.12 * (high.y - low.y)
         };
         let roots = keep_branches(&mut chains, detail, is_root);
         let mut arcs = cut_at_forks(&mut chains);
@@ -170,8 +128,7 @@ impl<'a> Surface<'a> {
             spans: Vec::new(),
             is_still,
         };
-        let centre = base.iter().map(|&point| points[point as usize]).sum::<Vec3>() / base.len() as f32;
-        self.trace_limbs(&mut skeleton, &arcs, &chains, &arc_of_triangles, centre, is_trunk);
+        self.trace_limbs(&mut skeleton, &arcs, &chains, &arc_of_triangles, start);
         skeleton
     }
 
@@ -225,8 +182,7 @@ impl<'a> Surface<'a> {
         arcs: &[Arc],
         chains: &[Chain],
         arc_of_triangles: &[usize],
-        base: Vec3,
-        is_trunk: bool,
+        start: Start,
     ) {
         let (mut limb_of_arcs, mut firsts) = (vec![0u32; arcs.len()], Vec::new());
         for (index, arc) in arcs.iter().enumerate() {
@@ -250,16 +206,23 @@ impl<'a> Surface<'a> {
             let (rings, last) =
                 (path.iter().flat_map(|arc| arc.rings.iter().copied()).collect::<Vec<_>>(), path[path.len() - 1]);
             let (mut span, peak) = ([path[0].contours.low, last.contours.high], chains[last.chain].peak);
+            let tip = self.shell.points[peak as usize];
             let parent = path[0].parent.map(|arc| limb_of_arcs[arc] as usize);
-            let mut pivot = if parent.is_some() && count > 0.0 { sum / count } else { base };
-            if let Some(neck) = neck_above_roots(&rings).filter(|_| is_trunk && parent.is_none()) {
-                (span[0], pivot) = (neck.level, neck.centre);
-            }
+            let (low, pivot) = match start {
+                _ if parent.is_some() && count > 0.0 => (span[0], sum / count),
+                _ if parent.is_some() => (span[0], rings.first().map_or(tip, |ring| ring.centre)),
+                Start::Branch(centre) => (0.0, centre),
+                Start::Foot(centre) => {
+                    first_narrow_ring(&rings).map_or((0.0, centre), |ring| (ring.level, ring.centre))
+                }
+                Start::Neck(ring) => (ring.level, ring.centre),
+            };
+            span[0] = low;
             let attach_u = parent.map_or(0.0, |parent| share(levels / f32::max(count, 1.0), skeleton.spans[parent]));
             skeleton.limbs.push(Limb {
                 parent,
                 attach_u,
-                spine: spine(pivot, &rings, span, self.shell.points[peak as usize]),
+                spine: smoothed(&spine(pivot, &rings, span, tip), span[1] - span[0]),
                 direction: None,
             });
             skeleton.spans.push(span);
@@ -346,11 +309,4 @@ fn carrier(arcs: &[Arc], arc: usize) -> Option<usize> {
         .map(|&child| (score(child), Reverse(child)))
         .max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
         .map(|(_, Reverse(child))| child)
-}
-
-/// The first ring of a trunk that is about as narrow as the trunk above it, if there are wider ones below.
-fn neck_above_roots(rings: &[Ring]) -> Option<Ring> {
-    let lower = &rings[..rings.partition_point(|ring| ring.level < 0.3 * rings[rings.len() - 1].level)];
-    let narrowest = lower.iter().map(|ring| ring.spread).fold(f32::INFINITY, f32::min);
-    lower.iter().position(|ring| ring.spread < 2.2 * narrowest).filter(|&neck| neck > 0).map(|neck| lower[neck])
 }

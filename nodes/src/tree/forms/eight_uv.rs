@@ -6,14 +6,11 @@ use glam::{Vec2, Vec3};
 use kiln_graph::value::Mesh;
 use kiln_graph::{Result, fail};
 
+use super::gather::{MOST_CHILDREN, MOST_DIGITS, fit_a_chain, gathered, need_of};
 use super::{Entry, Packed, Unpacking};
 use crate::geometry::hierarchy::BranchPoint;
 pub use crate::geometry::packed::{fold, unfold};
-use crate::tree::rig::Rig;
-
-/// A float holds seven digits, so a code this large can have no children.
-const FULL: u32 = 1_000_000;
-const MOST_CHILDREN: usize = 9;
+use crate::tree::rig::{Limb, Rig};
 
 /// A stretch of a branch that has a code of its own.
 #[derive(Clone, Copy, Default)]
@@ -33,57 +30,79 @@ impl Segment {
         self.rides_at.unwrap_or(((u - self.span[0]) / (self.span[1] - self.span[0]).max(1e-9)).clamp(0.0, 1.0))
     }
 
-    /// What hangs at `u` as its `digit`-th child; where that does not fit, what rides there.
-    fn child(&self, digit: usize, u: f32, pivot: Vec3, direction: Vec3) -> Self {
-        if self.code == 0 || self.code >= FULL || self.rides_at.is_some() || digit > MOST_CHILDREN {
-            return Self { rides_at: Some(self.own_u(u)), ..*self };
-        }
+    /// How many more digits a code can take.
+    fn room(&self) -> u32 {
+        let digits = self.code.checked_ilog10().filter(|_| self.rides_at.is_none());
+        digits.map_or(0, |digits| MOST_DIGITS - 1 - digits)
+    }
+
+    /// What hangs at `u`. With no code, it rides there.
+    fn child(&self, code: Option<u32>, u: f32, pivot: Vec3, direction: Vec3) -> Self {
+        let Some(code) = code else { return Self { rides_at: Some(self.own_u(u)), ..*self } };
         let mut attach_us = self.attach_us;
         attach_us[self.code.ilog10() as usize] = self.own_u(u);
-        Self { code: self.code * 10 + digit as u32, pivot, direction, attach_us, span: [0.0, 1.0], rides_at: None }
+        Self { code, pivot, direction, attach_us, span: [0.0, 1.0], rides_at: None }
     }
 }
 
-/// The rig's limbs must be in the hierarchy's order.
-pub(in crate::tree) fn pack(rig: &Rig) -> Packed {
-    let mut children = vec![Vec::new(); rig.limbs.len()];
-    let mut segments: Vec<Vec<Segment>> = vec![Vec::new(); rig.limbs.len()];
-    let start = |limb: usize| (rig.limbs[limb].spine[0].at, rig.limbs[limb].direction.unwrap_or(Vec3::Y));
+/// Each limb's segments, from base to tip. The rig's limbs must be in the hierarchy's order.
+fn segments_of(limbs: &[Limb]) -> Vec<Vec<Segment>> {
+    let mut children = vec![Vec::new(); limbs.len()];
+    let mut segments: Vec<Vec<Segment>> = vec![Vec::new(); limbs.len()];
+    let start = |limb: usize| (limbs[limb].spine[0].at, limbs[limb].direction.unwrap_or(Vec3::Y));
     let mut trunks = 0;
-    for (index, limb) in rig.limbs.iter().enumerate() {
-        limb.parent.into_iter().for_each(|parent| children[parent].push(index));
-        if limb.parent.is_none() {
+    for (index, limb) in limbs.iter().enumerate() {
+        if let Some(parent) = limb.parent {
+            children[parent].push(index);
+        } else {
             trunks += 1;
-            let ((pivot, direction), code) = (start(index), if trunks <= MOST_CHILDREN as u32 { trunks } else { 0 });
+            let (pivot, direction) = start(index);
+            let code = if trunks <= MOST_CHILDREN as u32 { trunks } else { 0 };
             segments[index].push(Segment { code, pivot, direction, span: [0.0, 1.0], ..Segment::default() });
         }
     }
-    for (index, limb) in rig.limbs.iter().enumerate() {
-        let mut rest = &mut children[index][..];
-        rest.sort_by(|&a, &b| rig.limbs[a].attach_u.total_cmp(&rig.limbs[b].attach_u));
+    let mut needs = vec![0; limbs.len()];
+    for (index, own) in children.iter_mut().enumerate().rev() {
+        own.sort_by(|&a, &b| limbs[a].attach_u.total_cmp(&limbs[b].attach_u));
+        needs[index] = need_of(&Vec::from_iter(own.iter().map(|&child| needs[child])));
+    }
+    let hang = |child: usize, on: &Segment, code: Option<u32>| {
+        let (pivot, direction) = start(child);
+        vec![on.child(code, limbs[child].attach_u, pivot, direction)]
+    };
+    for (index, limb) in limbs.iter().enumerate() {
+        let mut rest = &children[index][..];
         let mut segment = segments[index].remove(0);
+        let needs = Vec::from_iter(rest.iter().map(|&child| needs[child]));
+        if !fit_a_chain(&needs, segment.room()) {
+            for (&child, code) in rest.iter().zip(gathered(segment.code, &needs, segment.room())) {
+                segments[child] = hang(child, &segment, code);
+            }
+            rest = &[];
+        }
         loop {
-            // The ninth digit goes to the next segment, if that one can have children of its own.
-            let goes_on =
-                rest.len() > MOST_CHILDREN && (1..FULL / 10).contains(&segment.code) && segment.rides_at.is_none();
-            let (own, later) = rest.split_at_mut(if goes_on { MOST_CHILDREN - 1 } else { rest.len() });
-            let end = later
-                .first()
-                .zip(own.last())
-                .map_or(1.0, |(&a, &b)| rig.limbs[a].attach_u.midpoint(rig.limbs[b].attach_u));
+            let (own, later) = rest.split_at(if rest.len() > MOST_CHILDREN { MOST_CHILDREN - 1 } else { rest.len() });
+            let around_end = own.last().zip(later.first());
+            let end = around_end.map_or(1.0, |(&a, &b)| limbs[a].attach_u.midpoint(limbs[b].attach_u));
             segment.span[1] = end;
-            for (digit, &child) in (1..).zip(own.iter()) {
-                segments[child].push(segment.child(digit, rig.limbs[child].attach_u, start(child).0, start(child).1));
+            for (digit, &child) in (1..).zip(own) {
+                segments[child] = hang(child, &segment, Some(10 * segment.code + digit));
             }
             segments[index].push(segment);
-            if !goes_on {
+            if later.is_empty() {
                 break;
             }
-            let next = segment.child(MOST_CHILDREN, end, limb.bead_at(end).at, limb.heading(end - 0.01, end + 0.05));
-            (segment, rest) = (Segment { span: [end, 1.0], ..next }, later);
+            let code = Some(10 * segment.code + MOST_CHILDREN as u32);
+            let next = segment.child(code, end, limb.bead_at(end).at, limb.heading(end - 0.01, end + 0.05));
+            segment = Segment { span: [end, 1.0], ..next };
+            rest = later;
         }
     }
+    segments
+}
 
+pub(in crate::tree) fn pack(rig: &Rig) -> Packed {
+    let segments = segments_of(&rig.limbs);
     let mut uvs = Vec::from_iter((0..7).map(|_| Vec::with_capacity(rig.branch_points.len())));
     for branch_point in &rig.branch_points {
         let own = &segments[branch_point.limb as usize];
@@ -106,15 +125,20 @@ pub(in crate::tree) fn pack(rig: &Rig) -> Packed {
     Packed { uvs, textures: None, warning }
 }
 
+/// The nearest first.
+fn ancestors(code: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(code / 10), |code| Some(code / 10)).take_while(|&code| code > 0)
+}
+
 pub(in crate::tree) fn unpack(mesh: &Mesh) -> Result<Rig> {
     let unpacking = Unpacking::new(mesh, 7, "the eight-UV layout")?;
     let uvs = &unpacking.uvs;
-    // For each code, a point that has it. An ancestor with no points of its own borrows a descendant's.
+    // For each code, a point that has it.
     let (mut examples, mut codes) = (BTreeMap::new(), Vec::new());
     for (point, first) in uvs[0].iter().enumerate() {
         let code = first.x as u32;
         if codes.last() != Some(&code)
-            && (first.x != code as f32 || code >= 10 * FULL || code > 0 && code.to_string().contains('0'))
+            && (first.x != code as f32 || code >= 10u32.pow(MOST_DIGITS) || code > 0 && code.to_string().contains('0'))
         {
             fail!(
                 "UV set 1 holds {}, which is no branch code; the mesh is not in the eight-UV layout, or its UVs were compressed",
@@ -124,18 +148,17 @@ pub(in crate::tree) fn unpack(mesh: &Mesh) -> Result<Rig> {
         examples.insert(code, point);
         codes.push(code);
     }
+    // A code with no points only gathers others, and is passed over. But a plant needs its trunk, so that borrows one.
     for (code, point) in examples.clone() {
-        let ancestors = std::iter::successors(Some(code / 10), |code| Some(code / 10)).take_while(|&code| code > 0);
-        for ancestor in ancestors {
-            examples.entry(ancestor).or_insert(point);
-        }
+        examples.entry(ancestors(code).last().unwrap_or(code)).or_insert(point);
     }
     let sorted: Vec<u32> = examples.keys().copied().collect();
     let index_of = |code: u32| sorted.partition_point(|&other| other < code);
     let entry = |(&code, &point): (&u32, &usize)| {
-        let step = (code >= 10).then(|| code.ilog10() as usize - 1);
+        let parent = ancestors(code).find(|ancestor| examples.contains_key(ancestor));
+        let step = parent.map(|parent| parent.ilog10() as usize);
         Entry {
-            parent: step.map(|_| index_of(code / 10)),
+            parent: parent.map(index_of),
             attach_u: step.map_or(0.0, |step| uvs[3 + step / 2][point][step % 2].clamp(0.0, 1.0)),
             pivot: Vec3::new(uvs[0][point].y, uvs[1][point].x, uvs[1][point].y),
             direction: unfold(uvs[2][point]),

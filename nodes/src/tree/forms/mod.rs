@@ -1,6 +1,7 @@
 //! The three ways in which a hierarchy travels to an engine, and back. `docs/trees.md` gives each layout.
 
 pub mod eight_uv;
+mod gather;
 pub mod pivot_painter;
 pub mod tables;
 

@@ -1,0 +1,52 @@
+//! Finds the cards that cross each other to make one leaf, so that they hang as one.
+//!
+//! Such cards are copies turned about a common line. So their middles nearly meet, and they cover the same stretch of
+//! the line in which their planes cut.
+
+use glam::Vec3;
+use kiln_graph::Result;
+use kiln_graph::eval::Progress;
+use kiln_graph::value::mesh::Groups;
+use rayon::prelude::*;
+
+use super::shells::{Shell, Stuff};
+use crate::geometry::boxes::{BoxTree, NO_BOUNDS};
+use crate::geometry::rebuild::pieces;
+
+/// As shares of a card's span: how far apart the middles may lie, and the ends along the common line.
+const MIDDLES_APART: f32 = 0.06;
+const ENDS_APART: f32 = 0.02;
+/// The sine of the least angle between two cards that cross.
+const LEAST_CROSSING: f32 = 0.3;
+/// A card is tried against this many others, so that a heap of them in one place takes no longer than a crown.
+const MOST_TRIED: usize = 16;
+
+/// Groups the shells. Each that crosses no other is a group by itself.
+pub fn group(shells: &[&Shell], progress: &Progress) -> Result<Groups> {
+    let middles = Vec::from_iter(shells.iter().map(|shell| shell.middle()));
+    let is_card = |index: usize| shells[index].stuff == Stuff::Foliage && shells[index].normal.is_some();
+    let spot = |index: usize| if is_card(index) { [middles[index]; 2] } else { NO_BOUNDS };
+    let tree = BoxTree::new(&Vec::from_iter((0..shells.len()).map(spot)));
+    let links_of = |index: usize| {
+        progress.check()?;
+        let mut others = Vec::new();
+        tree.near(spot(index), MIDDLES_APART * shells[index].span, |other| others.push(other));
+        let later = others.into_iter().filter(|&other| other as usize > index).take(MOST_TRIED);
+        let crossing = later.filter(|&other| cross(shells[index], shells[other as usize]));
+        Ok(crossing.map(|other| [index as u32, other]).collect())
+    };
+    let cards = (0..shells.len()).into_par_iter().filter(|&index| is_card(index));
+    let links: Vec<Vec<[u32; 2]>> = cards.map(links_of).collect::<Result<_>>()?;
+    let (group_of, count) = pieces(shells.len(), links.into_iter().flatten());
+    Ok(Groups::new(count, group_of.iter().copied()))
+}
+
+fn cross(a: &Shell, b: &Shell) -> bool {
+    let line = a.normal.unwrap_or_default().cross(b.normal.unwrap_or_default());
+    if line.length() < LEAST_CROSSING {
+        return false;
+    }
+    let far_end = |shell: &Shell, way: Vec3| shell.points.iter().map(|at| at.dot(way)).fold(f32::MIN, f32::max);
+    let ways = [line.normalize(), -line.normalize()];
+    ways.into_iter().all(|way| (far_end(a, way) - far_end(b, way)).abs() < ENDS_APART * a.span)
+}

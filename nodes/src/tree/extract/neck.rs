@@ -1,0 +1,59 @@
+//! Finds where a trunk rises from its spreading roots. That is its base: the pivot is there, and nothing below moves.
+
+use super::surface::Surface;
+use crate::tree::contours::{Contours, Ring};
+
+/// As shares of a trunk's height: its waist is looked for between these, and its roots below that.
+const WAIST: [f32; 2] = [0.08, 0.3];
+const SLICES: usize = 60;
+/// Roots begin where a trunk is this many times as wide as its waist, and widens by this much for each step down.
+const FLARED: f32 = 1.3;
+const FLARE_SLOPE: f32 = 0.7;
+
+pub struct Neck {
+    /// Its level is its height above the shell's lowest point.
+    pub ring: Ring,
+    /// The points of the triangles that reach below it, each with that height.
+    pub heights: Vec<(u32, f32)>,
+}
+
+impl Neck {
+    /// Slices level with the ground, since distance from the lowest point would start at the tip of one root.
+    /// `foot` is some points at the bottom. What is not joined to them low down is a hanging branch, and is left out.
+    pub fn find(surface: &Surface, foot: &[u32]) -> Option<Self> {
+        let shell = surface.shell;
+        let [low, high] = shell.bounds.map(|corner| corner.y);
+        let [least, most] = WAIST.map(|share| share * (high - low));
+        let height = |point: u32| shell.points[point as usize].y - low;
+        let reaching_below = |level: f32| {
+            let is_reached = surface.flood(foot, |point| height(point) < level);
+            shell.triangles.iter().filter(move |triangle| triangle.iter().any(|&point| is_reached[point as usize]))
+        };
+        let mut slices = Contours::new(0.0, most, SLICES);
+        for triangle in reaching_below(most) {
+            slices.add(triangle.map(|point| (height(point), shell.points[point as usize])));
+        }
+        let rings = slices.rings();
+        let above_roots = rings.partition_point(|ring| ring.level < least)..rings.len();
+        let waist = above_roots.min_by(|&a, &b| rings[a].spread.total_cmp(&rings[b].spread))?;
+        let mut narrowest = rings[waist].spread;
+        for pair in rings[..=waist].windows(2).rev() {
+            let [below, ring] = [pair[0], pair[1]];
+            narrowest = narrowest.min(ring.spread);
+            let slope = (below.spread - ring.spread) / (ring.level - below.level);
+            if below.spread > FLARED * narrowest && slope > FLARE_SLOPE {
+                let heights = reaching_below(ring.level).flatten().map(|&point| (point, height(point)));
+                return Some(Self { ring, heights: heights.collect() });
+            }
+        }
+        None
+    }
+}
+
+/// The first ring along a trunk that is about as narrow as the trunk above it, if there are wider ones before.
+pub fn first_narrow_ring(rings: &[Ring]) -> Option<Ring> {
+    let length = rings.last()?.level;
+    let lower = &rings[..rings.partition_point(|ring| ring.level < WAIST[1] * length)];
+    let narrowest = lower.iter().map(|ring| ring.spread).fold(f32::INFINITY, f32::min);
+    lower.iter().position(|ring| ring.spread < 2.2 * narrowest).filter(|&neck| neck > 0).map(|neck| lower[neck])
+}

@@ -1,0 +1,123 @@
+//! A bark shell before it has a place in the tree: its ends, any of which may turn out to be its base.
+
+use glam::Vec3;
+use kiln_graph::value::mesh::Bead;
+
+use super::shells::Shell;
+use super::skeleton::Skeleton;
+use super::surface::Surface;
+
+/// A shell's thickest ends, up to this many, are tried as its base.
+const MOST_ENDS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Opening {
+    Border(usize),
+    /// A closed end, by its outermost point.
+    Cap(u32),
+}
+
+#[derive(Clone, Copy)]
+pub struct End {
+    opening: Opening,
+    pub centre: Vec3,
+    pub radius: f32,
+}
+
+/// A bark shell, with a first skeleton from a guess at its base.
+pub struct Stick<'a> {
+    pub shell: usize,
+    pub surface: Surface<'a>,
+    guess: Opening,
+    pub skeleton: Skeleton,
+    /// The thickest first.
+    pub ends: Vec<End>,
+    pub length: f32,
+}
+
+impl<'a> Stick<'a> {
+    pub fn new(index: usize, shell: &'a Shell, detail: f32) -> Self {
+        let surface = Surface::new(shell);
+        let (middle, size) = (shell.bounds[0].midpoint(shell.bounds[1]), shell.bounds[0].distance(shell.bounds[1]));
+        let outermost = (0..shell.points.len())
+            .max_by(|&a, &b| shell.points[a].distance(middle).total_cmp(&shell.points[b].distance(middle)))
+            .unwrap_or(0) as u32;
+        // A short border may be only a crack or an open tip.
+        let widest = shell.borders.first().filter(|border| border.length > 0.5 * shell.area / size.max(1e-20));
+        let (guess, start) = widest
+            .map_or((Opening::Cap(outermost), vec![outermost]), |border| (Opening::Border(0), border.points.clone()));
+        let skeleton = Skeleton::find(&surface, &start, false, detail);
+
+        let borders = shell.borders.iter().enumerate().take(MOST_ENDS);
+        let mut ends: Vec<End> = borders
+            .map(|(index, border)| End {
+                opening: Opening::Border(index),
+                centre: border.centre,
+                radius: border.length / std::f32::consts::TAU,
+            })
+            .collect();
+        let tips = skeleton.limbs.iter().zip(&skeleton.peaks).map(|(limb, &peak)| (peak, limb, 1.0));
+        for (point, limb, u) in tips.chain(widest.is_none().then_some((outermost, &skeleton.limbs[0], 0.0))) {
+            let at = shell.points[point as usize];
+            // Measured a little way in, past the cap.
+            let inward = |bead: &&Bead| (bead.u - u).abs() < 0.2;
+            let radius = limb.spine.iter().filter(inward).map(|bead| bead.radius).fold(0.0, f32::max);
+            if !shell.borders.iter().take(MOST_ENDS).any(|border| border.centre.distance(at) < 0.3 * border.length) {
+                let inner = limb.nearest(at + (limb.bead_at(0.5).at - at).normalize_or_zero() * radius).at;
+                ends.push(End { opening: Opening::Cap(point), centre: inner, radius: 0.9 * radius });
+            }
+        }
+        ends.sort_by(|a, b| b.radius.total_cmp(&a.radius));
+        ends.truncate(MOST_ENDS);
+        Self { shell: index, length: skeleton.limbs[0].length(), surface, guess, skeleton, ends }
+    }
+
+    pub fn bounds(&self) -> [Vec3; 2] {
+        self.surface.shell.bounds
+    }
+
+    pub fn height(&self) -> f32 {
+        self.bounds()[1].y - self.bounds()[0].y
+    }
+
+    /// The end that it would stand on: the lowest of those that are thick.
+    pub fn foot(&self) -> End {
+        let thick = self.ends.iter().filter(|end| end.radius >= 0.5 * self.ends[0].radius);
+        *thick.min_by(|a, b| a.centre.y.total_cmp(&b.centre.y)).unwrap_or(&self.ends[0])
+    }
+
+    fn ring(&self, end: End) -> Vec<u32> {
+        match end.opening {
+            Opening::Border(border) => self.surface.shell.borders[border].points.clone(),
+            Opening::Cap(point) => {
+                let reach = (2.4 * end.radius).min(0.3 * self.length);
+                (0..)
+                    .zip(self.surface.distances([(point, 0.0)], reach))
+                    .filter(|&(_, distance)| distance <= reach)
+                    .map(|(point, _)| point)
+                    .collect()
+            }
+        }
+    }
+
+    /// `end` is `None` for a trunk, which starts from its open foot, or else from all that touches the ground.
+    pub fn final_skeleton(self, end: Option<usize>, detail: f32) -> Skeleton {
+        let (foot, [low, _]) = (self.foot(), self.bounds());
+        match end.map(|end| self.ends[end]) {
+            Some(end) if end.opening == self.guess && matches!(self.guess, Opening::Border(_)) => self.skeleton,
+            Some(end) => Skeleton::find(&self.surface, &self.ring(end), false, detail),
+            None => {
+                let points = &self.surface.shell.points;
+                let on_ground = |at: Vec3| at.y <= low.y + 0.012 * self.height();
+                let is_open = matches!(foot.opening, Opening::Border(_));
+                let mut base: Vec<u32> =
+                    (0..).zip(points).filter(|&(_, &at)| on_ground(at)).map(|(point, _)| point).collect();
+                // A branch that hangs to the ground is not a second foot.
+                if is_open || foot.centre.y > low.y + 0.1 * self.height() {
+                    base = self.ring(foot);
+                }
+                Skeleton::find(&self.surface, &base, true, detail)
+            }
+        }
+    }
+}

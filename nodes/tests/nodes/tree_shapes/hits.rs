@@ -1,0 +1,65 @@
+use std::f32::consts::PI;
+
+use glam::{Vec3, vec3};
+use kiln_graph::value::Json;
+use serde_json::json;
+
+use super::model::{Log, Model, ending_at, outside, reading};
+use crate::rig::Rig;
+
+const ARCH_TIP: [f32; 3] = [4.0, 5.0, 0.0];
+const ARCH_TOP: Vec3 = vec3(2.0, 7.0, 0.0);
+
+/// A branch that is half a circle, with a straight one under its arch.
+fn arch() -> Model {
+    let on_circle = |step: u8| {
+        let (sin, cos) = (PI * f32::from(step) / 32.0).sin_cos();
+        vec3(2.0 - 2.0 * cos, 5.0 + 2.0 * sin, 0.0)
+    };
+    let mut model = Model::with_trunk();
+    model.tube(&Vec::from_iter((0..=32).map(on_circle)), 0.1);
+    model.stick(([0.0, 4.0, 0.0], [2.4, 6.4, 0.0], 0.08));
+    model
+}
+
+fn read_json(rig: &Rig, file: &str) -> Json {
+    serde_json::from_slice(&std::fs::read(rig.path("out").join(file)).unwrap()).unwrap()
+}
+
+#[test]
+fn capsules_hold_a_curved_branch_and_not_the_air_under_it() {
+    let mut rig = Rig::new();
+    let tree = arch().extract_in(&mut rig);
+    let packed = rig.then(tree, "tree.encode", json!({}));
+    rig.add("export.data", json!({"data": packed.wire("branches"), "file": "tree.json"}));
+    rig.bake().unwrap();
+    let mesh = rig.mesh(tree);
+    let arch = ending_at(&mesh, ARCH_TIP);
+    let log = |capsule: &Json| -> Log {
+        serde_json::from_value(json!([capsule["start"], capsule["end"], capsule["radius"]])).unwrap()
+    };
+    let table = read_json(&rig, "tree.json");
+    let chain = Vec::from_iter(table["branches"][arch as usize]["capsules"].as_array().unwrap().iter().map(log));
+    assert!((4..=16).contains(&chain.len()) && chain.iter().all(|capsule| capsule.2 < 0.16), "{chain:?}");
+    let gap = |at: Vec3| chain.iter().map(|&capsule| outside(capsule, at).0).fold(f32::MAX, f32::min);
+    let mut bark = (0..mesh.positions.len()).filter(|&point| reading(&mesh, point).branch == arch);
+    assert!(bark.all(|point| gap(mesh.positions[point]) < 1e-5));
+    assert!(gap(ARCH_TOP - 0.2 * Vec3::Y) > 0.0 && gap(vec3(2.0, 5.0, 0.0)) > 1.7);
+}
+
+#[test]
+fn a_hit_on_the_top_of_an_arch_takes_the_arch_and_a_player_gets_its_curve() {
+    let mut rig = Rig::new();
+    let tree = arch().extract_in(&mut rig);
+    let bend = rig.then(tree, "tree.bend", json!({"hit_point": ARCH_TOP.to_array(), "hit_strength": 1}));
+    rig.then(bend, "export.engine", json!({"engine": "godot"}));
+    rig.bake().unwrap();
+    let mesh = rig.mesh(bend);
+    let arch = ending_at(&mesh, ARCH_TIP);
+    assert_eq!(mesh.effects.bend.unwrap().hits[0].branch, arch);
+
+    let beads: Vec<f32> = serde_json::from_value(read_json(&rig, "godot/effect.json")["tree"]["beads"].take()).unwrap();
+    let own = Vec::from_iter(beads.chunks(6).filter(|bead| bead[5] == arch as f32));
+    assert_eq!(own.len(), 33);
+    assert!(own.iter().all(|bead| (Vec3::from_slice(bead).distance(vec3(2.0, 5.0, 0.0)) - 2.0).abs() < 1e-3));
+}
