@@ -18,8 +18,10 @@ const MIDDLES_APART: f32 = 0.06;
 const ENDS_APART: f32 = 0.02;
 /// The sine of the least angle between two cards that cross.
 const LEAST_CROSSING: f32 = 0.3;
-/// A card is tried against this many others, so that a heap of them in one place takes no longer than a crown.
-const MOST_TRIED: usize = 16;
+/// A card that has a close match ignores those that are this many times worse, which cross it by chance.
+const WORSE_MATCH: f32 = 5.0;
+/// A leaf has no more cards than this.
+const MOST_CARDS: usize = 8;
 
 /// Groups the shells. Each that crosses no other is a group by itself.
 pub fn group(shells: &[&Shell], progress: &Progress) -> Result<Groups> {
@@ -29,11 +31,17 @@ pub fn group(shells: &[&Shell], progress: &Progress) -> Result<Groups> {
     let tree = BoxTree::new(&Vec::from_iter((0..shells.len()).map(spot)));
     let links_of = |index: usize| {
         progress.check()?;
-        let mut others = Vec::new();
-        tree.near(spot(index), MIDDLES_APART * shells[index].span, |other| others.push(other));
-        let later = others.into_iter().filter(|&other| other as usize > index).take(MOST_TRIED);
-        let crossing = later.filter(|&other| cross(shells[index], shells[other as usize]));
-        Ok(crossing.map(|other| [index as u32, other]).collect())
+        let mut matches = Vec::new();
+        tree.near(spot(index), MIDDLES_APART * shells[index].span, |other| {
+            let apart = middles[index].distance(middles[other as usize]) / shells[index].span;
+            if cross(shells[index], shells[other as usize]) {
+                matches.push((apart, other));
+            }
+        });
+        matches.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let limit = WORSE_MATCH * matches.first().map_or(0.0, |best| best.0) + 1e-3;
+        let close = matches.into_iter().take(MOST_CARDS).filter(|&(apart, _)| apart <= limit);
+        Ok(close.map(|(_, other)| [index as u32, other]).collect())
     };
     let cards = (0..shells.len()).into_par_iter().filter(|&index| is_card(index));
     let links: Vec<Vec<[u32; 2]>> = cards.map(links_of).collect::<Result<_>>()?;

@@ -18,6 +18,8 @@ use crate::tree::rig::Limb;
 const MOST_PROBES: usize = 24;
 /// A stem within this share of a twig's radius of its axis was put there on purpose.
 const ON_AXIS: f32 = 0.25;
+/// The ground may be uneven by this share of a plant's height.
+const GROUND: f32 = 0.02;
 
 pub struct Hanger<'a> {
     /// The mesh's triangles that are bark, in the order of the surface's.
@@ -70,7 +72,7 @@ impl<'a> Hanger<'a> {
             return (BranchPoint::default(), Vec3::ZERO);
         };
         let [min, max] = around(shells.iter().flat_map(|shell| shell.bounds));
-        if self.is_clutter(hold, [min, max], is_leaf) {
+        if self.is_clutter(hold, [min, max], shells[0]) {
             let away = |trunk: &usize| self.limbs[*trunk].spine[0].at.distance(min.midpoint(max));
             let trunk = self.trunks.iter().copied().min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0);
             return (BranchPoint { limb: trunk as u32, u: 0.0, leaf: None }, hold.stem);
@@ -110,21 +112,27 @@ impl<'a> Hanger<'a> {
     }
 
     /// What is far from the plant, or lies or stands on the ground with no twig to hold it.
-    fn is_clutter(&self, hold: Hold, [min, max]: [Vec3; 2], is_leaf: bool) -> bool {
+    fn is_clutter(&self, hold: Hold, [min, max]: [Vec3; 2], shell: &Shell) -> bool {
         let trunk = self.trunk_of[hold.limb];
         let ground = self.limbs[trunk].spine[0].at.y;
         let height = self.top_of[trunk] - ground;
         let size = min.distance(max);
-        let is_grounded = min.y < ground + 0.02 * height;
-        let is_low = max.y < ground + 0.08 * height || is_grounded && max.y < ground + 0.6 * height;
-        let is_near = hold.gap < 0.3 * size;
-        let is_on_twig = hold.limb != trunk && is_near && size < 0.3 * height;
-        // A leaf may droop to the ground from its stem, but grass has its foot there.
-        let is_off_ground = hold.stem.y > ground + 0.02 * height;
-        let hangs = is_off_ground && hold.is_on_axis
-            || hold.limb != trunk && (hold.is_on_axis || is_off_ground && hold.gap < 0.02 * size)
-            || !is_grounded && hold.gap < size;
-        is_low && !is_on_twig && !(is_leaf && hangs) || hold.gap > 0.3 * height + size
+        if hold.gap > 0.3 * height + size {
+            return true;
+        }
+        let [bottom, top, stem] = [min, max, hold.stem].map(|at| (at.y - ground) / height);
+        let is_grounded = bottom < GROUND;
+        let is_low = top < 0.08 || is_grounded && top < 0.6;
+        let is_on_limb = hold.limb != trunk;
+        if !is_low || is_on_limb && hold.gap < 0.3 * size && size < 0.3 * height {
+            return false;
+        }
+        // A leaf may droop to the ground from its stem, but grass has its foot there, and fallen leaves lie flat.
+        let is_held = hold.is_on_axis && (is_on_limb || stem > GROUND);
+        let touches_limb = is_on_limb && stem > GROUND && hold.gap < 0.02 * size;
+        let is_beside_bark = !is_grounded && hold.gap < size;
+        let floats = shell.is_like_crown && bottom > 0.25 * GROUND && top > 2.0 * GROUND;
+        !(shell.stuff == Stuff::Foliage && (is_held || touches_limb || is_beside_bark || floats))
     }
 }
 

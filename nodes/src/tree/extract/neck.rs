@@ -23,7 +23,7 @@ impl Neck {
     pub fn find(surface: &Surface, foot: &[u32]) -> Option<Self> {
         let shell = surface.shell;
         let [low, high] = shell.bounds.map(|corner| corner.y);
-        let [least, most] = WAIST.map(|share| share * (high - low));
+        let most = WAIST[1] * (high - low);
         let height = |point: u32| shell.points[point as usize].y - low;
         let reaching_below = |level: f32| {
             let is_reached = surface.flood(foot, |point| height(point) < level);
@@ -33,27 +33,24 @@ impl Neck {
         for triangle in reaching_below(most) {
             slices.add(triangle.map(|point| (height(point), shell.points[point as usize])));
         }
-        let rings = slices.rings();
-        let above_roots = rings.partition_point(|ring| ring.level < least)..rings.len();
-        let waist = above_roots.min_by(|&a, &b| rings[a].spread.total_cmp(&rings[b].spread))?;
-        let mut narrowest = rings[waist].spread;
-        for pair in rings[..=waist].windows(2).rev() {
-            let [below, ring] = [pair[0], pair[1]];
-            narrowest = narrowest.min(ring.spread);
-            let slope = (below.spread - ring.spread) / (ring.level - below.level);
-            if below.spread > FLARED * narrowest && slope > FLARE_SLOPE {
-                let heights = reaching_below(ring.level).flatten().map(|&point| (point, height(point)));
-                return Some(Self { ring, heights: heights.collect() });
-            }
-        }
-        None
+        let ring = above_flare(&slices.rings(), high - low)?;
+        let heights = reaching_below(ring.level).flatten().map(|&point| (point, height(point)));
+        Some(Self { ring, heights: heights.collect() })
     }
 }
 
-/// The first ring along a trunk that is about as narrow as the trunk above it, if there are wider ones before.
-pub fn first_narrow_ring(rings: &[Ring]) -> Option<Ring> {
-    let length = rings.last()?.level;
-    let lower = &rings[..rings.partition_point(|ring| ring.level < WAIST[1] * length)];
-    let narrowest = lower.iter().map(|ring| ring.spread).fold(f32::INFINITY, f32::min);
-    lower.iter().position(|ring| ring.spread < 2.2 * narrowest).filter(|&neck| neck > 0).map(|neck| lower[neck])
+/// The last ring, on the way down from a trunk's waist, before it flares into roots.
+pub fn above_flare(rings: &[Ring], height: f32) -> Option<Ring> {
+    let [least, most] = WAIST.map(|share| rings.partition_point(|ring| ring.level < share * height));
+    let waist = (least..most).min_by(|&a, &b| rings[a].spread.total_cmp(&rings[b].spread)).or(most.checked_sub(1))?;
+    let mut narrowest = rings[waist].spread;
+    for pair in rings[..=waist].windows(2).rev() {
+        let [below, ring] = [pair[0], pair[1]];
+        narrowest = narrowest.min(ring.spread);
+        let slope = (below.spread - ring.spread) / (ring.level - below.level);
+        if below.spread > FLARED * narrowest && slope > FLARE_SLOPE {
+            return Some(ring);
+        }
+    }
+    None
 }

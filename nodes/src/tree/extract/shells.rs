@@ -5,6 +5,7 @@ use kiln_graph::value::mesh::{Domain, Groups, names};
 use kiln_graph::value::{Alpha, Material, Mesh};
 use rayon::prelude::*;
 
+use crate::geometry::boxes::around;
 use crate::geometry::rebuild::{coincident_points, pieces, sides, undirected, weld_tolerance};
 
 const FOLIAGE_WORDS: [&str; 12] =
@@ -42,6 +43,8 @@ pub struct Shell {
     /// Of a shell that is about flat, as a card is.
     pub normal: Option<Vec3>,
     pub stuff: Stuff,
+    /// Whether most of what is made of its material is high up, as leaves are and grass is not.
+    pub is_like_crown: bool,
     material: usize,
     is_tube: bool,
     /// Long and thin, as a twig made of a flat strip is.
@@ -84,6 +87,7 @@ pub fn find(mesh: &Mesh, leaf_materials: &[&str]) -> Vec<Shell> {
         .map(shell)
         .collect();
     classify(&mut shells, &hints);
+    mark_crown(&mut shells, hints.len());
     shells
 }
 
@@ -125,6 +129,18 @@ fn classify(shells: &mut [Shell], hints: &[Option<Stuff>]) {
             }
             _ => Stuff::Foliage,
         };
+    }
+}
+
+fn mark_crown(shells: &mut [Shell], materials: usize) {
+    let [low, high] = around(shells.iter().flat_map(|shell| shell.bounds));
+    let mut high_less_low = vec![0.0; materials];
+    for shell in shells.iter().filter(|shell| shell.stuff == Stuff::Foliage) {
+        let is_high = shell.bounds[0].y > low.y + 0.15 * (high.y - low.y);
+        high_less_low[shell.material] += if is_high { shell.area } else { -shell.area };
+    }
+    for shell in shells {
+        shell.is_like_crown = high_less_low[shell.material] > 0.0;
     }
 }
 
@@ -185,6 +201,7 @@ impl Shell {
             span,
             normal,
             stuff,
+            is_like_crown: false,
             material,
             is_tube,
             is_slender,

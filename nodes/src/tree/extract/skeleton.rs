@@ -2,7 +2,7 @@
 
 use kiln_graph::value::mesh::Bead;
 
-use super::neck::first_narrow_ring;
+use super::neck::above_flare;
 use super::stack::Stack;
 use super::surface::Surface;
 use crate::tree::rig::Limb;
@@ -31,8 +31,9 @@ impl Skeleton {
     }
 
     fn of_stack(stack: &Stack, triangles: usize, is_trunk: bool) -> Self {
-        let neck = first_narrow_ring(&stack.rings).filter(|_| is_trunk);
-        let span = [neck.map_or(0.0, |neck| neck.level), stack.rings[stack.rings.len() - 1].level];
+        let length = stack.rings[stack.rings.len() - 1].level;
+        let neck = above_flare(&stack.rings, length).filter(|_| is_trunk);
+        let span = [neck.map_or(0.0, |neck| neck.level), length];
         let rings = stack.rings.iter().filter(|ring| ring.level >= span[0]);
         let spine = rings.map(|ring| Bead { at: ring.centre, radius: ring.radius, u: share(ring.level, span) });
         Self {

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use glam::Vec3;
 
-use super::neck::{Neck, first_narrow_ring};
+use super::neck::Neck;
 use super::skeleton::{Skeleton, share};
 use super::surface::Surface;
 use crate::tree::contours::{Contours, Ring, smoothed, spine};
@@ -20,14 +20,11 @@ const PARENT_RADII: f32 = 1.3;
 const OWN_RADII: f32 = 3.2;
 const MOST_CUTS: f32 = 40.0;
 
-/// Where a shell's first limb starts.
+/// Where a limb starts: its distance from the shell's base, and its pivot.
 #[derive(Clone, Copy)]
-enum Start {
-    Branch(Vec3),
-    /// The middle of a trunk's foot.
-    Foot(Vec3),
-    /// Above a trunk's roots.
-    Neck(Ring),
+struct Start {
+    level: f32,
+    pivot: Vec3,
 }
 
 /// A run from a peak down to where it meets a higher one.
@@ -66,13 +63,9 @@ impl Surface<'_> {
         let points = &self.shell.points;
         let centre = base.iter().map(|&point| points[point as usize]).sum::<Vec3>() / base.len() as f32;
         let (start, seeds) = match is_trunk.then(|| Neck::find(self, base)).flatten() {
-            Some(neck) => (Start::Neck(neck.ring), neck.heights),
-            None => {
-                let start = if is_trunk { Start::Foot(centre) } else { Start::Branch(centre) };
-                (start, base.iter().map(|&point| (point, 0.0)).collect())
-            }
+            Some(neck) => (Start { level: neck.ring.level, pivot: neck.ring.centre }, neck.heights),
+            None => (Start { level: 0.0, pivot: centre }, base.iter().map(|&point| (point, 0.0)).collect()),
         };
-        let root_level = if let Start::Neck(neck) = start { neck.level } else { 0.0 };
         let distances = self.distances(seeds, f32::INFINITY);
         let (mut chains, chain_of) = self.chains(&distances);
         let top_of = |triangle: &[u32; 3]| {
@@ -83,7 +76,8 @@ impl Surface<'_> {
                 .unwrap_or(0)
         };
         let tops: Vec<usize> = self.shell.triangles.iter().map(top_of).collect();
-        for (triangle, &top) in self.shell.triangles.iter().zip(&tops).filter(|(_, top)| distances[**top] >= root_level)
+        for (triangle, &top) in
+            self.shell.triangles.iter().zip(&tops).filter(|(_, top)| distances[**top] >= start.level)
         {
             let [a, b, c] = triangle.map(|point| points[point as usize]);
             chains[chain_of[top] as usize].area += (b - a).cross(c - a).length() / 2.0;
@@ -91,7 +85,7 @@ impl Surface<'_> {
         let [low, high] = self.shell.bounds;
         let is_root = |chain: &Chain| {
             let is_low = points[chain.peak as usize].y < low.y + 0.06 * (high.y - low.y);
-            chain.top < root_level || is_trunk && is_low && chain.bottom < 0.12 * (high.y - low.y)
+            chain.top < start.level || is_trunk && is_low && chain.bottom < 0.12 * (high.y - low.y)
         };
         let roots = keep_branches(&mut chains, detail, is_root);
         let mut arcs = cut_at_forks(&mut chains);
@@ -208,16 +202,12 @@ impl Surface<'_> {
             let (mut span, peak) = ([path[0].contours.low, last.contours.high], chains[last.chain].peak);
             let tip = self.shell.points[peak as usize];
             let parent = path[0].parent.map(|arc| limb_of_arcs[arc] as usize);
-            let (low, pivot) = match start {
-                _ if parent.is_some() && count > 0.0 => (span[0], sum / count),
-                _ if parent.is_some() => (span[0], rings.first().map_or(tip, |ring| ring.centre)),
-                Start::Branch(centre) => (0.0, centre),
-                Start::Foot(centre) => {
-                    first_narrow_ring(&rings).map_or((0.0, centre), |ring| (ring.level, ring.centre))
-                }
-                Start::Neck(ring) => (ring.level, ring.centre),
+            let Start { level, pivot } = match parent {
+                None => start,
+                Some(_) if count > 0.0 => Start { level: span[0], pivot: sum / count },
+                Some(_) => Start { level: span[0], pivot: rings.first().map_or(tip, |ring| ring.centre) },
             };
-            span[0] = low;
+            span[0] = level;
             let attach_u = parent.map_or(0.0, |parent| share(levels / f32::max(count, 1.0), skeleton.spans[parent]));
             skeleton.limbs.push(Limb {
                 parent,

@@ -67,3 +67,15 @@ fn low_leaves_hang_and_grass_stays_still() {
         assert_eq!(reading_at(&mesh, foot + vec3(0.2, 0.6, 0.0)), Reading { branch: 0, curve_u: 0.0, from_stem: 0.0 });
     }
 }
+
+#[test]
+fn a_low_clump_of_the_crown_sways_though_it_touches_nothing_and_a_fallen_leaf_lies_still() {
+    let mut model = with_twig();
+    model.card(vec3(2.0, 5.0, 0.0), 2.0 * Vec3::Y, Vec3::Z);
+    model.card(vec3(3.0, 0.7, 0.0), vec3(0.5, -0.6, 0.0), 0.3 * Vec3::Z);
+    model.card(vec3(-2.0, 0.02, 0.0), 0.3 * Vec3::X, 0.1 * Vec3::Z);
+    let mesh = model.extracted();
+    let clump = reading_at(&mesh, vec3(3.5, 0.1, 0.3));
+    assert!(clump.curve_u > 0.0 && clump.from_stem > 0.5, "{clump:?}");
+    assert_eq!(reading_at(&mesh, vec3(-1.7, 0.02, 0.1)), Reading { branch: 0, curve_u: 0.0, from_stem: 0.0 });
+}
