@@ -18,6 +18,8 @@ use super::stick::Stick;
 
 /// A base within this share of the thinner one's radius of an axis was put there on purpose.
 const ON_AXIS: f32 = 0.25;
+/// A joint that costs less has its end in or on the parent.
+const FIRM: f32 = 1.5;
 
 pub struct Placed {
     pub shell: usize,
@@ -61,11 +63,8 @@ pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Pl
     for (stick, own) in sticks.iter().zip(&near) {
         // A root that is a tube of its own gets no place, and so stays with the ground.
         let [low, high] = stick.bounds().map(|corner| corner.y - ground);
-        let cheapest = own.iter().min_by(|a, b| a.cost.total_cmp(&b.cost));
-        if low < 0.02 * tallest
-            && high < 0.08 * tallest
-            && cheapest.is_some_and(|joint| first_trunks.contains(&joint.parent))
-        {
+        let is_in_trunk = |joint: &Joint| joint.cost < FIRM && first_trunks.contains(&joint.parent);
+        if low < 0.02 * tallest && high < 0.08 * tallest && own.iter().any(is_in_trunk) {
             continue;
         }
         for &joint in own {
@@ -119,12 +118,10 @@ fn trunks(sticks: &[Stick], near: &[Vec<Joint>]) -> Vec<usize> {
             // Each may start inside the other. The child is then the one that is nearer to the other's axis.
             let back =
                 near[joint.parent].iter().find(|back| back.parent == stick).map_or(f32::INFINITY, |back| back.miss);
-            let is_parent = match joint.miss.min(back) < ON_AXIS && (joint.miss - back).abs() > 0.01 {
-                true => joint.miss < back,
-                false => is_thicker,
-            };
+            let is_clear = joint.miss.min(back) < ON_AXIS && (joint.miss - back).abs() > 0.01;
+            let is_parent = if is_clear { joint.miss < back } else { is_thicker };
             let is_foot = own.ends[joint.end].radius >= own.foot().radius;
-            joint.cost < 1.5 && is_parent && is_foot && parent.height() > 0.15 * own.height()
+            joint.cost < FIRM && is_parent && is_foot && parent.height() > 0.15 * own.height()
         };
         near[stick].iter().any(holds)
     };

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use kiln_graph::value::mesh::Bead;
 
+use super::neck::Neck;
 use super::shells::Shell;
 use super::skeleton::Skeleton;
 use super::surface::Surface;
@@ -100,24 +101,27 @@ impl<'a> Stick<'a> {
         }
     }
 
-    /// `end` is `None` for a trunk, which starts from its open foot, or else from all that touches the ground.
+    /// The points that a trunk starts from: its open foot, or else all that touch the ground.
+    fn trunk_base(&self) -> Vec<u32> {
+        let foot = self.foot();
+        let above_ground = |at: Vec3| (at.y - self.bounds()[0].y) / self.height().max(1e-20);
+        let points = (0..).zip(&self.surface.shell.points);
+        let on_ground = Vec::from_iter(points.filter(|&(_, &at)| above_ground(at) <= 0.012).map(|(point, _)| point));
+        let stands_on_foot = match above_ground(foot.centre) {
+            ..=0.1 => matches!(foot.opening, Opening::Border(_)),
+            // A branch may hang lower than the foot. But over thin roots, the thick end is a stub or the top.
+            ..=0.5 => Neck::find(&self.surface, &on_ground).is_none(),
+            _ => false,
+        };
+        if stands_on_foot { self.ring(foot) } else { on_ground }
+    }
+
+    /// `end` is `None` for a trunk.
     pub fn final_skeleton(self, end: Option<usize>, detail: f32) -> Skeleton {
-        let (foot, [low, _]) = (self.foot(), self.bounds());
         match end.map(|end| self.ends[end]) {
             Some(end) if end.opening == self.guess && matches!(self.guess, Opening::Border(_)) => self.skeleton,
             Some(end) => Skeleton::find(&self.surface, &self.ring(end), false, detail),
-            None => {
-                let points = &self.surface.shell.points;
-                let on_ground = |at: Vec3| at.y <= low.y + 0.012 * self.height();
-                let is_open = matches!(foot.opening, Opening::Border(_));
-                let mut base: Vec<u32> =
-                    (0..).zip(points).filter(|&(_, &at)| on_ground(at)).map(|(point, _)| point).collect();
-                // A branch that hangs to the ground is not a second foot.
-                if is_open || foot.centre.y > low.y + 0.1 * self.height() {
-                    base = self.ring(foot);
-                }
-                Skeleton::find(&self.surface, &base, true, detail)
-            }
+            None => Skeleton::find(&self.surface, &self.trunk_base(), true, detail),
         }
     }
 }
