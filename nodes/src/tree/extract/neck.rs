@@ -6,7 +6,7 @@ use crate::tree::contours::{Contours, Ring};
 /// As shares of a trunk's height: its waist is looked for between these, and its roots below that.
 const WAIST: [f32; 2] = [0.08, 0.3];
 const SLICES: usize = 60;
-/// Roots begin where a trunk is this many times as wide as its waist, and widens by this much for each step down.
+/// A flare grows to this many times the width of the waist, and widens by at least this much for each step down.
 const FLARED: f32 = 1.3;
 const FLARE_SLOPE: f32 = 0.7;
 
@@ -44,12 +44,15 @@ pub fn above_flare(rings: &[Ring], height: f32) -> Option<Ring> {
     let [least, most] = WAIST.map(|share| rings.partition_point(|ring| ring.level < share * height));
     let waist = (least..most).min_by(|&a, &b| rings[a].spread.total_cmp(&rings[b].spread)).or(most.checked_sub(1))?;
     let mut narrowest = rings[waist].spread;
+    let mut neck = rings[waist];
     for pair in rings[..=waist].windows(2).rev() {
         let [below, ring] = [pair[0], pair[1]];
         narrowest = narrowest.min(ring.spread);
         let slope = (below.spread - ring.spread) / (ring.level - below.level);
-        if below.spread > FLARED * narrowest && slope > FLARE_SLOPE {
-            return Some(ring);
+        if slope < FLARE_SLOPE {
+            neck = below;
+        } else if below.spread > FLARED * narrowest {
+            return Some(neck);
         }
     }
     None
