@@ -2,7 +2,7 @@
 //!
 //! The tree grows from its trunks by the cheapest joint first, so no loop can form. A joint is cheap where a thick
 //! end lies on an axis. Surfaces would mislead: in a crowd the nearest is a sibling's. Only where the axis is missed
-//! does it count that a parent is most often the thicker.
+//! does it count that a parent is most often the thicker, and a base thicker than a tip.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -183,9 +183,10 @@ fn joints(axes: &Axes, sticks: &[Stick], child: usize, slack: f32) -> Vec<Joint>
             let miss = distance / girth.min(radius).max(0.1 * radius);
             let off_axis = 0.5 * distance / girth.max(radius);
             let gap = (distance - girth).max(0.0) / thickest.max(radius);
-            let too_thick = (thickest / girth - 1.0).clamp(0.0, 4.0) * (miss / ON_AXIS).clamp(0.001, 1.0);
+            let doubt = (miss / ON_AXIS).min(1.0);
+            let too_thick = (thickest / girth - 1.0).clamp(0.0, 4.0) * doubt.max(0.001);
             if parent != child {
-                let cost = off_axis + gap + too_thick + 6.0 * thinness;
+                let cost = off_axis + gap + too_thick + 6.0 * thinness * doubt.max(0.05);
                 joints.push(Joint { cost, child, end: index, parent, miss });
             }
         });

@@ -1,5 +1,7 @@
 //! Splits a mesh into connected shells, across UV seams, and tells what each is made of.
 
+use std::collections::HashMap;
+
 use glam::Vec3;
 use kiln_graph::value::mesh::{Domain, Groups, names};
 use kiln_graph::value::{Alpha, Material, Mesh};
@@ -60,7 +62,8 @@ pub fn find(mesh: &Mesh, leaf_materials: &[&str]) -> Vec<Shell> {
         |triangle: usize| ids.map_or(0, |ids| ids[triangle] as usize).min(mesh.materials.len().saturating_sub(1));
 
     // A leaf that shares a point with its twig is still a shell of its own, so foliage has its own set of points.
-    let (welded, count) = (coincident_points(&mesh.positions, weld_tolerance(mesh)), mesh.positions.len() as u32);
+    let welded = welded_points(mesh);
+    let count = mesh.positions.len() as u32;
     let weld = |(triangle, points): (usize, &[u32; 3])| {
         points.map(|point| {
             welded[point as usize] + if hints[material_of(triangle)] == Some(Stuff::Foliage) { count } else { 0 }
@@ -89,6 +92,24 @@ pub fn find(mesh: &Mesh, leaf_materials: &[&str]) -> Vec<Shell> {
     classify(&mut shells, &hints);
     mark_crown(&mut shells, hints.len());
     shells
+}
+
+/// For each point, the first at its place. Where that would close up an edge, as around a twig that is as thin as a
+/// hair, only equal points are joined.
+fn welded_points(mesh: &Mesh) -> Vec<u32> {
+    let mut welded = coincident_points(&mesh.positions, weld_tolerance(mesh));
+    let mut is_crushed = vec![false; welded.len()];
+    for [a, b] in mesh.faces.iter().flat_map(sides).map(|edge| edge.map(|point| point as usize)) {
+        if welded[a] == welded[b] && mesh.positions[a] != mesh.positions[b] {
+            is_crushed[welded[a] as usize] = true;
+        }
+    }
+    let mut firsts = HashMap::new();
+    for (point, first) in welded.iter_mut().enumerate().filter(|(_, first)| is_crushed[**first as usize]) {
+        // Adding zero makes -0 and 0 the same bits.
+        *first = *firsts.entry((mesh.positions[point] + 0.0).to_array().map(f32::to_bits)).or_insert(point as u32);
+    }
+    welded
 }
 
 fn hint(material: &Material, leaf_materials: &[&str]) -> Option<Stuff> {

@@ -26,6 +26,14 @@ fn a_bush_s_stem_holds_thicker_limbs_that_start_at_the_ground() {
     assert_eq!(Vec::from_iter(branches(&mesh).iter().map(|branch| branch.parent)), [None, Some(0), Some(0)]);
 }
 
+#[test]
+fn a_twig_as_thin_as_a_hair_is_still_a_branch() {
+    let mut model = Model::with_trunk();
+    model.stick(([0.0, 1.0, 0.0], [1.0, 1.5, 0.0], 8e-6));
+    let mesh = model.extracted();
+    assert_eq!(branches(&mesh)[ending_at(&mesh, [1.0, 1.5, 0.0]) as usize].parent, Some(0));
+}
+
 /// One runs deeper than the rest, so the tree's lowest point is its tip.
 const ROOTS: [Log; 3] = [
     ([0.0, 0.3, 0.0], [2.2, -0.5, 0.0], 0.2),
