@@ -1,10 +1,13 @@
 //! Splits a mesh into connected shells, across UV seams, and tells what each is made of.
 
+use std::collections::HashMap;
+
 use glam::Vec3;
 use kiln_graph::value::mesh::{Domain, Groups, names};
 use kiln_graph::value::{Alpha, Material, Mesh};
 use rayon::prelude::*;
 
+use crate::geometry::boxes::around;
 use crate::geometry::rebuild::{coincident_points, pieces, sides, undirected, weld_tolerance};
 
 const FOLIAGE_WORDS: [&str; 12] =
@@ -21,6 +24,7 @@ pub enum Stuff {
 
 /// An open border.
 pub struct Border {
+    /// The two ends of each edge.
     pub points: Vec<u32>,
     pub centre: Vec3,
     pub length: f32,
@@ -35,7 +39,14 @@ pub struct Shell {
     pub borders: Vec<Border>,
     pub bounds: [Vec3; 2],
     pub area: f32,
+    /// Two points that are about as far apart as any, and that distance.
+    pub far_ends: [Vec3; 2],
+    pub span: f32,
+    /// Of a shell that is about flat, as a card is.
+    pub normal: Option<Vec3>,
     pub stuff: Stuff,
+    /// Whether most of what is made of its material is high up, as leaves are and grass is not.
+    pub is_like_crown: bool,
     material: usize,
     is_tube: bool,
     /// Long and thin, as a twig made of a flat strip is.
@@ -51,7 +62,8 @@ pub fn find(mesh: &Mesh, leaf_materials: &[&str]) -> Vec<Shell> {
         |triangle: usize| ids.map_or(0, |ids| ids[triangle] as usize).min(mesh.materials.len().saturating_sub(1));
 
     // A leaf that shares a point with its twig is still a shell of its own, so foliage has its own set of points.
-    let (welded, count) = (coincident_points(&mesh.positions, weld_tolerance(mesh)), mesh.positions.len() as u32);
+    let welded = welded_points(mesh);
+    let count = mesh.positions.len() as u32;
     let weld = |(triangle, points): (usize, &[u32; 3])| {
         points.map(|point| {
             welded[point as usize] + if hints[material_of(triangle)] == Some(Stuff::Foliage) { count } else { 0 }
@@ -78,7 +90,26 @@ pub fn find(mesh: &Mesh, leaf_materials: &[&str]) -> Vec<Shell> {
         .map(shell)
         .collect();
     classify(&mut shells, &hints);
+    mark_crown(&mut shells, hints.len());
     shells
+}
+
+/// For each point, the first at its place. Where that would close up an edge, as around a twig that is as thin as a
+/// hair, only equal points are joined.
+fn welded_points(mesh: &Mesh) -> Vec<u32> {
+    let mut welded = coincident_points(&mesh.positions, weld_tolerance(mesh));
+    let mut is_crushed = vec![false; welded.len()];
+    for [a, b] in mesh.faces.iter().flat_map(sides).map(|edge| edge.map(|point| point as usize)) {
+        if welded[a] == welded[b] && mesh.positions[a] != mesh.positions[b] {
+            is_crushed[welded[a] as usize] = true;
+        }
+    }
+    let mut firsts = HashMap::new();
+    for (point, first) in welded.iter_mut().enumerate().filter(|(_, first)| is_crushed[**first as usize]) {
+        // Adding zero makes -0 and 0 the same bits.
+        *first = *firsts.entry((mesh.positions[point] + 0.0).to_array().map(f32::to_bits)).or_insert(point as u32);
+    }
+    welded
 }
 
 fn hint(material: &Material, leaf_materials: &[&str]) -> Option<Stuff> {
@@ -122,6 +153,18 @@ fn classify(shells: &mut [Shell], hints: &[Option<Stuff>]) {
     }
 }
 
+fn mark_crown(shells: &mut [Shell], materials: usize) {
+    let [low, high] = around(shells.iter().flat_map(|shell| shell.bounds));
+    let mut high_less_low = vec![0.0; materials];
+    for shell in shells.iter().filter(|shell| shell.stuff == Stuff::Foliage) {
+        let is_high = shell.bounds[0].y > low.y + 0.15 * (high.y - low.y);
+        high_less_low[shell.material] += if is_high { shell.area } else { -shell.area };
+    }
+    for shell in shells {
+        shell.is_like_crown = high_less_low[shell.material] > 0.0;
+    }
+}
+
 impl Shell {
     fn new(points: Vec<Vec3>, triangles: Vec<[u32; 3]>, sources: Vec<u32>, material: usize) -> Self {
         // Two-sided cards often have each triangle twice.
@@ -134,10 +177,16 @@ impl Shell {
         single.sort_unstable_by_key(|&triangle| sorted(triangle));
         single.dedup_by_key(|triangle| sorted(*triangle));
         let corners = single.iter().map(|triangle| triangle.map(|point| points[point as usize] - points[0]));
-        let (area, facing, volume) = corners.fold((0.0, Vec3::ZERO, 0.0), |(area, facing, volume), [a, b, c]| {
+        let (mut area, mut volume) = (0.0, 0.0);
+        let (mut facing, mut one_sided) = (Vec3::ZERO, Vec3::ZERO);
+        for [a, b, c] in corners {
             let vector = (b - a).cross(c - a) / 2.0;
-            (area + vector.length(), facing + vector, volume + vector.dot(a) / 3.0)
-        });
+            area += vector.length();
+            volume += vector.dot(a) / 3.0;
+            facing += vector;
+            one_sided += vector * vector.dot(one_sided).signum();
+        }
+        let normal = one_sided.try_normalize().filter(|_| one_sided.length() > 0.8 * area);
         let bounds = points.iter().fold([points[0]; 2], |[min, max], &at| [min.min(at), max.max(at)]);
         let mut borders = borders(&points, &single);
 
@@ -148,7 +197,8 @@ impl Shell {
                 .max_by(|a, b| a.distance_squared(from).total_cmp(&b.distance_squared(from)))
                 .unwrap_or(from)
         };
-        let span = far_from(points[0]).distance(far_from(far_from(points[0])));
+        let far_ends = [far_from(points[0]), far_from(far_from(points[0]))];
+        let span = far_ends[0].distance(far_ends[1]);
         // A flat sheet's border is at least as long as a circle's, for which this is 4π; a tube's are much shorter.
         let openness = borders.first().map_or(0.0, |border| border.length * border.length / area);
         let is_rolled_up = facing.length() < 0.15 * area && span * span > 4.0 * area && single.len() >= 12;
@@ -160,7 +210,27 @@ impl Shell {
         let is_slender = area > 0.0 && span * span > 7.0 * area;
         // A border that runs the whole length is a side, not an end.
         borders.retain(|border| !is_slender || border.length < span);
-        Self { points, triangles, sources, borders, bounds, area, stuff: Stuff::Bark, material, is_tube, is_slender }
+        let stuff = Stuff::Bark;
+        Self {
+            points,
+            triangles,
+            sources,
+            borders,
+            bounds,
+            area,
+            far_ends,
+            span,
+            normal,
+            stuff,
+            is_like_crown: false,
+            material,
+            is_tube,
+            is_slender,
+        }
+    }
+
+    pub fn middle(&self) -> Vec3 {
+        self.points.iter().sum::<Vec3>() / self.points.len() as f32
     }
 
     pub fn is_tube(&self) -> bool {
