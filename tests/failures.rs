@@ -2,7 +2,6 @@
 
 use std::process::Command;
 
-use kiln::render::Gpu;
 use serde_json::json;
 
 use crate::graphs::chain;
@@ -93,12 +92,12 @@ fn a_texture_past_the_gpu_s_limit_is_shrunk_and_a_mesh_or_melt_past_it_is_refuse
             ..usual
         }
     };
-    let (mut small, mut large) = (Studio::on(Gpu::headless_with(limit).unwrap(), 4.0), Studio::from_above(4.0));
     let mut textured = chain(&[("mesh.material", json!({}))]);
     let texels = (0..1000 * 600).map(|texel| if texel % 1000 < 500 { 0 } else { 255 }).collect();
     std::sync::Arc::make_mut(&mut textured.materials[0]).base_color_map =
         Some(kiln_graph::value::Image::from_bytes(1000, 600, kiln_graph::value::Role::Color, texels).into());
-    let wanted = large.draw(&textured);
+    let wanted = Studio::from_above(4.0).draw(&textured);
+    let mut small = Studio::on(limit, 4.0);
     for (nodes, reason) in [
         (vec![("mesh.plane", json!({"segments": 400}))], "too large for this GPU"),
         (

@@ -2,6 +2,7 @@
 
 mod batches;
 mod command_line;
+mod device;
 mod editor;
 mod engines;
 mod failures;
@@ -10,3 +11,4 @@ mod program;
 mod random_session;
 mod rendering;
 mod safety;
+mod sharing;

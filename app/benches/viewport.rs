@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
-use kiln::render::{Camera, Gpu, Models, Renderer, Shot};
+use kiln::render::{Camera, Gpu, Light, Lighting, Models, Renderer, Shot};
 use kiln_graph::document::project;
 use kiln_graph::eval::{Evaluator, Progress};
 use kiln_graph::value::Value;
@@ -18,7 +18,7 @@ const FRAMES: usize = 11;
 
 fn main() -> Result<()> {
     let projects = Path::new(env!("CARGO_MANIFEST_DIR")).join("../projects");
-    let adapter = Gpu::headless()?.device.adapter_info();
+    let adapter = kiln::render::hardware::headless()?.1.get_info();
     println!("{} through {}, at {}×{}", adapter.name, adapter.backend, SIZE[0], SIZE[1]);
     println!("{:16} {:>21} {:>21}", "", "open: graph   in all", "frame: graph  in all");
     for path in glob::glob(&format!("{}/*.kiln", glob::Pattern::escape(&projects.to_string_lossy())))? {
@@ -26,15 +26,18 @@ fn main() -> Result<()> {
         let (target, mut evaluator, mut models, mut shown) =
             (renderer.target(SIZE), Evaluator::default(), Models::default(), None);
         let (mut start, document, mut times) = (Instant::now(), project::load(&path, registry())?, Vec::new());
+        let lighting = Lighting::load(Light::of(&document)?)?;
         for time in (0..=FRAMES).map(|frame| frame as f64 * 0.4) {
             let view = document.view.as_ref().context("nothing is viewed")?;
             let progress = Progress::default();
             let mut step = evaluator.begin(&document, registry(), time, &progress).in_sweep(Some(1));
             let Value::Mesh(mesh) = step.output(view)? else { bail!("no mesh") };
             let (model, graph) = (models.of_mesh(mesh), start.elapsed());
-            renderer.draw_model(
+            renderer.draw_lit(
                 Some(&model),
+                None,
                 &Shot::new(Camera::facing(model.geometry.bounds, 16.0 / 9.0), time),
+                &lighting,
                 &target,
             )?;
             renderer.gpu.device.poll(wgpu::PollType::wait_indefinitely())?;

@@ -68,7 +68,7 @@ pub fn remove_drafts_of(process: u32, folder: &Path) {
 }
 
 /// A hidden file in the folder of `path`, from where a rename is atomic. It deletes itself unless it is kept.
-pub(crate) fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     let prefix = draft_prefix(std::process::id());
     builder.prefix(&prefix);

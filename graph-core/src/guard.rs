@@ -64,6 +64,9 @@ impl<'a> Guard<'a> {
 
     /// Keeps every file that the document names, in nodes that are bypassed or unused too.
     pub fn keep_sources(&mut self, document: &Document) {
+        if let Some(panorama) = document.environment_file() {
+            self.keep(panorama, SOURCE);
+        }
         let document = Arc::new(document.clone());
         for source in document.source_inputs(self.registry) {
             self.keep(&source.path, SOURCE);

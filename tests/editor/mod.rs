@@ -13,6 +13,7 @@ mod maps;
 mod messages;
 mod painting;
 mod panels;
+mod staging;
 mod starting;
 mod tools;
 
@@ -29,9 +30,12 @@ use kiln_graph::eval::{Evaluator, Progress};
 use kiln_graph::value::Value;
 use kiln_nodes::registry;
 
+use crate::device::Turn;
+
 pub struct Artist {
     pub harness: Harness<'static, Editor>,
     pub folder: tempfile::TempDir,
+    _turn: Turn,
 }
 
 #[derive(Debug)]
@@ -69,17 +73,15 @@ impl Artist {
     fn opening(folder: tempfile::TempDir, open: Option<PathBuf>) -> Self {
         let is_example = open.is_none();
         let options = Options { open, data_folder: folder.path().join("data"), native_dialogs: false };
-        let mut setup = egui_kittest::wgpu::default_wgpu_setup();
-        if let eframe::egui_wgpu::WgpuSetup::CreateNew(setup) = &mut setup {
-            setup.device_descriptor = Arc::new(kiln::render::gpu::device_descriptor);
-        }
+        let turn = Turn::take();
+        let setup = turn.editor_setup();
         let builder = Harness::builder().with_size(vec2(1400.0, 900.0)).with_step_dt(0.05).wgpu_setup(setup);
         let harness = builder.build_eframe(|creation| {
             let mut editor = Editor::new(creation, options).unwrap();
             assert_eq!(std::mem::take(&mut editor.session.playing), is_example, "an example plays as it opens");
             editor
         });
-        let mut artist = Self { harness, folder };
+        let mut artist = Self { harness, folder, _turn: turn };
         artist.settle();
         artist
     }

@@ -101,6 +101,7 @@ fn bound(gpu: &Gpu, texture: &Texture) -> (wgpu::TextureView, wgpu::Sampler) {
 /// `code` defines `float3 probe(Corner corner)`.
 pub fn probe(code: &str, textures: &[Texture], corners: &[Corner]) -> Vec<Vec3> {
     let required_features = wgpu::Features::PASSTHROUGH_SHADERS;
+    let _turn = crate::device::Turn::take();
     let gpu = Gpu::headless_with(|usual| wgpu::DeviceDescriptor { required_features, ..usual }).unwrap();
     let fragment = compiled(&gpu, code, textures);
 

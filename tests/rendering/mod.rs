@@ -5,6 +5,7 @@ mod destruction;
 mod fields;
 mod glass;
 mod lava;
+mod light;
 mod materials;
 mod subdivision;
 mod trees;
@@ -12,8 +13,10 @@ mod trees;
 use std::sync::Arc;
 
 use glam::{Vec3, vec2};
-use kiln::render::{Camera, Gpu, Model, Models, Renderer, Shot};
+use kiln::render::{Camera, Gpu, Lighting, Model, Models, Renderer, Shot};
 use kiln_graph::value::{Image, Mesh};
+
+use crate::device::Turn;
 
 const SIDE: u32 = 192;
 
@@ -21,20 +24,25 @@ pub struct Studio {
     pub renderer: Renderer,
     pub models: Models,
     pub shot: Shot,
+    pub lighting: Lighting,
     /// Kept, as the editor keeps the model that it shows.
     last: Option<Model>,
+    _turn: Turn,
 }
 
 impl Studio {
     /// Looks straight down on the origin, with -Z at the top.
     pub fn from_above(distance: f32) -> Self {
-        Self::on(Gpu::headless().unwrap(), distance)
+        Self::on(|usual| usual, distance)
     }
 
-    pub fn on(gpu: Gpu, distance: f32) -> Self {
+    /// The same, on a device with other limits.
+    pub fn on(adjust: fn(wgpu::DeviceDescriptor<'static>) -> wgpu::DeviceDescriptor<'static>, distance: f32) -> Self {
+        let turn = Turn::take();
+        let renderer = Renderer::new(Gpu::headless_with(adjust).unwrap());
         let camera = Camera { focus: Vec3::ZERO, distance, yaw: 0.0, pitch: std::f32::consts::FRAC_PI_2 };
         let shot = Shot { grid: false, ..Shot::new(camera, 0.0) };
-        Self { renderer: Renderer::new(gpu), models: Models::default(), shot, last: None }
+        Self { renderer, models: Models::default(), shot, lighting: Lighting::plain(), last: None, _turn: turn }
     }
 
     pub fn draw(&mut self, mesh: &Mesh) -> Image {
@@ -43,7 +51,7 @@ impl Studio {
 
     pub fn try_to_draw(&mut self, mesh: &Mesh) -> anyhow::Result<Image> {
         let (model, target) = (self.models.of_mesh(Arc::new(mesh.clone())), self.renderer.target([SIDE; 2]));
-        self.renderer.draw_model(Some(&model), &self.shot, &target)?;
+        self.renderer.draw_lit(Some(&model), None, &self.shot, &self.lighting, &target)?;
         self.last = Some(model);
         self.renderer.gpu.read(&target)
     }

@@ -31,6 +31,7 @@ fn swinging_tree() -> kiln_graph::value::Mesh {
 
 #[test]
 fn the_wgsl_bend_equals_the_rust_one() {
+    let _turn = crate::device::Turn::take();
     let (gpu, mesh) = (Gpu::headless().unwrap(), swinging_tree());
     let uniform = Pose::uniform(mesh.effects.bend.as_ref().unwrap(), 0.6);
     assert!(uniform.hit_count >= 16);

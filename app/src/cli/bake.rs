@@ -35,7 +35,7 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn options(&self) -> Options {
-        Options { time: self.snapshot.time, only: self.only.clone(), dry_run: self.dry_run, ..Options::default() }
+        Options { time: self.snapshot.time(), only: self.only.clone(), dry_run: self.dry_run, ..Options::default() }
     }
 }
 
@@ -48,6 +48,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         bail!("{}: {error}", arguments.snapshot.project.display());
     }
     let baked = done.record.baked.unwrap_or_default();
+    arguments.snapshot.tell_of_playhead(&document);
     super::print_warnings(&baked.warnings);
     baked.files.iter().for_each(|file| super::print(arguments.out.join(file).display()));
     Ok(())

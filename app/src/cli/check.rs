@@ -10,7 +10,7 @@ use kiln_nodes::registry;
 pub fn run(snapshot: &super::Snapshot) -> Result<()> {
     let (document, mut evaluator, progress) = (snapshot.load()?.0, Evaluator::default(), Progress::default());
     let (mut evaluation, mut files) =
-        (evaluator.begin(&document, registry(), snapshot.time, &progress), FileList::default());
+        (evaluator.begin(&document, registry(), snapshot.time(), &progress), FileList::default());
     let mut errors = Vec::new();
     for &id in document.nodes.keys() {
         let name = name_of(id, &document, registry());

@@ -7,10 +7,16 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use kiln_graph::eval::Progress;
 
 const ROLE_VARIABLE: &str = "KILN_CHILD";
+const TIME_TO_WIND_UP: Duration = Duration::from_secs(1);
+
+static WORK: OnceLock<Arc<Progress>> = OnceLock::new();
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -63,8 +69,17 @@ pub fn run_command(subject: &Path) -> Result<ExitCode> {
 pub fn end_with_parent() {
     std::thread::spawn(|| {
         io::copy(&mut io::stdin(), &mut io::sink()).ok();
+        if let Some(work) = WORK.get() {
+            work.cancel();
+            std::thread::sleep(TIME_TO_WIND_UP);
+        }
         std::process::exit(1);
     });
+}
+
+/// For work that has drafts to remove: it is cancelled a moment before this process ends with its parent.
+pub fn wind_up_with_parent(work: Arc<Progress>) {
+    WORK.get_or_init(|| work);
 }
 
 /// A failed allocation aborts a process, and a system that runs short kills one.

@@ -10,6 +10,7 @@ mod job;
 mod listings;
 mod render;
 mod report;
+mod staging;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -39,7 +40,7 @@ struct Cli {
 enum Command {
     /// Write the files of every export node; needs no display and no GPU
     Bake(bake::Arguments),
-    /// Save the viewport's picture, with no window
+    /// Save the viewport's picture or a clip of it, with no window
     Render(render::Arguments),
     /// Describe an image or mesh as Kiln reads it
     Inspect(inspect::Arguments),
@@ -90,12 +91,25 @@ struct Snapshot {
     /// Override a parameter that the project exposes; vectors are x,y,z, switches true or false, tables JSON
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
     settings: Vec<(String, String)>,
-    /// The time to evaluate at
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, value_parser = seconds, allow_negative_numbers = true)]
-    time: f64,
+    /// The time to evaluate at; 0 by default, wherever the project's playhead is
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    time: Option<f64>,
 }
 
 impl Snapshot {
+    fn time(&self) -> f64 {
+        self.time.unwrap_or(0.0)
+    }
+
+    /// The editor exports at the playhead, so this would give other files than it does.
+    fn tell_of_playhead(&self, document: &Document) {
+        if let (None, Ok(playhead)) = (self.time, document.playhead())
+            && playhead > 0.0
+        {
+            eprintln!("note: this is the moment 0 s. For the project's playhead, add --time {playhead}");
+        }
+    }
+
     /// The guard keeps the project and its sources, those that `--set` stands in for too.
     fn load(&self) -> Result<(Document, Guard<'static>)> {
         let mut document = project::load(&self.project, registry())?;

@@ -1,27 +1,25 @@
 //! `kiln render`.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
-use glam::{UVec2, Vec2};
-use kiln_graph::bake::{explain, warnings};
-use kiln_graph::disk::write_atomically;
-use kiln_graph::eval::{Evaluator, Progress};
-use kiln_graph::value::Value;
-use kiln_nodes::formats::{extension, image};
-use kiln_nodes::registry;
+use anyhow::{Context, Result, ensure};
+use glam::UVec2;
+use kiln_graph::Error;
+use kiln_graph::document::{Document, Timeline};
+use kiln_graph::eval::Evaluator;
 
-use crate::fields::{Fallback, Viewer};
-use crate::render::{Camera, FlatView, Gpu, Models, Paint, Renderer, Shot, value_range};
-
-const LARGEST_SIDE: u32 = 8192;
+use super::bake::{interruptible, with_bar};
+use super::staging;
+use crate::render::{Gpu, Paint, Renderer, Shot};
+use crate::share::{Clip, Format, Frame, LARGEST_SIDE, Motion, Recording, Style, TURNTABLE_SECONDS};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     pub(super) snapshot: super::Snapshot,
-    /// The picture to write
-    #[arg(long, value_name = "FILE.png")]
+    /// A picture (.png), a clip (.gif, or with ffmpeg .mp4 or .webm), or numbered pictures (frame_####.png)
+    #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// The picture's size in pixels
     #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = size)]
@@ -32,6 +30,26 @@ pub struct Arguments {
     /// Draw a tree's skeleton and pivots, or the bonds between parts
     #[arg(long)]
     skeleton: bool,
+    /// Leave out the grid
+    #[arg(long)]
+    no_grid: bool,
+    #[command(flatten, next_help_heading = "Camera and light")]
+    staging: staging::Arguments,
+    #[command(flatten, next_help_heading = "Clips")]
+    clip: ClipArguments,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+struct ClipArguments {
+    /// What moves; the timeline by default
+    #[arg(long, value_name = "WHAT")]
+    motion: Option<Motion>,
+    /// Its length; by default from --time to the timeline's end, or 6 for a turntable
+    #[arg(long, value_name = "SECONDS", value_parser = super::seconds)]
+    seconds: Option<f64>,
+    /// Frames a second; the timeline's by default
+    #[arg(long, value_name = "RATE", value_parser = |text: &str| staging::number(text, Timeline::FRAMES_PER_SECOND))]
+    fps: Option<f64>,
 }
 
 fn size(text: &str) -> Result<UVec2, String> {
@@ -40,57 +58,62 @@ fn size(text: &str) -> Result<UVec2, String> {
     size.ok_or_else(|| format!("write it as 1280x720, with sides of 1 to {LARGEST_SIDE}"))
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
-    let (project, out) = (arguments.snapshot.project.display(), &arguments.out);
-    if extension(out) != "png" {
-        bail!("{}: the picture's name must end in .png", out.display());
+impl Arguments {
+    fn clip(&self, format: Format, timeline: Timeline) -> Option<Clip> {
+        let motion = self.clip.motion.unwrap_or(Motion::Timeline);
+        let usual_seconds = match motion {
+            Motion::Turntable => TURNTABLE_SECONDS,
+            Motion::Timeline | Motion::Both => timeline.seconds - self.snapshot.time(),
+        };
+        (format != Format::Picture).then(|| Clip {
+            motion,
+            seconds: self.clip.seconds.unwrap_or(usual_seconds),
+            frames_per_second: self.clip.fps.unwrap_or(timeline.frames_per_second.min(format.fastest_rate())),
+        })
     }
-    let (document, mut guard) = arguments.snapshot.load()?;
-    guard.check_known(out)?;
-    let time = arguments.snapshot.time;
-    let view = document.view.as_ref().with_context(|| format!("{project}: no node is being viewed"))?;
-    let (mut evaluator, progress) = (Evaluator::default(), Progress::default());
-    let mut evaluation = evaluator.begin(&document, registry(), time, &progress);
-    let value = match Viewer::new(&document).view(&mut evaluation, view, Fallback::Model) {
-        Ok(Some(field)) => field.mesh(&mut evaluation).map(Value::Mesh),
-        Ok(None) => evaluation.output(view),
-        Err(error) => Err(error),
-    };
-    let value = value.map_err(|error| explain(error, &evaluation, &document, registry()));
-    let value = value.with_context(|| project.to_string())?;
-    super::print_warnings(&warnings(&evaluation, &document, registry()));
-    guard.keep_read(evaluation.sources());
-    guard.check(out, &progress)?;
-    value.check_memory_to_show().with_context(|| project.to_string())?;
 
-    let mut renderer = Renderer::new(Gpu::headless()?);
-    let (target, size) = (renderer.target(arguments.size.into()), arguments.size.as_vec2());
-    let mut draw = |model: crate::render::Model| {
-        if arguments.skeleton {
-            model.find_bonds(&progress)?;
-        }
-        let camera = Camera::facing(model.framed(), size.x / size.y);
-        renderer.draw_model(
-            Some(&model),
-            &Shot { paint: arguments.color_by, skeleton: arguments.skeleton, ..Shot::new(camera, time) },
-            &target,
-        )
-    };
-    match value {
-        Value::Mesh(mesh) => draw(Models::default().of_mesh(mesh))?,
-        Value::Melt(melt) => draw(Models::default().of_melt(melt))?,
-        Value::Image(image) => {
-            let view = FlatView::fitted(Vec2::new(image.width as f32, image.height as f32), size, value_range(&image));
-            renderer.draw_image(&image, &view, &target);
-        }
-        other => bail!("{project}: the viewed output is a {}, which has no picture", other.ty().name()),
+    fn recording(&self, format: Format, document: &Document) -> Result<Recording> {
+        let mut style = Style::new(self.size, self.staging.lighting(document)?);
+        style.shot = Shot { paint: self.color_by, skeleton: self.skeleton, grid: !self.no_grid, ..style.shot };
+        Ok(Recording {
+            out: self.out.clone(),
+            format,
+            start: self.snapshot.time(),
+            clip: self.clip(format, document.timeline),
+            aim: self.staging.aim(document)?,
+            style,
+        })
     }
-    let bytes = image::encode(&renderer.gpu.read(&target)?, image::Format::Png8)?;
-    let write = || {
-        out.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        write_atomically(out, &bytes)
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let format = Format::of(&arguments.out)?;
+    ensure!(
+        format != Format::Picture || arguments.clip == ClipArguments::default(),
+        "{} is one picture; --motion, --seconds and --fps need a clip, such as clip.gif or frame_####.png",
+        arguments.out.display()
+    );
+    let project = || arguments.snapshot.project.display().to_string();
+    let (document, mut guard) = arguments.snapshot.load()?;
+    let recording = arguments.recording(format, &document).with_context(project)?;
+    if let Some(panorama) = arguments.staging.environment_file() {
+        guard.keep(panorama, "the environment");
+    }
+    let progress = interruptible();
+    super::child::wind_up_with_parent(progress.clone());
+
+    // It waits for the first frame, so that bad input is told of without a GPU. It is never dropped: see `hardware`.
+    let mut renderer = ManuallyDrop::new(None);
+    let mut draw = |frame: Frame| match &mut *renderer {
+        Some(renderer) => frame.draw(renderer),
+        none => frame.draw(none.insert(Renderer::new(Gpu::headless().map_err(Error::from_cause)?))),
     };
-    write().with_context(|| out.display().to_string())?;
-    super::print(out.display());
+    let record = || recording.run(&mut Evaluator::default(), &document, &mut guard, &progress, &mut draw);
+    let recorded = with_bar(&progress, record).with_context(project)?;
+    if format == Format::Picture {
+        arguments.snapshot.tell_of_playhead(&document);
+    }
+    super::print_warnings(&recorded.warnings);
+    recorded.files.iter().for_each(|file| super::print(file.display()));
     Ok(())
 }

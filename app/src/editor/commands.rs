@@ -40,6 +40,8 @@ commands! {
     SaveAs "Save As…", CTRL_SHIFT S;
     Export "Export…", CTRL E;
     ExportAgain "Export Again", CTRL_SHIFT E;
+    SavePicture "Save Picture…", PLAIN F12;
+    SaveClip "Save Clip…", CTRL F12;
     Collect "Collect Sources";
     FindMissing "Find Missing Files…";
     Welcome "Welcome Screen";
@@ -82,6 +84,8 @@ commands! {
     Shader "Shader Code", SHIFT C;
     Messages "Messages", SHIFT M;
     Curves "Curves", SHIFT K;
+    Light "Light", SHIFT L;
+    ChooseEnvironment "Light from a Panorama…";
     Shortcuts "Shortcuts", PLAIN F1;
     Frame "Frame Selected", PLAIN F, PLAIN Period;
     FrameAll "Frame All", PLAIN Home;

@@ -47,7 +47,17 @@ impl Editor {
                         }
                     }
                 });
-                self.items(ui, &[&[], &[Save, SaveAs], &[Export, ExportAgain], &[Collect, FindMissing], &[Quit]]);
+                self.items(
+                    ui,
+                    &[
+                        &[],
+                        &[Save, SaveAs],
+                        &[Export, ExportAgain],
+                        &[SavePicture, SaveClip],
+                        &[Collect, FindMissing],
+                        &[Quit],
+                    ],
+                );
             });
             let menus: [(&str, &[&[Command]]); 5] = [
                 (
@@ -70,7 +80,14 @@ impl Editor {
                         &[AlignLeft, AlignTop, Distribute, AutoLayout],
                     ],
                 ),
-                ("View", &[&[Frame, FrameAll], &[Spreadsheet, Shader, Messages, Curves, Maximize, ResetLayout]]),
+                (
+                    "View",
+                    &[
+                        &[Frame, FrameAll],
+                        &[Light, ChooseEnvironment],
+                        &[Spreadsheet, Shader, Messages, Curves, Maximize, ResetLayout],
+                    ],
+                ),
                 ("Playback", &[&[Play], &[StepBack, StepForward, ToStart, ToEnd], &[PreviousKey, NextKey]]),
                 ("Help", &[&[Welcome, Shortcuts]]),
             ];
@@ -81,7 +98,10 @@ impl Editor {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let export = if self.can(ExportAgain) { ExportAgain } else { Export };
                 let button = Button::new(format!("{}  Export", icon::EXPORT)).fill(ui.visuals().selection.bg_fill);
-                if ui.add_enabled(self.can(export), button).on_hover_text(export.hint(ui.ctx())).clicked() {
+                let explain = |ui: &mut Ui| {
+                    ui.label(format!("{}, as at {}", export.hint(ui.ctx()), self.session.describe_moment()));
+                };
+                if ui.add_enabled(self.can(export), button).on_hover_ui(explain).clicked() {
                     self.run(ui.ctx(), export);
                 }
                 super::exports::menu(ui, &mut self.session);

@@ -36,6 +36,7 @@ use anyhow::{Context, Result};
 use egui::{Frame, Margin, Panel, Ui};
 use kiln_graph::eval::Evaluator;
 use kiln_nodes::formats::extension;
+use kiln_nodes::formats::image::is_panorama;
 
 pub use live::{Live, Shown};
 pub use session::{Coloring, Session};
@@ -44,7 +45,7 @@ pub use window::run;
 use crate::render::{Gpu, NO_GPU};
 use commands::Command;
 use dock::Pane;
-use files::{Leave, Window};
+use files::{Form, Leave, Window};
 use welcome::{Answer, Welcome};
 
 pub struct Options {
@@ -118,6 +119,7 @@ impl Editor {
         self.session.live.progress().is_some()
             || self.files.export_progress().is_some()
             || self.screen.is_waiting
+            || self.viewport.is_loading()
             || self.shader.is_busy()
     }
 
@@ -138,6 +140,7 @@ impl Editor {
         let session = &self.session;
         match command {
             Command::Export | Command::Collect => self.files.export_progress().is_none(),
+            Command::SavePicture | Command::SaveClip => self.can(Command::Export) && session.live.view.is_some(),
             Command::ExportAgain => self.can(Command::Export) && self.files.export_folder(session).is_some(),
             Command::Delete if self.hovered == Some(Pane::Curves) => true,
             _ => command.applies(session),
@@ -147,6 +150,12 @@ impl Editor {
     fn run(&mut self, ctx: &egui::Context, command: Command) {
         let session = &mut self.session;
         let document = session.document().clone();
+        // What is written is of one moment, which must be the one on screen.
+        if session.playing
+            && matches!(command, Command::Export | Command::ExportAgain | Command::SavePicture | Command::SaveClip)
+        {
+            session.step(0.0);
+        }
         match command {
             Command::New => self.files.leave(ctx, session, Leave::Empty),
             Command::Open => self.files.ask_to_open(ctx, session),
@@ -154,6 +163,13 @@ impl Editor {
             Command::SaveAs => self.files.save_as(ctx, session, None),
             Command::Export if exports::ensure_node(session) => self.files.ask_to_export(ctx, session),
             Command::ExportAgain => self.files.export_again(ctx, session),
+            Command::SavePicture | Command::SaveClip => {
+                let (aim, style) = self.viewport.look(session);
+                let form = if command == Command::SaveClip { Form::for_clip } else { Form::for_picture };
+                self.files.ask_to_record(session, form(session, aim, style));
+            }
+            Command::Light => self.viewport.toggle_light_panel(),
+            Command::ChooseEnvironment => self.files.ask_for_environment(ctx, session),
             Command::Quit => self.files.leave(ctx, session, Leave::Quit),
             Command::Undo => drop(session.history.undo()),
             Command::Redo => drop(session.history.redo()),
@@ -197,7 +213,11 @@ impl Editor {
     fn take_dropped_files(&mut self, ctx: &egui::Context) {
         for dropped in ctx.input(|input| input.raw.dropped_files.clone()) {
             match &mut self.welcome {
-                Some(welcome) if extension(dropped.path()) != "kiln" && !dropped.path().is_dir() => {
+                Some(welcome)
+                    if extension(dropped.path()) != "kiln"
+                        && !dropped.path().is_dir()
+                        && !is_panorama(dropped.path()) =>
+                {
                     welcome.offer_for(dropped.path())
                 }
                 _ => {
@@ -336,6 +356,7 @@ impl eframe::App for Editor {
         let mut commands = Command::take_pressed(ctx, is_welcoming);
         self.welcome.take_if(|_| !commands.is_empty());
         let pasted = Command::pasted(ctx);
+        self.viewport.follow(ctx, &self.session);
         self.panels(ui);
         self.show_palette(ctx);
         self.shows_shortcuts = self.shows_shortcuts && shortcuts::show(ctx);
@@ -352,6 +373,7 @@ impl eframe::App for Editor {
         }
         self.take_dropped_files(ctx);
         let opened = self.session.opened;
+        self.files.draw_for_recording(&mut self.screen.renderer);
         self.files.show(ctx, &mut self.session);
         self.welcome.take_if(|_| self.session.opened != opened);
         self.show_welcome(ctx);

@@ -6,7 +6,7 @@ use eframe::egui_wgpu::RenderState;
 use egui::{Color32, Painter, Rect, pos2};
 
 use crate::render::gpu::view_of;
-use crate::render::{Gpu, Model, Renderer};
+use crate::render::{Gpu, Light, Model, Renderer};
 
 /// How often to look whether a shader has compiled.
 const COMPILE_POLL: Duration = Duration::from_millis(25);
@@ -30,8 +30,8 @@ impl Screen {
     }
 
     /// Whether a model can be drawn without a stall. If not, its shader compiles meanwhile, and a later frame follows.
-    pub fn is_ready(&mut self, ctx: &egui::Context, model: &Model) -> bool {
-        let is_ready = self.renderer.is_ready(model);
+    pub fn is_ready(&mut self, ctx: &egui::Context, model: &Model, light: &Light) -> bool {
+        let is_ready = self.renderer.is_ready_in(model, light);
         if !is_ready {
             self.is_waiting = true;
             ctx.request_repaint_after(COMPILE_POLL);

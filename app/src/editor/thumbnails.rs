@@ -12,7 +12,7 @@ use kiln_nodes::texture::resize::resize;
 use super::live::Shown;
 use super::screen::{Picture, Screen};
 use super::session::Session;
-use crate::render::{Camera, FlatView, Shot};
+use crate::render::{Camera, FlatView, Lighting, Shot};
 
 /// In points.
 pub const SIZE: egui::Vec2 = egui::vec2(176.0, 88.0);
@@ -61,7 +61,8 @@ impl Thumbnails {
         });
         let mut stale: Vec<_> = stale.collect();
         stale.sort_by_key(|&(drawn, id, _)| (drawn, id));
-        stale.retain(|(.., preview)| preview.shown.model().is_none_or(|model| screen.is_ready(ctx, model)));
+        let light = Lighting::plain().light;
+        stale.retain(|(.., preview)| preview.shown.model().is_none_or(|model| screen.is_ready(ctx, model, &light)));
 
         let size = Vec2::new(SIZE.x, SIZE.y) * ctx.pixels_per_point();
         for (_, id, preview) in stale.into_iter().take(MOST_A_FRAME) {

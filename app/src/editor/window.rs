@@ -10,7 +10,7 @@ use kiln_graph::value::Role;
 
 use super::files::{Settings, Window};
 use super::{Editor, Options};
-use crate::render::{NO_GPU, gpu};
+use crate::render::{NO_GPU, gpu, hardware};
 
 /// A window that fails sooner than this would fail again, and is not reopened.
 const WORTH_REOPENING: Duration = Duration::from_secs(30);
@@ -37,6 +37,15 @@ pub(super) fn fit_to_screen(ctx: &egui::Context, wanted: Window) {
     }
 }
 
+fn native_options(viewport: egui::ViewportBuilder, backends: wgpu::Backends) -> eframe::NativeOptions {
+    let mut native = eframe::NativeOptions { viewport, ..Default::default() };
+    if let eframe::egui_wgpu::WgpuSetup::CreateNew(setup) = &mut native.wgpu_options.wgpu_setup {
+        setup.instance_descriptor.backends = backends;
+        setup.device_descriptor = Arc::new(gpu::device_descriptor);
+    }
+    native
+}
+
 /// Opens the window, and returns when it is closed.
 pub fn run(open: Option<PathBuf>) -> Result<()> {
     let folders = directories::ProjectDirs::from("", "", "Kiln");
@@ -48,18 +57,24 @@ pub fn run(open: Option<PathBuf>) -> Result<()> {
         .with_inner_size(window.size.map(|side| side.clamp(400.0, 8000.0)))
         .with_maximized(window.maximized)
         .with_min_inner_size([800.0, 520.0]);
-    let mut native = eframe::NativeOptions { viewport, ..Default::default() };
-    if let eframe::egui_wgpu::WgpuSetup::CreateNew(setup) = &mut native.wgpu_options.wgpu_setup {
-        setup.device_descriptor = Arc::new(gpu::device_descriptor);
+    let options = || Options { open: open.clone(), data_folder: data_folder.clone(), native_dialogs: true };
+    let opened = Instant::now();
+    let mut failure = None;
+    let mut ended = Ok(Ok(()));
+    for backends in hardware::backends() {
+        let create: eframe::AppCreator = Box::new(|creation| {
+            // Some drivers crash if their device or instance is dropped as the process ends.
+            std::mem::forget(creation.wgpu_render_state.clone());
+            let editor = Editor::new(creation, options())?;
+            failure = Some(editor.gpu().failure.clone());
+            Ok(Box::new(editor))
+        });
+        // The toolkit panics if the device goes in the middle of a frame.
+        ended = contain_panic(|| Ok(eframe::run_native("Kiln", native_options(viewport.clone(), backends), create)));
+        if failure.is_some() || !matches!(ended, Ok(Err(eframe::Error::Wgpu(_)))) {
+            break;
+        }
     }
-    let (options, opened, mut failure) = (Options { open, data_folder, native_dialogs: true }, Instant::now(), None);
-    let create: eframe::AppCreator = Box::new(|creation| {
-        let editor = Editor::new(creation, options)?;
-        failure = Some(editor.gpu().failure.clone());
-        Ok(Box::new(editor))
-    });
-    // The toolkit panics if the device goes in the middle of a frame.
-    let ended = contain_panic(|| Ok(eframe::run_native("Kiln", native, create)));
     if let (None, Err(error)) = (&failure, &ended) {
         bail!("cannot open a window ({error}). `kiln bake` and `kiln render` need none.");
     }

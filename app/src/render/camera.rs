@@ -3,7 +3,9 @@
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
 /// The tangent of half the vertical field of view.
-const HALF_VIEW: f32 = 0.31;
+pub(super) const HALF_VIEW: f32 = 0.31;
+/// The near plane, as a share of the camera's distance.
+pub(super) const NEAR: f32 = 1e-3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -46,7 +48,7 @@ impl Camera {
 
     /// Depth runs from 1 at the near plane to 0 at infinity, which keeps it precise at any scale.
     pub fn world_to_clip(&self, aspect: f32) -> Mat4 {
-        let near = self.distance * 1e-3;
+        let near = self.distance * NEAR;
         let projection =
             Mat4::from_cols(Vec4::X / (HALF_VIEW * aspect), Vec4::Y / HALF_VIEW, Vec4::NEG_W, Vec4::Z * near);
         projection * Mat4::from_quat(self.rotation().inverse()) * Mat4::from_translation(-self.eye())

@@ -7,6 +7,8 @@ use anyhow::{Context, Result, anyhow};
 use kiln_graph::value::{Image, Role};
 use wgpu::util::DeviceExt;
 
+use super::hardware;
+
 pub const HDR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 /// Holds sRGB-encoded values, as egui and PNG files want them.
 pub const DISPLAY: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -64,14 +66,8 @@ impl Gpu {
     pub fn headless_with(
         adjust: impl FnOnce(wgpu::DeviceDescriptor<'static>) -> wgpu::DeviceDescriptor<'static>,
     ) -> Result<Self> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| anyhow!(super::NO_GPU))?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&adjust(device_descriptor(&adapter))))
-            .with_context(|| format!("cannot use the graphics device {}", adapter.get_info().name))?;
+        let (_, adapter) = hardware::headless()?;
+        let (device, queue) = hardware::open_device(adapter, &adjust(device_descriptor(adapter)))?;
         Ok(Self::new(device, queue))
     }
 
@@ -263,15 +259,21 @@ pub fn cover(
     group: &wgpu::BindGroup,
     target: &wgpu::TextureView,
 ) {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-    let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
-    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(attachment)],
-        ..Default::default()
-    });
+    let mut pass = color_pass(encoder, target, wgpu::LoadOp::Load);
     pass.set_pipeline(pipeline);
     pass.set_bind_group(0, group, &[]);
     pass.draw(0..3, 0..1);
+}
+
+pub(super) fn color_pass<'e>(
+    encoder: &'e mut wgpu::CommandEncoder,
+    target: &wgpu::TextureView,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> wgpu::RenderPass<'e> {
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+    let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
+    encoder
+        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
 }
 
 /// The kinds of binding that Kiln's shaders use.

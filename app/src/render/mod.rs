@@ -4,13 +4,17 @@ pub mod camera;
 mod capsule_strokes;
 mod flat;
 pub mod gpu;
+pub mod hardware;
 mod images;
+pub mod light;
 mod marks;
 mod materials;
 mod melts;
 pub mod model;
+mod occlusion;
 pub mod painted;
 mod pipelines;
+pub mod pose;
 mod post;
 mod resident;
 mod shading;
@@ -18,6 +22,8 @@ mod sorting;
 mod stage;
 mod strokes;
 mod surfaces;
+mod surroundings;
+mod tone_map;
 mod wreck;
 mod wreck_strokes;
 
@@ -28,7 +34,9 @@ use kiln_graph::value::{Image, Melt, Role};
 pub use camera::Camera;
 pub use flat::{FlatView, value_range};
 pub use gpu::Gpu;
+pub use light::{Light, Lighting};
 pub use model::{Model, Models};
+pub use tone_map::ToneMap;
 
 use gpu::view_of;
 use images::Access;
@@ -91,6 +99,7 @@ struct Scratch {
     light: wgpu::Texture,
     bloom: wgpu::Texture,
     shadow: wgpu::Texture,
+    occlusion: occlusion::Textures,
 }
 
 impl Scratch {
@@ -103,6 +112,7 @@ impl Scratch {
             light: gpu.texture(size, gpu::HDR, 1, 1),
             bloom: post::Post::bloom_texture(gpu, size),
             shadow: gpu.texture([shadow_side; 2], gpu::DEPTH, 1, 1),
+            occlusion: occlusion::Textures::new(gpu, size),
         }
     }
 }
@@ -111,6 +121,9 @@ pub struct Renderer {
     pub gpu: Gpu,
     post: post::Post,
     stage: stage::Stage,
+    surroundings: surroundings::Surroundings,
+    /// Made when it is first used.
+    occlusion: Option<occlusion::Occlusion>,
     melts: melts::Melts,
     surfaces: surfaces::Surfaces,
     strokes: strokes::Strokes,
@@ -125,6 +138,8 @@ impl Renderer {
         let stage = stage::Stage::new(&gpu);
         Self {
             post: post::Post::new(&gpu),
+            surroundings: surroundings::Surroundings::new(&gpu, &stage.layout),
+            occlusion: None,
             surfaces: surfaces::Surfaces::new(&gpu, &stage),
             strokes: strokes::Strokes::new(&gpu, &stage),
             flat: flat::Flat::new(&gpu),
@@ -144,7 +159,12 @@ impl Renderer {
     /// Whether drawing a model would compile no shader. If it would, another thread starts on that, so that a caller
     /// can keep its last picture and ask again.
     pub fn is_ready(&mut self, model: &Model) -> bool {
-        self.surfaces.is_ready(&self.gpu, model)
+        self.surfaces.is_ready(&self.gpu, model, false)
+    }
+
+    /// The same for [`Renderer::draw_lit`].
+    pub fn is_ready_in(&mut self, model: &Model, light: &Light) -> bool {
+        self.surfaces.is_ready(&self.gpu, model, light.occlusion > 0.0)
     }
 
     /// How many pipelines have been compiled for models so far.
@@ -165,7 +185,20 @@ impl Renderer {
         shot: &Shot,
         target: &wgpu::Texture,
     ) -> Result<()> {
+        self.draw_lit(model, cage, shot, &Lighting::plain(), target)
+    }
+
+    /// The same, in any light.
+    pub fn draw_lit(
+        &mut self,
+        model: Option<&Model>,
+        cage: Option<&Model>,
+        shot: &Shot,
+        lighting: &Lighting,
+        target: &wgpu::Texture,
+    ) -> Result<()> {
         self.gpu.check()?;
+        let light = &lighting.light;
         let (gpu, size) = (&self.gpu, [target.width(), target.height()]);
         let draws = match model {
             Some(model) => self.surfaces.prepare(gpu, &mut self.post, &mut self.images, model, shot)?,
@@ -174,7 +207,13 @@ impl Renderer {
         let fitting = self.scratch.iter().position(|scratch| scratch.light.size() == target.size());
         let scratch = fitting.map_or_else(|| Scratch::new(gpu, size), |index| self.scratch.remove(index));
         let bounds = model.map_or([Vec3::ZERO, Vec3::ONE], Model::bounds);
-        let lit = self.stage.light(gpu, &shot.camera, bounds, size, &scratch.shadow, shot.grid);
+        let occluding = draws.as_ref().zip(model).filter(|_| light.occlusion > 0.0);
+        let maps = stage::Maps {
+            shadow: &scratch.shadow,
+            glossy: &self.surroundings.choose(gpu, &lighting.panorama),
+            hidden: occluding.map(|_| &scratch.occlusion.hidden),
+        };
+        let lit = self.stage.light(gpu, shot, lighting, bounds, size, &maps);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
 
         let mut pass = begin_pass(&mut encoder, None, &view_of(&scratch.shadow));
@@ -184,10 +223,22 @@ impl Renderer {
         }
         drop(pass);
 
+        if let Some((draws, model)) = occluding {
+            let mut pass = begin_pass(&mut encoder, None, &scratch.occlusion.depth);
+            pass.set_bind_group(0, &lit.from_camera, &[]);
+            draws.depth(&mut pass);
+            drop(pass);
+            let occlusion = self.occlusion.get_or_insert_with(|| occlusion::Occlusion::new(gpu));
+            occlusion.find(gpu, &mut encoder, &scratch.occlusion, model, &shot.camera, light.occlusion);
+        }
+
         let mut pass = begin_pass(&mut encoder, Some([&scratch.samples, &view_of(&scratch.light)]), &scratch.depth);
         pass.set_bind_group(0, &lit.from_camera, &[]);
         if let Some(draws) = &draws {
             draws.solids(&mut pass);
+        }
+        if light.backdrop {
+            self.surroundings.draw_backdrop(gpu, &mut pass);
         }
         self.stage.draw_ground(&mut pass);
         if let Some((draws, model)) = draws.zip(model) {
@@ -200,7 +251,8 @@ impl Renderer {
         }
         drop(pass);
 
-        self.post.develop(gpu, &mut encoder, &scratch.light, &scratch.bloom, target);
+        let bloom = light.bloom.then_some(&scratch.bloom);
+        self.post.develop(gpu, &mut encoder, &scratch.light, bloom, light.tone_map, target);
         gpu.queue.submit([encoder.finish()]);
         self.scratch.drain(..self.scratch.len().saturating_sub(1));
         self.scratch.push(scratch);

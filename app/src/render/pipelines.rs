@@ -35,6 +35,8 @@ pub const STREAMS: [VertexFormat; 10] = [
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Pass {
     Shadow,
+    /// The same as the camera sees it, for a surface whose back is not drawn.
+    FrontDepth,
     /// Tints what lies behind glass, before the main pass adds the glass's own light.
     Filter,
     Main,
@@ -51,6 +53,13 @@ pub struct Variant {
     pub blend: Option<Blend>,
     pub culls: bool,
     pub is_glass: bool,
+}
+
+impl Variant {
+    /// The pass that draws its depth for ambient occlusion. The shadow's pipeline serves where it can.
+    pub fn depth_pass(self) -> Option<Pass> {
+        self.blend.is_none().then_some(if self.culls { Pass::FrontDepth } else { Pass::Shadow })
+    }
 }
 
 /// One shape of program, with the pipelines that have been made from it.
@@ -184,7 +193,8 @@ impl Compiled {
     }
 
     fn make(&self, variant: Variant, pass: Pass) -> wgpu::RenderPipeline {
-        let constants = [("MAPS", f64::from(variant.maps))];
+        let constants = [("MAPS", f64::from(variant.maps)), ("SOLID", f64::from(variant.blend.is_none()))];
+        let is_depth_only = matches!(pass, Pass::Shadow | Pass::FrontDepth);
         let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let attributes = self.attributes();
         let buffers = Vec::from_iter(attributes.iter().map(|attributes| {
@@ -196,7 +206,7 @@ impl Compiled {
         }));
         let has_holes = variant.cutout || variant.blend.is_some() || self.cuts;
         let (vertex_entry, fragment_entry) = match (pass, variant.blend) {
-            (Pass::Shadow, _) => ("surface_vertex", has_holes.then_some("shadow_fragment")),
+            (Pass::Shadow | Pass::FrontDepth, _) => ("surface_vertex", has_holes.then_some("shadow_fragment")),
             (Pass::Filter, _) => ("surface_vertex", Some("filter_fragment")),
             (Pass::Main, Some(Blend::Over)) if variant.is_glass => ("surface_vertex", Some("glass_fragment")),
             (Pass::Main, Some(Blend::Over)) => ("surface_vertex", Some("blended_fragment")),
@@ -216,7 +226,7 @@ impl Compiled {
             (Pass::Main, _) if variant.is_glass => Some(wgpu::BlendState { color: add, ..over }),
             (Pass::Main, Some(Blend::Add)) => Some(wgpu::BlendState { color: add, ..over }),
             (Pass::Main, Some(Blend::Over)) | (Pass::Ghosts | Pass::Wires, _) => Some(over),
-            (Pass::Main, None) | (Pass::Shadow, _) => None,
+            (Pass::Main, None) | (Pass::Shadow | Pass::FrontDepth, _) => None,
         };
         let target = [Some(wgpu::ColorTargetState { blend, ..gpu::HDR.into() })];
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -232,19 +242,20 @@ impl Compiled {
                 module: self.module(),
                 entry_point: Some(entry),
                 compilation_options,
-                targets: if pass == Pass::Shadow { &[] } else { &target },
+                targets: if is_depth_only { &[] } else { &target },
             }),
             primitive: wgpu::PrimitiveState {
                 topology: match pass {
                     Pass::Wires => wgpu::PrimitiveTopology::LineList,
                     _ => wgpu::PrimitiveTopology::TriangleList,
                 },
-                cull_mode: (matches!(pass, Pass::Filter | Pass::Main) && variant.culls).then_some(wgpu::Face::Back),
+                cull_mode: (matches!(pass, Pass::FrontDepth | Pass::Filter | Pass::Main) && variant.culls)
+                    .then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             depth_stencil: Some(stage::depth_state(blend.is_none())),
             multisample: wgpu::MultisampleState {
-                count: if pass == Pass::Shadow { 1 } else { stage::SAMPLES },
+                count: if is_depth_only { 1 } else { stage::SAMPLES },
                 ..Default::default()
             },
             multiview_mask: None,

@@ -4,13 +4,16 @@ use std::collections::HashMap;
 
 use wgpu::BindingResource::{Sampler, TextureView};
 
+use super::ToneMap;
 use super::gpu::{self, DISPLAY, Gpu, HDR, binding, level_of, view_of};
 
+const POST: &str = include_str!("wgsl/post.wgsl");
 const BLOOM_LEVELS: u32 = 5;
 
 pub struct Post {
     module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
+    no_bloom: wgpu::TextureView,
     pipelines: HashMap<(Filter, wgpu::TextureFormat), wgpu::RenderPipeline>,
 }
 
@@ -20,15 +23,16 @@ pub enum Filter {
     Blur,
     AddBlur,
     Bright,
-    ToneMap,
+    ToneMap(ToneMap),
 }
 
 impl Post {
     pub fn new(gpu: &Gpu) -> Self {
-        let module = gpu.shader("post", &[gpu::SCREEN, include_str!("wgsl/post.wgsl")]);
+        let module = gpu.shader("post", &[gpu::SCREEN, POST]);
         Self {
             module,
             layout: gpu.layout(&[binding::FILTERED, binding::SAMPLER, binding::FILTERED]),
+            no_bloom: view_of(&gpu.texture([1, 1], HDR, 1, 1)),
             pipelines: HashMap::new(),
         }
     }
@@ -58,17 +62,22 @@ impl Post {
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         scene: &wgpu::Texture,
-        bloom: &wgpu::Texture,
+        bloom: Option<&wgpu::Texture>,
+        tone_map: ToneMap,
         target: &wgpu::Texture,
     ) {
         debug_assert_eq!(target.format(), DISPLAY);
         let scene = view_of(scene);
-        self.run(gpu, encoder, Filter::Bright, [&scene; 2], &level_of(bloom, 0));
-        self.make_mips(gpu, encoder, bloom, Filter::Blur);
-        for level in (1..bloom.mip_level_count()).rev() {
-            self.run(gpu, encoder, Filter::AddBlur, [&level_of(bloom, level); 2], &level_of(bloom, level - 1));
+        let mut glow = self.no_bloom.clone();
+        if let Some(bloom) = bloom {
+            glow = level_of(bloom, 0);
+            self.run(gpu, encoder, Filter::Bright, [&scene; 2], &glow);
+            self.make_mips(gpu, encoder, bloom, Filter::Blur);
+            for level in (1..bloom.mip_level_count()).rev() {
+                self.run(gpu, encoder, Filter::AddBlur, [&level_of(bloom, level); 2], &level_of(bloom, level - 1));
+            }
         }
-        self.run(gpu, encoder, Filter::ToneMap, [&scene, &level_of(bloom, 0)], &view_of(target));
+        self.run(gpu, encoder, Filter::ToneMap(tone_map), [&scene, &glow], &view_of(target));
     }
 
     fn run(
@@ -81,17 +90,23 @@ impl Post {
     ) {
         let format = target.texture().format();
         let pipeline = self.pipelines.entry((filter, format)).or_insert_with(|| {
-            let entry = match filter {
-                Filter::Halve => "halve",
-                Filter::Blur | Filter::AddBlur => "blur",
-                Filter::Bright => "bright",
-                Filter::ToneMap => "tone_map",
+            let (module, entry) = match filter {
+                Filter::Halve => (self.module.clone(), "halve"),
+                Filter::Blur | Filter::AddBlur => (self.module.clone(), "blur"),
+                Filter::Bright => (self.module.clone(), "bright"),
+                Filter::ToneMap(tone_map) => (tone_map_module(gpu, tone_map), "tone_map"),
             };
             let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
             let blend = (filter == Filter::AddBlur).then_some(wgpu::BlendState { color: add, alpha: add });
-            gpu.screen_pipeline(&self.module, entry, &self.layout, wgpu::ColorTargetState { blend, ..format.into() })
+            gpu.screen_pipeline(&module, entry, &self.layout, wgpu::ColorTargetState { blend, ..format.into() })
         });
         let group = gpu.bind(&self.layout, &[TextureView(source), Sampler(&gpu.smooth_sampler), TextureView(second)]);
         gpu::cover(encoder, pipeline, &group, target);
     }
+}
+
+/// One for each, since a software driver runs every arm of a switch.
+fn tone_map_module(gpu: &Gpu, tone_map: ToneMap) -> wgpu::ShaderModule {
+    let curve = format!("fn curve(light: vec3f) -> vec3f {{ return {}(light); }}", tone_map.function());
+    gpu.shader("tone map", &[gpu::SCREEN, POST, include_str!("wgsl/tone_maps.wgsl"), &curve])
 }

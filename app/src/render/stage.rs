@@ -1,11 +1,12 @@
 //! What surrounds a model: the camera's and the sun's uniforms, the shadow map, and the ground.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use super::camera::Camera;
+use super::Shot;
 use super::gpu::{self, Gpu, binding, view_of};
+use super::light::Lighting;
 
 pub const FRAME: &str = include_str!("wgsl/frame.wgsl");
 pub const SAMPLES: u32 = 4;
@@ -24,17 +25,32 @@ struct Frame {
     pixels: Vec2,
     ground_shadow: f32,
     grid_lines: f32,
+    sun_light: Vec3,
+    exposure: f32,
+    turn: Vec2,
+    environment_strength: f32,
+    roughest: f32,
+    matt: [Vec4; 9],
 }
 
 pub struct Stage {
     pub layout: wgpu::BindGroupLayout,
     shadow_sampler: wgpu::Sampler,
+    panorama_sampler: wgpu::Sampler,
+    no_occlusion: wgpu::TextureView,
     /// Bound while the real shadow map is being drawn.
     no_shadow: wgpu::TextureView,
     ground: wgpu::RenderPipeline,
 }
 
-/// The first bind group, for the shadow pass and for the main pass.
+/// The textures that the main pass lights with.
+pub struct Maps<'a> {
+    pub shadow: &'a wgpu::Texture,
+    pub glossy: &'a wgpu::TextureView,
+    pub hidden: Option<&'a wgpu::TextureView>,
+}
+
+/// The first bind group, for the shadow pass and for the others.
 pub struct Lit {
     pub from_sun: wgpu::BindGroup,
     pub from_camera: wgpu::BindGroup,
@@ -85,7 +101,21 @@ pub fn overlay_pipeline(
 
 impl Stage {
     pub fn new(gpu: &Gpu) -> Self {
-        let layout = gpu.layout(&[binding::UNIFORM, binding::DEPTH, binding::COMPARISON, binding::SAMPLER]);
+        let layout = gpu.layout(&[
+            binding::UNIFORM,
+            binding::DEPTH,
+            binding::COMPARISON,
+            binding::SAMPLER,
+            binding::FILTERED,
+            binding::FILTERED,
+        ]);
+        let panorama_sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        });
         let shadow_sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -95,25 +125,29 @@ impl Stage {
         let module = gpu.shader("ground", &[FRAME, include_str!("wgsl/grid.wgsl")]);
         let ground =
             overlay_pipeline(gpu, &module, ["ground_vertex", "ground_fragment"], &gpu.pipeline_layout(&[&layout]), &[]);
-        Self { layout, shadow_sampler, no_shadow: view_of(&gpu.texture([1, 1], gpu::DEPTH, 1, 1)), ground }
+        let blank = |format| view_of(&gpu.texture([1, 1], format, 1, 1));
+        let no_occlusion = blank(wgpu::TextureFormat::R8Unorm);
+        Self { layout, shadow_sampler, panorama_sampler, no_occlusion, no_shadow: blank(gpu::DEPTH), ground }
     }
 
     pub fn light(
         &self,
         gpu: &Gpu,
-        camera: &Camera,
+        shot: &Shot,
+        lighting: &Lighting,
         bounds: [Vec3; 2],
         size: [u32; 2],
-        shadow: &wgpu::Texture,
-        grid: bool,
+        maps: &Maps,
     ) -> Lit {
-        let to_sun = Vec3::new(-0.42, 0.72, 0.55).normalize();
+        let camera = &shot.camera;
+        let sun = lighting.sun();
+        let to_sun = sun.direction();
         let [min, max] = bounds;
         let whole = (max - min).length().max(1e-6) / 2.0;
         // Close up, the shadow map covers just what is in view, and so stays sharp on a large scene.
         let (centre, radius) =
             if camera.distance < whole { (camera.focus, camera.distance) } else { ((min + max) / 2.0, whole) };
-        let right = Vec3::Y.cross(to_sun).normalize();
+        let right = sun.rotation() * Vec3::X;
         let sun_axes =
             glam::Mat3::from_cols(right / radius, to_sun.cross(right) / radius, to_sun / (8.0 * whole)).transpose();
         let world_to_shadow =
@@ -125,24 +159,37 @@ impl Stage {
             world_to_clip: camera.world_to_clip(pixels.x / pixels.y),
             world_to_shadow,
             eye: camera.eye(),
-            shadow_texel: 2.0 * radius / shadow.width() as f32,
+            shadow_texel: 2.0 * radius / maps.shadow.width() as f32,
             to_sun,
             // Just under a model that rests on it, so that the two never fight.
             grid_height: if rests_on_ground { min.y.min(0.0) - 2e-4 * camera.distance } else { 0.0 },
             focus: camera.focus,
             distance: camera.distance,
             pixels,
-            ground_shadow: f32::from(rests_on_ground),
-            grid_lines: f32::from(grid),
+            ground_shadow: if rests_on_ground { ground_shadow(lighting) } else { 0.0 },
+            grid_lines: f32::from(shot.grid),
+            sun_light: Vec3::from(sun.color) * sun.strength,
+            exposure: lighting.light.exposure.exp2(),
+            turn: Vec2::from_angle(lighting.turn()),
+            environment_strength: lighting.light.environment_strength,
+            roughest: (lighting.panorama.glossy.len() - 1) as f32,
+            matt: lighting.panorama.matt.map(|factor| factor.extend(0.0)),
         };
-        let bind = |frame: &Frame, shadow: &wgpu::TextureView| {
+        let bind = |frame: &Frame, shadow: &wgpu::TextureView, hidden: Option<&wgpu::TextureView>| {
             let uniform = gpu.uniform(frame);
-            let samplers = [&self.shadow_sampler, &gpu.smooth_sampler].map(Sampler);
-            gpu.bind(&self.layout, &[[uniform.as_entire_binding(), TextureView(shadow)], samplers].concat())
+            let resources = [
+                uniform.as_entire_binding(),
+                TextureView(shadow),
+                Sampler(&self.shadow_sampler),
+                Sampler(&self.panorama_sampler),
+                TextureView(maps.glossy),
+                TextureView(hidden.unwrap_or(&self.no_occlusion)),
+            ];
+            gpu.bind(&self.layout, &resources)
         };
         Lit {
-            from_sun: bind(&Frame { world_to_clip: world_to_shadow, ..frame }, &self.no_shadow),
-            from_camera: bind(&frame, &view_of(shadow)),
+            from_sun: bind(&Frame { world_to_clip: world_to_shadow, ..frame }, &self.no_shadow, None),
+            from_camera: bind(&frame, &view_of(maps.shadow), maps.hidden),
         }
     }
 
@@ -150,4 +197,13 @@ impl Stage {
         pass.set_pipeline(&self.ground);
         pass.draw(0..6, 0..1);
     }
+}
+
+/// The sun's share of the light on level ground.
+fn ground_shadow(lighting: &Lighting) -> f32 {
+    let sun = lighting.sun();
+    let direct = sun.strength * sun.direction().y.max(0.0);
+    let [even, _, upward, ..] = lighting.panorama.matt;
+    let around = (even + upward).y * lighting.light.environment_strength;
+    direct / (direct + around).max(1e-9)
 }

@@ -100,7 +100,7 @@ impl Surfaces {
         Self { materials, marks, pipelines, buffers: Resident::default(), data: Resident::default() }
     }
 
-    pub fn is_ready(&mut self, gpu: &Gpu, model: &Model) -> bool {
+    pub fn is_ready(&mut self, gpu: &Gpu, model: &Model, with_occlusion: bool) -> bool {
         let Ok(shading) = &*model.shading else { return true };
         let mut wanted = Vec::new();
         for batch in &model.geometry.vertices.batches {
@@ -108,6 +108,7 @@ impl Surfaces {
             wanted.push((variant, Pass::Main));
             wanted.extend(variant.is_glass.then_some((variant, Pass::Filter)));
             wanted.extend((variant.blend != Some(Blend::Add)).then_some((variant, Pass::Shadow)));
+            wanted.extend(variant.depth_pass().filter(|_| with_occlusion).map(|pass| (variant, pass)));
         }
         let compiled = self.pipelines.of(gpu, shading);
         self.pipelines.are_ready(compiled, wanted)
@@ -219,6 +220,14 @@ impl Draws {
         self.draw(encoder, Pass::Shadow, |blend| blend != Some(Blend::Add));
     }
 
+    pub fn depth(&self, encoder: &mut wgpu::RenderPass) {
+        for draw in &self.draws {
+            if let Some(pass) = draw.variant.depth_pass() {
+                self.draw_one(encoder, draw, pass);
+            }
+        }
+    }
+
     pub fn solids(&self, encoder: &mut wgpu::RenderPass) {
         self.draw(encoder, Pass::Main, |blend| blend.is_none());
     }
@@ -243,11 +252,15 @@ impl Draws {
         for draw in self.draws.iter().filter(|draw| is_drawn(draw.variant.blend)) {
             let filter = (pass == Pass::Main && draw.variant.is_glass).then_some(Pass::Filter);
             for pass in filter.into_iter().chain([pass]) {
-                self.bind(encoder, draw, pass);
-                encoder.set_index_buffer(draw.indices.slice(..), wgpu::IndexFormat::Uint32);
-                encoder.draw_indexed(draw.range.clone(), 0, 0..1);
+                self.draw_one(encoder, draw, pass);
             }
         }
+    }
+
+    fn draw_one(&self, encoder: &mut wgpu::RenderPass, draw: &Draw, pass: Pass) {
+        self.bind(encoder, draw, pass);
+        encoder.set_index_buffer(draw.indices.slice(..), wgpu::IndexFormat::Uint32);
+        encoder.draw_indexed(draw.range.clone(), 0, 0..1);
     }
 
     fn bind(&self, encoder: &mut wgpu::RenderPass, draw: &Draw, pass: Pass) {

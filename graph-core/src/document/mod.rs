@@ -1,6 +1,7 @@
 //! The document: all that a project saves and that undo restores.
 
 mod edit;
+pub mod extras;
 mod fragment;
 mod groups;
 mod history;
@@ -180,7 +181,7 @@ pub struct Document {
     pub timeline: Timeline,
     /// The output that the viewport shows.
     pub view: Option<Socket>,
-    /// Fields that this version does not know, kept for the one that does.
+    /// Its [`extras`], and fields that this version does not know, kept for the one that does.
     pub unknown: BTreeMap<String, Json>,
 }
 

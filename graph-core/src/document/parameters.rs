@@ -59,7 +59,7 @@ impl Document {
             .unwrap_or_default()
     }
 
-    /// Replaces the path of each source file, in nodes and in parameters, with what `change` makes of it.
+    /// Replaces the path of each source file, in nodes, parameters and the light, with what `change` makes of it.
     pub fn map_paths(&mut self, registry: &Registry, mut change: impl FnMut(&str) -> PathBuf) {
         let mut rewrite = |value: &mut Json| {
             if let Some(path) = value.as_str().filter(|path| !path.is_empty()) {
@@ -75,5 +75,6 @@ impl Document {
             }
         }
         self.parameters.iter_mut().filter(|p| exposed.contains(&p.name)).for_each(|p| rewrite(&mut p.value));
+        self.environment_file_mut().into_iter().for_each(rewrite);
     }
 }

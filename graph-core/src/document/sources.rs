@@ -93,6 +93,13 @@ pub fn collect(
     Ok(moved)
 }
 
+/// The same for the panorama of the light. Gives its new path, if it has one.
+pub fn collect_environment(document: &Document, folder: &Path, progress: &Progress) -> Result<Option<PathBuf>> {
+    let Some(path) = document.environment_file().filter(|path| !path.starts_with(folder)) else { return Ok(None) };
+    progress.commit()?;
+    copy_family(&[path.to_owned()], &folder.join("sources")).map(Some)
+}
+
 /// Files near the first keep their places around it. Others go beside it, where importers look for them by name.
 fn copy_family(family: &[PathBuf], into: &Path) -> Result<PathBuf> {
     let near: Vec<&Path> = family[0].ancestors().skip(1).take(3).collect();

@@ -87,7 +87,7 @@ impl Progress {
     }
 
     /// The last check before a job replaces files. From here on it is waited for.
-    pub(crate) fn commit(&self) -> Result<()> {
+    pub fn commit(&self) -> Result<()> {
         self.check()?;
         if *self.fate.get_or_init(|| Fate::Committed) == Fate::Committed { Ok(()) } else { Err(Error::Cancelled) }
     }
@@ -134,7 +134,7 @@ impl Progress {
         self.created.elapsed()
     }
 
-    pub(crate) fn begin_task(&self, node: Option<NodeId>, name: &str, fraction: f32) {
+    pub fn begin_task(&self, node: Option<NodeId>, name: &str, fraction: f32) {
         if let Ok(mut task) = self.task.lock() {
             task.0 = node;
             name.clone_into(&mut task.1);

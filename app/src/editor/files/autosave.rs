@@ -129,7 +129,7 @@ impl Autosave {
 
     fn start_writing(&mut self, session: &Session) {
         (self.copied, self.due) = (Some(session.document().clone()), None);
-        let (mut document, file) = (Document::clone(session.document()), self.file.clone());
+        let (mut document, file) = (session.document_to_save(), self.file.clone());
         let origin = serde_json::to_value(Origin { name: session.name.clone(), path: session.path.clone() });
         document.unknown.extend(origin.map(|origin| (ORIGIN.to_owned(), origin)));
         let made = file.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::from_cause);

@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use egui::{Align, Button, Context, Layout, ViewportCommand};
 use kiln_graph::Error;
 use kiln_graph::document::Socket;
+use kiln_graph::text::counted;
 use kiln_nodes::registry;
 
 use super::autosave::Orphan;
 use super::chooser::{self, Answer, Chooser};
 use super::job::relinking;
-use super::{Files, Leave, PROJECT};
+use super::{Files, Leave, PROJECT, dropped, sharing};
 use crate::editor::session::{Session, Tone};
 use crate::editor::widgets::{capitalized, dialog};
+use crate::share::Recording;
 
 /// How many folders down a search for missing files goes.
 const SEARCH_DEPTH: usize = 12;
@@ -24,6 +26,8 @@ pub enum Purpose {
     Export,
     Search,
     Source(Socket),
+    Environment,
+    Record(Box<Recording>),
 }
 
 pub enum Dialog {
@@ -31,6 +35,10 @@ pub enum Dialog {
     Unsaved(Leave),
     /// A save would replace a file that the user may not know of, for the reason given.
     Replace(PathBuf, &'static str, Option<Leave>),
+    Share(Box<sharing::Form>),
+    ReplaceRecording(Box<Recording>),
+    /// An export would ship the clicks that tried the effect out.
+    Trials,
     /// The editor is to close once the export has ended.
     Closing,
     Recover(Box<Orphan>),
@@ -77,6 +85,31 @@ impl Files {
                     Some(0) => self.write(ctx, session, path, then),
                     Some(_) => {}
                 }
+            }
+            Dialog::Share(mut form) => match form.show(ctx, session) {
+                sharing::Answer::Waiting => return self.dialog = Some(Dialog::Share(form)),
+                sharing::Answer::Dismissed => {}
+                sharing::Answer::Accepted => self.ask_where_to_record(ctx, session, *form),
+            },
+            Dialog::ReplaceRecording(recording) => {
+                let title = format!("Replace {}?", recording.out.display());
+                match message(ctx, &title, "That file exists.", &["Replace", "Cancel"]) {
+                    None => return self.dialog = Some(Dialog::ReplaceRecording(recording)),
+                    Some(0) => self.record(ctx, session, *recording),
+                    Some(_) => {}
+                }
+            }
+            Dialog::Trials => {
+                let title = format!("Export your {} too?", counted(session.trial_count(), "click"));
+                let text = "Each click in the viewport has become an event in the graph. If they are kept, a game \
+                            starts with those up to the playhead, and plays the others on its timeline.";
+                match message(ctx, &title, text, &["Keep and Export", "Remove and Export", "Cancel"]) {
+                    None => return self.dialog = Some(Dialog::Trials),
+                    Some(0) => session.keep_trials(),
+                    Some(1) => session.remove_trials(),
+                    Some(_) => return ctx.request_repaint(),
+                }
+                self.export_again(ctx, session);
             }
             Dialog::Closing if self.export.is_none() => self.leave_now(ctx, session, Leave::Quit),
             Dialog::Closing => {
@@ -125,6 +158,8 @@ impl Files {
                 paths.push((socket, path));
                 session.edit_all("Choose File", relinking(paths));
             }
+            Purpose::Environment => dropped::use_environment(session, &path),
+            Purpose::Record(recording) => self.record_to(ctx, session, recording, path),
             Purpose::Search => {
                 let found = session.document().find_missing(&path, SEARCH_DEPTH, registry());
                 let (count, missing) = (

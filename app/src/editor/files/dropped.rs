@@ -5,11 +5,12 @@ use std::path::Path;
 use kiln_graph::document::{Edit, Node, NodeId, Socket};
 use kiln_graph::node::{Kind, Table};
 use kiln_nodes::collapse::SUPPORT;
-use kiln_nodes::formats::{extension, mesh};
+use kiln_nodes::formats::{extension, image, mesh};
 use kiln_nodes::registry;
 
 use crate::editor::canvas::Spot;
 use crate::editor::session::{Session, Tone};
+use crate::render::light::Environment;
 
 /// The nodes that a drop may be meant for, the likeliest first.
 pub fn likeliest_nodes(session: &Session, spot: Option<Spot>) -> Vec<NodeId> {
@@ -24,6 +25,22 @@ pub fn likeliest_nodes(session: &Session, spot: Option<Spot>) -> Vec<NodeId> {
     };
     nodes.retain(|id| document.nodes.contains_key(id));
     nodes
+}
+
+/// A panorama lights the viewport, unless it is dropped on the canvas or a node that could read it is selected.
+pub fn is_environment(session: &Session, path: &Path, spot: Option<Spot>) -> bool {
+    let is_for_selection = session.document().source_inputs(registry()).iter().any(|source| {
+        session.selection.contains(&source.socket.node) && source.extensions.contains(&&*extension(path))
+    });
+    spot.is_none() && !is_for_selection && image::is_panorama(path)
+}
+
+pub fn use_environment(session: &mut Session, path: &Path) {
+    let mut light = session.light();
+    light.choose(Environment::File(kiln_graph::disk::absolute(path)));
+    session.history.close_step();
+    session.set_light(&light);
+    session.tell(Tone::Done, format!("the viewport is now lit by {}", light.environment.label()));
 }
 
 /// On a source node, it replaces that node's file, and on empty canvas it makes a new node. Elsewhere, or where the

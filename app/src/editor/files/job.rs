@@ -1,4 +1,4 @@
-//! Work that writes files: an export, or collecting the sources. It runs on the worker, and so shares the cache.
+//! Work that writes files: an export, a recording, or collecting the sources. It runs on the worker, and so shares the cache.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,11 +11,17 @@ use kiln_graph::guard::Guard;
 use kiln_graph::{Error, Result};
 use kiln_nodes::registry;
 
+use super::recording::Courier;
 use crate::editor::session::{Session, Tone};
+use crate::render::light::Environment;
+use crate::share::{Recorded, Recording};
 
 enum Done {
-    Exported(PathBuf, Baked),
-    Collected(Vec<(Socket, PathBuf)>),
+    /// With the moment that it is of, in words.
+    Exported(PathBuf, Baked, String),
+    Recorded(Recorded),
+    /// With the new path of the light's panorama.
+    Collected(Vec<(Socket, PathBuf)>, Option<PathBuf>),
 }
 
 pub struct Job {
@@ -49,6 +55,8 @@ impl Job {
     pub fn export(ctx: &egui::Context, session: &mut Session, folder: PathBuf) -> Self {
         let options = Options { time: session.time, keep_cache: true, ..Options::default() };
         let project = session.path.clone();
+        let moment = session.describe_moment();
+        session.mark_exported_at(session.time);
         Self::start(ctx, session, "Nothing was exported", move |evaluator, document, progress| {
             let mut guard = Guard::new(registry());
             guard.keep_sources(document);
@@ -57,13 +65,23 @@ impl Job {
             }
             let mut leave = |plan| guard.check_bake(&folder, &plan, progress);
             let baked = bake_with_leave(evaluator, document, registry(), &folder, &options, progress, &mut leave)?;
-            Ok(Done::Exported(folder, baked))
+            Ok(Done::Exported(folder, baked, moment))
+        })
+    }
+
+    pub fn record(ctx: &egui::Context, session: &mut Session, recording: Recording, courier: Courier) -> Self {
+        Self::start(ctx, session, "Nothing was saved", move |evaluator, document, progress| {
+            let mut guard = Guard::new(registry());
+            guard.keep_sources(document);
+            let mut draw = |frame| courier.draw(frame, progress);
+            recording.run(evaluator, document, &mut guard, progress, &mut draw).map(Done::Recorded)
         })
     }
 
     pub fn collect(ctx: &egui::Context, session: &mut Session, folder: PathBuf) -> Self {
         Self::start(ctx, session, "The sources were not collected", move |evaluator, document, progress| {
-            sources::collect(evaluator, document, registry(), &folder, progress).map(Done::Collected)
+            let paths = sources::collect(evaluator, document, registry(), &folder, progress)?;
+            Ok(Done::Collected(paths, sources::collect_environment(document, &folder, progress)?))
         })
     }
 
@@ -78,20 +96,37 @@ impl Job {
                 session.keep_message(Tone::Error, format!("{}: {error}", self.failure));
                 return Some(Err(error));
             }
-            Ok(Ok(Done::Collected(paths))) if paths.is_empty() => {
+            Ok(Ok(Done::Collected(paths, None))) if paths.is_empty() => {
                 session.tell(Tone::Done, "every source is in the project's folder already")
             }
-            Ok(Ok(Done::Collected(paths))) => {
-                return Some(
-                    Ok(self.opened == session.opened && session.edit_all("Collect Sources", relinking(paths))),
-                );
+            Ok(Ok(Done::Collected(..))) if self.opened != session.opened => {}
+            Ok(Ok(Done::Collected(paths, panorama))) => {
+                if let Some(panorama) = panorama {
+                    let mut light = session.light();
+                    light.environment = Environment::File(panorama);
+                    session.set_light(&light);
+                }
+                return Some(Ok(session.edit_all("Collect Sources", relinking(paths))));
             }
-            Ok(Ok(Done::Exported(folder, Baked { files, warnings }))) => {
+            Ok(Ok(Done::Recorded(recorded))) => tell_of_recording(session, &recorded),
+            Ok(Ok(Done::Exported(folder, Baked { files, warnings }, moment))) => {
                 let what = if files.len() > 3 { format!("{} files", files.len()) } else { files.join(", ") };
-                let done = format!("Exported {what} to {}", folder.display());
+                let done = format!("Exported {what} as at {moment}, to {}", folder.display());
                 session.tell_of_export(done, &warnings);
             }
         }
         Some(Ok(false))
+    }
+}
+
+fn tell_of_recording(session: &mut Session, Recorded { files, warnings }: &Recorded) {
+    let Some(first) = files.first() else { return };
+    let done = match files.len() {
+        1 => format!("Saved {}", first.display()),
+        count => format!("Saved {count} frames in {}", first.parent().unwrap_or(first).display()),
+    };
+    match warnings.is_empty() {
+        true => session.tell(Tone::Done, done),
+        false => session.tell(Tone::Warning, format!("{done}. {}", warnings.join(". "))),
     }
 }

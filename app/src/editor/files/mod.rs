@@ -7,7 +7,9 @@ mod dropped;
 mod job;
 mod map_folder;
 mod map_names;
+mod recording;
 mod settings;
+mod sharing;
 
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -19,11 +21,12 @@ use kiln_graph::document::{Document, Socket, project};
 use kiln_graph::eval::Progress;
 use kiln_graph::guard::Guard;
 use kiln_graph::{Error, Result};
-use kiln_nodes::formats::extension;
+use kiln_nodes::formats::{extension, image};
 use kiln_nodes::registry;
 
 pub use crate::examples::{EXAMPLES, Example};
 pub use settings::{Settings, Window};
+pub use sharing::Form;
 
 use super::canvas::Spot;
 use super::session::{Session, Tone};
@@ -64,6 +67,7 @@ pub struct Files {
     native_dialogs: bool,
     dialog: Option<Dialog>,
     export: Option<Job>,
+    recorder: recording::Recorder,
     /// The last export's folder, and which opened project it was for.
     exported: Option<(u64, PathBuf)>,
     may_close: bool,
@@ -80,6 +84,7 @@ impl Files {
             native_dialogs,
             dialog: None,
             export: None,
+            recorder: recording::Recorder::default(),
             exported: None,
             may_close: false,
             file_date: None,
@@ -194,7 +199,24 @@ impl Files {
     }
 
     pub fn export_again(&mut self, ctx: &Context, session: &mut Session) {
-        self.export = self.export_folder(session).cloned().map(|folder| Job::export(ctx, session, folder));
+        if session.trial_count() > 0 {
+            self.dialog = Some(Dialog::Trials);
+        } else {
+            self.export = self.export_folder(session).cloned().map(|folder| Job::export(ctx, session, folder));
+        }
+    }
+
+    pub fn ask_for_environment(&mut self, ctx: &Context, session: &Session) {
+        let beside = session.document().environment_file().and_then(Path::parent).filter(|folder| folder.is_dir());
+        let folder = beside.map_or_else(|| self.home(session), Path::to_owned);
+        let question = Question {
+            title: "Choose a Panorama",
+            mode: Mode::Open,
+            extensions: image::EXTENSIONS,
+            folder,
+            name: String::new(),
+        };
+        self.ask(ctx, question, Purpose::Environment);
     }
 
     /// `then` follows once the project is safely on disk.
@@ -230,7 +252,7 @@ impl Files {
                     let moved = |path: &str| copies.get(Path::new(path)).cloned().unwrap_or_else(|| path.into());
                     session.history.rewrite(|document| document.map_paths(registry(), moved));
                 }
-                project::save(session.document(), &path, registry())
+                project::save(&session.document_to_save(), &path, registry())
             });
         if saved.is_err() {
             return self.report("The project was not saved", saved);
@@ -264,6 +286,8 @@ impl Files {
             map_folder::use_maps(session, path, spot, centre);
         } else if PROJECT.contains(&&*extension(path)) {
             self.leave(ctx, session, Leave::Project(path.to_owned()));
+        } else if dropped::is_environment(session, path, spot) {
+            dropped::use_environment(session, path);
         } else {
             dropped::use_source(session, path, spot, centre);
         }
@@ -291,6 +315,9 @@ impl Files {
 
     pub fn ask_to_search(&mut self, ctx: &Context, session: &mut Session) {
         if !session.document().source_inputs(registry()).iter().any(Source::is_missing) {
+            if session.document().environment_file().is_some_and(|panorama| !panorama.exists()) {
+                return self.ask_for_environment(ctx, session);
+            }
             return session.tell(Tone::Done, "no file is missing");
         }
         let (folder, name) = (self.home(session), String::new());

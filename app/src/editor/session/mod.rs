@@ -5,6 +5,8 @@ mod notices;
 mod playback;
 mod project;
 mod selection;
+mod staging;
+mod trials;
 mod viewing;
 
 use std::collections::BTreeSet;
@@ -18,6 +20,7 @@ pub use viewing::Coloring;
 use super::commands::Command;
 use super::dock::Pane;
 use super::live::{Live, Pace};
+use crate::render::pose::Pose;
 use project::SavedCopy;
 use viewing::Probes;
 
@@ -47,6 +50,9 @@ pub struct Session {
     probes: Probes,
     pub time: f64,
     pub playing: bool,
+    /// The viewport's camera, once it has looked at a model.
+    pub pose: Option<Pose>,
+    trials: trials::Trials,
     /// The part that the pointer is on in the inspector, for the viewport to light.
     pub pointed_part: Option<u32>,
     pub notice: Option<Notice>,
@@ -61,7 +67,7 @@ pub struct Session {
 impl Session {
     pub fn new(live: Live) -> Self {
         let history = History::default();
-        let saved = SavedCopy::of(history.document());
+        let saved = SavedCopy::of(history.document(), 0.0);
         Self {
             history,
             live,
@@ -74,6 +80,8 @@ impl Session {
             probes: Probes::default(),
             time: 0.0,
             playing: false,
+            pose: None,
+            trials: trials::Trials::new(),
             pointed_part: None,
             notice: None,
             messages: Default::default(),

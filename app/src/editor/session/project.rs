@@ -11,11 +11,14 @@ use super::{Coloring, Session};
 #[derive(Default)]
 pub(super) struct SavedCopy {
     document: Arc<Document>,
+    playhead: f64,
+    /// The last export was of another moment, which the file would not repeat.
+    lacks_exported_moment: bool,
 }
 
 impl SavedCopy {
-    pub fn of(document: &Arc<Document>) -> Self {
-        Self { document: document.clone() }
+    pub fn of(document: &Arc<Document>, playhead: f64) -> Self {
+        Self { document: document.clone(), playhead, lacks_exported_moment: false }
     }
 
     fn differs_from(&self, document: &Arc<Document>) -> bool {
@@ -25,17 +28,18 @@ impl SavedCopy {
 }
 
 impl Session {
-    pub fn open(&mut self, document: Document, name: &str, path: Option<PathBuf>) {
+    pub fn open(&mut self, mut document: Document, name: &str, path: Option<PathBuf>) {
+        self.notice = None;
+        self.messages = Default::default();
+        self.take_staging(&mut document);
+        self.trials.clear();
         self.history = History::new(document);
         self.live.forget();
         self.selection.clear();
         self.group = None;
         self.path = path;
         self.name = name.to_owned();
-        self.time = 0.0;
         self.playing = false;
-        self.notice = None;
-        self.messages = Default::default();
         self.coloring = Coloring::default();
         self.opened += 1;
         self.mark_saved();
@@ -46,7 +50,11 @@ impl Session {
     }
 
     pub fn mark_saved(&mut self) {
-        self.saved = SavedCopy::of(self.document());
+        self.saved = SavedCopy::of(self.document(), self.time);
+    }
+
+    pub fn mark_exported_at(&mut self, time: f64) {
+        self.saved.lacks_exported_moment = self.path.is_some() && time != self.saved.playhead;
     }
 
     /// For a recovered project, which no file holds.
@@ -55,6 +63,6 @@ impl Session {
     }
 
     pub fn has_unsaved_changes(&self) -> bool {
-        self.saved.differs_from(self.document())
+        self.saved.lacks_exported_moment || self.saved.differs_from(self.document())
     }
 }

@@ -72,7 +72,7 @@ pub struct FlatState {
     centre: Vec2,
     /// 1 fits the whole image.
     zoom: f32,
-    channels: [bool; 4],
+    pub channels: [bool; 4],
 }
 
 impl Default for FlatState {

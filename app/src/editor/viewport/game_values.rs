@@ -1,8 +1,8 @@
-//! Sliders over the picture for the values that a game sets by name.
+//! Sliders under the picture for the values that a game sets by name.
 
 use std::collections::BTreeMap;
 
-use egui::{Align, Button, Label, Layout, Rect, ScrollArea, Ui, UiBuilder, vec2};
+use egui::{Align, Button, Label, Layout, ScrollArea, Ui, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Document, Socket};
 use kiln_graph::node::Input;
@@ -10,16 +10,12 @@ use kiln_graph::node::layout::IN;
 use kiln_nodes::fields::GAME_VALUES;
 use kiln_nodes::registry;
 
-use super::overlay;
 use crate::editor::inspector::{cell, field};
 use crate::editor::session::Session;
 use crate::editor::widgets::name_widget;
 
-const WIDTH: f32 = 236.0;
 const NAME_WIDTH: f32 = 84.0;
-/// Room for the bars above, and for the axes below.
-const ABOVE: f32 = 70.0;
-const BELOW: f32 = 90.0;
+const CONTROL_WIDTH: f32 = 150.0;
 
 /// The nodes of one name and type.
 struct Entry {
@@ -63,36 +59,35 @@ pub struct GameValues {
 }
 
 impl GameValues {
-    pub fn show(&mut self, ui: &mut Ui, picture: Rect, session: &mut Session) {
+    /// Returns whether there are any.
+    pub fn show(&mut self, ui: &mut Ui, most_height: f32, session: &mut Session) -> bool {
         let entries = entries(session);
         if entries.is_empty() {
-            return;
+            return false;
         }
-        let height = (picture.height() - ABOVE - BELOW).max(3.0 * field::HEIGHT);
-        let place =
-            Rect::from_min_size(picture.right_top() + vec2(-WIDTH - overlay::MARGIN, ABOVE), vec2(WIDTH, height));
-        let builder = UiBuilder::new().id_salt("game values").max_rect(place).layout(Layout::top_down(Align::LEFT));
-        overlay::glass().inner_margin(6).show(&mut ui.new_child(builder), |ui| {
-            ui.set_width(ui.available_width());
-            let caret = if self.is_folded { icon::CARET_RIGHT } else { icon::CARET_DOWN };
-            let title = ui.add(Button::new(format!("{caret}  Game Values")).frame(false));
-            name_widget(&title, "Game Values");
-            self.is_folded ^= title.on_hover_text("What a game sets by name. Drag one to try it.").clicked();
-            if !self.is_folded {
-                ScrollArea::vertical().min_scrolled_height(0.0).show(ui, |ui| {
-                    for entry in &entries {
-                        row(ui, session, entry);
-                    }
-                });
-            }
+        ui.set_max_height(most_height.max(field::HEIGHT));
+        ScrollArea::vertical().min_scrolled_height(0.0).auto_shrink([false, true]).show(ui, |ui| {
+            ui.horizontal_wrapped(|ui| {
+                let caret = if self.is_folded { icon::CARET_RIGHT } else { icon::CARET_DOWN };
+                let title = ui.add(Button::new(format!("{caret}  Game Values")).frame(false));
+                name_widget(&title, "Game Values");
+                self.is_folded ^= title.on_hover_text("What a game sets by name. Drag one to try it.").clicked();
+                if !self.is_folded {
+                    entries.iter().for_each(|entry| row(ui, session, entry));
+                }
+            });
         });
+        true
     }
 }
 
 fn row(ui: &mut Ui, session: &mut Session, entry: &Entry) {
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), field::HEIGHT));
+    let (_, rect) = ui.allocate_space(vec2(NAME_WIDTH + CONTROL_WIDTH, field::HEIGHT));
     let (name, control) = rect.split_left_right_at_x(rect.left() + NAME_WIDTH);
-    cell(ui, name, |ui| ui.add(Label::new(&entry.name).truncate()));
+    let against_control = Layout::right_to_left(Align::Center);
+    cell(ui, name.shrink2(vec2(3.0, 0.0)), |ui| {
+        ui.with_layout(against_control, |ui| ui.add(Label::new(&entry.name).truncate()))
+    });
     let Some(first) = entry.holders.first() else {
         cell(ui, control, |ui| ui.weak("Set by a wire"));
         return;

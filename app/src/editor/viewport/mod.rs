@@ -1,8 +1,11 @@
 //! The viewport: the viewed output, in 3D or as an image.
 
+mod bars;
+mod environment;
 mod flat;
 mod game_values;
 mod gizmo;
+mod light_panel;
 mod overlay;
 mod scene;
 mod switcher;
@@ -10,7 +13,7 @@ mod tools;
 
 use egui::{Color32, Rect, Sense, Ui};
 use egui_phosphor::regular as icon;
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 use kiln_graph::eval::Key;
 use kiln_graph::value::Type;
 use kiln_nodes::registry;
@@ -19,11 +22,11 @@ use super::live::Shown;
 use super::screen::{Picture, Screen};
 use super::session::Session;
 use super::theme;
-use super::widgets::{capitalized, icon_button, name_widget};
+use super::widgets::{capitalized, name_widget};
 use crate::fields::is_field_view;
-use crate::render::{FlatView, Model, Shot};
+use crate::render::{FlatView, Lighting, Model, Shot};
+use crate::share::{Aim, Style};
 use flat::{FlatState, Subject};
-use overlay::Corner;
 use scene::SceneState;
 
 const MOST_CAGE_FACES: usize = 20_000;
@@ -32,7 +35,7 @@ const MOST_CAGE_FACES: usize = 20_000;
 #[derive(PartialEq)]
 enum Drawn {
     /// The model and the cage over it.
-    Scene([Option<Key>; 2], Shot),
+    Scene([Option<Key>; 2], Shot, Box<Lighting>),
     Flat(Key, FlatView, u32),
 }
 
@@ -48,6 +51,9 @@ pub struct Viewport {
     /// The newest model whose shader has compiled. It stays on screen while that of the next one does.
     ready: Option<(Key, Model)>,
     game_values: game_values::GameValues,
+    environment: environment::Loader,
+    shows_light: bool,
+    heights: bars::Heights,
     failure: Option<String>,
     opened: u64,
 }
@@ -79,12 +85,48 @@ impl Viewport {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, screen: &mut Screen) {
+    pub fn toggle_light_panel(&mut self) {
+        self.shows_light = !self.shows_light;
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.environment.is_loading()
+    }
+
+    /// How a saved picture or clip is to look: as the viewport does, without what follows the pointer.
+    pub fn look(&self, session: &Session) -> (Aim, Style) {
+        let size = self.picture.as_ref().map_or(UVec2::new(1280, 720), |(_, size)| UVec2::from(*size));
+        let style = Style {
+            shot: self.scene.switches(),
+            attribute: session.live.view.as_ref().and_then(|view| Some(view.legend.as_ref()?.name.clone())),
+            melt_as_texture: self.is_flat,
+            channels: self.flat.channels,
+            ..Style::new(size, self.environment.lighting(session.light()))
+        };
+        (session.pose.map_or(Aim::Fit, Aim::IfItSuits), style)
+    }
+
+    /// Call it in each frame, even while the panel is hidden.
+    pub fn follow(&mut self, ctx: &egui::Context, session: &Session) {
         if self.opened != session.opened {
-            *self = Self { opened: session.opened, ..Self::default() };
+            *self = Self { opened: session.opened, shows_light: self.shows_light, ..Self::default() };
         }
-        let (rect, response) =
-            ui.allocate_exact_size(ui.available_size().max(egui::Vec2::splat(8.0)), Sense::click_and_drag());
+        self.environment.follow(ctx, &session.light().environment);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, screen: &mut Screen) {
+        self.follow(ui.ctx(), session);
+        let (_, panel) = ui.allocate_space(ui.available_size());
+        ui.shrink_clip_rect(panel);
+        let rect = self.picture_rect(panel);
+        let mut inside = ui.new_child(egui::UiBuilder::new().id_salt("picture").max_rect(rect));
+        self.show_picture(&mut inside, session, screen);
+        let view = session.live.view.clone();
+        self.bars(ui, panel, session, view.as_ref().and_then(|view| view.shown.model()));
+    }
+
+    fn show_picture(&mut self, ui: &mut Ui, session: &mut Session, screen: &mut Screen) {
+        let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::click_and_drag());
         name_widget(&response, "Picture");
         ui.shrink_clip_rect(rect);
         let pixels = (vector(rect.size()) * ui.pixels_per_point()).round();
@@ -116,23 +158,25 @@ impl Viewport {
                 Drawn::Flat(key, flat_view, melt.map_or(0, |melt| melt.steps(session.time)))
             }
             None => {
-                let shot = self.scene.interact(ui, &response, session, model, &mut readouts);
+                let lighting = self.environment.lighting(session.light());
+                let shot = self.scene.interact(ui, &response, session, model, &lighting, &mut readouts);
+                let lighting = Box::new(self.environment.lighting(session.light()));
                 let key = self.ready.as_ref().map(|(key, _)| *key);
-                Drawn::Scene([key, self.scene.tools.cage.as_ref().map(|cage| cage.key)], shot)
+                Drawn::Scene([key, self.scene.tools.cage.as_ref().map(|cage| cage.key)], shot, lighting)
             }
         };
         if self.drawn.as_ref() != Some(&wanted) {
             let (renderer, target) = (&mut screen.renderer, &picture.texture);
             let outcome = match (&wanted, &subject) {
                 (Drawn::Flat(_, view, _), Some(subject)) => subject.draw(renderer, view, target),
-                (Drawn::Scene(_, shot), _) => {
+                (Drawn::Scene(_, shot, lighting), _) => {
                     let model = self.ready.as_ref().map(|(_, model)| model);
                     let tools_cage = self.scene.tools.cage.as_ref().and_then(|cage| cage.shown.model());
                     // A creased mesh that is viewed is its own cage.
                     let own = model.filter(|model| {
                         model.mesh.creases().next().is_some() && model.mesh.faces.len() <= MOST_CAGE_FACES
                     });
-                    renderer.draw_in_cage(model, tools_cage.or(own), shot, target)
+                    renderer.draw_lit(model, tools_cage.or(own), shot, lighting, target)
                 }
                 (Drawn::Flat(..), None) => Ok(()),
             };
@@ -154,14 +198,16 @@ impl Viewport {
         if is_compiling {
             readouts.insert(0, "Compiling the shader…".to_owned());
         }
-        switcher::show(ui, rect, session, &mut readouts);
+        if self.environment.is_loading() {
+            readouts.insert(0, "Loading the environment…".to_owned());
+        } else if let Some(failure) = &self.environment.failure {
+            readouts.insert(0, format!("{}  The studio stands in for {failure}", icon::WARNING));
+        }
+        switcher::add_readouts(session, &mut readouts);
         if let Some(Shown::Words(words)) = shown {
             overlay::words(ui, rect, words);
         }
         overlay::readouts(ui, rect, &readouts);
-        self.toolbar(ui, rect, session, model);
-        self.scene.tools.bar(ui, rect);
-        self.game_values.show(ui, rect, session);
         view.iter().flat_map(|view| &view.legend).for_each(|legend| overlay::legend(ui, rect, legend));
         self.banner(ui, rect, session);
     }
@@ -173,41 +219,12 @@ impl Viewport {
             self.ready = None;
             return false;
         };
-        let is_ready = self.ready.as_ref().is_some_and(|(known, _)| *known == key) || screen.is_ready(ctx, model);
+        let is_ready = self.ready.as_ref().is_some_and(|(known, _)| *known == key)
+            || screen.is_ready(ctx, model, &session.light());
         if is_ready {
             self.ready = Some((key, model.clone()));
         }
         !is_ready
-    }
-
-    fn toolbar(&mut self, ui: &mut Ui, rect: Rect, session: &mut Session, model: Option<&Model>) {
-        let document = session.document().clone();
-        if let Some((view, node)) =
-            document.view.as_ref().and_then(|view| Some((view, document.nodes.get(&view.node)?)))
-        {
-            let output = registry().get(&node.type_id).and_then(|node_type| node_type.find_output(&view.name));
-            let text = format!(
-                "{}  {}  ›  {}",
-                icon::EYE,
-                node.title(registry()),
-                output.map_or(&*view.name, |output| output.label)
-            );
-            overlay::bar(ui, rect, Corner::TopLeft, |ui| ui.label(format!(" {text} ")));
-        }
-        overlay::bar(ui, rect, Corner::TopRight, |ui| {
-            if icon_button(ui, icon::CORNERS_OUT, "Frame (F)", false).clicked() {
-                self.frame();
-            }
-            if self.is_flat {
-                self.flat.buttons(ui);
-            } else {
-                self.scene.buttons(ui, session, model);
-            }
-            if model.is_some_and(|model| model.mesh.effects.lava.is_some()) {
-                self.prefers_flat ^=
-                    icon_button(ui, icon::IMAGE, "Show the melt as a texture", self.prefers_flat).clicked();
-            }
-        });
     }
 
     /// Says why the picture is missing or out of date.

@@ -10,7 +10,7 @@ use crate::editor::widgets::name_widget;
 use crate::render::Camera;
 use crate::render::painted::{Legend, ramp};
 
-pub const MARGIN: f32 = 8.0;
+const MARGIN: f32 = 8.0;
 const GLASS: Color32 = Color32::from_rgba_premultiplied(14, 15, 18, 205);
 
 pub const AXES: [(Vec3, &str, Color32); 3] = [
@@ -23,32 +23,6 @@ pub const AXES: [(Vec3, &str, Color32); 3] = [
 pub fn on_screen(camera: &Camera, rect: Rect, at: Vec3) -> Option<egui::Pos2> {
     let clip = camera.world_to_clip(rect.aspect_ratio()) * at.extend(1.0);
     (clip.w > 0.0).then(|| rect.center() + vec2(clip.x, -clip.y) / clip.w * rect.size() / 2.0)
-}
-
-pub enum Corner {
-    TopLeft,
-    TopRight,
-    /// Under the top left one.
-    Tools,
-    /// Under the top right one.
-    Choices,
-}
-
-pub fn glass() -> Frame {
-    Frame::new().fill(GLASS).corner_radius(5)
-}
-
-/// A row of widgets. On the right, they run from right to left.
-pub fn bar<R>(ui: &mut Ui, rect: Rect, corner: Corner, content: impl FnOnce(&mut Ui) -> R) -> R {
-    let row = Rect::from_min_size(rect.min + Vec2::splat(MARGIN), vec2((rect.width() - 2.0 * MARGIN).max(0.0), 26.0));
-    let layout = match corner {
-        Corner::TopLeft | Corner::Tools => Layout::left_to_right(Align::Center),
-        Corner::TopRight | Corner::Choices => Layout::right_to_left(Align::Center),
-    };
-    let row = if matches!(corner, Corner::Tools | Corner::Choices) { row.translate(vec2(0.0, 31.0)) } else { row };
-    let mut ui = ui.new_child(UiBuilder::new().max_rect(row).layout(layout));
-    ui.spacing_mut().item_spacing.x = 2.0;
-    glass().inner_margin(2).show(&mut ui, content).inner
 }
 
 /// Lines at the bottom left, the last one lowest.
@@ -67,7 +41,9 @@ pub fn readouts(ui: &mut Ui, rect: Rect, lines: &[String]) {
 /// The scale of the attribute that the model is coloured by.
 pub fn legend(ui: &mut Ui, rect: Rect, legend: &Legend) {
     let place = Rect::from_min_max(rect.left_bottom(), rect.right_bottom() - vec2(80.0, MARGIN));
-    bar(ui, place.with_min_y(place.bottom() - 34.0), Corner::TopRight, |ui| {
+    let row = Rect::from_x_y_ranges(place.x_range(), place.bottom() - 26.0..=place.bottom());
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(row).layout(Layout::right_to_left(Align::Center)));
+    Frame::new().fill(GLASS).corner_radius(5).inner_margin(2).show(&mut ui, |ui| {
         ui.spacing_mut().item_spacing.x = 6.0;
         let number = |value: f32| format!("{}", format!("{value:.3e}").parse::<f32>().unwrap_or(value));
         if let Some([low, high]) = legend.range {
@@ -98,7 +74,7 @@ pub fn banner(ui: &Ui, rect: Rect, text: &str, color: Color32) {
 /// A value that has no picture.
 pub fn words(ui: &mut Ui, rect: Rect, text: &str) {
     ui.painter().rect_filled(rect, 0.0, theme::CANVAS);
-    let mut ui = ui.new_child(UiBuilder::new().max_rect(rect.shrink2(vec2(24.0, 44.0))));
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(rect.shrink2(vec2(24.0, 16.0))));
     let text = if text.contains('\n') { RichText::new(text).monospace() } else { RichText::new(text).size(28.0) };
     egui::ScrollArea::both().auto_shrink(false).show(&mut ui, |ui| ui.add(egui::Label::new(text).selectable(true)));
 }

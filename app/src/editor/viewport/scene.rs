@@ -14,9 +14,12 @@ use super::{gizmo, overlay, vector};
 use crate::editor::session::{Coloring, Session};
 use crate::editor::widgets::{Scroll, icon_button, name_widget};
 use crate::fields::is_field_view;
-use crate::render::{Camera, Model, Paint, Shot};
+use crate::render::pose::{Pose, is_another_subject};
+use crate::render::{Camera, Light, Lighting, Model, Paint, Shot};
 
-const HINT: &str = "Drag or middle drag: orbit   ·   Shift drag or right drag: pan   ·   Wheel: zoom   ·   F: frame";
+const HINT: &str = "Drag or middle drag: orbit   ·   Shift drag or right drag: pan   ·   Wheel: zoom   ·   F: frame   ·   Shift right drag: sun";
+/// How far the sun moves in a drag as long as the picture is high.
+const SUN_DEGREES: Vec2 = Vec2::new(200.0, -120.0);
 
 pub struct SceneState {
     pub tools: Tools,
@@ -25,17 +28,38 @@ pub struct SceneState {
     /// The bounds of the last model, to tell a new subject from an edited one.
     bounds: Option<[Vec3; 2]>,
     wants_frame: bool,
+    /// The camera was aimed at a new model in this frame.
+    has_just_faced: bool,
 }
 
 impl Default for SceneState {
     fn default() -> Self {
-        Self { tools: Tools::default(), shot: Shot::new(Camera::default(), 0.0), bounds: None, wants_frame: false }
+        Self {
+            tools: Tools::default(),
+            shot: Shot::new(Camera::default(), 0.0),
+            bounds: None,
+            wants_frame: false,
+            has_just_faced: false,
+        }
     }
 }
 
 impl SceneState {
     pub fn frame(&mut self) {
         self.wants_frame = true;
+    }
+
+    /// The strips around the picture fit themselves to a new model, and the camera then must too.
+    pub fn picture_changed(&mut self) {
+        self.wants_frame |= self.has_just_faced;
+    }
+
+    pub fn camera(&self) -> &Camera {
+        &self.shot.camera
+    }
+
+    pub fn switches(&self) -> Shot {
+        self.shot
     }
 
     pub fn hint(&self) -> String {
@@ -105,10 +129,12 @@ impl SceneState {
         response: &Response,
         session: &mut Session,
         model: Option<&Model>,
+        lighting: &Lighting,
         readouts: &mut Vec<String>,
     ) -> Shot {
         let (rect, aspect) = (response.rect, response.rect.aspect_ratio());
         overlay::axes(ui, rect, &mut self.shot.camera);
+        drag_sun(ui, response, session, lighting);
         let Some(model) = model else {
             self.tools.withdraw();
             self.navigate(ui, response, None);
@@ -116,7 +142,7 @@ impl SceneState {
             return self.shot;
         };
         let (geometry, effects) = (&model.geometry, &model.mesh.effects);
-        self.follow(model, aspect, ui.input(|input| input.pointer.any_down()));
+        self.follow(model, session.pose, aspect, ui.input(|input| input.pointer.any_down()));
 
         let mut shot = Shot { time: if model.follows_time() { session.time } else { 0.0 }, ..self.shot };
         shot.skeleton |= model.structure().is_some() && session.is_at_hand(SUPPORT);
@@ -126,6 +152,7 @@ impl SceneState {
             self.navigate(ui, response, contact.map(|contact| contact.point));
         }
 
+        session.pose = Some(Pose::new(self.shot.camera, geometry.bounds, aspect));
         gizmo::show(ui, rect, session, &self.shot.camera, geometry.bounds[0].midpoint(geometry.bounds[1]));
 
         match &effects.lava {
@@ -139,14 +166,16 @@ impl SceneState {
     }
 
     /// Frames a model that is plainly another thing. One that a drag is resizing leaves the camera alone.
-    fn follow(&mut self, model: &Model, aspect: f32, is_dragging: bool) {
+    fn follow(&mut self, model: &Model, saved: Option<Pose>, aspect: f32, is_dragging: bool) {
         let bounds = model.geometry.bounds;
-        let is_another = self.bounds.replace(bounds).is_none_or(|old| {
-            let size = old[0].distance(old[1]).min(bounds[0].distance(bounds[1]));
-            !is_dragging && old[0].distance(bounds[0]) + old[1].distance(bounds[1]) > 0.6 * size
-        });
-        if is_another {
-            self.shot.camera = Camera::facing(model.framed(), aspect);
+        self.has_just_faced = false;
+        match (self.bounds.replace(bounds), saved) {
+            (None, Some(saved)) if saved.suits(bounds) => self.shot.camera = saved.camera(),
+            (Some(old), _) if is_dragging || !is_another_subject(old, bounds) => {}
+            _ => {
+                self.shot.camera = Camera::facing(model.framed(), aspect);
+                self.has_just_faced = true;
+            }
         }
         if std::mem::take(&mut self.wants_frame) {
             self.shot.camera.frame(model.framed(), aspect);
@@ -164,7 +193,7 @@ impl SceneState {
                 self.shot.camera.zoom(scroll.zoom, under_pointer.unwrap_or(self.shot.camera.focus));
             }
         }
-        if delta == Vec2::ZERO {
+        if delta == Vec2::ZERO || is_dragging_sun(ui, response) {
         } else if modifiers.shift || response.dragged_by(PointerButton::Secondary) {
             self.shot.camera.pan(delta);
         } else if modifiers.command {
@@ -172,6 +201,19 @@ impl SceneState {
         } else {
             self.shot.camera.orbit(delta);
         }
+    }
+}
+
+fn is_dragging_sun(ui: &Ui, response: &Response) -> bool {
+    response.dragged_by(PointerButton::Secondary) && ui.input(|input| input.modifiers.shift)
+}
+
+fn drag_sun(ui: &Ui, response: &Response, session: &mut Session, lighting: &Lighting) {
+    let degrees = vector(response.drag_delta()) / response.rect.height() * SUN_DEGREES;
+    if is_dragging_sun(ui, response) && degrees != Vec2::ZERO {
+        let sun = lighting.sun();
+        let sun = Some(sun.at(sun.azimuth + degrees.x, sun.elevation + degrees.y));
+        session.set_light(&Light { sun, ..lighting.light.clone() });
     }
 }
 

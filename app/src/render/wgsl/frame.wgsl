@@ -13,37 +13,81 @@ struct Frame {
     pixels: vec2f,
     ground_shadow: f32,
     grid_lines: f32,
+    sun_light: vec3f,
+    exposure: f32,
+    // The cosine and sine of the angle that the environment is turned by.
+    turn: vec2f,
+    environment_strength: f32,
+    // The mip of `glossy_map` for a roughness of 1.
+    roughest: f32,
+    matt: array<vec4f, 9>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(1) var shadow_map: texture_depth_2d;
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
-@group(0) @binding(3) var smooth_sampler: sampler;
+@group(0) @binding(3) var panorama_sampler: sampler;
+@group(0) @binding(4) var glossy_map: texture_2d<f32>;
+// The share of the environment that is hidden from each pixel.
+@group(0) @binding(5) var hidden_map: texture_2d<f32>;
 
 const PI: f32 = 3.14159265;
 
-fn sunlight(position: vec3f, normal: vec3f) -> f32 {
+fn sunlight(position: vec3f, normal: vec3f, is_needed: bool) -> f32 {
     let at = (frame.world_to_shadow * vec4f(position + (normal * 2.2 + frame.to_sun) * frame.shadow_texel, 1.0)).xyz;
-    if any(abs(at.xy) > vec2f(0.998)) {
-        return 1.0;
-    }
     let uv = at.xy * vec2f(0.5, -0.5) + 0.5;
-    let d = vec2f(1.1, 0.45) / f32(textureDimensions(shadow_map).x);
-    let depth = max(at.z, 1e-6);
-    return 0.25 * (textureSampleCompareLevel(shadow_map, shadow_sampler, uv + d, depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - d, depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2f(-d.y, d.x), depth)
-        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + vec2f(d.y, -d.x), depth));
+    var offset = vec2f(1.1, 0.45) / f32(textureDimensions(shadow_map).x);
+    var shaded = 0.0;
+    // A software driver runs both arms of a branch, but does leave a loop that no pixel needs.
+    let taps = select(4, 0, any(abs(at.xy) > vec2f(0.998)) || !is_needed);
+    for (var tap = 0; tap < taps; tap++) {
+        shaded += 1.0 - textureSampleCompareLevel(shadow_map, shadow_sampler, uv + offset, max(at.z, 1e-6));
+        offset = vec2f(-offset.y, offset.x);
+    }
+    return 1.0 - 0.25 * shaded;
 }
 
-// A cool sky over warm ground, with a soft light opposite the sun so that shaded sides keep their shape.
-fn sky(direction: vec3f) -> vec3f {
-    let fill = saturate(dot(direction, normalize(vec3f(-frame.to_sun.x, 0.25, -frame.to_sun.z))));
-    return mix(vec3f(0.13, 0.115, 0.1), vec3f(0.3, 0.35, 0.45), direction.y * 0.5 + 0.5) + vec3f(0.16, 0.18, 0.22) * fill * fill;
+// It is applied as surfaces are drawn, so that the grid and the marks keep their colours. Half floats can hold the result.
+fn exposed(light: vec3f) -> vec3f {
+    return min(light * frame.exposure, vec3f(3e4));
+}
+
+fn in_panorama(direction: vec3f) -> vec3f {
+    return vec3f(frame.turn.x * direction.x - frame.turn.y * direction.z, direction.y, dot(frame.turn.yx, direction.xz));
+}
+
+fn panorama_uv(direction: vec3f) -> vec2f {
+    let own = in_panorama(direction);
+    return vec2f(0.5 + atan2(own.x, 1e-9 - own.z) / (2.0 * PI), acos(clamp(own.y, -1.0, 1.0)) / PI);
+}
+
+fn matt_light(normal: vec3f) -> vec3f {
+    let n = in_panorama(normal);
+    let broad = frame.matt[0] + frame.matt[1] * n.x + frame.matt[2] * n.y + frame.matt[3] * n.z;
+    let crossed = frame.matt[4] * (n.x * n.y) + frame.matt[5] * (n.y * n.z) + frame.matt[6] * (n.x * n.z);
+    let squared = frame.matt[7] * (3.0 * n.z * n.z - 1.0) + frame.matt[8] * (n.x * n.x - n.y * n.y);
+    return max((broad + crossed + squared).rgb, vec3f(0.0));
+}
+
+fn openness(pixel: vec2f) -> f32 {
+    // The sampler wraps from side to side.
+    let inside = clamp(pixel, vec2f(1.0), frame.pixels - 1.0);
+    return 1.0 - textureSampleLevel(hidden_map, panorama_sampler, inside / frame.pixels, 0.0).r;
+}
+
+// The share of an even environment that GGX reflects, by Karis's fit.
+fn glossy_share(reflectance: vec3f, roughness: f32, facing_eye: f32) -> vec3f {
+    let smoothness = 1.0 - roughness;
+    let grazing = min(smoothness * smoothness, exp2(-9.28 * facing_eye)) * smoothness + 0.0425 - 0.0275 * roughness;
+    let scale = 1.04 * (1.0 - grazing) - 0.572 * roughness;
+    let bias = 1.04 * grazing - 0.04 + 0.022 * roughness;
+    // What bounces more than once among the facets is given back, or rough metal would be too dark.
+    let regained = 1.0 + reflectance * (1.0 / (scale + bias) - 1.0);
+    return (reflectance * scale + bias * saturate(50.0 * reflectance.g)) * regained;
 }
 
 // GGX with Lambert's diffuse. `reflectance` is the colour of the reflection, head on.
-fn shade(position: vec3f, normal: vec3f, flat_normal: vec3f, diffuse: vec3f, reflectance: vec3f, roughness: f32, metallic: f32, occlusion: f32) -> vec3f {
+fn shade(position: vec3f, normal: vec3f, flat_normal: vec3f, diffuse: vec3f, reflectance: vec3f, roughness: f32, occlusion: f32) -> vec3f {
     let to_eye = normalize(frame.eye - position);
     let halfway = normalize(to_eye + frame.to_sun);
     let facing_sun = saturate(dot(normal, frame.to_sun));
@@ -54,8 +98,9 @@ fn shade(position: vec3f, normal: vec3f, flat_normal: vec3f, diffuse: vec3f, ref
     let visible = 0.5 / mix(2.0 * facing_sun * facing_eye, facing_sun + facing_eye, alpha);
     let fresnel = mix(reflectance, vec3f(1.0), pow(1.0 - saturate(dot(halfway, to_eye)), 5.0));
 
-    let sun = vec3f(1.0, 0.94, 0.84) * 1.05 * facing_sun * sunlight(position, flat_normal);
-    let grazing = (1.0 - 0.6 * alpha * (1.0 - metallic)) * mix(reflectance, max(vec3f(1.0 - roughness), reflectance), pow(1.0 - min(facing_eye, 1.0), 5.0));
-    let mirrored = sky(normalize(mix(reflect(-to_eye, normal), normal, 0.9 * alpha)));
-    return sun * (diffuse + fresnel * peak * peak * visible) + (diffuse * sky(normal) + grazing * mirrored) * occlusion;
+    let sun = frame.sun_light * facing_sun * sunlight(position, flat_normal, facing_sun > 0.0);
+    let mirrored = normalize(mix(reflect(-to_eye, normal), normal, 0.9 * alpha));
+    let glossy = textureSampleLevel(glossy_map, panorama_sampler, panorama_uv(mirrored), roughness * frame.roughest).rgb;
+    let around = diffuse * matt_light(normal) + glossy * glossy_share(reflectance, saturate(roughness), min(facing_eye, 1.0));
+    return sun * (diffuse + fresnel * peak * peak * visible) + around * frame.environment_strength * occlusion;
 }

@@ -34,8 +34,8 @@ fn ground_fragment(in: Ground) -> @location(0) vec4f {
     let axes = saturate(1.3 - abs(in.at) / pixel) * frame.grid_lines;
     let fade = 1.0 - smoothstep(0.15, 1.0, distance(in.at, frame.focus.xz) / (frame.distance * GRID_REACH));
 
-    let shadow = 1.0 - sunlight(vec3f(in.at.x, frame.grid_height, in.at.y), vec3f(0.0, 1.0, 0.0));
-    var color = vec4f(0.0, 0.0, 0.0, 0.6 * shadow * frame.ground_shadow);
+    let shadow = 1.0 - sunlight(vec3f(in.at.x, frame.grid_height, in.at.y), vec3f(0.0, 1.0, 0.0), frame.ground_shadow > 0.0);
+    var color = vec4f(0.0, 0.0, 0.0, 0.9 * shadow * frame.ground_shadow);
     color = over(color, vec3f(0.16, 0.165, 0.18), 0.3 * lines * frame.grid_lines);
     color = over(color, vec3f(0.4, 0.07, 0.08), 0.7 * axes.y);
     color = over(color, vec3f(0.07, 0.16, 0.45), 0.7 * axes.x);

@@ -2,6 +2,8 @@
 // `Data`, `Point` and the functions that call the layers' program are written for each program, in `shading.rs`.
 
 override MAPS: bool = false;
+// What blends is not in the depth that ambient occlusion is found from.
+override SOLID: bool = true;
 
 // Bits of `material.present`. A vertex stream that the mesh lacks is bound to a stand-in, and must not be read.
 const HAS_UV: u32 = 1u;
@@ -280,6 +282,9 @@ fn lit(in: Point, surface: KilnSurface, clear: f32, is_front: bool) -> vec4f {
     if MAPS {
         occlusion = mix(1.0, textureSample(occlusion_map, occlusion_sampler, map_uv(in, OCCLUSION_MAP)).r, material.occlusion_strength);
     }
+    if SOLID {
+        occlusion = min(occlusion, openness(in.clip.xy));
+    }
     if CUTS && surface.kept < 0.5 {
         discard;
     }
@@ -289,19 +294,19 @@ fn lit(in: Point, surface: KilnSurface, clear: f32, is_front: bool) -> vec4f {
     var roughness = mix(surface.roughness, 0.7, in.paint.a);
     var emission = min(surface.emission, vec3f(1e4)) * (1.0 - in.paint.a) + vec3f(0.75, 0.24, 0.03) * in.state.y;
     if material.is_unlit != 0u && in.paint.a == 0.0 {
-        return vec4f(albedo + emission, saturate(surface.alpha));
+        return vec4f(exposed(albedo + emission), saturate(surface.alpha));
     }
     var side = select(-1.0, 1.0, is_front);
     if material.is_thin != 0u {
         // Light comes through a leaf, so both its sides are shaded as the one toward the sun is.
         side = select(-1.0, 1.0, dot(smooth_normal, frame.to_sun) > 0.0);
-        emission += albedo * 0.16;
+        emission += albedo * (0.1 * frame.sun_light + 0.25 * frame.matt[0].rgb * frame.environment_strength);
         roughness = max(roughness, 0.8);
     }
     let diffuse = albedo * (1.0 - metallic) * (1.0 - clear);
     let reflectance = mix(vec3f(material.reflectance), albedo, metallic);
-    let light = shade(in.position, surface.normal * side, smooth_normal * side, diffuse, reflectance, roughness, metallic, occlusion);
-    return vec4f(light + emission, saturate(surface.alpha));
+    let light = shade(in.position, surface.normal * side, smooth_normal * side, diffuse, reflectance, roughness, occlusion);
+    return vec4f(exposed(light + emission), saturate(surface.alpha));
 }
 
 @fragment

@@ -42,7 +42,7 @@ impl BlastTool {
             let point = saved(contact.point);
             let blast =
                 Blast { time: now(session), point, radius: self.radius, strength: self.strength, part: Some(name) };
-            session.append("Blast", socket, blast);
+            session.try_event("Blast", socket, blast);
             session.playing = true;
         }
     }

@@ -10,6 +10,7 @@ use kiln_nodes::subdivision::{CreasePick, Net};
 use super::{Pointing, saved};
 use crate::editor::session::Session;
 use crate::editor::theme;
+use crate::editor::viewport::overlay;
 use crate::render::{Model, Shot};
 
 /// The drag that adds 1 to the sharpness, in points.
@@ -93,7 +94,7 @@ impl Tool {
         }
 
         let rect = pointing.response.rect;
-        let on_screen = |at: Vec3| super::overlay::on_screen(&shot.camera, rect, at);
+        let on_screen = |at: Vec3| overlay::on_screen(&shot.camera, rect, at);
         for line in edges
             .iter()
             .filter_map(|&edge| Some(ends(net, mesh, edge).map(on_screen)).and_then(|[a, b]| Some([a?, b?])))

@@ -96,7 +96,7 @@ impl Tool {
                 amount: self.amount,
                 part: Some(name),
             };
-            session.append("Damage", socket, event);
+            session.try_event("Damage", socket, event);
         }
     }
 }

@@ -15,7 +15,6 @@ use kiln_graph::node::Table;
 use kiln_nodes::mesh::bvh::Contact;
 
 use self::kind::{Kind, TOOLS};
-use super::overlay::{self, Corner};
 use crate::editor::live::{Preview, Shown};
 use crate::editor::session::Session;
 use crate::editor::widgets::name_widget;
@@ -246,31 +245,28 @@ impl Tools {
         self.cage = None;
     }
 
-    pub fn bar(&mut self, ui: &mut Ui, rect: Rect) {
-        if self.offered.is_empty() {
-            return;
-        }
+    pub fn buttons(&mut self, ui: &mut Ui) {
         let active = self.active().map(|(kind, _)| *kind);
-        overlay::bar(ui, rect, Corner::Tools, |ui| {
-            for &(kind, symbol, name, _) in
-                TOOLS.iter().filter(|tool| self.offered.iter().any(|(kind, _)| *kind == tool.0))
-            {
-                let button = ui.add(Button::selectable(active == Some(kind), format!("{symbol} {name}")));
-                name_widget(&button, &format!("{name} tool"));
-                if button.on_hover_text("With the tool off, the left button orbits.").clicked() {
-                    self.chosen = Some((active != Some(kind)).then_some(kind));
-                }
+        for &(kind, symbol, name, _) in TOOLS.iter().filter(|tool| self.offered.iter().any(|(kind, _)| *kind == tool.0))
+        {
+            let button = ui.add(
+                Button::selectable(active == Some(kind), format!("{symbol} {name}"))
+                    .wrap_mode(egui::TextWrapMode::Extend),
+            );
+            name_widget(&button, &format!("{name} tool"));
+            if button.on_hover_text("With the tool off, the left button orbits.").clicked() {
+                self.chosen = Some((active != Some(kind)).then_some(kind));
             }
-            match active {
-                Some(Kind::Damage) => self.damage.settings(ui),
-                Some(Kind::Blast) => self.blast.settings(ui),
-                Some(Kind::Hit) => self.hit.settings(ui),
-                Some(Kind::Edit) => self.edit.settings(ui),
-                Some(Kind::Crease) => self.crease.settings(ui),
-                Some(Kind::Paint) => self.paint.settings(ui),
-                Some(Kind::Pour) => self.pour.settings(ui),
-                _ => {}
-            }
-        });
+        }
+        match active {
+            Some(Kind::Damage) => self.damage.settings(ui),
+            Some(Kind::Blast) => self.blast.settings(ui),
+            Some(Kind::Hit) => self.hit.settings(ui),
+            Some(Kind::Edit) => self.edit.settings(ui),
+            Some(Kind::Crease) => self.crease.settings(ui),
+            Some(Kind::Paint) => self.paint.settings(ui),
+            Some(Kind::Pour) => self.pour.settings(ui),
+            _ => {}
+        }
     }
 }

@@ -41,7 +41,7 @@ impl Tool {
             // It starts on the step that is showing, so that it is seen at once.
             let time = melt.map_or(session.time, |melt| f64::from(melt.steps(session.time)) * melt.step_seconds);
             let [u, v, _] = saved(texel.uv.extend(0.0));
-            session.append(
+            session.try_event(
                 "Pour",
                 socket,
                 Pour { time: (time * 1e3 + 1e-6).floor() / 1e3, uv: [u, v], size: self.radius / 100.0 },

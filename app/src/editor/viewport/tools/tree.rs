@@ -69,7 +69,7 @@ impl HitTool {
         }
         let is_impact = is_of_impacts(session, socket);
         let point = if is_impact { impact_place(&pointing.model.mesh, contact.point) } else { contact.point };
-        session.append(
+        session.try_event(
             "Hit",
             socket,
             HitEvent { time: now(session), point: saved(point), direction: saved(direction), strength: self.strength },

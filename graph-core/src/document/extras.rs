@@ -1,0 +1,50 @@
+//! What a project saves beside its graph, such as its light. No result depends on it.
+//!
+//! It lies among [`Document::unknown`], so a version that does not know it still keeps it.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Document;
+use crate::value::Json;
+use crate::{Error, Result};
+
+pub const LIGHT: &str = "light";
+pub const CAMERA: &str = "camera";
+pub const PLAYHEAD: &str = "playhead";
+
+/// Where the light names a file, as a JSON pointer.
+const ENVIRONMENT_FILE: &str = "/environment/file";
+
+impl Document {
+    pub fn extra<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let read = self.unknown.get(name).map(T::deserialize).transpose();
+        read.map_err(|error| Error::from_cause(error).at(format_args!("the saved \"{name}\"")))
+    }
+
+    /// `None` removes it.
+    pub fn set_extra(&mut self, name: &str, value: Option<&impl Serialize>) {
+        // Through text, so that an `f32` keeps its few digits.
+        let text = value.and_then(|value| serde_json::to_string(value).ok());
+        match text.and_then(|text| serde_json::from_str(&text).ok()) {
+            Some(json) => self.unknown.insert(name.to_owned(), json),
+            None => self.unknown.remove(name),
+        };
+    }
+
+    /// The time that the project was saved at, within its timeline.
+    pub fn playhead(&self) -> Result<f64> {
+        Ok(self.extra(PLAYHEAD)?.unwrap_or(0f64).clamp(0.0, self.timeline.seconds))
+    }
+
+    /// The panorama that lights the viewport, if that is a file.
+    pub fn environment_file(&self) -> Option<&Path> {
+        self.unknown.get(LIGHT)?.pointer(ENVIRONMENT_FILE)?.as_str().map(Path::new)
+    }
+
+    pub(super) fn environment_file_mut(&mut self) -> Option<&mut Json> {
+        self.unknown.get_mut(LIGHT)?.pointer_mut(ENVIRONMENT_FILE)
+    }
+}
