@@ -11,6 +11,7 @@ mod groups;
 mod inspecting;
 mod maps;
 mod messages;
+mod offers;
 mod painting;
 mod panels;
 mod starting;

@@ -13,6 +13,7 @@ mod live;
 mod menus;
 mod messages;
 mod naming;
+mod offers;
 mod pacing;
 mod palette;
 mod screen;

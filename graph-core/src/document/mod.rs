@@ -6,6 +6,7 @@ mod groups;
 mod history;
 mod keyframes;
 mod links;
+mod offer;
 mod parameters;
 pub mod project;
 pub mod sources;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use offer::Offer;
 pub use edit::Edit;
 pub use history::History;
 pub use keyframes::{Ease, Keyed, Keyframe};

@@ -25,4 +25,6 @@ mod subdivision;
 mod support;
 mod tree_shapes;
 mod trees;
+mod unique_uvs;
+mod unwrap;
 mod values;
