@@ -42,7 +42,10 @@ fn take_offer(rig: &mut Rig, node: Added, output: &str) -> Added {
 }
 
 fn lava(rig: &mut Rig, mesh: Added) -> Added {
-    let arena = rig.add("image.source", json!({"file": rig.write("arena.png", png([200, 0, 0]))}));
+    let mut file = std::io::Cursor::new(Vec::new());
+    let ground = image::RgbImage::from_fn(4, 4, |x, _| image::Rgb([80 * x as u8, 0, 0]));
+    ground.write_to(&mut file, image::ImageFormat::Png).unwrap();
+    let arena = rig.add("texture.source", json!({"file": rig.write("arena.png", file.into_inner())}));
     let melt = rig.filter(arena, "lava.sim", json!({}));
     rig.add("lava.material", json!({"melt": melt.wire("melt"), "mesh": mesh.wire("mesh")}))
 }
