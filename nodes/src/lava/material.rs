@@ -96,7 +96,7 @@ fn floor(cx: &mut Context) -> Result<Mesh> {
 fn check_uvs(cx: &mut Context) -> Result<Checked> {
     let Some(mesh) = cx.optional_mesh("mesh")? else { return Ok(Checked) };
     let material = cx.text("material")?;
-    let need = Need::new(0, USUAL_MELT_SIDE, "the melt does not lie on it once");
+    let need = Need::new(0, USUAL_MELT_SIDE, "lava shows in the wrong places");
     Need { material: &material, prefers_one_piece: true, ..need }.check(cx, &mesh).map(|()| Checked)
 }
 

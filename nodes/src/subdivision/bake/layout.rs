@@ -2,15 +2,15 @@
 
 use glam::{UVec2, Vec2, Vec4Swizzles};
 use kiln_graph::eval::Progress;
-use kiln_graph::value::Udim;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::value::{Mesh, Udim};
 use kiln_graph::{Result, fail};
 
 use super::coverage::Coverage;
 use crate::choice::choice;
 use crate::geometry::packing::pack;
 use crate::geometry::unwrap::{Settings, unwrap};
-use crate::subdivision::surface::Surface;
+use crate::subdivision::surface::{Scheme, Surface};
 
 /// The size of a tile in the trial raster that looks for overlaps.
 const TRIAL_SIDE: usize = 384;
@@ -40,11 +40,11 @@ pub struct Layout {
 
 impl Layout {
     /// At the cage's own UVs; or why those will not do.
-    pub fn own(surface: &Surface) -> Result<Self, &'static str> {
+    pub fn own(surface: &Surface, cage: &Mesh) -> Result<Self, &'static str> {
         let uvs = surface.cage.on_corners(surface.cage.attribute(&names::uv(0)).ok_or("has no UVs")?);
-        match Self::checked(surface, uvs.clone()) {
+        match Self::checked(surface, uvs) {
             Err(OFF_TILES) => {
-                let layout = Self::checked(surface, without_strays(surface, &uvs).ok_or(OFF_TILES)?)?;
+                let layout = Self::checked(surface, without_strays(cage).ok_or(OFF_TILES)?)?;
                 Ok(Self { had_strays: true, ..layout })
             }
             outcome => outcome,
@@ -108,16 +108,20 @@ impl Layout {
     }
 }
 
-/// The UVs held inside the square, if that moves only a few of them, and not far.
-fn without_strays(surface: &Surface, uvs: &Attribute) -> Option<Attribute> {
-    let beyond = |face: &u32| {
-        let corners = surface.corner_values(uvs, *face as usize);
-        corners.iter().map(|uv| (uv.xy() - 0.5).abs().max_element() - 0.5).fold(0.0, f32::max)
-    };
-    let strays = Vec::from_iter(surface.patches.iter().map(beyond).filter(|&beyond| beyond > 1e-3));
-    let are_few = strays.len() <= STRAYING_FACES.max(surface.patches.len() / STRAYING_SHARE);
-    let held = (0..surface.cage.faces.corners.len()).map(|corner| uvs.get(corner).xy().clamp(Vec2::ZERO, Vec2::ONE));
-    (are_few && strays.iter().all(|&beyond| beyond <= STRAY)).then(|| Attribute::floats(Domain::Corner, held.collect()))
+/// The UVs held inside the square, if that moves only a few of them, and not far. They are moved before the cage is
+/// split into quads, so that each face stays straight.
+fn without_strays(cage: &Mesh) -> Option<Attribute> {
+    let uvs = cage.on_corners(cage.attribute(&names::uv(0))?);
+    let beyond = |corner: usize| (uvs.get(corner).xy() - 0.5).abs().max_element() - 0.5;
+    let of_faces = (0..cage.faces.len()).map(|face| cage.faces.range(face).map(beyond).fold(0.0, f32::max));
+    let strays = Vec::from_iter(of_faces.filter(|&beyond| beyond > 1e-3));
+    if strays.len() > STRAYING_FACES.max(cage.faces.len() / STRAYING_SHARE) || strays.iter().any(|&far| far > STRAY) {
+        return None;
+    }
+    let held = (0..cage.faces.corners.len()).map(|corner| uvs.get(corner).xy().clamp(Vec2::ZERO, Vec2::ONE));
+    let mut mended = cage.clone();
+    mended.set(names::uv(0), Attribute::floats(Domain::Corner, held.collect()));
+    Surface::new(&mended, 1, Scheme::Bilinear, &Progress::default()).ok()?.cage.attributes.remove(&names::uv(0))
 }
 
 /// A rectangle for each patch, sized by its sides, with its corners on texel centres. It can neither overlap nor fold.

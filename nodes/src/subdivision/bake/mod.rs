@@ -107,7 +107,7 @@ fn layout(cx: &mut Context) -> Result<Layout> {
     let resolution = cx.count("resolution")?;
     let surface = cx.shared(surface)?;
     memory::check(surface.cage.faces.corners.len(), 40)?;
-    let layout = match Layout::own(&surface) {
+    let layout = match Layout::own(&surface, &*cx.shared(cage)?) {
         Ok(layout) => layout,
         Err(fault) => in_atlas(cx, &surface, resolution, fault)?,
     };
