@@ -1,23 +1,24 @@
-use glam::{Vec2, Vec3, Vec4Swizzles};
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use kiln_graph::error::suggestion;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, Names, NodeType};
 use kiln_graph::text::{counted, grouped};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
-use kiln_graph::value::{Footprint, Image, Material, Mesh, Role, Stored, Texture, Type, Value};
+use kiln_graph::value::{Footprint, Material, Mesh, Role, Stored, Type, Value};
 use kiln_graph::{Result, fail};
 
 use crate::choice::choice;
 use crate::geometry::rebuild::keep_faces;
 use crate::geometry::unwrap::{Settings, layout, project};
+use crate::geometry::unwrapped::Unwrapped;
 use crate::geometry::uv_sets::move_aside;
 use crate::images::texels::Canvas;
 use crate::layers;
 use crate::unique_uvs::UNWRAP;
 
-const CHECKER_SIDE: usize = 1024;
-/// In texels.
-const SQUARE: usize = 32;
+const PICTURE: Canvas = Canvas { width: 512, height: 512, channels: 3, role: Role::Color };
+/// Along a side of the checker.
+const SQUARES: f32 = 32.0;
 
 choice! {
     enum Method {
@@ -94,17 +95,17 @@ pub fn node() -> NodeType {
             "The same under a checker map, which shows seams and stretch.",
             checker,
         )
-        .output("islands", "Islands", Type::Mesh, "The faces laid out at their UVs, on a 1 m square.", islands)
+        .output("islands", "Islands", Type::Image, "A picture of the layout.", islands)
 }
 
 /// The faces that get new UVs, as a mesh of their own.
-struct Unwrapped {
+struct Chosen {
     is_chosen: Vec<bool>,
     mesh: Mesh,
     uvs: Vec<Vec2>,
 }
 
-impl Stored for Unwrapped {
+impl Stored for Chosen {
     fn measure(&self, footprint: &mut Footprint) {
         self.mesh.measure(footprint);
         footprint.other_bytes += self.is_chosen.len() + size_of_val(&self.uvs[..]);
@@ -124,8 +125,8 @@ fn chosen_faces(cx: &mut Context, mesh: &Mesh) -> Result<Vec<bool>> {
     Ok(covered.as_ids().unwrap_or_default().iter().map(|&id| id != Attribute::NO_ID).collect())
 }
 
-fn unwrapped(cx: &mut Context) -> Result<Unwrapped> {
-    let whole = cx.mesh("mesh")?;
+fn chosen(cx: &mut Context) -> Result<Chosen> {
+    let whole = layers::input(cx, "mesh")?;
     let is_chosen = chosen_faces(cx, &whole)?;
     let mesh = keep_faces(&whole, |face| is_chosen[face]);
     let uvs = match Method::read(cx, "method")? {
@@ -147,7 +148,7 @@ fn unwrapped(cx: &mut Context) -> Result<Unwrapped> {
     if !uvs.iter().all(|uv| uv.is_finite()) {
         fail!("the mesh is too large for a tile of that size");
     }
-    Ok(Unwrapped { is_chosen, mesh, uvs })
+    Ok(Chosen { is_chosen, mesh, uvs })
 }
 
 fn tile(cx: &mut Context) -> Result<Option<f32>> {
@@ -177,12 +178,12 @@ fn as_islands(cx: &mut Context, mesh: &Mesh) -> Result<Vec<Vec2>> {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let mut mesh = Mesh::clone(&*cx.mesh("mesh")?);
-    let unwrapped = cx.shared(unwrapped)?;
+    let chosen = cx.shared(chosen)?;
     let set = cx.count("uv_set")?;
     let old = mesh.attribute(&names::uv(set)).map(|old| mesh.on_corners(old));
-    let mut new = unwrapped.uvs.iter();
+    let mut new = chosen.uvs.iter();
     let mut uvs = Vec::with_capacity(mesh.faces.corners.len());
-    for (face, &is_chosen) in unwrapped.is_chosen.iter().enumerate() {
+    for (face, &is_chosen) in chosen.is_chosen.iter().enumerate() {
         let corners = mesh.faces.range(face);
         if is_chosen {
             uvs.extend(new.by_ref().take(corners.len()));
@@ -215,34 +216,35 @@ fn keep_what_is_read(cx: &mut Context, mesh: &mut Mesh, set: usize) {
     }
 }
 
-/// The chosen faces with only the new UVs, under a map that tells its squares apart by colour.
-fn checkered(cx: &mut Context) -> Result<Mesh> {
-    let unwrapped = cx.shared(unwrapped)?;
-    let canvas = Canvas { width: CHECKER_SIDE, height: CHECKER_SIDE, channels: 3, role: Role::Color };
-    let map: Image = canvas.fill(cx.progress(), |x, y| {
-        let uv = canvas.uv(x, y);
-        let shade = if (x / SQUARE + y / SQUARE).is_multiple_of(2) { 1.0 } else { 0.2 };
-        (Vec3::new(0.15 + 0.7 * uv.x, 0.85 - 0.7 * uv.y, 0.85 - 0.7 * uv.x) * shade).extend(1.0)
-    })?;
-    let mut mesh = Mesh::new(Vec::new(), unwrapped.mesh.faces.clone());
-    mesh.positions = unwrapped.mesh.positions.clone();
-    mesh.attributes.extend(unwrapped.mesh.attribute(names::NORMAL).map(|own| (names::NORMAL.to_owned(), own.clone())));
-    mesh.set(names::uv(0), Attribute::floats(Domain::Corner, unwrapped.uvs.clone()));
-    let base_color_map = Some(Texture::from(map));
-    mesh.materials =
-        vec![Material { base_color: glam::Vec4::ONE, base_color_map, two_sided: true, ..Material::default() }.into()];
+/// A map whose squares can be told apart by their colour.
+fn checker_color(uv: Vec2) -> Vec4 {
+    let is_light = (uv * SQUARES).floor().element_sum() % 2.0 == 0.0;
+    let color = Vec3::new(0.15 + 0.7 * uv.x, 0.85 - 0.7 * uv.y, 0.85 - 0.7 * uv.x);
+    (color * if is_light { 1.0 } else { 0.2 }).extend(1.0)
+}
+
+/// The chosen faces, with the new UVs as their first set.
+fn chosen_with_uvs(cx: &mut Context) -> Result<Mesh> {
+    let chosen = cx.shared(chosen)?;
+    let mut mesh = chosen.mesh.clone();
+    mesh.set(names::uv(0), Attribute::floats(Domain::Corner, chosen.uvs.clone()));
     Ok(mesh)
 }
 
 fn checker(cx: &mut Context) -> Result<Value> {
-    Ok(Mesh::clone(&*cx.shared(checkered)?).into())
+    let mut mesh = chosen_with_uvs(cx)?;
+    let map = PICTURE.fill(cx.progress(), |x, y| checker_color(PICTURE.uv(x, y)))?;
+    let material = Material { base_color: Vec4::ONE, base_color_map: Some(map.into()), ..Material::default() };
+    mesh.materials = vec![Material { two_sided: true, ..material }.into()];
+    mesh.attributes.remove(names::MATERIAL);
+    mesh.attributes.remove(names::COLOR);
+    Ok(mesh.into())
 }
 
 fn islands(cx: &mut Context) -> Result<Value> {
-    let mut mesh = Mesh::clone(&*cx.shared(checkered)?);
-    let uvs = &cx.shared(unwrapped)?.uvs;
-    mesh.positions = uvs.iter().map(|uv| Vec3::new(uv.x - 0.5, 0.0, uv.y - 0.5)).collect();
-    mesh.faces = mesh.faces.with_corners((0..uvs.len() as u32).collect());
-    mesh.set(names::NORMAL, Attribute::floats(Domain::Point, vec![Vec3::Y; uvs.len()]));
-    Ok(mesh.into())
+    let covered = Unwrapped::new(&chosen_with_uvs(cx)?, 0, [PICTURE.width; 2], 0, cx.progress())?;
+    let texel = |x: usize, y: usize| {
+        covered.blend(y * PICTURE.width + x, |_, _| Vec4::ZERO).map_or(Vec4::W, |_| checker_color(PICTURE.uv(x, y)))
+    };
+    Ok(PICTURE.fill(cx.progress(), texel)?.into())
 }
