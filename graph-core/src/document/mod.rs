@@ -7,6 +7,7 @@ mod groups;
 mod history;
 mod keyframes;
 mod links;
+mod offer;
 mod parameters;
 pub mod project;
 pub mod sources;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use edit::Edit;
 pub use history::History;
 pub use keyframes::{Ease, Keyed, Keyframe};
+pub use offer::Offer;
 pub use parameters::Parameter;
 
 use crate::error::suggestion;
