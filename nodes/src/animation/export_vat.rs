@@ -77,7 +77,7 @@ fn add_player(cx: &mut Context, files: &mut FileList, name: &str) -> Result<()> 
     };
     let mut mesh = frames.rest.clone();
     layers::add(&mut mesh, effect, Vec::new(), None)?;
-    add_files(cx, files, &mesh, engine, &folder, &name)
+    add_files(cx, files, &mesh, &[], engine, &folder, &name)
 }
 
 fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {

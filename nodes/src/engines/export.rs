@@ -4,6 +4,7 @@ use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::Type;
 use kiln_graph::{Result, fail};
 
+use super::levels::{self, FAR_INPUTS, LevelInputs};
 use crate::formats::engine::{Target, add_files, identifier};
 use crate::layers;
 
@@ -12,7 +13,7 @@ pub const ENGINES: &[(&str, &str)] = Target::OPTIONS;
 
 pub fn node() -> NodeType {
     let help = "Writes a folder that plays all of a mesh's effects in a game engine: assets, shader, run-time code and import settings.";
-    NodeType::new(EXPORT, "Export for Engine", Category::Export, help)
+    let node = NodeType::new(EXPORT, "Export for Engine", Category::Export, help)
         .input(Input::wire("mesh", "Mesh", Type::Mesh).help("A mesh that carries one effect or more."))
         .input(
             Input::choice("engine", "Engine", ENGINES)
@@ -25,8 +26,8 @@ pub fn node() -> NodeType {
         .input(
             Input::switch("own_folder", "Own folder", false)
                 .help("Writes into a folder of that name inside the engine's, so that a project can export several."),
-        )
-        .exports(export)
+        );
+    FAR_INPUTS.iter().flat_map(LevelInputs::declared).fold(node, NodeType::input).exports(export)
 }
 
 fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
@@ -46,6 +47,7 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
              Wind or Displace"
         );
     }
+    let levels = levels::read(cx, &mesh)?;
     cx.warn_of_frozen_nodes();
-    add_files(cx, files, &mesh, engine, &folder, &name)
+    add_files(cx, files, &mesh, &levels, engine, &folder, &name)
 }

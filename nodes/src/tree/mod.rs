@@ -4,6 +4,7 @@ mod bend;
 mod capsules;
 mod contours;
 mod decode;
+mod detail;
 mod edit;
 mod edits;
 mod encode;
@@ -25,5 +26,5 @@ pub use capsules::{Capsule, capsules_along};
 pub use edits::{Action, HierarchyEdit};
 
 pub(crate) fn nodes() -> Vec<NodeType> {
-    vec![grow::node(), extract::node(), edit::node(), encode::node(), decode::node(), bend::node(), wind::node()]
+    vec![grow::node(), extract::node(), edit::node(), encode::node(), decode::node(), bend::node(), wind::node(), detail::node()]
 }

@@ -17,6 +17,7 @@ use crate::table::Table;
 pub const LEVERAGE_AT_BASE: f32 = 0.12;
 /// The wind's clock starts again here.
 pub const WIND_SECONDS: f64 = 3600.0;
+pub const WIND_CLOCK: &str = "kiln_wind_time";
 const NUMBERS_A_BRANCH: usize = 12;
 const NUMBERS_A_HIT: usize = 5;
 const CALM: Wind = Wind { push: Vec3::ZERO, gusts: 0.6, flutter: 1.0, speed: 1.0 };
@@ -133,7 +134,7 @@ impl Effect for BendEffect {
         let along = Field::from(along);
         let clock = Clock { wrap: Some(WIND_SECONDS), ..Clock::new(Pace::Timeline, self.wind_speed().into()) };
         let air = Field::vector([
-            Uniform::clock("kiln_wind_time", clock),
+            Uniform::clock(WIND_CLOCK, clock),
             Uniform::unless_driven("kiln_gusts", Meaning::Plain, &self.air.gusts),
             Uniform::unless_driven("kiln_flutter", Meaning::Plain, &self.air.flutter),
         ]);

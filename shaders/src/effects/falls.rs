@@ -14,6 +14,8 @@ use crate::library::{DROPPED, FALL_START};
 /// The texture that a player writes. It has the size of the health table, and a part's texel holds 0 while it stands,
 /// or else 1 more than the hundredths of the timeline's second at which it started to fall, with red highest.
 pub const FALLS: &str = "kiln_falls";
+/// The table of how each part falls.
+pub const BODIES: &str = "kiln_bodies";
 const NUMBERS_A_PART: usize = 9;
 /// How far a part drifts sideways at most, for each metre that it drops.
 const DRIFT: f32 = 0.12;
@@ -51,7 +53,7 @@ fn bodies(mesh: &Mesh, parts: &PartIds) -> Result<Texture> {
     let ids = mesh.attribute(names::PART).filter(|ids| ids.domain == Domain::Face).cloned();
     let sources = (mesh.positions.id(), mesh.faces.corners.id(), ids.as_ref().map(Attribute::id));
     let shape = Mesh { positions: mesh.positions.clone(), faces: mesh.faces.clone(), ..Mesh::default() };
-    Ok(NumberTable::lazy("kiln_bodies", sources, NUMBERS_A_PART * count, move |table| {
+    Ok(NumberTable::lazy(BODIES, sources, NUMBERS_A_PART * count, move |table| {
         let mut bounds: Vec<Option<[Vec3; 2]>> = vec![None; count];
         for (points, &part) in shape.faces.iter().zip(ids.as_ref().map_or(&[][..], Attribute::words)) {
             let Some(own) = bounds.get_mut(part as usize) else { continue };

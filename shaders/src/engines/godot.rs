@@ -32,12 +32,12 @@ impl Variant {
 }
 
 /// The file of an earlier material that is drawn alike, or else a new one.
-pub(super) fn shader_file(material: &Material, earlier: &[Material]) -> String {
+pub(super) fn shader_file(material: &Material, earlier: &[Material], suffix: &str) -> String {
     if let Some(alike) = earlier.iter().find(|other| Variant::of(other) == Variant::of(material)) {
         return alike.shader.clone();
     }
     let files = std::collections::BTreeSet::from_iter(earlier.iter().map(|other| &other.shader));
-    if files.is_empty() { "effect.gdshader".to_owned() } else { format!("effect_{}.gdshader", files.len() + 1) }
+    if files.is_empty() { format!("effect{suffix}.gdshader") } else { format!("effect{suffix}_{}.gdshader", files.len() + 1) }
 }
 
 pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
@@ -47,6 +47,8 @@ pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
         made("effect.tscn", include_str!("godot/effect.tscn.jinja"))?,
         made("demo.tscn", include_str!("godot/demo.tscn.jinja"))?,
         Source::new("kiln_effect.gd", include_str!("godot/kiln_effect.gd")),
+        Source::new("kiln_assets.gd", include_str!("godot/kiln_assets.gd")),
+        Source::new("kiln_models.gd", include_str!("godot/kiln_models.gd")),
         Source::new("kiln_part_shapes.gd", include_str!("godot/kiln_part_shapes.gd")),
         Source::new("kiln_part_states.gd", include_str!("godot/kiln_part_states.gd")),
         Source::new("kiln_part_textures.gd", include_str!("godot/kiln_part_textures.gd")),
@@ -55,11 +57,20 @@ pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
         Source::new("demo.gd", include_str!("godot/demo.gd")),
         Source::new(format!("{}.import", package.manifest.mesh), GODOT_MESH_IMPORT),
     ];
-    for material in &package.manifest.materials {
-        if sources.iter().all(|source| source.name != material.shader) {
-            let text = package.render(include_str!("godot/shader.gdshader.jinja"), Variant::of(material))?;
-            sources.push(Source::new(&material.shader, text));
+    for level in package.shaded_levels() {
+        for material in &level.manifest.materials {
+            if sources.iter().all(|source| source.name != material.shader) {
+                let text = level.render(include_str!("godot/shader.gdshader.jinja"), Variant::of(material))?;
+                sources.push(Source::new(&material.shader, text));
+            }
         }
+    }
+    for level in &package.manifest.levels {
+        sources.push(Source::new(format!("{}.import", level.mesh), GODOT_MESH_IMPORT));
+    }
+    if package.has_forest() {
+        sources.push(Source::new("forest.tscn", include_str!("godot/forest.tscn")));
+        sources.push(Source::new("forest.gd", include_str!("godot/forest.gd")));
     }
     for texture in &package.manifest.textures {
         let settings = if texture.smooth { include_str!("godot/image.import") } else { GODOT_TEXTURE_IMPORT };

@@ -35,6 +35,24 @@ pub struct Manifest {
     pub tree: Option<Tree>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wiring: Option<Wiring>,
+    /// The levels of detail after the first, from near to far. The values and textures above serve them all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<Level>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Level {
+    /// It shows from here on, measured from the middle of the first level's box.
+    pub distance: f32,
+    pub mesh: String,
+    /// What the names of its own shaders end in.
+    pub suffix: String,
+    pub uv_sets: usize,
+    pub materials: Vec<Material>,
+    /// For each material, which of the first level's draws it, or -1 where it is the level's own.
+    pub borrowed: Vec<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wiring: Option<Wiring>,
 }
 
 /// How Unreal's script joins the two Custom nodes.
@@ -77,6 +95,8 @@ pub struct Clock {
     pub wrap: f64,
     /// Above 0, it counts whole steps from 0 up to this.
     pub most_steps: u32,
+    /// Its dot product with a copy's place in the world is added to the seconds, so that copies are out of step.
+    pub stagger: [f32; 3],
 }
 
 /// Several uniforms can have one Game Value's name.

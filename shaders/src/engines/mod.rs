@@ -3,6 +3,7 @@
 
 mod controls;
 mod godot;
+mod levels;
 pub mod manifest;
 mod package;
 mod recipe;
@@ -11,6 +12,7 @@ mod three;
 mod unity;
 mod unreal;
 
+pub use levels::FarLevel;
 pub use package::Package;
 pub use recipe::{Recipe, sources};
 

@@ -13,6 +13,7 @@ use kiln_graph::value::{Image, Material, Mesh, Wrap};
 use super::controls;
 use super::manifest::{self, Blend, Clock, GameValue, Manifest, TextureFile, Value};
 use crate::Engine;
+use crate::effects::bend::WIND_CLOCK;
 use crate::effects::lava::LavaEffect;
 use crate::lower::materials::covered_materials;
 use crate::lower::{Finish, Named, Program};
@@ -31,21 +32,36 @@ pub struct Package {
     pub textures: Vec<(String, Texture)>,
     pub maps: Vec<(String, Image)>,
     pub warnings: Vec<String>,
+    /// Its number among the levels of detail, from 1.
+    pub level: usize,
+    /// The levels after the first. Their textures, maps and warnings are among the first's.
+    pub far: Vec<Package>,
+}
+
+/// The seconds by which the wind is ahead for each metre from the origin. No row of a grid is level with it, and it is
+/// small enough for gusts to pass through a wood as waves.
+const WIND_STAGGER: [f32; 3] = [0.61, 0.23, 0.97];
+
+/// The materials that faces have, in the order of the GLB's primitives.
+pub(super) fn used_materials(mesh: &Mesh) -> Vec<usize> {
+    let last = mesh.materials.len() - 1;
+    let ids = mesh.ids(names::MATERIAL, Domain::Face).unwrap_or(&[0]);
+    BTreeSet::from_iter(ids.iter().map(|&id| last.min(id as usize))).into_iter().collect()
 }
 
 impl Package {
-    /// `name` must be safe in any language. The cued clocks wait at `time`.
-    pub fn new(mesh: &Mesh, engine: Engine, name: &str, time: f64) -> Result<Self> {
+    /// One level of detail, which follows the `nearer` one.
+    pub(super) fn of_level(mesh: &Mesh, engine: Engine, name: &str, time: f64, nearer: Option<&Self>) -> Result<Self> {
         let mut mesh = mesh.with_normals();
         if mesh.materials.is_empty() {
             mesh.materials.push(Arc::default());
         }
-        let program = Program::new(&mesh, Some(engine))?;
+        let bindings = nearer.map(|nearer| nearer.program.bindings.names_only()).unwrap_or_default();
+        let program = Program::with_bindings(&mesh, Some(engine), bindings)?;
         let [min, max] = mesh.bounds().unwrap_or_default();
         let radius = min.distance(max) / 2.0 * engine.units_a_metre();
         let manifest = Manifest {
             name: name.to_owned(),
-            mesh: format!("{name}.glb"),
             radius,
             margin: if program.needs.moves { 2.0 * radius } else { 0.0 },
             uv_sets: program.uv_set_count(),
@@ -67,16 +83,16 @@ impl Package {
             textures: Vec::new(),
             maps: Vec::new(),
             warnings: Vec::new(),
+            level: nearer.map_or(1, |nearer| nearer.level + 1),
+            far: Vec::new(),
         };
+        package.manifest.mesh = format!("{name}{}.glb", package.suffix());
         for uniform in package.program.bindings.uniforms.clone() {
             package.add_uniform(uniform);
         }
         package.add_textures();
         package.add_materials();
         package.fill_uv_sets();
-        if engine == Engine::Unreal {
-            super::unreal::describe_material(&mut package);
-        }
         Ok(package)
     }
 
@@ -98,12 +114,14 @@ impl Package {
                 if let Some(held) = clock.held.filter(|_| clock.most_steps.is_some()) {
                     self.warnings.push(format!("the melt is shown at {held:.2} s, but plays from its start in a game"));
                 }
+                let stagger = if item.name == WIND_CLOCK { WIND_STAGGER } else { [0.0; 3] };
                 self.manifest.clocks.push(Clock {
                     name: name.clone(),
                     pace: clock.pace,
                     rate: clock.rate,
                     wrap: clock.wrap.unwrap_or(0.0),
                     most_steps: clock.most_steps.unwrap_or(0),
+                    stagger: self.engine.direction(stagger).map(|own| own / self.engine.units_a_metre()),
                 });
             }
         }
@@ -131,20 +149,17 @@ impl Package {
     }
 
     fn add_materials(&mut self) {
-        let last = self.mesh.materials.len() - 1;
-        let ids = self.mesh.ids(names::MATERIAL, Domain::Face).unwrap_or(&[0]);
-        let used: BTreeSet<usize> = ids.iter().map(|&id| last.min(id as usize)).collect();
         let is_lava = |layer: &&Layer| layer.effect::<LavaEffect>().is_some();
         let lavas =
             Vec::from_iter(self.mesh.layers.iter().filter(is_lava).map(|own| covered_materials(&self.mesh, own)));
-        for (slot, id) in used.into_iter().enumerate() {
+        for (slot, id) in used_materials(&self.mesh).into_iter().enumerate() {
             let material = self.mesh.materials[id].clone();
             let mut described = described(&material, self.program.finishes[id], lavas.iter().any(|lava| lava[id]));
             if self.engine == Engine::Unreal {
                 described.maps = self.add_maps(slot, &material);
             }
             if self.engine == Engine::Godot {
-                described.shader = super::godot::shader_file(&described, &self.manifest.materials);
+                described.shader = super::godot::shader_file(&described, &self.manifest.materials, &self.suffix());
             }
             self.manifest.materials.push(described);
             if material.textures().any(|map| map.uv_set > 0) && self.engine != Engine::Three {
@@ -173,7 +188,7 @@ impl Package {
             ("occlusion_map", &material.occlusion_map),
         ] {
             if let Some(map) = map {
-                let file = format!("{}_{slot}_{key}.png", self.manifest.name);
+                let file = format!("{}{}_{slot}_{key}.png", self.manifest.name, self.suffix());
                 files.insert(key, file.clone());
                 self.maps.push((file, map.image.clone()));
             }

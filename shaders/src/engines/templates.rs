@@ -33,6 +33,9 @@ struct Context<'a> {
     tree: bool,
     blend: bool,
     game_values: bool,
+    /// The metres from which each further level of detail shows.
+    distances: Vec<f32>,
+    forest: bool,
     /// The sphere around the mesh.
     centre: [f32; 3],
     radius: f32,
@@ -42,13 +45,20 @@ impl Package {
     /// Unity needs one that no other export in the project has.
     pub(super) fn class_name(&self) -> String {
         let capitalized = |word: &str| word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest);
-        format!("Kiln{}", self.manifest.name.split('_').filter_map(capitalized).collect::<String>())
+        let name = format!("{}{}", self.manifest.name, self.suffix());
+        format!("Kiln{}", name.split('_').filter_map(capitalized).collect::<String>())
+    }
+
+    /// Whether it comes with a demo that plants many copies.
+    pub(super) fn has_forest(&self) -> bool {
+        self.manifest.tree.is_some() && !self.far.is_empty()
     }
 
     /// A template's text, with `more` beside the usual context.
     pub(super) fn render(&self, template: &str, more: impl Serialize) -> Result<String, Error> {
         let manifest = &self.manifest;
         let mut textures = manifest.textures.clone();
+        textures.retain(|texture| self.program.bindings.textures.iter().any(|own| own.name == texture.name));
         if manifest.parts.is_some() && textures.iter().all(|texture| texture.name != "kiln_health") {
             textures.push(TextureFile {
                 name: "kiln_health".into(),
@@ -77,6 +87,8 @@ impl Package {
             tree: manifest.tree.is_some(),
             blend: manifest.numbers.iter().any(|number| number.role == "kiln_blend"),
             game_values: !manifest.game_values.is_empty(),
+            distances: manifest.levels.iter().map(|level| level.distance / self.engine.units_a_metre()).collect(),
+            forest: self.has_forest(),
             centre: self.centre.into(),
             radius: manifest.radius,
         };
@@ -86,6 +98,7 @@ impl Package {
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| minijinja::AutoEscape::None);
         environment.add_template("lists.glsl", include_str!("lists.glsl.jinja"))?;
+        environment.add_template("levels.md", include_str!("levels.md.jinja"))?;
         let context = minijinja::context! { ..Value::from_serialize(more), ..Value::from_serialize(context) };
         environment.render_str(template, context)
     }

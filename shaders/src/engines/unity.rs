@@ -16,25 +16,44 @@ struct Features {
     has_tangents: bool,
 }
 
+impl Features {
+    fn of(package: &Package) -> Self {
+        let materials = &package.manifest.materials;
+        Self {
+            blends: materials.iter().any(|material| material.blend != Blend::Opaque),
+            cuts_out: materials.iter().any(|material| material.cutoff > 0.0),
+            has_tangents: package.mesh.attribute(names::TANGENT).is_some(),
+        }
+    }
+}
+
 pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
-    let materials = &package.manifest.materials;
-    let features = Features {
-        blends: materials.iter().any(|material| material.blend != Blend::Opaque),
-        cuts_out: materials.iter().any(|material| material.cutoff > 0.0),
-        has_tangents: package.mesh.attribute(names::TANGENT).is_some(),
-    };
+    let readme = package.render(include_str!("unity/README.md.jinja"), Features::of(package))?;
+    let mut sources = vec![Source::new("README.md", readme)];
+    for level in package.shaded_levels() {
+        for (ending, template) in
+            [("hlsl", include_str!("unity/effect.hlsl.jinja")), ("shader", include_str!("unity/effect.shader.jinja"))]
+        {
+            let text = level.render(template, Features::of(level))?;
+            sources.push(Source::new(format!("{}.{ending}", level.class_name()), text));
+        }
+    }
+    let mut scripts = vec![
+        ("", include_str!("unity/KilnEffect.cs")),
+        ("Assets", include_str!("unity/KilnEffectAssets.cs")),
+        ("Levels", include_str!("unity/KilnEffectLevels.cs")),
+        ("Parts", include_str!("unity/KilnEffectParts.cs")),
+        ("PartShapes", include_str!("unity/KilnEffectPartShapes.cs")),
+        ("PartStates", include_str!("unity/KilnEffectPartStates.cs")),
+        ("PartDisplay", include_str!("unity/KilnEffectPartDisplay.cs")),
+        ("Import", include_str!("unity/KilnEffectImport.cs")),
+    ];
+    if package.has_forest() {
+        scripts.push(("Forest", include_str!("unity/KilnEffectForest.cs")));
+    }
     let class = package.class_name();
-    let made = |name: &str, template| Ok::<_, Error>(Source::new(name, package.render(template, &features)?));
-    let renamed = |name: &str, script: &str| Source::new(name, script.replace("KilnEffect", &class));
-    Ok(vec![
-        made("README.md", include_str!("unity/README.md.jinja"))?,
-        made(&format!("{class}.hlsl"), include_str!("unity/effect.hlsl.jinja"))?,
-        made(&format!("{class}.shader"), include_str!("unity/effect.shader.jinja"))?,
-        renamed(&format!("{class}.cs"), include_str!("unity/KilnEffect.cs")),
-        renamed(&format!("{class}Parts.cs"), include_str!("unity/KilnEffectParts.cs")),
-        renamed(&format!("{class}PartShapes.cs"), include_str!("unity/KilnEffectPartShapes.cs")),
-        renamed(&format!("{class}PartStates.cs"), include_str!("unity/KilnEffectPartStates.cs")),
-        renamed(&format!("{class}PartDisplay.cs"), include_str!("unity/KilnEffectPartDisplay.cs")),
-        renamed(&format!("{class}Import.cs"), include_str!("unity/KilnEffectImport.cs")),
-    ])
+    for (role, script) in scripts {
+        sources.push(Source::new(format!("{class}{role}.cs"), script.replace("KilnEffect", &class)));
+    }
+    Ok(sources)
 }

@@ -22,6 +22,7 @@ struct ClockCode<'a> {
     #[serde(flatten)]
     clock: &'a Clock,
     rate_parameter: String,
+    is_staggered: bool,
 }
 
 #[derive(Serialize)]
@@ -33,27 +34,34 @@ struct Context<'a> {
     unreal_hits: usize,
 }
 
+impl<'a> Context<'a> {
+    fn of(manifest: &'a Manifest) -> Self {
+        let code = |clock| ClockCode { clock, rate_parameter: rate_parameter(clock), is_staggered: is_staggered(clock) };
+        Self {
+            wiring: &manifest.wiring,
+            clocks: manifest.clocks.iter().map(code).collect(),
+            branches: &manifest.tree,
+            unreal_hits: UNREAL_HITS,
+        }
+    }
+}
+
+const NODE_TEMPLATES: [(&str, &str); 3] = [
+    ("maths", include_str!("unreal/maths.hlsl.jinja")),
+    ("offset", concat!(include_str!("unreal/start.hlsl.jinja"), include_str!("unreal/offset.hlsl.jinja"))),
+    ("surface", concat!(include_str!("unreal/start.hlsl.jinja"), include_str!("unreal/surface.hlsl.jinja"))),
+];
+
 pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
-    let manifest = &package.manifest;
-    let clocks = manifest.clocks.iter().map(|clock| ClockCode { clock, rate_parameter: rate_parameter(clock) });
-    let context = Context {
-        wiring: &manifest.wiring,
-        clocks: clocks.collect(),
-        branches: &manifest.tree,
-        unreal_hits: UNREAL_HITS,
-    };
-    let made = |name: &str, template| Ok::<_, Error>(Source::new(name, package.render(template, &context)?));
-    Ok(vec![
-        made("README.md", include_str!("unreal/README.md.jinja"))?,
-        made("maths.hlsl", include_str!("unreal/maths.hlsl.jinja"))?,
-        made(
-            "offset.hlsl",
-            concat!(include_str!("unreal/start.hlsl.jinja"), include_str!("unreal/offset.hlsl.jinja")),
-        )?,
-        made(
-            "surface.hlsl",
-            concat!(include_str!("unreal/start.hlsl.jinja"), include_str!("unreal/surface.hlsl.jinja")),
-        )?,
+    let readme = package.render(include_str!("unreal/README.md.jinja"), Context::of(&package.manifest))?;
+    let mut sources = vec![Source::new("README.md", readme)];
+    for level in package.shaded_levels() {
+        for (name, template) in NODE_TEMPLATES {
+            let text = level.render(template, Context::of(&level.manifest))?;
+            sources.push(Source::new(format!("{name}{}.hlsl", level.suffix()), text));
+        }
+    }
+    sources.extend([
         Source::new("import_effect.py", include_str!("unreal/import_effect.py")),
         Source::new("KilnEffectComponent.h", include_str!("unreal/KilnEffectComponent.h")),
         Source::new("KilnEffectComponent.cpp", include_str!("unreal/KilnEffectComponent.cpp")),
@@ -65,7 +73,8 @@ pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
         Source::new("KilnPartStates.cpp", include_str!("unreal/KilnPartStates.cpp")),
         Source::new("KilnPartCollider.h", include_str!("unreal/KilnPartCollider.h")),
         Source::new("KilnPartCollider.cpp", include_str!("unreal/KilnPartCollider.cpp")),
-    ])
+    ]);
+    Ok(sources)
 }
 
 /// Makes the manifest describe the material: its parameters in place of the clocks, and its wires.
@@ -123,6 +132,10 @@ fn rate_parameter(clock: &Clock) -> String {
     format!("{}_scale", clock.name)
 }
 
+fn is_staggered(clock: &Clock) -> bool {
+    clock.stagger != [0.0; 3]
+}
+
 fn add_time(manifest: &mut Manifest) {
     let Manifest { numbers, clocks, lava, cued_seconds, .. } = manifest;
     numbers.retain(|number| clocks.iter().all(|clock| clock.name != number.name));
@@ -141,6 +154,9 @@ fn add_time(manifest: &mut Manifest) {
             parameter("kiln_steps_then", 0.0),
             parameter("kiln_then", 0.0),
         ]);
+    }
+    if clocks.iter().any(is_staggered) {
+        numbers.push(parameter("kiln_out_of_step", 1.0));
     }
     for clock in clocks {
         let unit = if clock.pace == Pace::Adjustable { step_seconds } else { 1.0 };

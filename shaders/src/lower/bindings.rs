@@ -3,7 +3,9 @@
 use glam::Vec4;
 use kiln_graph::eval::Key;
 use kiln_graph::value::field::{Field, Texture, Uniform};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::effects::falls::BODIES;
 
 #[derive(Clone, Debug)]
 pub struct Named<T> {
@@ -21,13 +23,26 @@ pub struct Bindings {
     floats: usize,
     names: FxHashMap<Key, String>,
     uses_of_names: FxHashMap<&'static str, usize>,
+    /// Those of the names that this program reads.
+    read: FxHashSet<Key>,
+}
+
+/// A part must fall alike at each level of detail, so they all read the first one's table.
+fn key_of(texture: &Texture) -> Key {
+    if texture.name == BODIES { Key::of(BODIES) } else { texture.key() }
 }
 
 impl Bindings {
-    /// The name for `key`, and whether it is new.
+    /// For the program of a further level of detail, which has the same name for the same thing and no other.
+    pub fn names_only(&self) -> Self {
+        Self { names: self.names.clone(), uses_of_names: self.uses_of_names.clone(), ..Self::default() }
+    }
+
+    /// The name for `key`, and whether it is new to this program.
     fn name(&mut self, key: Key, wanted: &'static str) -> (String, bool) {
+        let is_new = self.read.insert(key);
         if let Some(known) = self.names.get(&key) {
-            return (known.clone(), false);
+            return (known.clone(), is_new);
         }
         let uses = self.uses_of_names.entry(wanted).or_default();
         *uses += 1;
@@ -37,7 +52,7 @@ impl Bindings {
     }
 
     pub(super) fn texture(&mut self, texture: &Texture) -> String {
-        let (name, is_new) = self.name(texture.key(), texture.name);
+        let (name, is_new) = self.name(key_of(texture), texture.name);
         if is_new {
             self.textures.push(Named { name: name.clone(), item: texture.clone() });
         }
@@ -66,7 +81,7 @@ impl Bindings {
     }
 
     pub fn name_of(&self, texture: &Texture) -> Option<&str> {
-        self.names.get(&texture.key()).map(String::as_str)
+        self.names.get(&key_of(texture)).map(String::as_str)
     }
 
     pub fn value_rows(&self) -> usize {

@@ -81,6 +81,11 @@ pub struct Program {
 impl Program {
     /// For an engine, or with none for the viewport, where each value lies in a uniform.
     pub fn new(mesh: &Mesh, engine: Option<Engine>) -> Result<Self> {
+        Self::with_bindings(mesh, engine, Bindings::default())
+    }
+
+    /// The same, with the names that `bindings` has given out already.
+    pub fn with_bindings(mesh: &Mesh, engine: Option<Engine>, mut bindings: Bindings) -> Result<Self> {
         let composed = compose(mesh, &mesh.layers)?;
         let mut stages = Stages::new(&composed, engine.is_some())?;
         let mut free_sets = Vec::from_iter(1..names::MAX_UV_SETS);
@@ -96,7 +101,6 @@ impl Program {
             _ => None,
         });
 
-        let mut bindings = Bindings::default();
         let functions = stages.write(engine, &mut bindings, &layout)?;
         if bindings.textures.len() > MOST_TEXTURES {
             fail!("the layers read {} textures, which is past the limit of {MOST_TEXTURES}", bindings.textures.len());

@@ -9,7 +9,7 @@ use kiln_graph::bake::FileList;
 use kiln_graph::eval::Context;
 use kiln_graph::value::Mesh;
 use kiln_graph::{Error, Result};
-use kiln_shaders::engines::{Engine, Package};
+use kiln_shaders::engines::{Engine, FarLevel, Package};
 
 use self::parts::PartsFile;
 use super::engine_materials;
@@ -67,6 +67,7 @@ pub fn add_files(
     cx: &mut Context,
     files: &mut FileList,
     mesh: &Mesh,
+    levels: &[FarLevel],
     engine: Engine,
     folder: &str,
     name: &str,
@@ -74,10 +75,20 @@ pub fn add_files(
     let name =
         if files.asset.is_empty() { name.to_owned() } else { format!("{name}_{}", distinct_identifier(&files.asset)) };
     let time = if cx.has_used_time() { cx.played_time() } else { 0.0 };
-    let (fitted, losses) = engine_materials::fitted(mesh, engine);
-    let mut package = Package::new(&fitted, engine, &name, time)?;
+    let (fitted, mut losses) = engine_materials::fitted(mesh, engine);
+    let mut fitted_levels = Vec::new();
+    for level in levels {
+        let (mesh, mut own_losses) = engine_materials::fitted(&level.mesh, engine);
+        own_losses.retain(|loss| !losses.contains(loss));
+        losses.extend(own_losses);
+        fitted_levels.push(FarLevel { mesh, distance: level.distance });
+    }
+    let mut package = Package::with_levels(&fitted, &fitted_levels, engine, &name, time)?;
     // An engine culls a mesh by its box at rest, grown by this.
-    let reach = layers::reach_of_offsets(mesh, cx.progress())? + reach_of_collapses(mesh);
+    let mut reach = 0.0f32;
+    for mesh in levels.iter().map(|level| &level.mesh).chain([mesh]) {
+        reach = reach.max(layers::reach_of_offsets(mesh, cx.progress())? + reach_of_collapses(mesh));
+    }
     package.manifest.margin += reach * engine.units_a_metre();
     if let Some(parts) = &package.manifest.parts {
         files.add(&format!("{folder}{}", parts.file), || {
@@ -91,11 +102,14 @@ pub fn add_files(
         let engine_rewrites_it = [".tscn", ".import", ".meta"].iter().any(|ending| source.name.ends_with(ending));
         files.add_editable(&format!("{folder}{}", source.name), &source.text, engine_rewrites_it)?;
     }
-    let Package { manifest, mesh, textures, maps, warnings, .. } = package;
+    let Package { manifest, mesh, textures, maps, warnings, far, .. } = package;
     for warning in warnings.into_iter().chain(losses) {
         cx.warn(warning);
     }
     files.add(&format!("{folder}{}", manifest.mesh), || Ok(move || write_glb(&mesh)))?;
+    for Package { manifest, mesh, .. } in far {
+        files.add(&format!("{folder}{}", manifest.mesh), || Ok(move || write_glb(&mesh)))?;
+    }
     for (file, texture) in textures {
         files.add(&format!("{folder}{file}"), || Ok(move || encode(texture.image(), Format::Png8)))?;
     }

@@ -10,11 +10,12 @@ signal impacted(point: Vector3, strength: float, radius: float, part: String)
 
 enum Collision { WITH_SUPPORT, ON, OFF }
 
+const Assets := preload("kiln_assets.gd")
+const Models := preload("kiln_models.gd")
 const PartShapes := preload("kiln_part_shapes.gd")
 const PartStates := preload("kiln_part_states.gd")
 const PartTextures := preload("kiln_part_textures.gd")
 const PartBody := preload("kiln_part_body.gd")
-const PartMeshes := preload("kiln_part_meshes.gd")
 const NEVER := 0xffffff
 const MOST_HITS := 32
 const MOST_IMPACTS := 16
@@ -34,6 +35,18 @@ const NEIGHBOURS: Array[Vector3i] = [Vector3i(1, 0, 4), Vector3i(1, 1, 3), Vecto
 ## Whether what loses its support falls in the shader. Otherwise it is hidden at once, and the
 ## game's own physics can take it over.
 @export var show_falls := true
+## Whether the wind's phase follows from where this copy stands in its first frame.
+@export var out_of_step := true
+## The level of detail to show. At 0 the camera's distance chooses.
+@export_range(0, 4) var level := 0:
+	set(number):
+		level = number
+		_choose_level()
+## Multiplies the distances at which the levels start, as this node's first scale does.
+@export var level_distance_scale := 1.0:
+	set(factor):
+		level_distance_scale = factor
+		_choose_level()
 ## The second of Kiln's timeline that the editor shows.
 @export var preview_seconds := 0.0:
 	set(seconds):
@@ -47,21 +60,22 @@ var time := 0.0
 ## It holds the parts' collision shapes, if they have any. Set its layers as you like.
 var body: PartBody
 
+var _assets: Assets
 var _manifest: Dictionary
 var _values := {}
-var _materials: Array[ShaderMaterial] = []
+var _models: Models
+## Where it stood in its first frame. The wind keeps that phase, so it does not race as a copy moves.
+var _home := Transform3D()
+var _has_home := false
 var _is_paused := false
 ## Timed damage has a clock of its own, which waits for play() or seek().
 var _is_cued := false
 var _cued_seconds := 0.0
 var _hits: Array[Dictionary] = []
 var _impacts: Array[Dictionary] = []
-var _part_entries := {}
 var _shapes: PartShapes
 var _states: PartStates
 var _textures: PartTextures
-var _meshes: PartMeshes
-var _images := {}
 
 
 func _ready() -> void:
@@ -77,6 +91,8 @@ func _ready() -> void:
 
 
 func _process(delta: float) -> void:
+	_find_home()
+	_has_home = not Engine.is_editor_hint()
 	if _is_paused:
 		return
 	time += delta
@@ -137,7 +153,7 @@ func set_game_value(value_name: String, value: Variant) -> void:
 func set_value(parameter: String, value: Variant) -> void:
 	_load()
 	_values[parameter] = value
-	for material in _materials:
+	for material in _models.materials if _models else []:
 		material.set_shader_parameter(parameter, value)
 
 
@@ -166,13 +182,13 @@ func ground_value(point: Vector3) -> int:
 ## does not undo it.
 func set_health(part: String, health: float) -> void:
 	if _has_part(part):
-		_states.set_health(_part_entries[part], health)
+		_states.set_health(_assets.part_entries[part], health)
 		_show_parts(true)
 
 
 ## The health that the game and the timeline have left to a part.
 func get_health(part: String) -> float:
-	return _states.health(_part_entries[part]) if _has_part(part) else 0.0
+	return _states.health(_assets.part_entries[part]) if _has_part(part) else 0.0
 
 
 ## The part that stands or lies at a point of the world, or "".
@@ -206,22 +222,22 @@ func repair() -> void:
 func part_transform(part: String) -> Transform3D:
 	if not _has_part(part):
 		return Transform3D()
-	return global_transform * _shapes.pose(_states.last_spot(_part_entries[part]))
+	return global_transform * _shapes.pose(_states.last_spot(_assets.part_entries[part]))
 
 
 ## A part's convex hulls, around its middle.
 func part_shapes(part: String) -> Array[Shape3D]:
 	if not _has_part(part):
 		return []
-	return _shapes.hulls(_part_entries[part])
+	return _shapes.hulls(_assets.part_entries[part])
 
 
 ## A part's faces around its middle, with the imported materials.
 func part_mesh(part: String) -> Mesh:
 	if not _has_part(part):
 		return null
-	var entry: int = _part_entries[part]
-	return _meshes.mesh_of(entry, _shapes.pose(entry).origin)
+	var entry: int = _assets.part_entries[part]
+	return _assets.part_meshes.mesh_of(entry, _shapes.pose(entry).origin)
 
 
 ## Hits the branch whose surface is nearest to a point of the world, and gives its number.
@@ -267,40 +283,49 @@ func _load() -> void:
 	var models := find_children("*", "MeshInstance3D", true, false)
 	if models.is_empty():
 		return
-	var folder: String = get_script().resource_path.get_base_dir()
-	_manifest = load(folder.path_join("effect.json")).data
+	_assets = Assets.shared(models[0].mesh)
+	_manifest = _assets.manifest
 	_cued_seconds = _manifest.cued_seconds
-	var model: MeshInstance3D = models[0]
-	model.extra_cull_margin = _manifest.margin
-	for surface in model.mesh.get_surface_count():
-		var look: Dictionary = _manifest.materials[surface]
-		var material := ShaderMaterial.new()
-		material.shader = load(folder.path_join(look.shader))
-		_copy_look(model.mesh.surface_get_material(surface), look, material)
-		model.set_surface_override_material(surface, material)
-		_materials.append(material)
+	_models = Models.new(models[0], _assets)
 	for number: Dictionary in _manifest.numbers:
 		set_value(number.name, float(number.value))
 	for vector: Dictionary in _manifest.vectors:
 		set_value(vector.name, _vector(vector.value))
-	for texture: Dictionary in _manifest.textures:
-		set_value(texture.name, load(folder.path_join(texture.file)))
+	for texture_name: String in _assets.textures:
+		set_value(texture_name, _assets.textures[texture_name])
 	if _manifest.has("parts"):
-		_load_parts(load(folder.path_join(_manifest.parts.file)).data, model.mesh)
+		_load_parts()
+	_choose_level()
+
+
+## A game often places a node after adding it, so this looks again until the first frame.
+func _find_home() -> void:
+	if not _has_home and is_inside_tree() and _home != global_transform:
+		_home = global_transform
+		_choose_level()
+
+
+func _choose_level() -> void:
+	if _models:
+		_models.choose(level, level_distance_scale * _scale_of(_home.basis))
 
 
 ## Sends all that follows the time.
 func _show() -> void:
+	_find_home()
 	for clock: Dictionary in _manifest.get("clocks", []):
-		var count: float = _seconds(clock.pace) * clock.rate
+		var ahead := _vector(clock.stagger).dot(_home.origin) if out_of_step else 0.0
+		var count: float = (_seconds(clock.pace) + ahead) * clock.rate
 		if clock.most_steps > 0:
 			count = clampf(floorf(count + 1e-6), 0.0, clock.most_steps)
 		elif clock.wrap > 0.0:
 			count = fmod(count, clock.wrap)
 		set_value(clock.name, count)
 	if _manifest.has("tree"):
-		set_value("kiln_timed_hits", 1.0 if play_exported_hits else 0.0)
-		_send_hits()
+		if _values.kiln_timed_hits != float(play_exported_hits):
+			set_value("kiln_timed_hits", float(play_exported_hits))
+		if _hits or _values.get("kiln_hit_count") != 0.0:
+			_send_hits()
 	_send_impacts()
 	if _states:
 		_states.advance(time, _cued_seconds)
@@ -328,40 +353,12 @@ func _vector(numbers: Array, first := 0) -> Vector3:
 	return Vector3(numbers[first], numbers[first + 1], numbers[first + 2])
 
 
-func _copy_look(imported: BaseMaterial3D, look: Dictionary, material: ShaderMaterial) -> void:
-	var glow := imported.emission if imported.emission_enabled else Color.BLACK
-	if imported.emission_texture and imported.emission_operator == BaseMaterial3D.EMISSION_OP_ADD:
-		glow = Color(look.emissive[0], look.emissive[1], look.emissive[2])
-		glow = (glow / maxf(imported.emission_energy_multiplier, 1.0)).linear_to_srgb()
-	var values := {
-		"base_color": imported.albedo_color,
-		"base_color_map": imported.albedo_texture,
-		"emissive": glow,
-		"emissive_energy": imported.emission_energy_multiplier,
-		"emissive_map": imported.emission_texture,
-		"finish_map": imported.roughness_texture,
-		"occlusion_map": imported.ao_texture,
-		"normal_map": imported.normal_texture,
-		"normal_strength": look.normal_strength,
-		"base_roughness": look.roughness,
-		"base_metallic": look.metallic,
-		"cutoff": look.cutoff,
-		"uv_x": _vector(look.uv_x),
-		"uv_y": _vector(look.uv_y),
-	}
-	for parameter: String in values:
-		material.set_shader_parameter(parameter, values[parameter])
-
-
-func _load_parts(file: Dictionary, mesh: Mesh) -> void:
+func _load_parts() -> void:
 	var parts: Dictionary = _manifest.parts
-	for entry: int in parts.names.size():
-		_part_entries[parts.names[entry]] = entry
-	_shapes = PartShapes.new(file)
-	_states = PartStates.new(file, parts)
+	_shapes = _assets.shapes
+	_states = PartStates.new(_assets.parts_file, parts)
 	_states.advance(time, _cued_seconds)
 	_states.impacts.clear()
-	_meshes = PartMeshes.new(mesh, parts)
 	_textures = PartTextures.new(parts)
 	set_value("kiln_health", _textures.health)
 	if parts.falls:
@@ -374,7 +371,7 @@ func _add_body() -> void:
 	if collision == Collision.ON or _manifest.parts.falls:
 		body = PartBody.new()
 		for part in _shapes.count:
-			body.add_part(_shapes.hulls(part))
+			body.add_part(_assets.hulls(part))
 			body.place(part, _states.spot(part), _shapes)
 		add_child(body)
 
@@ -388,9 +385,10 @@ func _has_parts() -> bool:
 
 func _has_part(part: String) -> bool:
 	_load()
-	if not _part_entries.has(part):
+	var is_known := _assets != null and _assets.part_entries.has(part)
+	if not is_known:
 		push_error('There is no part "%s".' % part)
-	return _part_entries.has(part)
+	return is_known
 
 
 func _names_of(parts: Array) -> PackedStringArray:
@@ -398,7 +396,11 @@ func _names_of(parts: Array) -> PackedStringArray:
 
 
 func _world_scale() -> float:
-	return pow(absf(global_basis.determinant()), 1.0 / 3.0)
+	return _scale_of(global_basis)
+
+
+func _scale_of(axes: Basis) -> float:
+	return pow(absf(axes.determinant()), 1.0 / 3.0)
 
 
 ## Brings the shader and the body up to date. The signals come last, as they may lead to more calls.
@@ -457,9 +459,9 @@ func _send_impacts() -> void:
 
 
 func _ground_value_at(ground: Dictionary, uv: Vector2) -> int:
-	var arrivals := _image(ground.arrival)
+	var arrivals := _assets.image(ground.arrival)
 	var texel := Vector2i(uv * Vector2(arrivals.get_size()))
-	var start := _image(ground.start).get_pixelv(texel)
+	var start := _assets.image(ground.start).get_pixelv(texel)
 	if start.g8 < 200:
 		return 0
 	var steps := clampi(floori(_seconds("adjustable") / ground.step_seconds + 1e-6), 0, NEVER - 1)
@@ -472,12 +474,6 @@ func _ground_value_at(ground: Dictionary, uv: Vector2) -> int:
 	var red := floori(start.r8 - heat * ground.rate / 256.0)
 	var most := int(ground.threshold) - 1 if _arrival_at(arrivals, texel) <= steps else 255
 	return maxi(mini(red, most), start.b8)
-
-
-func _image(texture_name: String) -> Image:
-	if not _images.has(texture_name):
-		_images[texture_name] = _values[texture_name].get_image()
-	return _images[texture_name]
 
 
 func _arrival_at(arrivals: Image, texel: Vector2i) -> int:

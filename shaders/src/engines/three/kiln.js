@@ -3,8 +3,8 @@
 import * as THREE from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
+import { Levels, dress } from "./models.js";
 import { Parts } from "./parts.js";
-import * as shader from "./shader.js";
 
 const NEVER = 0xffffff;
 const MOST_HITS = 32;
@@ -13,7 +13,7 @@ const MOST_IMPACTS = 16;
 const DIED_DOWN = 1.25;
 // Each neighbour's offset, and the heat that it gives as lava.
 const NEIGHBOURS = [[1, 0, 4], [1, 1, 3], [2, 0, 2]].flatMap(([x, y, heat]) => [[x, y, heat], [-y, x, heat], [-x, -y, heat], [y, -x, heat]]);
-const UV_NAMES = ["uv", "uv1", "uv2", "uv3", "texcoord_4", "texcoord_5", "texcoord_6", "texcoord_7"];
+const scratch = new THREE.Vector3();
 
 /** The settings that keep a texture's bytes as they are. */
 function asData(texture, { smooth, repeats } = {}) {
@@ -28,42 +28,6 @@ function bytesOf({ image }) {
   return context.getImageData(0, 0, image.width, image.height);
 }
 
-function after(source, chunk, code) {
-  return source.replace(`#include <${chunk}>`, (include) => `${include}\n${code}`);
-}
-
-function patch(material, uniforms) {
-  material.customProgramCacheKey = () => shader.functions + shader.vertexFunctions + shader.pixelFunctions;
-  material.onBeforeCompile = (program) => {
-    Object.assign(program.uniforms, uniforms);
-    let vertex = after(program.vertexShader, "common", shader.functions + shader.vertexFunctions);
-    vertex = after(vertex, "uv_vertex", shader.move);
-    vertex = after(vertex, "beginnormal_vertex", shader.turn);
-    program.vertexShader = after(vertex, "begin_vertex", shader.place);
-
-    const fragment = after(program.fragmentShader, "common", shader.functions + shader.pixelFunctions);
-    const castsShadow = material.isMeshDepthMaterial || material.isMeshDistanceMaterial;
-    program.fragmentShader = castsShadow ? after(fragment, "alphatest_fragment", shader.cut) : after(after(fragment, "emissivemap_fragment", shader.shade), "aomap_fragment", shader.light);
-  };
-  return material;
-}
-
-/** The layers need the standard material's shader, so that stands in for a basic one. */
-function unlit(imported) {
-  const material = THREE.Material.prototype.copy.call(new THREE.MeshStandardMaterial(), imported);
-  return Object.assign(material, { color: imported.color, map: imported.map, defines: { ...material.defines, KILN_UNLIT: "" } });
-}
-
-/** The imported material, drawn as the effect's layers ask. */
-function finished(imported, look) {
-  const material = look.unlit ? unlit(imported) : imported.clone();
-  if (look.two_sided) material.side = THREE.DoubleSide;
-  if (look.blend !== "opaque") Object.assign(material, { transparent: true, depthWrite: false });
-  if (look.blend === "add") material.blending = THREE.AdditiveBlending;
-  material.defines = { ...material.defines, KILN_OWN_ALPHA: look.own_alpha ? "1.0" : "0.0" };
-  return material;
-}
-
 /**
  * Its event "partsfell" has the `parts` whose support the game has taken. "impact" tells that the playing timeline has
  * passed an impact of the baked collapse, with its `point` in the world, `strength` up to 1, dust `radius` and `part`.
@@ -76,6 +40,11 @@ export class KilnEffect extends THREE.EventDispatcher {
   #impacts = [];
   #arenas = new Map();
   #parts;
+  // What the constructor was given, for copies to share.
+  #assets;
+  // Where it stood in its first frame. The wind keeps that phase, so it does not race as a copy moves.
+  #home = new THREE.Vector3();
+  #hasHome = false;
 
   /** @param {string | URL} [folder] Where the exported files are served from, ending in a slash. */
   static async load(folder = new URL(".", import.meta.url)) {
@@ -83,16 +52,27 @@ export class KilnEffect extends THREE.EventDispatcher {
     const loadJson = (file) => new THREE.FileLoader().setResponseType("json").loadAsync(url(file));
     const facts = await loadJson("effect.json");
     const loadTexture = async (own) => [own.name, asData(await new THREE.TextureLoader().loadAsync(url(own.file)), own)];
-    const [gltf, partsFile, ...textures] = await Promise.all([
-      new GLTFLoader().loadAsync(url(facts.mesh)),
+    const loadModel = async ({ mesh }) => (await new GLTFLoader().loadAsync(url(mesh))).scene;
+    const [[object, ...farObjects], partsFile, ...textures] = await Promise.all([
+      Promise.all([facts, ...(facts.levels ?? [])].map(loadModel)),
       facts.parts && loadJson(facts.parts.file),
       ...facts.textures.map(loadTexture),
     ]);
-    return new KilnEffect(facts, gltf.scene, textures, partsFile);
+    return new KilnEffect(facts, object, textures, partsFile, farObjects);
   }
 
-  constructor(facts, object, textures, partsFile) {
+  /** Another copy as `load` gives it, with a state of its own. It shares the geometry, textures, shaders and tables. */
+  clone() {
+    const { object, textures, partsFile, farObjects } = this.#assets;
+    const copy = new KilnEffect(this.facts, object.clone(), textures, partsFile, farObjects);
+    copy.#assets = this.#assets;
+    copy.#arenas = this.#arenas;
+    return copy;
+  }
+
+  constructor(facts, object, textures, partsFile, farObjects = []) {
     super();
+    this.#assets = { object: object.clone(), textures, partsFile, farObjects };
     const entries = [
       ...textures,
       ...facts.numbers.map(({ name, value }) => [name, value]),
@@ -121,20 +101,23 @@ export class KilnEffect extends THREE.EventDispatcher {
     this.time = 0;
     /** Whether what loses its support falls in the shader. Otherwise it is hidden at once, for your own physics. */
     this.showFalls = true;
+    /** Whether the wind's phase follows from where this copy stands in its first frame. */
+    this.outOfStep = true;
+    /** The level of detail to show. At 0 the camera's distance chooses. */
+    this.level = 0;
+    /** Multiplies the distances at which the levels start, as the object's scale does. */
+    this.levelDistanceScale = 1;
     /** The content of effect.json. */
     this.facts = facts;
     this.partEntries = new Map(facts.parts?.names.map((name, entry) => [name, entry]));
     this.#cuedSeconds = facts.cued_seconds;
 
-    object.getObjectsByProperty("isMesh", true).forEach((mesh, index) => {
-      const look = facts.materials[index];
-      UV_NAMES.slice(0, shader.uvSets).forEach((name, set) => mesh.geometry.setAttribute(`kilnUv${set}`, mesh.geometry.attributes[name]));
-      mesh.material = patch(finished(mesh.material, look), this.uniforms);
-      mesh.customDepthMaterial = patch(new THREE.MeshDepthMaterial(), this.uniforms);
-      mesh.customDistanceMaterial = patch(new THREE.MeshDistanceMaterial(), this.uniforms);
-      // The shader moves vertices out of their bounds.
-      Object.assign(mesh, { castShadow: look.blend === "opaque", receiveShadow: true, frustumCulled: facts.margin === 0 });
-    });
+    const first = dress(object, facts, facts, this.uniforms);
+    if (farObjects.length > 0) {
+      const far = farObjects.map((own) => own.clone());
+      for (const [index, own] of far.entries()) dress(own, facts.levels[index], facts, this.uniforms, first);
+      object.add(new Levels(this, [new THREE.Group().add(...object.children), ...far]));
+    }
     this.update(0);
   }
 
@@ -145,8 +128,11 @@ export class KilnEffect extends THREE.EventDispatcher {
       if (this.#isCued) this.#cuedSeconds += seconds;
       if (this.facts.lava) this.lavaSteps += (seconds * this.lavaRate) / this.facts.lava.step_seconds;
     }
-    for (const { name, pace, rate, wrap, most_steps } of this.facts.clocks) {
-      const count = this.#seconds(pace) * rate;
+    if (!this.#hasHome) this.object.getWorldPosition(this.#home);
+    this.#hasHome ||= seconds > 0 && this.object.parent !== null;
+    for (const { name, pace, rate, wrap, most_steps, stagger } of this.facts.clocks) {
+      const ahead = this.outOfStep ? this.#home.dot(scratch.fromArray(stagger)) : 0;
+      const count = (this.#seconds(pace) + ahead) * rate;
       const wrapped = wrap > 0 ? count % wrap : count;
       this.uniforms[name].value = most_steps > 0 ? THREE.MathUtils.clamp(Math.floor(count + 1e-6), 0, most_steps) : wrapped;
     }

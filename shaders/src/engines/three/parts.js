@@ -7,6 +7,8 @@ import { PartStates } from "./part_states.js";
 
 const FLOATS = new Set(["poses", "boxes", "points", "hull_points", "cues", "impacts"]);
 const LATEST = 0xffffff;
+// Each file's arrays, which all copies of its effect share.
+const arrays = new WeakMap();
 
 function decoded([name, text]) {
   const letters = atob(text);
@@ -35,7 +37,8 @@ export class Parts {
   #surfaces;
 
   constructor(facts, file, object) {
-    const data = Object.fromEntries(Object.entries(file).map(decoded));
+    if (!arrays.has(file)) arrays.set(file, Object.fromEntries(Object.entries(file).map(decoded)));
+    const data = arrays.get(file);
     this.#facts = facts;
     this.#object = object;
     this.#impacts = data.impacts;

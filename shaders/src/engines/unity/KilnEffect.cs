@@ -18,7 +18,7 @@ public partial class KilnEffect : MonoBehaviour
     [Serializable] public class Number { public string name, role; public float value; }
     [Serializable] public class Triple { public string name, role; public float[] value; }
     [Serializable] public class Map { public string name, file; public bool smooth, repeats; }
-    [Serializable] public class Clock { public string name, pace; public double rate, wrap; public int most_steps; }
+    [Serializable] public class Clock { public string name, pace; public double rate, wrap; public int most_steps; public float[] stagger; }
     [Serializable] public class GameValue { public string name, uniform; public int width; }
     [Serializable] public class Ground { public string start, arrival; public double step_seconds; public int rate, threshold; public float[] u, v; }
     [Serializable] public class Lava { public double step_seconds; public Ground[] grounds; }
@@ -39,7 +39,7 @@ public partial class KilnEffect : MonoBehaviour
     public class Facts
     {
         public string mesh;
-        public float margin;
+        public float radius, margin;
         public double cued_seconds;
         public bool impacts;
         public Number[] numbers;
@@ -51,6 +51,7 @@ public partial class KilnEffect : MonoBehaviour
         public Lava lava;
         public Parts parts;
         public Branches tree;
+        public Level[] levels;
 
         // JsonUtility fills in a section that is absent, so its contents tell.
         public bool HasLava => lava != null && lava.step_seconds > 0;
@@ -82,9 +83,12 @@ public partial class KilnEffect : MonoBehaviour
     public float lavaRate = 1;
     [Tooltip("Whether the hits on Kiln's timeline are played.")]
     public bool playExportedHits = true;
+    [Tooltip("Whether the wind's phase follows from where this copy stands in its first frame.")]
+    public bool outOfStep = true;
 
     readonly Dictionary<string, float> numbers = new Dictionary<string, float>();
-    readonly Dictionary<string, Texels> copies = new Dictionary<string, Texels>();
+    // Those of all levels of detail, each once.
+    readonly List<Material> materials = new List<Material>();
     readonly List<Swing> hits = new List<Swing>();
     readonly List<Impact> impacts = new List<Impact>();
     // A material keeps the length that an array has when it is first set.
@@ -94,7 +98,10 @@ public partial class KilnEffect : MonoBehaviour
     readonly float[] impactStrengths = new float[MostImpacts];
     // Unity would fill in a field of this type when it reloads scripts.
     [NonSerialized] Facts facts;
-    Material[] materials;
+    Assets assets;
+    // Where it stood in its first frame. The wind keeps that phase, so it does not race as a copy moves.
+    Vector3 home;
+    bool hasHome;
     double time;
     double lavaSteps;
     bool isPaused;
@@ -126,12 +133,14 @@ public partial class KilnEffect : MonoBehaviour
             if (facts.HasLava) lavaSteps += Time.deltaTime * lavaRate / facts.lava.step_seconds;
         }
         Show();
+        hasHome = true;
     }
 
     void OnDestroy()
     {
-        foreach (var material in materials ?? new Material[0]) Destroy(material);
+        foreach (var material in materials) Destroy(material);
         display?.Release();
+        assets?.Release();
     }
 
     /// <summary>Shows what Kiln's timeline shows at that second. The game's own hits and impacts go, and its damage shows if it was done by then.</summary>
@@ -273,19 +282,10 @@ public partial class KilnEffect : MonoBehaviour
     void Load()
     {
         if (facts != null) return;
-        facts = JsonUtility.FromJson<Facts>(description.text);
+        assets = Assets.Take(description);
+        facts = assets.facts;
         cuedSeconds = facts.cued_seconds;
-        var model = GetComponentInChildren<MeshRenderer>(true);
-        var imported = model.sharedMaterials;
-        if (imported.Length != facts.materials.Length)
-            Debug.LogError("The model was imported as several meshes, and only one will play. Update glTFast to 6.12 or later.", this);
-        // The shader moves vertices out of their bounds.
-        var bounds = model.localBounds;
-        bounds.Expand(2 * facts.margin);
-        model.localBounds = bounds;
-        materials = new Material[imported.Length];
-        for (var index = 0; index < materials.Length; index++) materials[index] = MakeMaterial(imported[index], facts.materials[index]);
-        model.sharedMaterials = materials;
+        LoadModels();
         foreach (var number in facts.numbers) SetValue(number.name, number.value);
         foreach (var vector in facts.vectors) SetValue(vector.name, At(vector.value));
         foreach (var map in facts.textures) SetValue(map.name, FindTexture(map.name));
@@ -294,9 +294,9 @@ public partial class KilnEffect : MonoBehaviour
         Show();
     }
 
-    Material MakeMaterial(Material imported, Look look)
+    Material MakeMaterial(Material imported, Shader ownShader, Look look)
     {
-        var material = new Material(imported) { shader = shader };
+        var material = new Material(imported) { shader = ownShader };
         material.SetVector("kiln_emissive", At(look.emissive));
         material.SetVector("kiln_finish", new Vector3(look.roughness, look.metallic, look.cutoff));
         material.SetFloat("kiln_normal_strength", look.normal_strength);
@@ -348,9 +348,11 @@ public partial class KilnEffect : MonoBehaviour
     // Sends all that follows the time.
     void Show()
     {
+        if (!hasHome) home = transform.position;
         foreach (var clock in facts.clocks)
         {
-            var count = Seconds(clock.pace) * clock.rate;
+            var ahead = outOfStep ? Vector3.Dot(At(clock.stagger), home) : 0;
+            var count = (Seconds(clock.pace) + ahead) * clock.rate;
             if (clock.most_steps > 0) count = WholeSteps(count, clock.most_steps);
             else if (clock.wrap > 0) count %= clock.wrap;
             SetValue(clock.name, (float)count);
@@ -364,6 +366,8 @@ public partial class KilnEffect : MonoBehaviour
 
     void SendHits()
     {
+        SetValue("kiln_timed_hits", playExportedHits ? 1 : 0);
+        if (hits.Count == 0 && numbers.ContainsKey("kiln_hit_count") && numbers["kiln_hit_count"] == 0) return;
         var count = 0;
         for (var index = hits.Count - 1; index >= 0; index--)
         {
@@ -377,7 +381,6 @@ public partial class KilnEffect : MonoBehaviour
             hitPushes[count] = new Vector4(hit.push.x, hit.push.y, hit.push.z, age);
             hitBranches[count++] = hit.branch;
         }
-        SetValue("kiln_timed_hits", playExportedHits ? 1 : 0);
         SetValue("kiln_hit_count", count);
         foreach (var material in materials)
         {
@@ -405,12 +408,12 @@ public partial class KilnEffect : MonoBehaviour
 
     Texels CopyOf(string uniform)
     {
-        if (!copies.ContainsKey(uniform))
+        if (!assets.copies.ContainsKey(uniform))
         {
             var texture = FindTexture(uniform);
-            copies[uniform] = new Texels { width = texture.width, height = texture.height, rows = texture.GetPixels32() };
+            assets.copies[uniform] = new Texels { width = texture.width, height = texture.height, rows = texture.GetPixels32() };
         }
-        return copies[uniform];
+        return assets.copies[uniform];
     }
 
     int GroundValueAt(Ground ground, float u, float v)

@@ -44,10 +44,13 @@ class KilnEffectImport : AssetPostprocessor
         }
         var textures = Array.ConvertAll(facts.textures, map => AssetDatabase.LoadAssetAtPath<Texture2D>(folder + map.file));
         var partsFile = facts.HasParts ? AssetDatabase.LoadAssetAtPath<TextAsset>(folder + facts.parts.file) : null;
+        var levels = facts.levels ?? new KilnEffect.Level[0];
+        var levelModels = Array.ConvertAll(levels, level => AssetDatabase.LoadAssetAtPath<GameObject>(folder + level.mesh));
+        var levelShaders = Enumerable.Range(2, levels.Length).Select(number => Shader.Find("Kiln/" + Name + "Level" + number)).ToArray();
         var path = folder + Name + ".prefab";
         if (File.Exists(path))
         {
-            UpdatePrefab(path, textures, partsFile);
+            UpdatePrefab(path, textures, partsFile, levelModels, levelShaders);
             return;
         }
         var model = AssetDatabase.LoadAssetAtPath<GameObject>(folder + facts.mesh);
@@ -63,6 +66,8 @@ class KilnEffectImport : AssetPostprocessor
         effect.shader = shader;
         effect.textures = textures;
         effect.partsFile = partsFile;
+        effect.levelModels = levelModels;
+        effect.levelShaders = levelShaders;
         PrefabUtility.SaveAsPrefabAsset(root, path);
         UnityEngine.Object.DestroyImmediate(root);
     }
@@ -96,14 +101,17 @@ class KilnEffectImport : AssetPostprocessor
     }
 
     // A prefab that exists is the user's. It only gains the files that a later export has added.
-    static void UpdatePrefab(string path, Texture2D[] textures, TextAsset partsFile)
+    static void UpdatePrefab(string path, Texture2D[] textures, TextAsset partsFile, GameObject[] levelModels, Shader[] levelShaders)
     {
         var prefab = AssetDatabase.LoadAssetAtPath<GameObject>(path);
         var effect = prefab == null ? null : prefab.GetComponent<KilnEffect>();
         if (effect == null) return;
         var added = textures.Where(texture => texture != null).Except(effect.textures).ToArray();
         var lacksParts = effect.partsFile == null && partsFile != null;
-        if (added.Length == 0 && !lacksParts) return;
+        var hasLevels = effect.levelModels.SequenceEqual(levelModels) && effect.levelShaders.SequenceEqual(levelShaders);
+        if (added.Length == 0 && !lacksParts && hasLevels) return;
+        effect.levelModels = levelModels;
+        effect.levelShaders = levelShaders;
         if (lacksParts) effect.partsFile = partsFile;
         effect.textures = effect.textures.Concat(added).ToArray();
         EditorUtility.SetDirty(effect);

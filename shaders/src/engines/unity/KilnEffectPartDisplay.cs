@@ -14,7 +14,6 @@ public class KilnEffectPartDisplay
     // What the tables hold. A start is 0, or else 1 more than the hundredths of the second at which a part was let fall.
     readonly int[] levels, starts;
     readonly List<GameObject> colliders = new List<GameObject>();
-    readonly List<Mesh> hulls = new List<Mesh>();
     bool hasChanged;
 
     public KilnEffectPartDisplay(KilnEffect.Parts parts, KilnEffectPartShapes shapes, KilnEffectPartStates states)
@@ -29,7 +28,7 @@ public class KilnEffectPartDisplay
     }
 
     /// <summary>Gives the effect a child for each part, with the part's name and the effect's layer.</summary>
-    public void AddColliders(GameObject effect, string[] names)
+    public void AddColliders(GameObject effect, string[] names, Func<int, Mesh[]> hullsOf)
     {
         for (var part = 0; part < names.Length; part++)
         {
@@ -37,12 +36,11 @@ public class KilnEffectPartDisplay
             child.transform.SetParent(effect.transform, false);
             colliders.Add(child);
             Place(part);
-            foreach (var hull in shapes.Hulls(part))
+            foreach (var hull in hullsOf(part))
             {
                 var collider = child.AddComponent<MeshCollider>();
                 collider.convex = true;
                 collider.sharedMesh = hull;
-                hulls.Add(hull);
             }
         }
     }
@@ -72,7 +70,6 @@ public class KilnEffectPartDisplay
     {
         UnityEngine.Object.Destroy(health);
         UnityEngine.Object.Destroy(falls);
-        foreach (var hull in hulls) UnityEngine.Object.Destroy(hull);
     }
 
     // Kiln counts rows from the top, and Unity from the bottom.

@@ -24,12 +24,9 @@ public partial class KilnEffect
     /// </summary>
     public event Action<Vector3, float, float, string> Impacted;
 
-    readonly Dictionary<string, int> partEntries = new Dictionary<string, int>();
     KilnEffectPartShapes shapes;
     KilnEffectPartStates states;
     KilnEffectPartDisplay display;
-    // Five numbers each: a place, a strength and a radius.
-    float[] bakedImpacts;
 
     /// <summary>Sets a part's health, from 0 (destroyed) to 1. Timed damage is taken from that, and a seek does not undo it.</summary>
     public void SetHealth(string part, float value)
@@ -94,15 +91,13 @@ public partial class KilnEffect
     void LoadParts()
     {
         if (partsFile == null) throw new InvalidOperationException("Set this component's Parts File to " + facts.parts.file + ".");
-        var file = JsonUtility.FromJson<KilnEffectPartsFile>(partsFile.text);
+        assets.LoadParts(partsFile);
         var names = facts.parts.names;
-        for (var entry = 0; entry < names.Length; entry++) partEntries[names[entry]] = entry;
-        bakedImpacts = KilnEffectPartsFile.Decoded<float>(file.impacts);
-        shapes = new KilnEffectPartShapes(file);
-        states = new KilnEffectPartStates(file, names.Length, facts.parts.health);
+        shapes = assets.shapes;
+        states = new KilnEffectPartStates(assets.partsFile, names.Length, facts.parts.health);
         states.AdvanceQuietly(time, cuedSeconds);
         display = new KilnEffectPartDisplay(facts.parts, shapes, states);
-        if (collision == CollisionMode.On || collision == CollisionMode.WithSupport && facts.parts.falls) display.AddColliders(gameObject, names);
+        if (collision == CollisionMode.On || collision == CollisionMode.WithSupport && facts.parts.falls) display.AddColliders(gameObject, names, assets.Hulls);
         SetValue("kiln_health", display.health);
         SetValue("kiln_falls", display.falls);
     }
@@ -117,7 +112,7 @@ public partial class KilnEffect
     {
         Load();
         int entry;
-        if (!partEntries.TryGetValue(part, out entry)) throw new ArgumentException("There is no part \"" + part + "\".");
+        if (!assets.partEntries.TryGetValue(part, out entry)) throw new ArgumentException("There is no part \"" + part + "\".");
         return entry;
     }
 
@@ -143,8 +138,8 @@ public partial class KilnEffect
         foreach (var impact in passed)
         {
             var first = 5 * impact.number;
-            var point = transform.TransformPoint(At(bakedImpacts, first));
-            Impacted?.Invoke(point, bakedImpacts[first + 3], bakedImpacts[first + 4] * WorldScale(), facts.parts.names[impact.part]);
+            var point = transform.TransformPoint(At(assets.bakedImpacts, first));
+            Impacted?.Invoke(point, assets.bakedImpacts[first + 3], assets.bakedImpacts[first + 4] * WorldScale(), facts.parts.names[impact.part]);
         }
     }
 }

@@ -11,7 +11,10 @@ import unreal
 FOLDER = Path(__file__).resolve().parent
 MANIFEST = json.loads((FOLDER / "effect.json").read_text(encoding="utf-8"))
 NAME = MANIFEST["name"]
-WIRING = MANIFEST["wiring"]
+# The first level of detail is described at the top of the file.
+LEVELS = [MANIFEST | {"suffix": "", "borrowed": [-1] * len(MANIFEST["materials"])}, *MANIFEST.get("levels", [])]
+# Unreal goes by size on the screen. In a 16:9 view that is 90 degrees wide, that is this times radius over distance.
+SCREEN_SCALE = 16 / 9
 DESTINATION = f"/Game/Kiln/{NAME}"
 ASSETS = unreal.AssetToolsHelpers.get_asset_tools()
 LIBRARY = unreal.EditorAssetLibrary
@@ -25,6 +28,7 @@ MAPS = ("base_color_map", "emissive_map", "normal_map", *LINEAR_MAPS)
 Pin = tuple[Any, str]
 # One material's textures, by their parameters' names.
 Maps = dict[str, Any]
+Level = dict[str, Any]
 
 
 def configured(thing: Any, **properties: Any) -> Any:
@@ -77,8 +81,8 @@ def map_texture(name: str, look: dict[str, Any]) -> Any:
     return configured(texture, compression_settings=COMPRESSIONS.TC_DEFAULT, srgb=True)
 
 
-def exact_mesh() -> Any:
-    mesh = imported(MANIFEST["mesh"], unreal.StaticMesh)
+def exact_mesh(level: Level) -> Any:
+    mesh = imported(level["mesh"], unreal.StaticMesh)
     editor = unreal.get_editor_subsystem(unreal.StaticMeshEditorSubsystem)
     editor.set_nanite_settings(mesh, configured(editor.get_nanite_settings(mesh), enabled=False), True)
     build = configured(
@@ -110,8 +114,8 @@ def output_type(width: int) -> Any:
     return getattr(unreal.CustomMaterialOutputType, f"CMOT_FLOAT{width}")
 
 
-def node_code(name: str) -> str:
-    return "".join((FOLDER / f"{part}.hlsl").read_text(encoding="utf-8") for part in ("maths", name))
+def node_code(name: str, level: Level) -> str:
+    return "".join((FOLDER / f"{part}{level['suffix']}.hlsl").read_text(encoding="utf-8") for part in ("maths", name))
 
 
 class Graph:
@@ -166,6 +170,15 @@ class Graph:
             transform_type=getattr(unreal.MaterialVectorCoordTransform, f"TRANSFORM_{target}"),
         )
 
+    def position_between(self, position: Pin, source: str, target: str) -> Pin:
+        spaces = unreal.MaterialPositionTransformSource
+        return self.add(
+            "TransformPosition",
+            {"": position},
+            transform_source_type=getattr(spaces, f"TRANSFORMPOSSOURCE_{source}"),
+            transform_type=getattr(spaces, f"TRANSFORMPOSSOURCE_{target}"),
+        )
+
     def local(self, kind: str) -> Pin:
         return self.between_spaces(self.add(kind), "WORLD", "LOCAL")
 
@@ -173,7 +186,8 @@ class Graph:
 def shared_inputs(graph: Graph) -> dict[str, Pin]:
     """What both Custom nodes take."""
     inputs = {"seconds": graph.add("Time"), "normal": graph.local("VertexNormalWS"), "tangent": graph.local("VertexTangentWS")}
-    names = WIRING["parameter_names"]
+    inputs["origin"] = graph.position_between(graph.add("Constant3Vector", constant=linear_color([0, 0, 0])), "LOCAL", "WORLD")
+    names = MANIFEST["wiring"]["parameter_names"]
     for own in MANIFEST["numbers"]:
         inputs[own["name"]] = graph.number(names.get(own["name"], own["name"]), own["value"])
     for own in MANIFEST["vectors"]:
@@ -233,29 +247,24 @@ def look_inputs(graph: Graph, uv: Pin, all_maps: list[Maps]) -> dict[str, Pin]:
 def pixel_rest_position(graph: Graph) -> Pin:
     """It takes none of the room of the UV sets, as a vertex interpolator would."""
     unmoved = unreal.WorldPositionIncludedOffsets.WPT_EXCLUDE_ALL_SHADER_OFFSETS
-    spaces = unreal.MaterialPositionTransformSource
-    return graph.add(
-        "TransformPosition",
-        {"": graph.add("WorldPosition", world_position_shader_offset=unmoved)},
-        transform_source_type=spaces.TRANSFORMPOSSOURCE_WORLD,
-        transform_type=spaces.TRANSFORMPOSSOURCE_LOCAL,
-    )
+    return graph.position_between(graph.add("WorldPosition", world_position_shader_offset=unmoved), "WORLD", "LOCAL")
 
 
-def material_outputs(graph: Graph, all_maps: list[Maps]) -> dict[str, Pin]:
+def material_outputs(graph: Graph, level: Level, all_maps: list[Maps]) -> dict[str, Pin]:
+    wiring = level["wiring"]
     shared = shared_inputs(graph)
-    sets = {f"coords{index}": graph.add("TextureCoordinate", coordinate_index=index) for index in range(MANIFEST["uv_sets"])}
+    sets = {f"coords{index}": graph.add("TextureCoordinate", coordinate_index=index) for index in range(level["uv_sets"])}
     position = {"position": graph.add("PreSkinnedPosition")}
-    offset, _ = graph.custom("Kiln offset", node_code("offset"), shared | sets | position, WIRING["interpolated"])
+    offset, _ = graph.custom("Kiln offset", node_code("offset", level), shared | sets | position, wiring["interpolated"])
 
-    if WIRING["moves_again"]:
+    if wiring["moves_again"]:
         handed_on = sets | {"position": pixel_rest_position(graph)}
     else:
-        handed_on = {name: graph.add("VertexInterpolator", {"": (offset, name)}) for name in WIRING["interpolated"]}
+        handed_on = {name: graph.add("VertexInterpolator", {"": (offset, name)}) for name in wiring["interpolated"]}
     uv = mapped_uv(graph, sets["coords0"])
     inputs = shared | handed_on | look_inputs(graph, uv, all_maps)
     outputs = {"out_glow": 3, "out_facing": 3, "out_roughness": 1, "out_metallic": 1, "out_opacity": 1, "out_alpha": 1}
-    surface, _ = graph.custom("Kiln surface", node_code("surface"), inputs, outputs)
+    surface, _ = graph.custom("Kiln surface", node_code("surface", level), inputs, outputs)
     occlusion = linear_sample(graph, "occlusion_map", uv, all_maps)
     facing = graph.between_spaces((surface, "out_facing"), "LOCAL", "WORLD")
     return {
@@ -271,8 +280,9 @@ def material_outputs(graph: Graph, all_maps: list[Maps]) -> dict[str, Pin]:
     }
 
 
-def build_material(all_maps: list[Maps]) -> Any:
-    material = asset(f"M_{NAME}", unreal.Material, unreal.MaterialFactoryNew())
+def build_material(level: Level, all_maps: list[Maps]) -> Any:
+    material_name = f"M_{NAME}{level['suffix']}"
+    material = asset(material_name, unreal.Material, unreal.MaterialFactoryNew())
     # One call can leave some behind.
     for _ in range(20):
         EDITING.delete_all_material_expressions(material)
@@ -284,27 +294,29 @@ def build_material(all_maps: list[Maps]) -> Any:
         translucency_lighting_mode=unreal.TranslucencyLightingMode.TLM_SURFACE_PER_PIXEL_LIGHTING,
         float_precision_mode=unreal.MaterialFloatPrecisionMode.MFPM_FULL,
     )
-    for name, (node, output) in material_outputs(Graph(material), all_maps).items():
+    for name, (node, output) in material_outputs(Graph(material), level, all_maps).items():
         # Some versions hide World Position Offset from Python.
         target = getattr(unreal.MaterialProperty, name, None)
         if target is None or not EDITING.connect_material_property(node, output, target):
-            unreal.log_warning(f"Kiln: open M_{NAME}, and connect its loose {node.get_name()} to {name[3:]}")
+            unreal.log_warning(f"Kiln: open {material_name}, and connect its loose {node.get_name()} to {name[3:]}")
     EDITING.layout_material_expressions(material)
     EDITING.recompile_material(material)
     return material
 
 
-def blend_mode(look: dict[str, Any]) -> Any:
+def blend_mode(level: Level, look: dict[str, Any]) -> Any:
     if look["blend"] == "over":
         return unreal.BlendMode.BLEND_TRANSLUCENT
     if look["blend"] == "add":
         return unreal.BlendMode.BLEND_ADDITIVE
-    return unreal.BlendMode.BLEND_MASKED if WIRING["cuts"] or look["cutoff"] > 0 else unreal.BlendMode.BLEND_OPAQUE
+    cuts = level["wiring"]["cuts"] or look["cutoff"] > 0
+    return unreal.BlendMode.BLEND_MASKED if cuts else unreal.BlendMode.BLEND_OPAQUE
 
 
-def build_instance(material: Any, slot: int, look: dict[str, Any], maps: Maps) -> Any:
+def build_instance(material: Any, level: Level, slot: int, maps: Maps) -> Any:
+    look = level["materials"][slot]
     factory = unreal.MaterialInstanceConstantFactoryNew()
-    instance = asset(f"MI_{NAME}_{slot}", unreal.MaterialInstanceConstant, factory)
+    instance = asset(f"MI_{NAME}{level['suffix']}_{slot}", unreal.MaterialInstanceConstant, factory)
     EDITING.set_material_instance_parent(instance, material)
     numbers = {name: look[name] for name in ("alpha", "own_alpha", "roughness", "metallic", "normal_strength")}
     numbers["kiln_cutoff"] = look["cutoff"]
@@ -319,7 +331,7 @@ def build_instance(material: Any, slot: int, look: dict[str, Any], maps: Maps) -
     overrides = configured(
         unreal.MaterialInstanceBasePropertyOverrides(),
         override_blend_mode=True,
-        blend_mode=blend_mode(look),
+        blend_mode=blend_mode(level, look),
         override_two_sided=True,
         two_sided=look["two_sided"],
     )
@@ -340,13 +352,36 @@ def build_parts(parts: dict[str, Any]) -> None:
     configured(data, names=parts["names"], levels=parts["health"], width=parts["width"], arrays=arrays)
 
 
+def build_level(level: Level, first_instances: list[Any]) -> tuple[Any, list[Any]]:
+    """Its mesh, and the material instance in each of that mesh's slots."""
+    mesh = exact_mesh(level)
+    own_looks = {slot: look for slot, look in enumerate(level["materials"]) if level["borrowed"][slot] < 0}
+    maps = {slot: {name: map_texture(name, look) for name in MAPS if name in look} for slot, look in own_looks.items()}
+    material = build_material(level, list(maps.values())) if own_looks else None
+    instances = []
+    for slot, lender in enumerate(level["borrowed"]):
+        instances.append(first_instances[lender] if lender >= 0 else build_instance(material, level, slot, maps[slot]))
+        mesh.set_material(slot, instances[-1])
+    return mesh, instances
+
+
+def add_far_levels(mesh: Any, first_instances: list[Any]) -> None:
+    """They become LODs of the one mesh, whose component has one state for them all."""
+    editor = unreal.get_editor_subsystem(unreal.StaticMeshEditorSubsystem)
+    editor.remove_lods(mesh)
+    for index, level in enumerate(LEVELS[1:], 1):
+        far, _ = build_level(level, first_instances)
+        if editor.set_lod_from_static_mesh(mesh, index, far, 0, True) < 0:
+            raise RuntimeError(f"{level['mesh']} did not become a LOD; see the Output Log")
+        editor.set_lod_build_settings(mesh, index, editor.get_lod_build_settings(far, 0))
+    sizes = [SCREEN_SCALE * mesh.get_bounds().sphere_radius / level["distance"] for level in LEVELS[1:]]
+    editor.set_lod_screen_sizes(mesh, [2 * sizes[0], *sizes])
+
+
 def main() -> None:
-    mesh = exact_mesh()
-    looks = MANIFEST["materials"]
-    all_maps = [{name: map_texture(name, look) for name in MAPS if name in look} for look in looks]
-    material = build_material(all_maps)
-    for slot, look in enumerate(looks):
-        mesh.set_material(slot, build_instance(material, slot, look, all_maps[slot]))
+    mesh, instances = build_level(LEVELS[0], [])
+    if len(LEVELS) > 1:
+        add_far_levels(mesh, instances)
     if "parts" in MANIFEST:
         build_parts(MANIFEST["parts"])
     LIBRARY.save_directory(DESTINATION)

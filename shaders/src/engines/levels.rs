@@ -1,0 +1,142 @@
+//! Several levels of detail in one export.
+//!
+//! Each level has a program of its own, since a proxy has other UVs and may leave a layer out. The programs give one
+//! name to one value or table, so a player keeps a single state and sends it to all of them.
+
+use kiln_graph::Result;
+use kiln_graph::value::mesh::names;
+use kiln_graph::value::{Image, Material, Mesh, Role};
+
+use super::Package;
+use super::manifest::{Level, Manifest};
+use super::package::used_materials;
+use crate::Engine;
+
+/// A level of detail after the first.
+#[derive(Clone, Debug)]
+pub struct FarLevel {
+    pub mesh: Mesh,
+    /// It shows from this many metres on.
+    pub distance: f32,
+}
+
+/// In [`Level::borrowed`], a material that is the level's own.
+const OWN: i32 = -1;
+
+impl Package {
+    /// `name` must be safe in any language. The cued clocks wait at `time`.
+    pub fn new(mesh: &Mesh, engine: Engine, name: &str, time: f64) -> Result<Self> {
+        Self::with_levels(mesh, &[], engine, name, time)
+    }
+
+    /// The same, with lighter meshes that have the same parts and branches.
+    pub fn with_levels(mesh: &Mesh, levels: &[FarLevel], engine: Engine, name: &str, time: f64) -> Result<Self> {
+        let mut first = Self::of_level(mesh, engine, name, time, None)?;
+        let mut far: Vec<Self> = Vec::new();
+        for (number, level) in (2..).zip(levels) {
+            let own = Self::of_level(&level.mesh, engine, name, time, Some(far.last().unwrap_or(&first)));
+            let own = own.map_err(|error| error.at(format!("Level {number}")))?;
+            first.take_in_values(&own);
+            far.push(own);
+        }
+        if engine == Engine::Unreal {
+            for own in &mut far {
+                copy_values(&first.manifest, &mut own.manifest);
+                super::unreal::describe_material(own);
+            }
+            super::unreal::describe_material(&mut first);
+        }
+        for (mut own, level) in far.into_iter().zip(levels) {
+            let borrowed = own.borrow_materials(&first);
+            first.manifest.levels.push(Level {
+                distance: level.distance * engine.units_a_metre(),
+                mesh: own.manifest.mesh.clone(),
+                suffix: own.suffix(),
+                uv_sets: own.manifest.uv_sets,
+                materials: own.manifest.materials.clone(),
+                borrowed,
+                wiring: own.manifest.wiring.clone(),
+            });
+            first.maps.append(&mut own.maps);
+            for warning in std::mem::take(&mut own.warnings) {
+                if !first.warnings.contains(&warning) {
+                    first.warnings.push(warning);
+                }
+            }
+            first.far.push(own);
+        }
+        Ok(first)
+    }
+
+    /// What tells a level's files from those of the first.
+    pub(super) fn suffix(&self) -> String {
+        if self.level == 1 { String::new() } else { format!("_level{}", self.level) }
+    }
+
+    /// Itself, and each further level that has a material of its own.
+    pub(super) fn shaded_levels(&self) -> impl Iterator<Item = &Self> {
+        let far = self.far.iter().zip(&self.manifest.levels).filter(|(_, level)| level.borrowed.contains(&OWN));
+        std::iter::once(self).chain(far.map(|(own, _)| own))
+    }
+
+    /// Adds the values and textures that only a further level reads.
+    fn take_in_values(&mut self, far: &Self) {
+        let manifest = &mut self.manifest;
+        add_new(&mut manifest.numbers, &far.manifest.numbers, |own| &own.name);
+        add_new(&mut manifest.vectors, &far.manifest.vectors, |own| &own.name);
+        add_new(&mut manifest.clocks, &far.manifest.clocks, |own| &own.name);
+        add_new(&mut manifest.game_values, &far.manifest.game_values, |own| &own.uniform);
+        add_new(&mut manifest.textures, &far.manifest.textures, |own| &own.name);
+        add_new(&mut self.textures, &far.textures, |(file, _)| file);
+        manifest.impacts |= far.manifest.impacts;
+        manifest.margin = manifest.margin.max(far.manifest.margin);
+    }
+
+    /// Leaves out the maps of each material that the first level draws alike. Gives [`Level::borrowed`].
+    fn borrow_materials(&mut self, first: &Self) -> Vec<i32> {
+        let streams = |mesh: &Mesh| [names::COLOR, names::TANGENT].map(|name| mesh.attribute(name).is_some());
+        let is_drawn_alike = self.program.code == first.program.code && streams(&self.mesh) == streams(&first.mesh);
+        let lent = used_materials(&first.mesh);
+        let mut borrowed = Vec::new();
+        for (slot, id) in used_materials(&self.mesh).into_iter().enumerate() {
+            let is_same = |&other: &usize| {
+                first.program.finishes[other] == self.program.finishes[id]
+                    && first.mesh.materials[other] == self.mesh.materials[id]
+            };
+            let Some(lender) = lent.iter().position(is_same).filter(|_| is_drawn_alike) else {
+                borrowed.push(OWN);
+                continue;
+            };
+            borrowed.push(lender as i32);
+            let look = &mut self.manifest.materials[slot];
+            self.maps.retain(|(file, _)| !look.maps.values().any(|own| own == file));
+            *look = first.manifest.materials[lender].clone();
+
+            let material = &mut self.mesh.materials[id];
+            let mut bare = Material { name: material.name.clone(), ..Default::default() };
+            // Unity's importer works out tangents only for a mesh with a normal map.
+            if self.engine == Engine::Unity && material.normal_map.is_some() {
+                bare.normal_map = Some(Image::from_bytes(1, 1, Role::Data, vec![128, 128, 255]).into());
+            }
+            *material = bare.into();
+        }
+        borrowed
+    }
+}
+
+fn add_new<T: Clone>(known: &mut Vec<T>, more: &[T], name: impl Fn(&T) -> &String) {
+    for item in more {
+        if known.iter().all(|own| name(own) != name(item)) {
+            known.push(item.clone());
+        }
+    }
+}
+
+/// Unreal's component finds parameters on one material and sets them on all, so each must have every one.
+fn copy_values(from: &Manifest, to: &mut Manifest) {
+    to.numbers.clone_from(&from.numbers);
+    to.vectors.clone_from(&from.vectors);
+    to.clocks.clone_from(&from.clocks);
+    to.game_values.clone_from(&from.game_values);
+    to.impacts = from.impacts;
+}
