@@ -40,6 +40,7 @@ pub const EXAMPLES: &[Example] = examples! {
     "destruction" "Destructible Building" "Many objects in one mesh. Click its parts to destroy them.";
     "collapse" "Collapsing Tower" "Knock out the walls of any building, and watch it come down.";
     "tree" "Tree" "Drop in any tree, and click its branches to hit them.";
+    "forest" "Forest" "One tree at three levels of detail, planted by the hundred in a game.";
     "subdivision" "Creased Wheel" "A cage, its creases, and the maps that rebuild its smooth surface.";
     "dissolve" "Dissolve" "Any model burns away, as far as the game says.";
     "shield" "Shield" "A bubble around any model, which ripples where it is hit.";

@@ -77,3 +77,14 @@ fn dragging_on_an_edge_creases_it_in_one_step() {
         document.nodes.values().filter_map(|node| node.values.get("picks")?.as_array()).flatten().collect();
     assert!(picks.len() == 1 && picks[0]["sharpness"] == 10.0, "{picks:?}");
 }
+
+#[test]
+fn the_detail_buttons_show_each_level_of_an_export() {
+    let mut artist = Artist::with_example("Forest");
+    assert!(!artist.shows("From the switch"));
+    for (button, input) in [("Detail 3", "level3"), ("Detail 1", "mesh"), ("Detail 2", "level2")] {
+        artist.click(button);
+        assert_eq!(artist.document().view.as_ref(), artist.node("Export for Engine").wires_into(input).first());
+    }
+    assert!(artist.shows("From the switch"));
+}

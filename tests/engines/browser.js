@@ -1,5 +1,5 @@
 // Opens an exported page in headless Chromium, runs the code on standard input in it, and prints the result as JSON.
-// Usage: node browser.js FOLDER
+// Usage: node browser.js FOLDER [PAGE]
 
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
@@ -38,7 +38,7 @@ try {
     const request = requestAnimationFrame;
     globalThis.requestAnimationFrame = (callback) => request(() => callback(0));
   });
-  await page.goto("http://localhost/index.html", { timeout: 120_000 });
+  await page.goto(`http://localhost/${process.argv[3] ?? "index.html"}`, { timeout: 120_000 });
   try {
     await page.waitForFunction(() => globalThis.kiln?.renderer.info.render.frame > 0, null, { timeout: 120_000 });
     const code = readFileSync(0, "utf8");

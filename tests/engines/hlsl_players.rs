@@ -33,7 +33,7 @@ const UNREAL_HEADERS: [&str; 15] = [
     "Materials/MaterialInstanceDynamic.h",
 ];
 
-/// The first material's values, by name.
+/// The values of the last level's first material, by name.
 pub type Values = BTreeMap<String, Vec<f32>>;
 
 /// What a game does. Places and directions are in Kiln's axes, and a Game Value is in the engine's.
@@ -68,6 +68,8 @@ pub enum Call<'a> {
     Look,
     // Only Unity has the rest.
     LavaSteps(f64),
+    /// Where the effect is in the world.
+    Stand(Vec3),
     Hit {
         point: Vec3,
         direction: Vec3,
@@ -107,6 +109,7 @@ impl Call<'_> {
             Self::Shape(part) => ("shape", part, vec![]),
             Self::Colliders => ("colliders", "", vec![]),
             Self::Look => ("look", "", vec![]),
+            Self::Stand(point) => ("stand", "", at(point, &[])),
             Self::LavaSteps(steps) => ("steps", "", vec![*steps]),
             Self::Hit { point, direction, strength } => {
                 ("hit", "", [at(point, &[]), at(direction, &[*strength])].concat())
@@ -129,6 +132,8 @@ pub struct UnrealMaterial {
     pub hlsl: String,
     pub parameters: Vec<Parameter>,
     pub instances: Vec<Overrides>,
+    /// Of each LOD, for a mesh whose bounds have a radius of 9 m.
+    pub screen_sizes: Vec<f32>,
     parts: Option<PartsAsset>,
 }
 

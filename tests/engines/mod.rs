@@ -10,6 +10,7 @@ mod hlsl_fields;
 mod hlsl_players;
 mod hlsl_probe;
 mod hlsl_shader;
+mod levels;
 mod materials;
 mod part_calls;
 mod parts;

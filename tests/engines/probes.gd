@@ -17,6 +17,8 @@ void fragment() {
 """
 
 var effect: Node3D
+## Which of its levels of detail is probed, from 0.
+var probed_level := 0
 
 
 func _initialize() -> void:
@@ -55,7 +57,7 @@ func lava_reds(width: int, height: int) -> Array:
 
 
 func _model() -> MeshInstance3D:
-	return effect.find_children("*", "MeshInstance3D", true, false)[0]
+	return effect.find_children("*", "MeshInstance3D", true, false)[probed_level]
 
 
 ## A copy of a surface's material, with its values, that plots an expression for each vertex.

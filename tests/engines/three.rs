@@ -20,11 +20,16 @@ pub fn vectors(moves: Moves) -> impl Iterator<Item = (Vec3, Vec3)> {
 
 /// Runs the body of a function in the page. It sees what `probes.js` exports.
 pub fn in_page<T: DeserializeOwned>(export: &Export, code: &str) -> T {
+    in_page_named(export, "index.html", code)
+}
+
+pub fn in_page_named<T: DeserializeOwned>(export: &Export, page: &str, code: &str) -> T {
     let file = export.scratch.path().join("code.js");
     std::fs::write(&file, code).unwrap();
     let printed = run(Command::new("node")
         .arg(here().join("browser.js"))
         .arg(&export.folder)
+        .arg(page)
         .stdin(std::fs::File::open(file).unwrap()));
     serde_json::from_str(&printed).unwrap()
 }

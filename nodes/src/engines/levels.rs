@@ -26,9 +26,27 @@ pub struct LevelInputs {
 }
 
 pub const FAR_INPUTS: [LevelInputs; 3] = [
-    LevelInputs { mesh: "level2", distance: "distance2", label: "Level 2", distance_label: "Level 2 from", usual_diagonals: 2.5 },
-    LevelInputs { mesh: "level3", distance: "distance3", label: "Level 3", distance_label: "Level 3 from", usual_diagonals: 6.0 },
-    LevelInputs { mesh: "level4", distance: "distance4", label: "Level 4", distance_label: "Level 4 from", usual_diagonals: 15.0 },
+    LevelInputs {
+        mesh: "level2",
+        distance: "distance2",
+        label: "Level 2",
+        distance_label: "Level 2 from",
+        usual_diagonals: 2.5,
+    },
+    LevelInputs {
+        mesh: "level3",
+        distance: "distance3",
+        label: "Level 3",
+        distance_label: "Level 3 from",
+        usual_diagonals: 6.0,
+    },
+    LevelInputs {
+        mesh: "level4",
+        distance: "distance4",
+        label: "Level 4",
+        distance_label: "Level 4 from",
+        usual_diagonals: 15.0,
+    },
 ];
 
 const REMEDY: &str = "make each level from the mesh that goes into Mesh, after its effects";
@@ -115,7 +133,8 @@ fn check_match(first: &Mesh, far: &Mesh) -> Result<()> {
     if paired::<CollapseEffect>(first, far, "Collapse")?.iter().any(|(near, own)| near.tracks != own.tracks) {
         fail!("it collapses in another way than Mesh; {REMEDY}");
     }
-    if paired::<LavaEffect>(first, far, "Lava Material")?.iter().any(|(near, own)| near.record.melt != own.record.melt) {
+    if paired::<LavaEffect>(first, far, "Lava Material")?.iter().any(|(near, own)| near.record.melt != own.record.melt)
+    {
         fail!("it has another melt than Mesh; {REMEDY}");
     }
     for (near, own) in paired::<BendEffect>(first, far, "Bend or Wind")? {
@@ -154,5 +173,6 @@ fn lost_layers(first: &Mesh, far: &Mesh) -> Option<String> {
             lost.push(layer);
         }
     }
-    (!lost.is_empty()).then(|| format!("lacks the {} of Mesh, so that stops playing where this level starts", layers::names(lost)))
+    (!lost.is_empty())
+        .then(|| format!("lacks the {} of Mesh, so that stops playing where this level starts", layers::names(lost)))
 }

@@ -26,5 +26,14 @@ pub use capsules::{Capsule, capsules_along};
 pub use edits::{Action, HierarchyEdit};
 
 pub(crate) fn nodes() -> Vec<NodeType> {
-    vec![grow::node(), extract::node(), edit::node(), encode::node(), decode::node(), bend::node(), wind::node(), detail::node()]
+    vec![
+        grow::node(),
+        extract::node(),
+        edit::node(),
+        encode::node(),
+        decode::node(),
+        bend::node(),
+        wind::node(),
+        detail::node(),
+    ]
 }

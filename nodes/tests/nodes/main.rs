@@ -13,6 +13,7 @@ mod gltf_files;
 mod image_nodes;
 mod images;
 mod lava;
+mod levels;
 mod lighter_meshes;
 mod material_node;
 mod mesh_files;

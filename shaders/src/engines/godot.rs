@@ -37,7 +37,11 @@ pub(super) fn shader_file(material: &Material, earlier: &[Material], suffix: &st
         return alike.shader.clone();
     }
     let files = std::collections::BTreeSet::from_iter(earlier.iter().map(|other| &other.shader));
-    if files.is_empty() { format!("effect{suffix}.gdshader") } else { format!("effect{suffix}_{}.gdshader", files.len() + 1) }
+    if files.is_empty() {
+        format!("effect{suffix}.gdshader")
+    } else {
+        format!("effect{suffix}_{}.gdshader", files.len() + 1)
+    }
 }
 
 pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {

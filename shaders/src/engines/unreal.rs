@@ -36,7 +36,8 @@ struct Context<'a> {
 
 impl<'a> Context<'a> {
     fn of(manifest: &'a Manifest) -> Self {
-        let code = |clock| ClockCode { clock, rate_parameter: rate_parameter(clock), is_staggered: is_staggered(clock) };
+        let code =
+            |clock| ClockCode { clock, rate_parameter: rate_parameter(clock), is_staggered: is_staggered(clock) };
         Self {
             wiring: &manifest.wiring,
             clocks: manifest.clocks.iter().map(code).collect(),

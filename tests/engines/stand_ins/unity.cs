@@ -19,15 +19,24 @@ namespace UnityEngine.Rendering
 
 namespace UnityEngine
 {
-    public class Object { public string name; public static void Destroy(Object target) { } }
+    public class Object
+    {
+        public string name;
+        public static void Destroy(Object target) { }
+        public static T Instantiate<T>(T original, Transform parent) => original;
+    }
+
     public class Mesh : Object { public Vector3[] vertices; public int[] triangles; }
     public class MeshCollider { public bool convex; public Mesh sharedMesh; }
     public class Shader : Object { }
     public class Texture : Object { public int width, height; }
     public class TextAsset : Object { public string text; }
     public class TooltipAttribute : Attribute { public TooltipAttribute(string text) { } }
-    public class MeshRenderer { public Material[] sharedMaterials; public Bounds localBounds; }
-    public struct Bounds { public void Expand(float amount) { } }
+    public class Renderer { public GameObject gameObject = new GameObject(); public int shadowCastingMode; }
+    public class MeshRenderer : Renderer { public Material[] sharedMaterials; public Bounds localBounds; }
+    public struct LOD { public float height; public MeshRenderer model; public LOD(float height, Renderer[] models) { this.height = height; model = (MeshRenderer)models[0]; } }
+    public class LODGroup { public LOD[] lods; public float size; public Vector3 localReferencePoint; public void SetLODs(LOD[] lods) => this.lods = lods; }
+    public struct Bounds { public Vector3 center; public void Expand(float amount) { } }
     public struct Color32 { public byte r, g, b; }
     public struct Vector2Int { public int x, y; public Vector2Int(int x, int y) { this.x = x; this.y = y; } }
     public enum TextureFormat { R8, RGBA32 }
@@ -75,6 +84,7 @@ namespace UnityEngine
         Vector3 axis;
         float w;
         public Quaternion(float x, float y, float z, float w) { axis = new Vector3(x, y, z); this.w = w; }
+        public static Quaternion Euler(float x, float y, float z) => new Quaternion(0, (float)Math.Sin(y * Math.PI / 360), 0, (float)Math.Cos(y * Math.PI / 360));
         public static Quaternion Inverse(Quaternion turn) => new Quaternion { axis = turn.axis * -1, w = turn.w };
         public static Vector3 operator *(Quaternion turn, Vector3 point) => point + Vector3.Cross(turn.axis, Vector3.Cross(turn.axis, point) + point * turn.w) * 2;
         public static Quaternion operator *(Quaternion a, Quaternion b) =>
@@ -96,14 +106,16 @@ namespace UnityEngine
         public Transform transform = new Transform();
         public GameObject() { }
         public GameObject(string name) { this.name = name; all.Add(this); }
+        public MeshRenderer model;
+        public T GetComponentInChildren<T>(bool includeInactive) where T : class => model as T;
         public void SetActive(bool isOn) => isActive = isOn;
         public T AddComponent<T>() where T : new() { collides = true; return new T(); }
     }
 
-    // The game only scales its effect.
+    // The game only scales its effect. Its position moves no point.
     public class Transform
     {
-        public Vector3 localPosition, lossyScale = new Vector3(1, 1, 1);
+        public Vector3 position, localPosition, lossyScale = new Vector3(1, 1, 1);
         public Quaternion rotation = new Quaternion(0, 0, 0, 1);
         public void SetParent(Transform parent, bool staysInPlace) { }
         public void SetLocalPositionAndRotation(Vector3 place, Quaternion turn) => localPosition = place;
@@ -258,6 +270,7 @@ static class Game
             case "ground": answers.Add(effect.GroundValue(vector(0))); break;
             case "repair": effect.Repair(); break;
             case "scale": effect.transform.lossyScale *= (float)numbers[0]; break;
+            case "stand": effect.transform.position = vector(0); break;
             case "hide_falls": effect.showFalls = false; break;
             case "damage": Answer("destroyed", Entries(effect.Damage(vector(0), (float)numbers[3], (float)numbers[4]))); break;
             case "part_at": Answer(call, Entries(effect.PartAt(vector(0)) ?? "")); break;
@@ -277,6 +290,9 @@ static class Game
         // A prefab from an earlier export has them in another order.
         effect.textures = facts.textures.Select(Import).Reverse().ToArray();
         MonoBehaviour.model.sharedMaterials = new Material[facts.materials.Length];
+        var levels = facts.levels ?? new KilnEffect.Level[0];
+        effect.levelModels = Array.ConvertAll(levels, own => new GameObject { model = new MeshRenderer { sharedMaterials = new Material[own.materials.Length] } });
+        effect.levelShaders = new Shader[levels.Length];
         if (facts.HasParts) effect.partsFile = new TextAsset { text = File.ReadAllText(facts.parts.file) };
         names = facts.parts.names;
         effect.PartsFell += parts => Answer("fell", Entries(parts));
@@ -285,7 +301,8 @@ static class Game
         foreach (var cells in File.ReadLines(files[0]).Select(line => line.Split('\t')))
             Call(cells[0], cells[1], cells[2].Split(new[] { ' ' }, StringSplitOptions.RemoveEmptyEntries).Select(double.Parse).ToArray());
 
-        var material = MonoBehaviour.model.sharedMaterials[0];
+        var material = (effect.Levels?.lods.Last().model ?? MonoBehaviour.model).sharedMaterials[0];
+        if (effect.Levels != null) Print("screen_heights", effect.Levels.lods.Select(own => own.height / effect.Levels.size));
         foreach (var value in material.values) Print(value.Key, value.Value);
         foreach (var table in facts.HasParts ? new[] { "kiln_health", "kiln_falls" } : new string[0])
             Print(table, ((Texture2D)material.textures[table]).applied.Select(texel => (float)(texel.r << 16 | texel.g << 8 | texel.b)));

@@ -87,6 +87,13 @@ template <class T> struct TUniquePtr : std::unique_ptr<T> {
 };
 template <class T, class From> TUniquePtr<T> MakeUnique(const From& from) { return TUniquePtr<T>(new T(from)); }
 
+template <class T> using TSharedPtr = std::shared_ptr<T>;
+template <class T, class From> TSharedPtr<T> MakeShared(const From& from) { return std::make_shared<T>(from); }
+template <class T> struct TWeakPtr : std::weak_ptr<T> {
+    using std::weak_ptr<T>::operator=;
+    TSharedPtr<T> Pin() const { return this->lock(); }
+};
+
 struct FString {
     std::string text;
     FString(const std::string& text = "") : text(text) {}

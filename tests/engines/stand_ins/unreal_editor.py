@@ -1,7 +1,7 @@
 """Runs the import_effect.py of the working directory against a stand-in for Unreal, and prints what it built as JSON.
 
 The material becomes HLSL, with a function for each of its outputs. Every space is local, every map is blank, and each
-pixel lies on a vertex.
+pixel lies on a vertex. The mesh stands where origin.json says, if there is one. Of several materials, the last is given.
 """
 
 from __future__ import annotations
@@ -46,6 +46,9 @@ class Thing:
     def set_material(self, slot: int, instance: Thing) -> None:
         instances.append(instance.properties["base_property_overrides"].properties)
 
+    def get_bounds(self) -> MagicMock:
+        return MagicMock(sphere_radius=900.0)
+
     def get_path_name(self) -> str:
         return self.kind
 
@@ -62,6 +65,7 @@ outputs: dict[str, tuple[Thing, str]] = {}
 instances: list[dict[str, Any]] = []
 functions: dict[Thing, str] = {}
 assets: list[Thing] = []
+mesh_editor = MagicMock(**{"set_lod_from_static_mesh.return_value": 1})
 
 
 def load_asset_at(path: str) -> Thing:
@@ -86,7 +90,8 @@ def connect_output(source: Thing, output: str, name: str) -> bool:
 
 class Unreal(Names):
     Texture2D = StaticMesh = AssetImportTask = CustomInput = CustomOutput = MaterialInstanceBasePropertyOverrides = Thing
-    AssetToolsHelpers = get_editor_subsystem = load_asset = log = Vector = MagicMock()
+    AssetToolsHelpers = load_asset = log = Vector = MagicMock()
+    get_editor_subsystem = MagicMock(return_value=mesh_editor)
     MaterialFactoryNew = MaterialInstanceConstantFactoryNew = DataAssetFactory = MagicMock()
     EditorAssetLibrary = MagicMock(load_asset=load_asset_at)
     MaterialEditingLibrary = MagicMock(
@@ -125,6 +130,8 @@ class Translator:
             return 1 if node.kind == "ScalarParameter" else 3, f"parameter{expressions.index(node)}"
         if node.kind == "Constant3Vector":
             return 3, f"float3{tuple(own['constant'])}"
+        if own.get("transform_source_type") == "TRANSFORMPOSSOURCE_INSTANCE" and Path("origin.json").exists():
+            return 3, f"float3{tuple(json.loads(Path('origin.json').read_text()))}"
         widths, codes = zip(*[self.pin(*wire) for wire in node.wires.values()])
         if node.kind in PASSED_THROUGH:
             return widths[0], codes[0]
@@ -180,7 +187,8 @@ def main() -> None:
     ]
     parts = next((own.properties for own in assets if own.kind.endswith("_parts")), None)
     hlsl = "".join([*functions.values(), *entries])
-    print(json.dumps({"hlsl": hlsl, "parameters": parameters, "instances": instances, "parts": parts}))
+    sizes = [size for call in mesh_editor.set_lod_screen_sizes.call_args_list for size in call.args[1]]
+    print(json.dumps({"hlsl": hlsl, "parameters": parameters, "instances": instances, "parts": parts, "screen_sizes": sizes}))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 mod flat;
 mod game_values;
 mod gizmo;
+mod levels;
 mod overlay;
 mod scene;
 mod switcher;
@@ -154,7 +155,11 @@ impl Viewport {
         if is_compiling {
             readouts.insert(0, "Compiling the shader…".to_owned());
         }
-        switcher::show(ui, rect, session, &mut readouts);
+        if !switcher::show(ui, rect, session, &mut readouts)
+            && let Some(model) = model.filter(|_| !self.is_flat)
+        {
+            levels::show(ui, rect, session, model, self.scene.camera());
+        }
         if let Some(Shown::Words(words)) = shown {
             overlay::words(ui, rect, words);
         }

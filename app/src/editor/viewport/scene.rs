@@ -38,6 +38,10 @@ impl SceneState {
         self.wants_frame = true;
     }
 
+    pub fn camera(&mut self) -> &mut Camera {
+        &mut self.shot.camera
+    }
+
     pub fn hint(&self) -> String {
         let with_tool =
             |tool| format!("{tool}   ·   Drag beside the model, Alt drag or middle drag: orbit   ·   Wheel: zoom");

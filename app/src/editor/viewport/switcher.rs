@@ -6,13 +6,14 @@ use kiln_graph::document::{Edit, Socket};
 use super::overlay::{self, Corner};
 use crate::editor::session::Session;
 
-pub fn show(ui: &mut Ui, rect: Rect, session: &mut Session, readouts: &mut Vec<String>) {
+/// Returns whether there is one.
+pub fn show(ui: &mut Ui, rect: Rect, session: &mut Session, readouts: &mut Vec<String>) -> bool {
     let document = session.document().clone();
     let viewed = document.view.as_ref().and_then(|view| document.nodes.get_key_value(&view.node));
     let Some((&id, node)) =
         viewed.filter(|(_, node)| node.type_id == "mesh.switch" && !node.wires.contains_key("show"))
     else {
-        return;
+        return false;
     };
     let (choice, names) =
         (Socket::new(id, "show"), session.value(&Socket::new(id, "names")).as_str().unwrap_or_default().to_owned());
@@ -38,4 +39,5 @@ pub fn show(ui: &mut Ui, rect: Rect, session: &mut Session, readouts: &mut Vec<S
             }
         }
     });
+    true
 }

@@ -75,7 +75,8 @@ fn clump_size(leaves: &[Leaf], budget: usize, largest: f32) -> f32 {
     let mut range = 0.0..largest;
     for _ in 0..24 {
         let middle = f32::midpoint(range.start, range.end);
-        let triangles: f64 = leaves.iter().map(|leaf| f64::from(leaf.chance(middle)) * leaf.triangles.len() as f64).sum();
+        let triangles: f64 =
+            leaves.iter().map(|leaf| f64::from(leaf.chance(middle)) * leaf.triangles.len() as f64).sum();
         if triangles > budget as f64 {
             range.start = middle;
         } else {

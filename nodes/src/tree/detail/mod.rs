@@ -71,10 +71,17 @@ fn run(cx: &mut Context) -> Result<Value> {
     let budget = (before as f32 * ratio) as usize;
     if after > budget + budget / 10 {
         let left = counted(after, "triangle");
-        cx.warn(format!("{left} are left, not the {} aimed for, as the trunk and the crown need them", grouped(budget)));
+        cx.warn(format!(
+            "{left} are left, not the {} aimed for, as the trunk and the crown need them",
+            grouped(budget)
+        ));
     }
     if wanted_cover > 0.0 && (cover - wanted_cover).abs() > COVER_SLACK {
-        cx.warn(format!("the crown has {:.0}% of its cover, not {:.0}%; keep more", 100.0 * cover, 100.0 * wanted_cover));
+        cx.warn(format!(
+            "the crown has {:.0}% of its cover, not {:.0}%; keep more",
+            100.0 * cover,
+            100.0 * wanted_cover
+        ));
     }
     Ok(lighter.into())
 }

@@ -91,6 +91,12 @@ export class Levels extends THREE.LOD {
     super.update(camera);
   }
 
+  /** A ray meets the first level, whichever shows. Returning false keeps it from the others. */
+  raycast(caster, contacts) {
+    caster.intersectObject(this.levels[0].object, true, contacts);
+    return false;
+  }
+
   #setDistances({ facts, level, levelDistanceScale }) {
     const stretch = levelDistanceScale * Math.cbrt(Math.abs(this.matrixWorld.determinant()));
     for (const [index, { distance }] of facts.levels.entries()) {

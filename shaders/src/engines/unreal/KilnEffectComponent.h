@@ -166,7 +166,7 @@ private:
 	TArray<TObjectPtr<UKilnPartCollider>> Colliders;
 
 	int32 NextImpact = 0;
-	TUniquePtr<FKilnPartShapes> Shapes;
+	TSharedPtr<FKilnPartShapes> Shapes;
 	TUniquePtr<FKilnPartStates> States;
 	/** By the hash of a name. */
 	TMultiMap<uint32, int32> PartEntries;

@@ -119,7 +119,12 @@ UKilnPartCollider* UKilnEffectComponent::AddPartShape(const FString& Part, AActo
 
 void UKilnEffectComponent::LoadParts()
 {
-	Shapes = MakeUnique<FKilnPartShapes>(*Parts);
+	Shapes = Parts->Shapes.Pin();
+	if (!Shapes)
+	{
+		Shapes = MakeShared<FKilnPartShapes>(*Parts);
+		Parts->Shapes = Shapes;
+	}
 	States = MakeUnique<FKilnPartStates>(*Parts);
 	States->AdvanceQuietly(GetTimelineSeconds(), CuedSeconds());
 	BakedImpacts = Parts->Decoded<FBakedImpact>(TEXT("impacts"));

@@ -5,6 +5,8 @@
 #include "Misc/Base64.h"
 #include "KilnPartsData.generated.h"
 
+class FKilnPartShapes;
+
 /** An export's parts, in an asset that a packaged game has. import_effect.py makes it. */
 UCLASS(BlueprintType)
 class UKilnPartsData : public UDataAsset
@@ -25,6 +27,9 @@ public:
 	/** Arrays of 32-bit numbers, in base64. */
 	UPROPERTY(EditAnywhere, Category = "Kiln", AdvancedDisplay)
 	TMap<FString, FString> Arrays;
+
+	/** The shapes that all components with these parts share, while there are any. */
+	TWeakPtr<FKilnPartShapes> Shapes;
 
 	template <class T>
 	TArray<T> Decoded(const TCHAR* Name) const

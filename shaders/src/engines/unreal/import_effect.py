@@ -186,7 +186,8 @@ class Graph:
 def shared_inputs(graph: Graph) -> dict[str, Pin]:
     """What both Custom nodes take."""
     inputs = {"seconds": graph.add("Time"), "normal": graph.local("VertexNormalWS"), "tangent": graph.local("VertexTangentWS")}
-    inputs["origin"] = graph.position_between(graph.add("Constant3Vector", constant=linear_color([0, 0, 0])), "LOCAL", "WORLD")
+    zero = graph.add("Constant3Vector", constant=linear_color([0, 0, 0]))
+    inputs["origin"] = graph.position_between(zero, "INSTANCE", "WORLD")
     names = MANIFEST["wiring"]["parameter_names"]
     for own in MANIFEST["numbers"]:
         inputs[own["name"]] = graph.number(names.get(own["name"], own["name"]), own["value"])
