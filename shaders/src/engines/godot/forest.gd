@@ -3,8 +3,8 @@ extends Node3D
 
 const EFFECT := preload("effect.tscn")
 const MANIFEST := preload("effect.json")
-const HELP := "Click a tree to hit it. Drag with the right button to orbit, and scroll to fly out.
-1 to 4 show one level of detail everywhere, and 0 lets the distance choose."
+const HELP := """Click a tree to hit it. Drag with the right button to orbit, and scroll to fly out.
+1 to 4 show one level of detail everywhere, and 0 lets the distance choose."""
 ## Seeds that each turn by this angle cover a disc evenly.
 const GOLDEN_ANGLE := 2.399963
 ## The first places are left empty.

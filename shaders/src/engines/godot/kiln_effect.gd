@@ -64,7 +64,7 @@ var _assets: Assets
 var _manifest: Dictionary
 var _values := {}
 var _models: Models
-## Where it stood in its first frame. The wind keeps that phase, so it does not race as a copy moves.
+## Where it stood in its first frame. The wind keeps that phase, or it would race as a copy moves.
 var _home := Transform3D()
 var _has_home := false
 var _is_paused := false
