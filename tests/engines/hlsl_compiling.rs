@@ -17,7 +17,7 @@ const KEYWORDS: [&str; 5] = [
     "UNITY_REVERSED_Z",
 ];
 
-fn compile_hlsl(export: &Export, code: &str, stage: &str, entry: &str) {
+pub fn compile_hlsl(export: &Export, code: &str, stage: &str, entry: &str) {
     compile(export, code, &["-D", "-V", "-Od", "--auto-map-bindings", "-S", stage, "-e", entry]);
 }
 

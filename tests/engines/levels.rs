@@ -11,7 +11,9 @@ use super::compiling::python_tool;
 use super::godot::{COMPATIBILITY, in_scene};
 use super::graph::Graph;
 use super::hlsl::{ENGINES, Engine, moves_after};
+use super::hlsl_compiling::compile_hlsl;
 use super::hlsl_players::{Call, UnrealMaterial, play_in_unity};
+use super::hlsl_shader::unity_code;
 use super::three::{Moves, in_page, in_page_named, vectors};
 use super::{Export, here, hits, run};
 
@@ -106,6 +108,32 @@ fn godot_shows_one_level_at_each_distance_and_the_last_moves_as_in_kiln_wherever
     assert_eq!(shown, [0, 1, 1, 2, 2, 0, 2]);
     export.assert_moved_as_in_kiln(0.6, vectors(at_origin));
     export.assert_moved_as_in_kiln(LATE + AHEAD, vectors(placed));
+}
+
+#[test]
+fn godot_s_far_crown_hides_as_much_as_the_near_one_though_its_map_is_blurred() {
+    let lines = [
+        "var view := SubViewport.new()",
+        "view.transparent_bg = true",
+        "view.render_target_update_mode = SubViewport.UPDATE_ALWAYS",
+        "var camera := Camera3D.new()",
+        "camera.set_orthogonal(10, 1, 100)",
+        "camera.position = Vector3(0, 4, 20)",
+        "view.add_child(camera)",
+        "root.add_child(view)",
+        "var covers := []",
+        "for shot in [[1, 400], [3, 30]]:",
+        "\teffect.level = shot[0]",
+        "\tview.size = Vector2i.ONE * shot[1]",
+        "\tfor frame in 2:",
+        "\t\tawait RenderingServer.frame_post_draw",
+        "\tvar bytes := view.get_texture().get_image().get_data()",
+        "\tvar alphas := range(3, bytes.size(), 4)",
+        "\tcovers.append(float(alphas.filter(func(at): return bytes[at] > 127).size()) / alphas.size())",
+        "return covers",
+    ];
+    let [near, far]: [f32; 2] = in_scene(&wood("godot"), COMPATIBILITY, &lines);
+    assert!(near > 0.03 && (0.8..1.3).contains(&(far / near)), "{near} and {far} of the picture");
 }
 
 #[test]
@@ -287,6 +315,7 @@ fn the_files_of_levels_and_forests_pass_their_languages_tools() {
             .current_dir(&three.folder));
     }
     let unity = wood("unity");
+    compile_hlsl(&unity, &unity_code(&unity), "frag", "Lit");
     let mut compiler = Command::new("mcs");
     compiler.args(["-warnaserror", "-out:forest.exe", "-recurse:*.cs"]).arg(here().join("stand_ins/unity.cs"));
     run(compiler.current_dir(&unity.folder));

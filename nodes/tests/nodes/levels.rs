@@ -68,7 +68,7 @@ fn a_lighter_tree_meets_its_budget_and_hides_as_much_with_or_without_leaves() {
 fn twigs_go_before_their_parents_and_what_stays_moves_as_in_the_whole_tree() {
     let mut rig = Rig::new();
     let tree = windy_tree(&mut rig, json!({}));
-    let detail = rig.then(tree, "tree.detail", json!({"ratio": 0.1}));
+    let detail = rig.then(tree, "tree.detail", json!({"ratio": 0.15}));
     let [whole, lighter] = [tree, detail].map(|node| rig.mesh(node));
     assert_eq!(whole.hierarchy, lighter.hierarchy);
     let branches = &whole.hierarchy.as_ref().unwrap().branches;

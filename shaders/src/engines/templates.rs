@@ -10,6 +10,9 @@ use crate::library::{MOST_HITS, MOST_IMPACTS};
 use crate::lower::Needs;
 use crate::print::Code;
 
+/// Mips blur a leaf's alpha to below its cutoff, which leaves a far crown a third of its cover. This share makes up for that.
+const ALPHA_A_MIP: f64 = 0.07;
+
 /// It holds nothing that a user typed.
 #[derive(Serialize)]
 struct Context<'a> {
@@ -36,6 +39,8 @@ struct Context<'a> {
     /// The metres from which each further level of detail shows.
     distances: Vec<f32>,
     forest: bool,
+    /// What a cut-out's alpha gains with each mip, or 0.
+    alpha_a_mip: f64,
     /// The sphere around the mesh.
     centre: [f32; 3],
     radius: f32,
@@ -52,6 +57,11 @@ impl Package {
     /// Whether it comes with a demo that plants many copies.
     pub(super) fn has_forest(&self) -> bool {
         self.manifest.tree.is_some() && !self.far.is_empty()
+    }
+
+    /// A tree with levels of detail is meant to be seen from afar. Other cut-outs look as in the engine's own material.
+    fn keeps_cover(&self) -> bool {
+        self.manifest.tree.is_some() && (self.level > 1 || !self.far.is_empty())
     }
 
     /// A template's text, with `more` beside the usual context.
@@ -89,6 +99,7 @@ impl Package {
             game_values: !manifest.game_values.is_empty(),
             distances: manifest.levels.iter().map(|level| level.distance / self.engine.units_a_metre()).collect(),
             forest: self.has_forest(),
+            alpha_a_mip: if self.keeps_cover() { ALPHA_A_MIP } else { 0.0 },
             centre: self.centre.into(),
             radius: manifest.radius,
         };

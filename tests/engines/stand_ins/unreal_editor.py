@@ -90,7 +90,7 @@ def connect_output(source: Thing, output: str, name: str) -> bool:
 
 class Unreal(Names):
     Texture2D = StaticMesh = AssetImportTask = CustomInput = CustomOutput = MaterialInstanceBasePropertyOverrides = Thing
-    AssetToolsHelpers = load_asset = log = Vector = MagicMock()
+    AssetToolsHelpers = load_asset = log = Vector = Vector4 = MagicMock()
     get_editor_subsystem = MagicMock(return_value=mesh_editor)
     MaterialFactoryNew = MaterialInstanceConstantFactoryNew = DataAssetFactory = MagicMock()
     EditorAssetLibrary = MagicMock(load_asset=load_asset_at)

@@ -9,12 +9,14 @@ use kiln_graph::eval::Progress;
 use rustc_hash::FxHashMap;
 
 use super::Tree;
-use super::patch::{Triangle, place_of, simplified};
+use super::patch::{Triangle, UvSeams, place_of, simplified};
 
 /// The error that a branch can bear, in its mean radii.
 const BEARABLE: f32 = 1.0;
 /// How far bark may swell, in the mean radii of the thinnest branch that is kept.
 const MOST_SWELLING: f32 = 3.0;
+/// With less than this share of the triangles, keeping the seams of the UVs would cost whole branches.
+const SEAMS_STAY_FROM: f32 = 0.15;
 /// The search ends when it knows how many branches fit to one part in this many.
 const PRECISION: usize = 50;
 
@@ -58,10 +60,17 @@ pub fn pruned(tree: &Tree, wood: &[Triangle], budget: usize, progress: &Progress
     }
     let trunk_radius = tree.hierarchy.branches.iter().map(|branch| branch.radius).fold(0.0, f32::max);
     let thinnest = |count: usize| order[..count].last().map_or(0.0, |&branch| thickness[branch].min(trunk_radius));
+    let seams = if budget as f32 > SEAMS_STAY_FROM * wood.len() as f32 { UvSeams::Stay } else { UvSeams::MayGo };
     let keeping = |count: usize| {
         progress.check()?;
         let is_kept = |own: &&Triangle| ranks.get(branch_of(tree, own)).is_none_or(|&rank| rank < count);
-        simplified(tree, &Vec::from_iter(wood.iter().filter(is_kept).copied()), budget, BEARABLE * thinnest(count))
+        simplified(
+            tree,
+            &Vec::from_iter(wood.iter().filter(is_kept).copied()),
+            budget,
+            BEARABLE * thinnest(count),
+            seams,
+        )
     };
 
     let mut count = thickness.iter().filter(|own| own.is_infinite()).count();

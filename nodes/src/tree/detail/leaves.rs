@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Tree;
-use super::patch::{Triangle, place_of, simplified};
+use super::patch::{Triangle, UvSeams, place_of, simplified};
 use crate::geometry::boxes::{Bounds, around};
 use crate::geometry::rebuild::pieces;
 
@@ -94,7 +94,7 @@ pub fn thinned(tree: &Tree, foliage: &[Triangle], budget: usize, progress: &Prog
         let whole = Vec::from_iter(groups.get(group).iter().map(|&index| foliage[index as usize]));
         let bounds = around(whole.iter().flat_map(|triangle| triangle.corners(tree.mesh)));
         let target = ((whole.len() as f32 * share) as usize).max(2);
-        let triangles = simplified(tree, &whole, target, LEAF_ERROR * bounds[0].distance(bounds[1]))?;
+        let triangles = simplified(tree, &whole, target, LEAF_ERROR * bounds[0].distance(bounds[1]), UvSeams::Stay)?;
         Ok(Leaf { triangles, bounds, weight: 1.0 })
     };
     let mut leaves = (0..groups.len()).into_par_iter().map(leaf).collect::<Result<Vec<_>>>()?;

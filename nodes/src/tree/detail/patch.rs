@@ -1,8 +1,8 @@
 //! Some of a tree's triangles, made ready for meshoptimizer.
 
 use glam::{Vec3, Vec4};
-use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Domain, names};
+use kiln_graph::value::{Alpha, Mesh};
 use kiln_graph::{Error, Result};
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 use rustc_hash::FxHashMap;
@@ -12,7 +12,7 @@ use crate::geometry::boxes::around;
 
 /// A bent branch strays by about this share of its length, times the square of `curve_u`. Counting that as error keeps
 /// the rings that a straight branch needs to curve.
-const BEND: f32 = 0.1;
+const BEND: f32 = 0.07;
 
 #[derive(Clone, Copy)]
 pub struct Triangle {
@@ -50,8 +50,21 @@ struct Look {
     face_ids: [u32; 2],
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum UvSeams {
+    Stay,
+    /// They may collapse on opaque faces, whose maps then slip by more than is seen from afar.
+    MayGo,
+}
+
 /// About `target` triangles, or more where those would stray further than `error` metres.
-pub fn simplified(tree: &Tree, triangles: &[Triangle], target: usize, error: f32) -> Result<Vec<Triangle>> {
+pub fn simplified(
+    tree: &Tree,
+    triangles: &[Triangle],
+    target: usize,
+    error: f32,
+    seams: UvSeams,
+) -> Result<Vec<Triangle>> {
     if triangles.len() <= target {
         return Ok(triangles.to_vec());
     }
@@ -66,12 +79,14 @@ pub fn simplified(tree: &Tree, triangles: &[Triangle], target: usize, error: f32
     let mut indices = Vec::with_capacity(3 * triangles.len());
     for triangle in triangles {
         let face_ids = face_ids.map(|ids| ids.map_or(0, |ids| ids[triangle.face as usize]));
+        let material = mesh.materials.get(face_ids[0] as usize);
+        let keeps_uvs = seams == UvSeams::Stay || material.is_some_and(|own| own.alpha != Alpha::Opaque);
         for point in triangle.points {
             indices.push(*numbers.entry((point, face_ids)).or_insert_with(|| {
                 vertices.push((point, triangle.face));
                 vertices.len() as u32 - 1
             }));
-            let uv = uvs.map_or(Vec4::ZERO, |uvs| uvs.get(point as usize));
+            let uv = uvs.filter(|_| keeps_uvs).map_or(Vec4::ZERO, |uvs| uvs.get(point as usize));
             let look = Look { uv, branch: tree.points[point as usize].limb, face_ids };
             let place = place_of(mesh.positions[point as usize]);
             let (first_look, lock) = places.entry(place).or_insert((look, SimplifyVertex::None));

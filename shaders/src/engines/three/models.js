@@ -14,7 +14,7 @@ function after(source, chunk, code) {
 }
 
 function patch(material, uniforms, shader) {
-  material.customProgramCacheKey = () => shader.functions + shader.vertexFunctions + shader.pixelFunctions;
+  material.customProgramCacheKey = () => shader.functions + shader.vertexFunctions + shader.pixelFunctions + shader.cover;
   material.onBeforeCompile = (program) => {
     Object.assign(program.uniforms, uniforms);
     let vertex = after(program.vertexShader, "common", shader.functions + shader.vertexFunctions);
@@ -22,7 +22,8 @@ function patch(material, uniforms, shader) {
     vertex = after(vertex, "beginnormal_vertex", shader.turn);
     program.vertexShader = after(vertex, "begin_vertex", shader.place);
 
-    const fragment = after(program.fragmentShader, "common", shader.functions + shader.pixelFunctions);
+    let fragment = after(program.fragmentShader, "common", shader.functions + shader.pixelFunctions);
+    fragment = after(fragment, "map_fragment", shader.cover ?? "");
     const castsShadow = material.isMeshDepthMaterial || material.isMeshDistanceMaterial;
     program.fragmentShader = castsShadow ? after(fragment, "alphatest_fragment", shader.cut) : after(after(fragment, "emissivemap_fragment", shader.shade), "aomap_fragment", shader.light);
   };

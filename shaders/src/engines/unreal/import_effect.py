@@ -77,6 +77,10 @@ def map_texture(name: str, look: dict[str, Any]) -> Any:
         return configured(texture, compression_settings=COMPRESSIONS.TC_NORMALMAP, srgb=False, flip_green_channel=True)
     if name in LINEAR_MAPS:
         return configured(texture, compression_settings=COMPRESSIONS.TC_MASKS, srgb=False)
+    if name == "base_color_map" and look["cutoff"] > 0 and "tree" in MANIFEST and len(LEVELS) > 1:
+        # Plain mips blur a leaf's alpha to below the cutoff, which would thin a far crown.
+        thresholds = unreal.Vector4(0, 0, 0, look["cutoff"])
+        configured(texture, do_scale_mips_for_alpha_coverage=True, alpha_coverage_thresholds=thresholds)
     # The importer takes a bluish picture for a normal map.
     return configured(texture, compression_settings=COMPRESSIONS.TC_DEFAULT, srgb=True)
 
