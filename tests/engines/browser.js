@@ -30,7 +30,7 @@ try {
   await page.route("**/*", (route) => {
     const url = route.request().url();
     const [prefix, root] = ROOTS.find(([start]) => url.startsWith(start)) ?? [];
-    const file = root && path.join(root, url.slice(prefix.length));
+    const file = root && path.join(root, url.slice(prefix.length).split("?")[0]);
     return file && existsSync(file) ? route.fulfill({ path: file }) : route.abort();
   });
   // The page's clock stands still, so that the test decides the time.
