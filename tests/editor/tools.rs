@@ -80,11 +80,23 @@ fn dragging_on_an_edge_creases_it_in_one_step() {
 
 #[test]
 fn the_detail_buttons_show_each_level_of_an_export() {
-    let mut artist = Artist::with_example("Forest");
+    let nodes = serde_json::json!([
+        {"id": 1, "type": "mesh.sphere", "position": [0, 0]},
+        {"id": 2, "type": "destruction.visibility_mask", "position": [240, 0], "wires": {"mesh": ["1.mesh"]}},
+        {"id": 3, "type": "mesh.simplify", "position": [480, 100], "wires": {"mesh": ["2.mesh"]}},
+        {"id": 4, "type": "mesh.simplify", "position": [720, 200], "wires": {"mesh": ["3.mesh"]}},
+        {"id": 5, "type": "export.engine", "position": [960, 0], "wires": {"mesh": ["2.mesh"], "level2": ["3.mesh"], "level3": ["4.mesh"]}},
+    ]);
+    let mut artist = Artist::with_nodes("1.mesh", nodes);
     assert!(!artist.shows("From the switch"));
     for (button, input) in [("Detail 3", "level3"), ("Detail 1", "mesh"), ("Detail 2", "level2")] {
         artist.click(button);
         assert_eq!(artist.document().view.as_ref(), artist.node("Export for Engine").wires_into(input).first());
     }
-    assert!(artist.shows("From the switch"));
+    let on_ball = artist.place("Picture") + vec2(0.0, 100.0);
+    artist.hover(on_ball);
+    assert!(artist.shows("health 100%"));
+    artist.click("From the switch");
+    artist.hover(on_ball);
+    assert!(!artist.shows("health 100%"), "the camera has not stepped back");
 }

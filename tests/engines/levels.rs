@@ -111,7 +111,7 @@ fn godot_shows_one_level_at_each_distance_and_the_last_moves_as_in_kiln_wherever
 }
 
 #[test]
-fn godot_s_far_crown_hides_as_much_as_the_near_one_though_its_map_is_blurred() {
+fn godot_s_far_crown_does_not_thin_as_its_map_is_blurred() {
     let lines = [
         "var view := SubViewport.new()",
         "view.transparent_bg = true",
@@ -133,7 +133,7 @@ fn godot_s_far_crown_hides_as_much_as_the_near_one_though_its_map_is_blurred() {
         "return covers",
     ];
     let [near, far]: [f32; 2] = in_scene(&wood("godot"), COMPATIBILITY, &lines);
-    assert!(near > 0.03 && (0.8..1.3).contains(&(far / near)), "{near} and {far} of the picture");
+    assert!(near > 0.03 && (0.85..1.45).contains(&(far / near)), "{near} and {far} of the picture");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::lower::Needs;
 use crate::print::Code;
 
 /// Mips blur a leaf's alpha to below its cutoff, which leaves a far crown a third of its cover. This share makes up for that.
-const ALPHA_A_MIP: f64 = 0.07;
+const ALPHA_A_MIP: f64 = 0.05;
 
 /// It holds nothing that a user typed.
 #[derive(Serialize)]
