@@ -3,6 +3,7 @@
 use egui::{Button, Rect, Ui};
 use kiln_graph::document::{Edit, NodeId, Socket};
 use kiln_nodes::engines::{EXPORT, FAR_INPUTS};
+use kiln_nodes::registry;
 
 use super::overlay::{self, Corner};
 use crate::editor::session::Session;
@@ -11,11 +12,13 @@ use crate::render::{Camera, Model};
 /// The export node with several levels that is nearest to what is viewed, and the output that each of its levels takes.
 fn levels(session: &Session) -> Option<(NodeId, Vec<Socket>)> {
     let document = session.document();
-    let view = document.view.as_ref()?;
+    let view = document.resolve(document.view.as_ref()?, registry())?;
     let mut exports = Vec::new();
     for (&id, node) in document.nodes.iter().filter(|(_, node)| node.type_id == EXPORT) {
         let inputs = std::iter::once("mesh").chain(FAR_INPUTS.iter().map(|inputs| inputs.mesh));
-        let sources = Vec::from_iter(inputs.map_while(|input| node.wires_into(input).first().cloned()));
+        let sources = Vec::from_iter(
+            inputs.map_while(|input| document.resolve(node.wires_into(input).first()?, registry()).cloned()),
+        );
         if sources.len() > 1 {
             exports.push((id, sources));
         }
@@ -26,7 +29,8 @@ fn levels(session: &Session) -> Option<(NodeId, Vec<Socket>)> {
 pub fn show(ui: &mut Ui, rect: Rect, session: &mut Session, model: &Model, camera: &mut Camera) {
     let Some((export, sources)) = levels(session) else { return };
     let document = session.document().clone();
-    let shown = sources.iter().position(|source| document.view.as_ref() == Some(source));
+    let view = document.view.as_ref().and_then(|view| document.resolve(view, registry()));
+    let shown = sources.iter().position(|source| view == Some(source));
     let [min, max] = model.geometry.bounds;
     // The first level gives way where the second starts.
     let start = shown.map(|index| &FAR_INPUTS[index.max(1) - 1]).and_then(|inputs| {
