@@ -10,6 +10,9 @@ use crate::library::{MOST_HITS, MOST_IMPACTS};
 use crate::lower::Needs;
 use crate::print::Code;
 
+/// Mips blur a leaf's alpha to below its cutoff, which leaves a far crown a third of its cover. This share makes up for that.
+const ALPHA_A_MIP: f64 = 0.05;
+
 /// It holds nothing that a user typed.
 #[derive(Serialize)]
 struct Context<'a> {
@@ -33,6 +36,11 @@ struct Context<'a> {
     tree: bool,
     blend: bool,
     game_values: bool,
+    /// The metres from which each further level of detail shows.
+    distances: Vec<f32>,
+    forest: bool,
+    /// What a cut-out's alpha gains with each mip, or 0.
+    alpha_a_mip: f64,
     /// The sphere around the mesh.
     centre: [f32; 3],
     radius: f32,
@@ -42,13 +50,25 @@ impl Package {
     /// Unity needs one that no other export in the project has.
     pub(super) fn class_name(&self) -> String {
         let capitalized = |word: &str| word.split_at_checked(1).map(|(first, rest)| first.to_uppercase() + rest);
-        format!("Kiln{}", self.manifest.name.split('_').filter_map(capitalized).collect::<String>())
+        let name = format!("{}{}", self.manifest.name, self.suffix());
+        format!("Kiln{}", name.split('_').filter_map(capitalized).collect::<String>())
+    }
+
+    /// Whether it comes with a demo that plants many copies.
+    pub(super) fn has_forest(&self) -> bool {
+        self.manifest.tree.is_some() && !self.far.is_empty()
+    }
+
+    /// A tree with levels of detail is meant to be seen from afar. Other cut-outs look as in the engine's own material.
+    fn keeps_cover(&self) -> bool {
+        self.manifest.tree.is_some() && (self.level > 1 || !self.far.is_empty())
     }
 
     /// A template's text, with `more` beside the usual context.
     pub(super) fn render(&self, template: &str, more: impl Serialize) -> Result<String, Error> {
         let manifest = &self.manifest;
         let mut textures = manifest.textures.clone();
+        textures.retain(|texture| self.program.bindings.textures.iter().any(|own| own.name == texture.name));
         if manifest.parts.is_some() && textures.iter().all(|texture| texture.name != "kiln_health") {
             textures.push(TextureFile {
                 name: "kiln_health".into(),
@@ -77,6 +97,9 @@ impl Package {
             tree: manifest.tree.is_some(),
             blend: manifest.numbers.iter().any(|number| number.role == "kiln_blend"),
             game_values: !manifest.game_values.is_empty(),
+            distances: manifest.levels.iter().map(|level| level.distance / self.engine.units_a_metre()).collect(),
+            forest: self.has_forest(),
+            alpha_a_mip: if self.keeps_cover() { ALPHA_A_MIP } else { 0.0 },
             centre: self.centre.into(),
             radius: manifest.radius,
         };
@@ -86,6 +109,7 @@ impl Package {
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| minijinja::AutoEscape::None);
         environment.add_template("lists.glsl", include_str!("lists.glsl.jinja"))?;
+        environment.add_template("levels.md", include_str!("levels.md.jinja"))?;
         let context = minijinja::context! { ..Value::from_serialize(more), ..Value::from_serialize(context) };
         environment.render_str(template, context)
     }

@@ -5,7 +5,7 @@ use egui_phosphor::regular as icon;
 use kiln_graph::text::counted;
 use kiln_nodes::registry;
 
-use super::{Viewport, light_panel, switcher};
+use super::{Viewport, levels, light_panel, switcher};
 use crate::editor::commands::Command;
 use crate::editor::session::Session;
 use crate::editor::theme;
@@ -78,6 +78,9 @@ impl Viewport {
             ui.set_min_height(ROW_HEIGHT);
             title(ui, session);
             switcher::buttons(ui, session);
+            if let Some(model) = model.filter(|_| !self.is_flat && !switcher::is_viewed(session)) {
+                levels::buttons(ui, session, model, self.scene.camera_mut());
+            }
             self.scene.tools.buttons(ui);
             trials_button(ui, session);
         });

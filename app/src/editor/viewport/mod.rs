@@ -5,6 +5,7 @@ mod environment;
 mod flat;
 mod game_values;
 mod gizmo;
+mod levels;
 mod light_panel;
 mod overlay;
 mod scene;

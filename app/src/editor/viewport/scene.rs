@@ -58,6 +58,10 @@ impl SceneState {
         &self.shot.camera
     }
 
+    pub fn camera_mut(&mut self) -> &mut Camera {
+        &mut self.shot.camera
+    }
+
     pub fn switches(&self) -> Shot {
         self.shot
     }

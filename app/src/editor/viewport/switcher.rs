@@ -11,6 +11,10 @@ fn viewed_switch(session: &Session) -> Option<(NodeId, &Node)> {
     (node.type_id == "mesh.switch" && !node.wires.contains_key("show")).then_some((id, node))
 }
 
+pub fn is_viewed(session: &Session) -> bool {
+    viewed_switch(session).is_some()
+}
+
 fn source(switch: &Node, number: u8) -> Option<&Socket> {
     switch.wires_into(&format!("mesh{number}")).first()
 }
