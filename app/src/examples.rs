@@ -41,6 +41,7 @@ pub const EXAMPLES: &[Example] = examples! {
     "collapse" "Collapsing Tower" "Knock out the walls of any building, and watch it come down.";
     "tree" "Tree" "Drop in any tree, and click its branches to hit them.";
     "subdivision" "Creased Wheel" "A cage, its creases, and the maps that rebuild its smooth surface.";
+    "proxy" "Proxy" "A light stand-in for far away, which still breaks.";
     "dissolve" "Dissolve" "Any model burns away, as far as the game says.";
     "shield" "Shield" "A bubble around any model, which ripples where it is hit.";
     "lava_over_model" "Lava over a Model" "Lava runs down any model from its top, and crusts over.";

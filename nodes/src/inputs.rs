@@ -36,6 +36,17 @@ pub fn size_input() -> Input {
     Input::whole("size", "Size", 512, 1..=16_384).slider(16.0..=2048.0).unit("px").help("The side of the square image.")
 }
 
+pub fn percent_of_size(id: &'static str, label: &'static str, default: f64) -> Input {
+    Input::number(id, label, default, 0.0..=100.0).slider(0.0..=5.0 * default).unit("%").fixed()
+}
+
+pub fn rays_input() -> Input {
+    Input::whole("rays", "Rays", 64, 4..=4096)
+        .slider(16.0..=512.0)
+        .fixed()
+        .help("How many leave each texel, for occlusion. More give finer steps of shade.")
+}
+
 impl Canvas {
     /// Grey data of the size that [`size_input`] gives.
     pub fn square(cx: &mut Context) -> Result<Self> {

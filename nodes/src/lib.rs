@@ -5,6 +5,7 @@
 
 mod animation;
 pub mod attributes;
+mod baking;
 mod choice;
 pub mod collapse;
 pub mod destruction;
@@ -18,6 +19,7 @@ mod inputs;
 pub mod lava;
 pub mod layers;
 pub mod mesh;
+mod proxy;
 pub mod random;
 mod stops;
 pub mod subdivision;
@@ -38,6 +40,8 @@ pub fn registry() -> &'static Registry {
             fields::nodes(),
             texture::nodes(),
             mesh::nodes(),
+            baking::nodes(),
+            proxy::nodes(),
             attributes::nodes(),
             lava::nodes(),
             destruction::nodes(),

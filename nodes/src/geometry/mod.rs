@@ -15,6 +15,7 @@ pub mod packing;
 pub mod parts;
 pub mod placing;
 pub mod pose;
+pub mod ray_packets;
 pub mod rebuild;
 pub mod seams;
 pub mod shapes;

@@ -87,6 +87,12 @@ impl Unwrapped {
         Ok(Self { texels, triangles })
     }
 
+    /// Which of the mesh's triangles a texel shows, and the share of each corner.
+    pub fn shown_at(&self, texel: usize) -> Option<(u32, Vec3)> {
+        let Texel { triangle, weights } = self.texels[texel];
+        (triangle != EMPTY).then_some((triangle, weights))
+    }
+
     /// Mixes what `value` gives for a face and a corner, over the triangle that a texel shows.
     pub fn blend(&self, texel: usize, value: impl Fn(usize, usize) -> Vec4) -> Option<Vec4> {
         let Texel { triangle, weights } = self.texels[texel];

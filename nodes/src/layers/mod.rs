@@ -22,6 +22,7 @@ use kiln_graph::value::mesh::{Attribute, Domain};
 use kiln_graph::value::{Buffer, Mesh};
 use kiln_graph::{Result, fail};
 use kiln_shaders::effects::FieldEffect;
+use kiln_shaders::effects::lava::LavaEffect;
 
 pub use copies::{joined, placed, scattered};
 pub use deaths::{HORIZON, deaths};
@@ -84,6 +85,15 @@ pub fn replace(mesh: &mut Mesh, index: usize, effect: impl Effect) {
     records::mirror(mesh);
 }
 
+/// Takes over a later state of one of its layers.
+pub fn update(mesh: &mut Mesh, later: &Layer) {
+    let is_same = |own: &&mut Layer| own.id == later.id && own.effect.name() == later.effect.name();
+    if let Some(own) = mesh.layers.iter_mut().find(is_same) {
+        own.effect = later.effect.clone();
+        records::mirror(mesh);
+    }
+}
+
 /// Gives a mesh that was built anew, with all of `source`'s attributes, that mesh's layers.
 pub fn inherit(mesh: &mut Mesh, source: &Mesh) {
     mesh.layers.clone_from(&source.layers);
@@ -110,6 +120,15 @@ pub fn warn_if_blending_spreads(cx: &mut Context, mesh: &Mesh) {
     };
     if mesh.layers.iter().any(|layer| spreads(&layer)) {
         cx.warn("the blending of Set Surface now covers every face, as they share one material".into());
+    }
+}
+
+/// For a node that is about to give all faces a base colour map, which must not stand in for a lava's own rock.
+pub fn keep_lava_unmapped(mesh: &mut Mesh) {
+    for (index, layer) in mesh.layers.clone().iter().enumerate() {
+        if let Some(lava) = layer.effect::<LavaEffect>().filter(|lava| !lava.is_mapped(mesh, layer)) {
+            replace(mesh, index, LavaEffect { ignores_maps: true, ..lava.clone() });
+        }
     }
 }
 

@@ -1,4 +1,3 @@
-mod maps;
 mod sheet;
 
 use std::sync::Arc;
@@ -10,11 +9,10 @@ use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Alpha, Material, Mesh, Texture, Type, Value, Wrap};
 use kiln_graph::{Result, fail};
-use kiln_shaders::effects::lava::LavaEffect;
 
 use crate::geometry::packed::Packed;
+use crate::images::maps::{Map, used_materials};
 use crate::layers;
-use maps::Map;
 use sheet::{Sheet, share_sheets};
 
 /// Indices of refraction that are nearer than this look the same. Tools differ by less in their defaults.
@@ -87,30 +85,7 @@ fn keep_effects_as_they_look(cx: &mut Context, mesh: &mut Mesh) {
     if Packed::of(mesh).part_sets.contains(&0) {
         cx.warn("the part ids in the first UV set are replaced; put Merge after this node".into());
     }
-    for (index, layer) in mesh.layers.clone().iter().enumerate() {
-        if let Some(lava) = layer.effect::<LavaEffect>().filter(|lava| !lava.is_mapped(mesh, layer)) {
-            layers::replace(mesh, index, LavaEffect { ignores_maps: true, ..lava.clone() });
-        }
-    }
-}
-
-/// At least one, and each face's place among them.
-fn used_materials(mesh: &Mesh) -> (Vec<Arc<Material>>, Vec<usize>) {
-    let ids = mesh.ids(names::MATERIAL, Domain::Face);
-    let mut places = vec![None; mesh.materials.len().max(1)];
-    let mut used = Vec::new();
-    let mut of_faces = Vec::with_capacity(mesh.faces.len());
-    for face in 0..mesh.faces.len() {
-        let id = ids.map_or(0, |ids| ids[face] as usize).min(places.len() - 1);
-        of_faces.push(*places[id].get_or_insert_with(|| {
-            used.push(mesh.materials.get(id).cloned().unwrap_or_default());
-            used.len() - 1
-        }));
-    }
-    if used.is_empty() {
-        used.push(Arc::default());
-    }
-    (used, of_faces)
+    layers::keep_lava_unmapped(mesh);
 }
 
 /// The groups that can each become one material, and each material's group.

@@ -10,8 +10,8 @@ use kiln_graph::value::{Image, Material, Mesh, Texture, Wrap};
 use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
-use super::maps::Map;
 use crate::geometry::packing::{Slot, pack};
+use crate::images::maps::Map;
 use crate::images::resize::resize;
 use crate::images::texels::encoded_bytes;
 

@@ -1,7 +1,10 @@
-//! The kinds of map that a material has, and what the atlas holds for each.
+//! The kinds of map that a material has, and what an atlas or a bake holds for each.
+
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
-use kiln_graph::value::{Alpha, Material, Role, Texture};
+use kiln_graph::value::mesh::{Domain, names};
+use kiln_graph::value::{Alpha, Material, Mesh, Role, Texture};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Map {
@@ -85,4 +88,23 @@ impl Map {
             Self::Occlusion => Vec4::ONE.lerp(factor, material.occlusion_strength),
         }
     }
+}
+
+/// The materials that faces use, at least one, and each face's place among them.
+pub fn used_materials(mesh: &Mesh) -> (Vec<Arc<Material>>, Vec<usize>) {
+    let ids = mesh.ids(names::MATERIAL, Domain::Face);
+    let mut places = vec![None; mesh.materials.len().max(1)];
+    let mut used = Vec::new();
+    let mut of_faces = Vec::with_capacity(mesh.faces.len());
+    for face in 0..mesh.faces.len() {
+        let id = ids.map_or(0, |ids| ids[face] as usize).min(places.len() - 1);
+        of_faces.push(*places[id].get_or_insert_with(|| {
+            used.push(mesh.materials.get(id).cloned().unwrap_or_default());
+            used.len() - 1
+        }));
+    }
+    if used.is_empty() {
+        used.push(Arc::default());
+    }
+    (used, of_faces)
 }

@@ -1,0 +1,146 @@
+//! All of a source's materials as one, and a second for what is see-through.
+
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4, Vec4Swizzles};
+use kiln_graph::Result;
+use kiln_graph::eval::Progress;
+use kiln_graph::value::mesh::{Attribute, Domain, names};
+use kiln_graph::value::{Alpha, Material, Mesh, Texture, Wrap};
+
+use super::layout::Layout;
+use super::projection::Hit;
+use super::surface::{Surface, has_holes};
+use crate::images::maps::Map;
+use crate::layers;
+
+/// How a source looks at each place, whichever material is there.
+pub struct Look<'a> {
+    source: &'a Surface,
+    /// In metres: the side of the square that each value stands for.
+    blur: f32,
+    /// Unless all is unlit, what is unlit is baked as a black surface that glows.
+    is_unlit: bool,
+}
+
+impl<'a> Look<'a> {
+    pub fn new(source: &'a Surface, blur: f32) -> Self {
+        Self { source, blur, is_unlit: source.materials.iter().all(|material| material.unlit) }
+    }
+
+    pub fn of(layout: &'a Layout) -> Self {
+        Self::new(&layout.projection.source, layout.texel_size)
+    }
+
+    fn glows_instead(&self, material: &Material) -> bool {
+        material.unlit && !self.is_unlit
+    }
+
+    /// A map times its material's factors.
+    pub fn plain(&self, map: Map, hit: Hit) -> Vec4 {
+        map.baked(self.source.material(hit.site.triangle), self.source.texel(map, hit.site, self.blur), 1.0)
+    }
+
+    fn own_color(&self, hit: Hit) -> Vec4 {
+        let texel = self.source.texel(Map::BaseColor, hit.site, self.blur).unwrap_or(Vec4::ONE);
+        let tinted = texel * self.source.tint(hit.site).min(Vec4::ONE);
+        Map::BaseColor.baked(self.source.material(hit.site.triangle), Some(tinted), 1.0)
+    }
+
+    pub fn color(&self, hit: Hit) -> Vec4 {
+        let color = self.own_color(hit);
+        if self.glows_instead(self.source.material(hit.site.triangle)) { Vec3::ZERO.extend(color.w) } else { color }
+    }
+
+    pub fn emission(&self, hit: Hit) -> Vec3 {
+        let mut light = self.plain(Map::Emissive, hit).xyz() + (self.source.tint(hit.site).xyz() - 1.0).max(Vec3::ZERO);
+        if self.glows_instead(self.source.material(hit.site.triangle)) {
+            light += self.own_color(hit).xyz();
+        }
+        light
+    }
+
+    pub fn normal(&self, hit: Hit) -> Vec3 {
+        self.source.bumped_normal(hit.site, self.blur) * if hit.is_back { -1.0 } else { 1.0 }
+    }
+
+    fn brightest(&self) -> f32 {
+        let light = |own: &Arc<Material>| own.emissive.max_element() + f32::from(self.glows_instead(own));
+        self.source.materials.iter().map(light).fold(0.0, f32::max) + self.source.brightest_tint()
+    }
+
+    pub fn color_channels(&self) -> usize {
+        Map::BaseColor.channels(self.source.materials.iter().any(|own| own.alpha == Alpha::Blend || has_holes(own)))
+    }
+}
+
+/// The mesh that was baked, with its maps in place of its materials and vertex colours.
+pub fn dressed(layout: &Layout, occlusion: &[f32], progress: &Progress) -> Result<Mesh> {
+    let projection = &layout.projection;
+    let source = &projection.source;
+    let look = Look::of(layout);
+    let any = |test: &dyn Fn(&Material) -> bool| source.materials.iter().any(|material| test(material));
+    let paint = |map: Map, channels: usize, value: &(dyn Fn(usize, Hit) -> Vec4 + Sync)| -> Result<Option<Texture>> {
+        let image = layout.canvas(channels, map.role()).fill_bytes(progress, layout.painter(value))?;
+        Ok(Some(Texture { uv_set: layout.uv_set, wrap: [Wrap::Clamp; 2], ..image.into() }))
+    };
+
+    let packed = |texel: usize, hit| look.plain(Map::MetallicRoughness, hit).with_x(occlusion[texel]);
+    let packed = paint(Map::MetallicRoughness, 3, &packed)?;
+    let mut opaque = Material {
+        name: "Baked".into(),
+        base_color: Vec4::ONE,
+        base_color_map: paint(Map::BaseColor, look.color_channels(), &|_, hit| look.color(hit))?,
+        roughness: 1.0,
+        metallic: 1.0,
+        metallic_roughness_map: packed.clone(),
+        occlusion_map: packed,
+        alpha: if any(&has_holes) { Alpha::Cutout(0.5) } else { Alpha::Opaque },
+        two_sided: source.materials.iter().chain(&projection.target.materials).any(|material| material.two_sided),
+        unlit: look.is_unlit,
+        ..Material::default()
+    };
+    if !projection.is_identity || !has_same_normals(layout) || any(&|material| material.normal_map.is_some()) {
+        opaque.normal_map = paint(Map::Normal, 3, &|texel, hit| layout.in_tangent_space(texel, look.normal(hit)))?;
+    }
+    let brightest = look.brightest();
+    if brightest > 0.0 {
+        opaque.emissive = Vec3::splat(brightest);
+        opaque.emissive_map = paint(Map::Emissive, 3, &|_, hit| (look.emission(hit) / brightest).extend(1.0))?;
+    }
+
+    let mut glass = Material { name: "Baked, see-through".into(), ..opaque.clone() };
+    if any(&|material| material.alpha == Alpha::Blend) {
+        glass.alpha = Alpha::Blend;
+    }
+    if let Some(first) = source.materials.iter().find(|material| material.transmission > 0.0) {
+        glass.transmission = 1.0;
+        glass.ior = first.ior;
+        glass.transmission_map = paint(Map::Transmission, 1, &|_, hit| look.plain(Map::Transmission, hit))?;
+    }
+
+    let target = &projection.target;
+    let mut mesh = target.mesh.clone();
+    layers::keep_lava_unmapped(&mut mesh);
+    mesh.attributes.remove(names::COLOR);
+    mesh.attributes.remove(names::MATERIAL);
+    mesh.set(names::TANGENT, layout.tangents.clone());
+    let materials = if projection.separates_glass {
+        let mut ids = vec![0; mesh.faces.len()];
+        for (triangle, &face) in (0..).zip(&target.triangles.faces) {
+            ids[face as usize] = u32::from(target.material(triangle).is_see_through());
+        }
+        mesh.set(names::MATERIAL, Attribute::ids(Domain::Face, ids));
+        vec![opaque, glass]
+    } else if any(&|material| !material.is_see_through()) {
+        vec![opaque]
+    } else {
+        vec![glass]
+    };
+    mesh.materials = materials.into_iter().map(Arc::new).collect();
+    Ok(mesh)
+}
+
+fn has_same_normals(layout: &Layout) -> bool {
+    layout.projection.source.mesh.attribute(names::NORMAL) == layout.projection.target.mesh.attribute(names::NORMAL)
+}

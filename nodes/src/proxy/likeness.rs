@@ -1,0 +1,71 @@
+//! How unlike its source a shape looks, by the depths at which the same lines of sight meet the two.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::exposure::{Viewers, spread_weights};
+use super::shape::Shape;
+use crate::geometry::bvh::Bvh;
+use crate::geometry::ray_packets::even_directions;
+use crate::random::Random;
+
+const SIGHT_LINES: usize = 10_000;
+/// How far from the source a line may be aimed, so that what stands out from the outline is found too.
+const SCATTER: f32 = 0.03;
+/// A difference in depth that is as bad as a hole.
+const WORST_DEPTH: f32 = 0.02;
+
+struct SightLine {
+    eye: Vec3,
+    toward_eye: Vec3,
+    /// Where it meets the source.
+    depth: Option<f32>,
+}
+
+pub struct Likeness {
+    lines: Vec<SightLine>,
+    viewers: Viewers,
+}
+
+fn depth(bvh: &Bvh, eye: Vec3, toward_eye: Vec3) -> Option<f32> {
+    bvh.cast(eye, -toward_eye, |_| true).map(|contact| contact.distance)
+}
+
+impl Likeness {
+    /// The source must have a triangle.
+    pub fn to(source: &Shape, bvh: &Bvh, viewers: Viewers) -> Self {
+        let mut total = 0.0;
+        let areas_so_far = Vec::from_iter((0..source.len()).map(|triangle| {
+            total += f64::from(source.area_of(triangle));
+            total
+        }));
+        let mut random = Random::new(0);
+        let mut lines = Vec::with_capacity(SIGHT_LINES);
+        for (index, toward_eye) in even_directions(SIGHT_LINES).enumerate() {
+            let wanted = f64::from(random.unit()) * total;
+            let [a, b, c] = source.corners(areas_so_far.partition_point(|&area| area < wanted).min(source.len() - 1));
+            let weights = spread_weights(index);
+            let aim = a * weights.x + b * weights.y + c * weights.z + random.in_cube() * SCATTER;
+            lines.push(SightLine { eye: aim + 1.5 * toward_eye, toward_eye, depth: None });
+        }
+        lines.par_iter_mut().for_each(|line| line.depth = depth(bvh, line.eye, line.toward_eye));
+        Self { lines, viewers }
+    }
+
+    /// From 0 for the same picture to 1 for none in common.
+    pub fn error(&self, shape: &Shape) -> f32 {
+        let bvh = shape.bvh();
+        let mut wrong = 0.0;
+        let mut total = 0.0;
+        for line in &self.lines {
+            let error = match (line.depth, depth(&bvh, line.eye, line.toward_eye)) {
+                (None, None) => continue,
+                (Some(wanted), Some(got)) => ((wanted - got).abs() / WORST_DEPTH).min(1.0),
+                _ => 1.0,
+            };
+            wrong += error * self.viewers.worth(line.toward_eye);
+            total += self.viewers.worth(line.toward_eye);
+        }
+        if total > 0.0 { wrong / total } else { 0.0 }
+    }
+}

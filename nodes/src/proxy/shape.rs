@@ -1,0 +1,144 @@
+//! Bare triangles in a box whose diagonal is 1, and the two ways to have fewer of them.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use kiln_graph::Result;
+use kiln_graph::eval::Progress;
+use meshopt::{RemeshOptions, SimplifyOptions};
+
+use crate::geometry::boxes::around;
+use crate::geometry::bvh::Bvh;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Fabric {
+    Solid,
+    /// Cut out, as a leaf is.
+    Holed,
+    SeeThrough,
+}
+
+/// What no triangle may mix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Group {
+    pub part: u32,
+    pub fabric: Fabric,
+    pub is_two_sided: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Shape {
+    pub positions: Vec<Vec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// For each triangle.
+    pub groups: Vec<Group>,
+}
+
+impl Shape {
+    pub fn len(&self) -> usize {
+        self.triangles.len()
+    }
+
+    pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        self.triangles[triangle].map(|point| self.positions[point as usize])
+    }
+
+    pub fn area_of(&self, triangle: usize) -> f32 {
+        let [a, b, c] = self.corners(triangle);
+        (b - a).cross(c - a).length() / 2.0
+    }
+
+    pub fn area(&self) -> f32 {
+        (0..self.len()).map(|triangle| f64::from(self.area_of(triangle))).sum::<f64>() as f32
+    }
+
+    pub fn bvh(&self) -> Bvh {
+        Bvh::new(&self.positions, &self.triangles)
+    }
+
+    /// Adds a triangle on points of its own.
+    pub fn push(&mut self, corners: [Vec3; 3], group: Group) {
+        let first = self.positions.len() as u32;
+        self.positions.extend(corners);
+        self.triangles.push([first, first + 1, first + 2]);
+        self.groups.push(group);
+    }
+
+    /// Some of its triangles, on the points that they use.
+    pub fn only(&self, triangles: impl IntoIterator<Item = usize>) -> Self {
+        let mut kept = Self::default();
+        let mut new_points = rustc_hash::FxHashMap::default();
+        for triangle in triangles {
+            kept.triangles.push(self.triangles[triangle].map(|point| {
+                *new_points.entry(point).or_insert_with(|| {
+                    kept.positions.push(self.positions[point as usize]);
+                    kept.positions.len() as u32 - 1
+                })
+            }));
+            kept.groups.push(self.groups[triangle]);
+        }
+        kept
+    }
+
+    /// The triangles for which `key` gives each value.
+    pub fn sorted_by<K: Ord>(&self, key: impl Fn(Group) -> K) -> BTreeMap<K, Vec<usize>> {
+        let mut members: BTreeMap<K, Vec<usize>> = BTreeMap::new();
+        for (triangle, &group) in self.groups.iter().enumerate() {
+            members.entry(key(group)).or_default().push(triangle);
+        }
+        members
+    }
+
+    /// Collapses edges and drops small pieces toward `count` triangles. It must have been stitched.
+    pub fn simplified(&self, count: usize) -> Self {
+        let Some(&first_group) = self.groups.first().filter(|_| self.len() > count) else { return self.clone() };
+        let mut group_of_points = vec![first_group; self.positions.len()];
+        for (points, &group) in self.triangles.iter().zip(&self.groups) {
+            for &point in points {
+                group_of_points[point as usize] = group;
+            }
+        }
+        let mut simpler = self.clone();
+        let corners = meshopt::simplify_with_update(
+            simpler.triangles.as_flattened_mut(),
+            bytemuck::cast_slice_mut(&mut simpler.positions),
+            &mut [],
+            &[],
+            0,
+            None,
+            3 * count,
+            1.0,
+            SimplifyOptions::Prune | SimplifyOptions::PreserveFolds,
+            None,
+        );
+        simpler.triangles.truncate(corners / 3);
+        simpler.groups = simpler.triangles.iter().map(|points| group_of_points[points[0] as usize]).collect();
+        simpler.only((0..simpler.len()).filter(|&triangle| simpler.area_of(triangle) > 0.0))
+    }
+
+    /// Wraps what is solid in a new skin, which closes gaps narrower than a `voxel`. Triangles for which `key` gives
+    /// the same share one skin, and it takes the group of the first.
+    pub fn remeshed(&self, voxel: f32, key: impl Fn(Group) -> u32, progress: &Progress) -> Result<Self> {
+        let mut skins = Self::default();
+        for (key, members) in self.sorted_by(|group| (group.fabric == Fabric::Solid).then(|| key(group))) {
+            progress.check()?;
+            if key.is_none() {
+                for triangle in members {
+                    skins.push(self.corners(triangle), self.groups[triangle]);
+                }
+                continue;
+            }
+            let solid = self.only(members);
+            let [min, max] = around(solid.positions.iter().copied());
+            // The grid has an empty voxel on each side.
+            let resolution = ((max - min).max_element() / voxel + 3.0).clamp(6.0, 256.0) as u32;
+            let points: &[[f32; 3]] = bytemuck::cast_slice(&solid.positions);
+            let corners =
+                meshopt::remesh_decoder(solid.triangles.as_flattened(), points, resolution, RemeshOptions::Solve);
+            for corners in corners.as_chunks::<3>().0 {
+                skins.push(corners.map(Vec3::from), solid.groups[0]);
+            }
+        }
+        skins.stitched(progress)
+    }
+}
