@@ -21,6 +21,15 @@ fn hover_names_a_part_a_click_damages_it_and_a_sweep_is_one_step() {
 }
 
 #[test]
+fn a_proxy_takes_damage_by_its_source_s_parts() {
+    let mut artist = Artist::with_example("Proxy");
+    let wall = find(&mut artist, "health 100%");
+    artist.click_at(wall);
+    artist.click_at(wall);
+    assert!(artist.shows("1 destroyed") && artist.shows("1 draw call "));
+}
+
+#[test]
 fn the_part_list_searches_and_sets_health_and_the_atlas_leaves_one_draw_call() {
     let mut artist = Artist::with_example("Destructible Building");
     artist.click("Search parts");

@@ -152,7 +152,8 @@ fn baked(cx: &mut Context) -> Result<Baked> {
         cx.warn("the part ids in the first UV set are replaced; have Merge put them in another".into());
     }
     let progress = cx.progress();
-    let uvs = unwrap(&mesh, &unwrap::Settings { resolution: side, gutter: 2, ..Default::default() }, progress)?;
+    let uvs =
+        unwrap(&mesh, &unwrap::Settings { resolution: side, stretches_to_fill: true, ..Default::default() }, progress)?;
     mesh.set(names::uv(0), Attribute::floats(Domain::Corner, uvs));
 
     let target = Arc::new(Surface::new(&mesh, "the proxy", progress)?);

@@ -1,6 +1,7 @@
 mod animation;
 mod attributes;
 mod authored;
+mod baked_maps;
 mod breaking;
 mod carrying;
 mod collapse;
@@ -16,6 +17,7 @@ mod lava;
 mod lighter_meshes;
 mod material_node;
 mod mesh_files;
+mod proxies;
 mod reference;
 mod released;
 mod rig;
