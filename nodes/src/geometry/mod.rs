@@ -22,6 +22,7 @@ pub mod spread;
 pub mod structure;
 pub mod surface_distance;
 mod touching;
+pub mod unwrap;
 pub mod unwrapped;
 pub mod uv_sets;
 pub mod visibility;

@@ -1,0 +1,124 @@
+//! Unique UVs for any mesh.
+//!
+//! Faces that look much the same way grow into patches. Each is projected and relaxed into a flat chart, or halved until
+//! it can be. Charts are stitched along the seams that they can share without much strain or waste, and then packed by
+//! their outlines at one density.
+
+mod chart;
+mod flatten;
+mod outline;
+mod pack;
+mod patches;
+mod relax;
+mod stamp;
+mod stitch;
+mod surface;
+
+use glam::Vec2;
+use kiln_graph::eval::Progress;
+use kiln_graph::value::Mesh;
+use kiln_graph::{Result, memory};
+use rayon::prelude::*;
+
+use chart::Chart;
+use surface::Surface;
+
+/// A chart is cut if its length alone would leave less of the map filled.
+const LEAST_FILL: f32 = 0.45;
+/// What packing usually reaches. The size of a texel is guessed from it.
+const USUAL_FILL: f32 = 0.65;
+const BYTES_A_CORNER: usize = 200;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// The side of the square map, in texels.
+    pub resolution: usize,
+    /// The least distance between two charts, in texels. Each keeps half of it from the edge of the map.
+    pub gutter: usize,
+    /// No chart crosses from one part to another, or from one object to another in a mesh with no parts.
+    pub separates_parts: bool,
+    /// No chart crosses between materials that differ in how they can be seen through.
+    pub separates_see_through: bool,
+    /// No chart crosses an edge where the normals jump.
+    pub cuts_hard_edges: bool,
+    /// Stretches the finished layout over any room that is left beside it, so that texels are no longer square.
+    pub stretches_to_fill: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            resolution: 1024,
+            gutter: 2,
+            separates_parts: true,
+            separates_see_through: true,
+            cuts_hard_edges: false,
+            stretches_to_fill: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// One for each corner.
+    pub uvs: Vec<Vec2>,
+    pub charts: usize,
+    /// The share of the map that faces cover.
+    pub fill: f32,
+    pub texels_a_metre: f32,
+    /// Less than was asked for, if there are too many charts for that.
+    pub gutter: f32,
+}
+
+/// One UV for each corner, inside the unit square. No face is mirrored, and none overlaps another.
+pub fn unwrap(mesh: &Mesh, settings: &Settings, progress: &Progress) -> Result<Vec<Vec2>> {
+    Ok(layout(mesh, settings, progress)?.uvs)
+}
+
+/// The same, with figures that describe it.
+pub fn layout(mesh: &Mesh, settings: &Settings, progress: &Progress) -> Result<Layout> {
+    memory::check(mesh.faces.corners.len(), BYTES_A_CORNER)?;
+    let surface = Surface::new(mesh, settings, progress)?;
+    let area = surface.areas.iter().map(|&area| f64::from(area)).sum::<f64>() as f32;
+    let resolution = settings.resolution.max(1) as f32;
+
+    let patches = patches::grow(&surface, progress)?;
+    progress.advance(1, 5)?;
+    let longest = (area / LEAST_FILL).sqrt();
+    let flat = patches.into_par_iter().map(|faces| flatten::flatten(&surface, faces, longest, progress));
+    let charts = Vec::from_iter(flat.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+    progress.advance(3, 5)?;
+    let side = (area / USUAL_FILL).sqrt();
+    let limits = stitch::Limits { longest: 0.8 * side, gutter: (settings.gutter as f32 + 1.0) * side / resolution };
+    let mut charts = stitch::stitch(&surface, charts, limits, progress)?;
+    progress.advance(4, 5)?;
+    let packed = pack::pack(&mut charts, settings, progress)?;
+
+    Ok(Layout {
+        uvs: on_corners(&surface, &charts),
+        charts: charts.len(),
+        fill: area * packed.scale.element_product(),
+        texels_a_metre: packed.scale.min_element() * resolution / surface.metres,
+        gutter: packed.gutter,
+    })
+}
+
+fn on_corners(surface: &Surface, charts: &[Chart]) -> Vec<Vec2> {
+    let mut uvs = vec![Vec2::ZERO; surface.points.len()];
+    let mut of_points = vec![Vec2::ZERO; surface.positions.len()];
+    for chart in charts {
+        for &[corner, vertex] in &chart.corners {
+            // Charts are made with V up.
+            let uv = chart.uvs[vertex as usize];
+            uvs[corner as usize] = Vec2::new(uv.x, 1.0 - uv.y).clamp(Vec2::ZERO, Vec2::ONE);
+            of_points[surface.points[corner as usize] as usize] = uvs[corner as usize];
+        }
+    }
+    // A face with no area is in no chart. It shrinks to the UV of its first point.
+    for face in (0..surface.faces.len()).filter(|&face| surface.areas[face] == 0.0) {
+        let corners = surface.faces.range(face);
+        let uv = of_points[surface.points[corners.start] as usize];
+        uvs[corners].fill(uv);
+    }
+    uvs
+}
