@@ -24,6 +24,7 @@ pub mod subdivision;
 pub mod table;
 pub mod texture;
 pub mod tree;
+mod unique_uvs;
 pub mod values;
 
 use std::sync::LazyLock;

@@ -9,6 +9,7 @@ mod gestures;
 mod groups;
 mod inspecting;
 mod maps;
+mod offers;
 mod painting;
 mod panels;
 mod starting;

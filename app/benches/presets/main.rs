@@ -1,6 +1,7 @@
 //! Times the presets at a usual size and at ten times that. Each case runs in a process of its own, so that its peak
 //! memory is its own.
 
+mod unwrap;
 mod walls;
 
 use std::f32::consts::TAU;
@@ -28,7 +29,7 @@ const RUNS: usize = 3;
 type Case = fn(&Path, usize) -> Result<(String, Vec<f64>)>;
 
 const SCALES: [usize; 2] = [1, 10];
-const CASES: [(&str, Case); 13] = [
+const CASES: [(&str, Case); 15] = [
     ("lava", lava),
     ("destruction", destruction),
     ("fracture", fracture),
@@ -39,6 +40,8 @@ const CASES: [(&str, Case); 13] = [
     ("subdivide", subdivide),
     ("subdivision", bake_maps),
     ("crease", drag_crease),
+    ("unwrap", unwrap::rock),
+    ("unwrap_houses", unwrap::houses),
     ("bonds", walls::bonds),
     ("mask", walls::mask),
     ("collapse", walls::collapse),

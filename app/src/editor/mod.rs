@@ -10,6 +10,7 @@ mod keyframes;
 mod library;
 mod live;
 mod menus;
+mod offers;
 mod pacing;
 mod palette;
 mod screen;

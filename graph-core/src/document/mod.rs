@@ -5,6 +5,7 @@ mod fragment;
 mod groups;
 mod history;
 mod keyframes;
+mod offer;
 mod parameters;
 pub mod project;
 pub mod sources;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use offer::Offer;
 pub use edit::Edit;
 pub use history::History;
 pub use keyframes::{Ease, Keyed, Keyframe};

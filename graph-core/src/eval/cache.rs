@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::evaluation::Question;
 use super::key::Key;
+use crate::document::Offer;
 use crate::value::{BufferId, Footprint, Stored};
 
 /// What an entry costs beyond the buffers that it holds.
@@ -22,6 +23,7 @@ const ENTRY_BYTES: usize = 320;
 pub struct Report {
     pub error: Option<String>,
     pub warnings: Vec<String>,
+    pub offer: Option<Offer>,
     pub notes: Vec<String>,
     pub duration: Duration,
 }

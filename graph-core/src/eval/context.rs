@@ -14,6 +14,7 @@ use super::evaluation::{Answer, Evaluation, Question, Site, Stage, StageName};
 use super::files::{Place, Sources};
 use super::frozen::{Cause, Frozen};
 use super::key::Key;
+use crate::document::Offer;
 use crate::node::{Input, Kind};
 use crate::value::field::Field;
 use crate::value::{Image, Json, Melt, Mesh, Stored, Value};
@@ -263,6 +264,11 @@ impl<'e, 'a> Context<'e, 'a> {
     /// A readout that the node shows.
     pub fn note(&mut self, text: String) {
         self.dialogue.report.notes.push(text);
+    }
+
+    /// Goes with a warning or an error. The editor shows it as a button.
+    pub fn offer(&mut self, offer: Offer) {
+        self.dialogue.report.offer = Some(offer);
     }
 
     /// A reader does without a texture that it cannot load, but no result may depend on the memory that was free.

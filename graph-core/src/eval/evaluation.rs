@@ -15,7 +15,7 @@ use super::inputs::as_value;
 use super::key::Key;
 use super::{Context, Evaluator, Progress};
 use crate::bake::FileList;
-use crate::document::{Document, Node, NodeId, Socket};
+use crate::document::{Offer, Document, Node, NodeId, Socket};
 use crate::error::contain_panic;
 use crate::node::{Form, NodeType, Output, Registry};
 use crate::value::field::Field;
@@ -103,6 +103,8 @@ pub struct Status {
     /// It could not run, because of an error upstream.
     pub blocked: bool,
     pub warnings: Vec<String>,
+    /// A node that would mend its error or one of its warnings.
+    pub offer: Option<Offer>,
     pub notes: Vec<String>,
     /// How long its results took to compute, whenever that was.
     pub duration: Duration,
@@ -261,6 +263,7 @@ impl<'a> Evaluation<'a> {
                 continue;
             };
             status.error = status.error.take().or_else(|| report.error.clone());
+            status.offer = status.offer.take().or_else(|| report.offer.clone());
             status.duration += report.duration;
             for (shown, lines) in [(&mut status.warnings, &report.warnings), (&mut status.notes, &report.notes)] {
                 let fresh: Vec<String> = lines.iter().filter(|line| !shown.contains(line)).cloned().collect();

@@ -9,6 +9,7 @@ use crate::geometry::unwrapped::Unwrapped;
 use crate::images::texels::Canvas;
 use crate::inputs::name_input;
 use crate::inputs::size_input;
+use crate::unique_uvs::Need;
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -31,7 +32,9 @@ pub fn node() -> NodeType {
 }
 
 fn unwrapped(cx: &mut Context) -> Result<Unwrapped> {
-    Unwrapped::new(&*cx.mesh("mesh")?, cx.count("uv_set")?, [cx.count("size")?; 2], cx.count("gutter")?, cx.progress())
+    let mesh = cx.mesh("mesh")?;
+    Need::for_baking(cx)?.check(cx, &mesh)?;
+    Unwrapped::new(&mesh, cx.count("uv_set")?, [cx.count("size")?; 2], cx.count("gutter")?, cx.progress())
 }
 
 fn run(cx: &mut Context) -> Result<Value> {

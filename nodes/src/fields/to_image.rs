@@ -12,6 +12,7 @@ use crate::geometry::shapes::plane;
 use crate::geometry::unwrapped::Unwrapped;
 use crate::inputs::size_input;
 use crate::layers;
+use crate::unique_uvs::Need;
 
 /// Texels that are computed together, which bounds the memory for what they read.
 const BATCH: usize = 1 << 18;
@@ -58,6 +59,7 @@ fn mesh(cx: &mut Context) -> Result<Mesh> {
 
 fn unwrapped(cx: &mut Context) -> Result<Unwrapped> {
     let mesh = cx.shared(mesh)?;
+    Need::for_baking(cx)?.check(cx, &mesh)?;
     Unwrapped::new(&mesh, cx.count("uv_set")?, [cx.count("size")?; 2], cx.count("gutter")?, cx.progress())
 }
 

@@ -20,6 +20,7 @@ pub fn fitted(mesh: &Mesh, engine: Engine) -> (Mesh, Vec<String>) {
     if engine == Engine::Three {
         return (mesh, Vec::new());
     }
+    crate::geometry::uv_sets::bring_maps_to_first_set(&mut mesh);
     let (mut glasses, mut refracting) = (Vec::new(), Vec::new());
     for material in &mut mesh.materials {
         if material.occlusion_strength < 1.0 {

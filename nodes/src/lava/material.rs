@@ -10,6 +10,9 @@ use kiln_graph::{Result, fail};
 use kiln_shaders::effects::lava::{LavaEffect, Tints};
 
 use crate::layers;
+use crate::unique_uvs::{Checked, Need};
+
+const USUAL_MELT_SIDE: usize = 1024;
 
 pub fn node() -> NodeType {
     let help = "Shows a melt on a mesh, as rock that cracks, glows and gives way to flowing lava. It runs on the GPU.";
@@ -73,10 +76,11 @@ fn floor(cx: &mut Context) -> Result<Mesh> {
         Some(mesh) => Arc::unwrap_or_clone(layers::adopted(mesh)),
         None => floor_for(&cx.melt("melt")?),
     };
-    if mesh.attribute(&names::uv(0)).is_none() {
-        fail!("the mesh has no UVs to lay the melt over");
-    }
     let material = cx.text("material")?;
+    cx.shared(check_uvs)?;
+    if mesh.attribute(&names::uv(0)).is_none() {
+        fail!("the mesh has no UVs to lay the melt over; put Unwrap before this node");
+    }
     if !material.is_empty() && !mesh.materials.iter().any(|own| own.name == material) {
         cx.warn(format!("the mesh has no material \"{material}\""));
     }
@@ -87,6 +91,13 @@ fn floor(cx: &mut Context) -> Result<Mesh> {
         cx.warn("this takes the place of the lava that the mesh had; Only on gives each its own material".into());
     }
     Ok(mesh)
+}
+
+fn check_uvs(cx: &mut Context) -> Result<Checked> {
+    let Some(mesh) = cx.optional_mesh("mesh")? else { return Ok(Checked) };
+    let material = cx.text("material")?;
+    let need = Need::new(0, USUAL_MELT_SIDE, "the melt does not lie on it once");
+    Need { material: &material, prefers_one_piece: true, ..need }.check(cx, &mesh).map(|()| Checked)
 }
 
 fn run(cx: &mut Context) -> Result<Value> {

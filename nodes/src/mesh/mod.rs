@@ -12,6 +12,7 @@ mod simplify;
 mod source;
 mod switch;
 mod transform;
+mod unwrap;
 
 use kiln_graph::node::NodeType;
 
@@ -22,6 +23,7 @@ pub(crate) fn nodes() -> Vec<NodeType> {
         transform::node(),
         scatter::node(),
         normals::node(),
+        unwrap::node(),
         bounds::node(),
         simplify::node(),
         switch::node(),

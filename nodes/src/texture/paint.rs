@@ -17,6 +17,7 @@ use crate::geometry::bvh::along_segment;
 use crate::geometry::unwrapped::Unwrapped;
 use crate::images::texels::Canvas;
 use crate::inputs::size_input;
+use crate::unique_uvs::{Checked, Need};
 
 /// Texels are tested against strokes in squares of this side.
 const TILE: usize = 16;
@@ -86,6 +87,7 @@ pub fn node() -> NodeType {
 fn on_mesh(cx: &mut Context) -> Result<Value> {
     let Some(mesh) = cx.optional_mesh("mesh")? else { fail!("wire the mesh to paint on into Mesh") };
     let mut mesh = Arc::unwrap_or_clone(mesh);
+    cx.shared(check_uvs)?;
     let map = Image::clone(&*cx.shared(painted)?).into();
     mesh.materials =
         vec![Arc::new(Material { base_color: Vec4::ONE, base_color_map: Some(map), ..Material::default() })];
@@ -108,6 +110,16 @@ fn canvas(cx: &mut Context) -> Result<Canvas> {
     Ok(Canvas::like(&image))
 }
 
+fn check_uvs(cx: &mut Context) -> Result<Checked> {
+    let canvas = canvas(cx)?;
+    let Some(mesh) = cx.optional_mesh("mesh")? else { return Ok(Checked) };
+    if mesh.attribute(&names::uv(0)).is_none() {
+        cx.warn("the mesh has no UVs to paint in; put Unwrap before this node".into());
+    }
+    let need = Need::new(0, canvas.width.min(canvas.height), "paint shows in the wrong places");
+    need.check(cx, &mesh).map(|()| Checked)
+}
+
 /// Where each texel lies on the mesh; NaN where it shows none of it.
 struct Surface(Vec<Vec3>);
 
@@ -122,6 +134,7 @@ fn surface(cx: &mut Context) -> Result<Surface> {
         cx.warn("strokes that were made on a mesh need it wired to Mesh".into());
         return Ok(Surface(Vec::new()));
     };
+    cx.shared(check_uvs)?;
     let unwrapped = Unwrapped::new(&mesh, 0, [canvas.width, canvas.height], GUTTER, cx.progress())?;
     let place =
         |texel| unwrapped.blend(texel, |_, corner| mesh.positions[mesh.faces.corners[corner] as usize].extend(0.0));

@@ -24,4 +24,6 @@ mod stopping;
 mod subdivision;
 mod support;
 mod trees;
+mod unique_uvs;
+mod unwrap;
 mod values;

@@ -59,6 +59,7 @@ impl NodeView<'_> {
         };
         let inner = || members.iter().filter_map(|id| statuses.get(id));
         Status {
+            offer: None,
             error: inner().find_map(|status| status.error.clone()),
             blocked: inner().any(|status| status.blocked),
             warnings: inner().flat_map(|status| status.warnings.clone()).collect(),
@@ -145,6 +146,9 @@ impl NodeView<'_> {
         );
         self.header_buttons(ui, card, header);
         self.rows(ui, card);
+        if status.error.is_some() || !status.warnings.is_empty() {
+            self.offer(ui, card);
+        }
         let foot = rect.with_min_y(card.thumbnail.bottom()).shrink2(vec2(PADDING + 1.0, 0.0));
         ui.set_opacity(1.0);
         match card.node.bypassed {
@@ -160,6 +164,13 @@ impl NodeView<'_> {
             (None, Some(cause)) => callout::show(ui, rect, &inspector::frozen_text(cause), theme::FROZEN),
             _ => {}
         }
+    }
+
+    /// On the picture, just above the warning that it goes with.
+    fn offer(&mut self, ui: &mut Ui, card: &Card) {
+        let members = self.sheet.members.get(&card.id).into_iter().flatten().copied();
+        let place = card.thumbnail.with_min_y(card.thumbnail.bottom() - ROW - 2.0).shrink2(vec2(3.0, 2.0));
+        cell(ui, place, |ui| crate::editor::offers::button(ui, self.session, members.chain([card.id])));
     }
 
     /// Why a game would see the node frozen, or one of the group's members.

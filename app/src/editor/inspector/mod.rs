@@ -79,12 +79,13 @@ fn parameters(ui: &mut Ui, session: &mut Session, document: &Document) {
         .statuses
         .iter()
         .filter(|(_, status)| status.error.is_some() || !status.warnings.is_empty())
+        .filter_map(|(&id, status)| Some((id, document.nodes.get(&id)?, status.clone())))
+        .take(20)
         .collect();
-    for (node, status) in
-        speaking.into_iter().filter_map(|(id, status)| Some((document.nodes.get(id)?, status))).take(20)
-    {
+    for (id, node, status) in speaking {
         section(ui, node.title(registry()));
-        problems(ui, status);
+        problems(ui, &status);
+        super::offers::button(ui, session, [id]);
     }
 }
 
@@ -105,6 +106,7 @@ fn node(ui: &mut Ui, session: &mut Session, document: &Document, id: NodeId) {
     });
     ui.weak(node_type.help);
     problems(ui, &status);
+    super::offers::button(ui, session, [id]);
     if let Some(&cause) =
         session.live.frozen.get(&id).filter(|_| !status.warnings.iter().any(|own| is_about_freezing(own)))
     {

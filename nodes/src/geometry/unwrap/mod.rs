@@ -5,10 +5,12 @@
 //! their outlines at one density.
 
 mod chart;
+pub mod faults;
 mod flatten;
 mod outline;
 mod pack;
 mod patches;
+pub mod project;
 mod relax;
 mod stamp;
 mod stitch;

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 use kiln_graph::Result;
+use kiln_graph::document::Offer;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, Names, NodeType};
 use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Material, Mesh, Type, Value};
 
+use crate::unique_uvs::UNWRAP;
 use crate::choice::choice;
 use crate::inputs::{Green, PATTERNS, matching};
 use changes::Changes;
@@ -136,7 +138,8 @@ fn run(cx: &mut Context) -> Result<Value> {
         }
     }
     if has_maps && mesh.attribute(&names::uv(0)).is_none() {
-        cx.warn("the mesh has no UVs, so the maps show as one colour".into());
+        cx.warn("the mesh has no UVs, so the maps show as one colour; put Unwrap before this node".into());
+        cx.offer(Offer { type_id: UNWRAP, before: "mesh", values: vec![("method", "box".into())] });
     }
     Ok(mesh.into())
 }

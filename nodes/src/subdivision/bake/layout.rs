@@ -1,33 +1,75 @@
 //! Where each patch lies in the maps: at the cage's own UVs if those will do, and else in an atlas.
 
 use glam::{UVec2, Vec2, Vec4Swizzles};
+use kiln_graph::eval::Progress;
 use kiln_graph::value::Udim;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::{Result, fail};
 
 use super::coverage::Coverage;
+use crate::choice::choice;
 use crate::geometry::packing::pack;
+use crate::geometry::unwrap::{Settings, unwrap};
 use crate::subdivision::surface::Surface;
 
 /// The size of a tile in the trial raster that looks for overlaps.
 const TRIAL_SIDE: usize = 384;
 const ATLAS_GUTTER: u32 = 2;
+/// How far outside the square a UV may stray, and how many faces may have one: one in so many, or this number.
+const STRAY: f32 = 0.1;
+const STRAYING_SHARE: usize = 10;
+const STRAYING_FACES: usize = 8;
+const OFF_TILES: &str = "has UVs that run off their tiles";
+
+choice! {
+    pub enum Atlas {
+        Patches("patches", "Patches"),
+        Unwrap("unwrap", "Unwrap"),
+    }
+}
 
 pub struct Layout {
     /// On the cage's corners.
     pub uvs: Attribute,
     pub udim: Udim,
-    /// Why the cage's own UVs would not do, if this is an atlas.
-    pub fault: Option<&'static str>,
+    /// These are not the cage's own UVs.
+    pub is_atlas: bool,
+    /// Some lay just outside the square, and now lie on its edge.
+    pub had_strays: bool,
 }
 
 impl Layout {
-    pub fn new(surface: &Surface, resolution: usize) -> Result<Self> {
-        let own = surface.cage.attribute(&names::uv(0)).map(|uvs| surface.cage.on_corners(uvs));
-        match own.ok_or("has no UVs").and_then(|uvs| Self::checked(surface, uvs)) {
-            Ok(layout) => Ok(layout),
-            Err(fault) => Ok(Self { uvs: atlas(surface, resolution)?, udim: Udim::default(), fault: Some(fault) }),
+    /// At the cage's own UVs; or why those will not do.
+    pub fn own(surface: &Surface) -> Result<Self, &'static str> {
+        let uvs = surface.cage.on_corners(surface.cage.attribute(&names::uv(0)).ok_or("has no UVs")?);
+        match Self::checked(surface, uvs.clone()) {
+            Err(OFF_TILES) => {
+                let layout = Self::checked(surface, without_strays(surface, &uvs).ok_or(OFF_TILES)?)?;
+                Ok(Self { had_strays: true, ..layout })
+            }
+            outcome => outcome,
         }
+    }
+
+    pub fn of_patches(surface: &Surface, resolution: usize) -> Result<Self> {
+        Ok(Self { uvs: atlas(surface, resolution)?, udim: Udim::default(), is_atlas: true, had_strays: false })
+    }
+
+    /// `None` if a patch would get no texels. One with no area in the cage may still have some when it is smooth.
+    pub fn unwrapped(surface: &Surface, resolution: usize, progress: &Progress) -> Result<Option<Self>> {
+        // The tangent frame jumps at a hard edge, and a map cannot jump inside an island.
+        let settings =
+            Settings { resolution, gutter: 2 * ATLAS_GUTTER as usize, cuts_hard_edges: true, ..Settings::default() };
+        let uvs = unwrap(&surface.cage, &settings, progress)?;
+        let has_area = |&face: &u32| {
+            let corners = &uvs[4 * face as usize..][..4];
+            (corners[2] - corners[0]).perp_dot(corners[3] - corners[1]) != 0.0
+        };
+        if !surface.patches.iter().all(has_area) {
+            return Ok(None);
+        }
+        let layout = Self::checked(surface, Attribute::floats(Domain::Corner, uvs)).ok();
+        Ok(layout.map(|layout| Self { is_atlas: true, ..layout }))
     }
 
     fn checked(surface: &Surface, uvs: Attribute) -> Result<Self, &'static str> {
@@ -39,7 +81,7 @@ impl Layout {
                 || tile.min_element() < 0.0
                 || tile.max_element() > 9.0
             {
-                return Err("has UVs that run off their tiles");
+                return Err(OFF_TILES);
             }
             tiles |= 1 << (tile.x as u32 + 10 * tile.y as u32);
             if (corners[2] - corners[0]).perp_dot(corners[3] - corners[1]).abs() < 1e-12 {
@@ -51,7 +93,7 @@ impl Layout {
         {
             return Err("has faces with no area in UV");
         }
-        let layout = Self { uvs, udim: Udim::of_tiles(tiles), fault: None };
+        let layout = Self { uvs, udim: Udim::of_tiles(tiles), is_atlas: false, had_strays: false };
         if Coverage::new(surface, &layout, TRIAL_SIDE, 0, &Default::default()).is_ok_and(|trial| trial.overlaps) {
             Err("has UVs that overlap")
         } else {
@@ -64,6 +106,18 @@ impl Layout {
         let size = UVec2::new(self.udim.columns(), self.udim.rows()).as_vec2() * resolution as f32;
         surface.corner_values(&self.uvs, face).map(|uv| self.udim.to_image(uv.xy()) * size)
     }
+}
+
+/// The UVs held inside the square, if that moves only a few of them, and not far.
+fn without_strays(surface: &Surface, uvs: &Attribute) -> Option<Attribute> {
+    let beyond = |face: &u32| {
+        let corners = surface.corner_values(uvs, *face as usize);
+        corners.iter().map(|uv| (uv.xy() - 0.5).abs().max_element() - 0.5).fold(0.0, f32::max)
+    };
+    let strays = Vec::from_iter(surface.patches.iter().map(beyond).filter(|&beyond| beyond > 1e-3));
+    let are_few = strays.len() <= STRAYING_FACES.max(surface.patches.len() / STRAYING_SHARE);
+    let held = (0..surface.cage.faces.corners.len()).map(|corner| uvs.get(corner).xy().clamp(Vec2::ZERO, Vec2::ONE));
+    (are_few && strays.iter().all(|&beyond| beyond <= STRAY)).then(|| Attribute::floats(Domain::Corner, held.collect()))
 }
 
 /// A rectangle for each patch, sized by its sides, with its corners on texel centres. It can neither overlap nor fold.

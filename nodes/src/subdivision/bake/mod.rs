@@ -17,8 +17,9 @@ use super::subdivide::{cage, final_points, refined, with_cage_inputs};
 use super::surface::{Scheme, Surface, spread_linearly};
 use crate::choice::choice;
 use crate::inputs::Green;
+use crate::unique_uvs::Need;
 use coverage::{Coverage, Spot, quantized};
-use layout::Layout;
+use layout::{Atlas, Layout};
 
 /// Offsets below this share of the largest coordinate are rounding, and are baked as zero.
 const NOISE: f32 = 1e-6;
@@ -57,6 +58,10 @@ pub fn node() -> NodeType {
         .input(
             Input::switch("deep", "16-bit maps", false)
                 .help("Makes the normal maps and the packed displacement 16-bit."),
+        )
+        .input(
+            Input::choice("atlas", "Atlas", Atlas::OPTIONS)
+                .help("For a cage whose own UVs will not do. Unwrap makes few seams, and patches never stretch."),
         )
         .output(
             "flat",
@@ -102,16 +107,33 @@ fn layout(cx: &mut Context) -> Result<Layout> {
     let resolution = cx.count("resolution")?;
     let surface = cx.shared(surface)?;
     memory::check(surface.cage.faces.corners.len(), 40)?;
-    let layout = Layout::new(&surface, resolution)?;
+    let layout = match Layout::own(&surface) {
+        Ok(layout) => layout,
+        Err(fault) => in_atlas(cx, &surface, resolution, fault)?,
+    };
     Image::check_size(resolution * layout.udim.columns() as usize, resolution * layout.udim.rows() as usize)
         .map_err(|error| error.at("the resolution of all UDIM tiles"))?;
     let tiles = layout.udim.columns() as usize * layout.udim.rows() as usize;
     memory::check(resolution * resolution * tiles, 32)?;
-    layout
-        .fault
-        .into_iter()
-        .for_each(|fault| cx.warn(format!("the cage {fault}, so the maps use an atlas in a new UV set")));
+    if layout.had_strays {
+        cx.warn("a few of the cage's UVs lie just outside the square, and are moved to its edge".into());
+    }
     Ok(layout)
+}
+
+fn in_atlas(cx: &mut Context, surface: &Surface, resolution: usize, fault: &str) -> Result<Layout> {
+    if Atlas::read(cx, "atlas")? == Atlas::Patches {
+        cx.warn(format!("the cage {fault}, so the maps use an atlas in a new UV set"));
+        let mut offer = Need::new(0, resolution, "").offer();
+        offer.values.push(("hard_edges", true.into()));
+        cx.offer(offer);
+    } else if let Some(layout) = Layout::unwrapped(surface, resolution, cx.progress())? {
+        cx.note(format!("the cage {fault}, so it is unwrapped into a new UV set"));
+        return Ok(layout);
+    } else {
+        cx.warn(format!("the cage {fault}, and has faces that cannot be unwrapped, so the maps use an atlas of patches"));
+    }
+    Layout::of_patches(surface, resolution)
 }
 
 fn coverage(cx: &mut Context) -> Result<Coverage> {
@@ -171,7 +193,7 @@ fn uv_sets(cx: &mut Context) -> Result<[usize; 2]> {
     let layout = cx.shared(layout)?;
     let mut free = (1..names::MAX_UV_SETS).filter(|&set| surface.cage.attribute(&names::uv(set)).is_none());
     let shared = free.next().unwrap_or(7);
-    let own = if layout.fault.is_some() { free.next().unwrap_or(6) } else { 0 };
+    let own = if layout.is_atlas { free.next().unwrap_or(6) } else { 0 };
     // Offsets in tangent space are read with the vertex's own frame, and so at its own UV.
     Ok([if Space::read(cx, "space")? == Space::Object { shared } else { own }, own])
 }
@@ -317,7 +339,7 @@ fn info(cx: &mut Context) -> Result<Value> {
         "normal_uv": normal_uv,
         "space": Space::read(cx, "space")?.id(),
         "green": Green::read(cx, "green")?.id(),
-        "atlas": layout.fault.is_some(),
+        "atlas": layout.is_atlas,
         "udim_tiles": layout.udim.tiles().collect::<Vec<_>>(),
     });
     Ok(info.into())

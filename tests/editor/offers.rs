@@ -1,0 +1,32 @@
+use egui::Key;
+use egui_kittest::kittest::Queryable;
+use serde_json::json;
+
+use super::Artist;
+
+#[test]
+fn one_click_on_a_warning_s_offer_wires_in_unwrap_as_one_step() {
+    let mut artist = Artist::with_nodes(
+        "2.image",
+        json!([
+            {"id": 1, "type": "tree.grow", "values": {"levels": 1, "limbs": 2, "leaves": 2}},
+            {"id": 2, "type": "attribute.to_image", "position": [240, 0], "values": {"size": 256}, "wires": {"mesh": ["1.mesh"]}},
+            {"id": 3, "type": "export.mesh", "position": [480, 0], "wires": {"mesh": ["1.mesh"]}},
+        ]),
+    );
+    // On the node, and in the inspector.
+    for button in 0..2 {
+        let places = Vec::from_iter(artist.harness.get_all_by_label("Add Unwrap").map(|own| own.rect().center()));
+        assert_eq!(places.len(), 2);
+        artist.in_one_step(|artist| artist.click_at(places[button]));
+        for reader in ["Attribute to Image", "Export Mesh"] {
+            assert_eq!(artist.feeding(reader, "mesh").unwrap(), "Unwrap");
+        }
+        let unwrap = artist.node("Unwrap");
+        assert_eq!((unwrap.position, &unwrap.values["resolution"]), ([240, 0], &json!(256)));
+        assert_eq!(artist.node("Attribute to Image").position, [480, 0]);
+        assert!(artist.session().live.statuses.values().all(|status| status.offer.is_none()));
+        assert!(!artist.shows("Add Unwrap"));
+        artist.command(Key::Z);
+    }
+}
