@@ -2,6 +2,7 @@
 //! memory is its own.
 
 mod proxies;
+mod unwrap;
 mod walls;
 
 use std::f32::consts::TAU;
@@ -29,7 +30,7 @@ const RUNS: usize = 3;
 type Case = fn(&Path, usize) -> Result<(String, Vec<f64>)>;
 
 const SCALES: [usize; 2] = [1, 10];
-const CASES: [(&str, Case); 15] = [
+const CASES: [(&str, Case); 17] = [
     ("lava", lava),
     ("destruction", destruction),
     ("fracture", fracture),
@@ -40,6 +41,8 @@ const CASES: [(&str, Case); 15] = [
     ("subdivide", subdivide),
     ("subdivision", bake_maps),
     ("crease", drag_crease),
+    ("unwrap", unwrap::rock),
+    ("unwrap_houses", unwrap::houses),
     ("bonds", walls::bonds),
     ("mask", walls::mask),
     ("collapse", walls::collapse),
