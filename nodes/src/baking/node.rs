@@ -20,10 +20,10 @@ use super::projection::{Hit, Projection};
 use super::surface::{Site, Surface};
 use super::timeline::{at_start, caught_up};
 use crate::geometry::column::{build, moved_to};
-use crate::geometry::packed::Packed;
 use crate::images::maps::Map;
 use crate::inputs::{percent_of_size, rays_input, size_input};
 use crate::layers;
+use crate::unique_uvs::Need;
 
 /// A few texels at the rim of any simplified mesh find nothing.
 const MOST_OUT_OF_REACH: f32 = 0.02;
@@ -110,11 +110,8 @@ fn projection(cx: &mut Context) -> Result<Projection> {
 fn layout(cx: &mut Context) -> Result<Layout> {
     let projection = cx.shared(projection)?;
     let uv_set = cx.count("uv_set")?;
+    Need::for_baking(cx)?.check(cx, &projection.target.mesh)?;
     let layout = Layout::new(projection, uv_set, cx.count("size")?, cx.count("gutter")?, cx.progress())?;
-    //UNIQUE
-    if Packed::of(&layout.projection.target.mesh).part_sets.contains(&uv_set) {
-        cx.warn(format!("UV set {uv_set} holds the part ids"));
-    }
     let share = layout.share_out_of_reach();
     if share > MOST_OUT_OF_REACH {
         cx.warn(format!("{:.0}% of the mesh has no source within Reach, and shows the nearest", 100.0 * share));
