@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::projection::Hit;
 use super::surface::Surface;
+use crate::geometry::bvh::Contact;
 use crate::geometry::ray_packets::{Measure, Probe, Rays};
 use crate::images::maps::Map;
 
@@ -28,7 +29,9 @@ impl Light {
     /// 1 is open. Where the source's own map is darker, that stays. A place with no hit gives 1.
     pub fn occlusion(self, source: &Surface, hits: &[Option<Hit>], progress: &Progress) -> Result<Vec<f32>> {
         let finish = |hit: &Hit, probe: &Probe, openness: f32| {
-            let is_buried = openness < DARK && source.bvh.meets_back_first(probe.place, probe.facing);
+            let above = || source.tree.cast(probe.place, probe.facing, f32::INFINITY, |_| true);
+            let is_back = |contact: Contact| source.area_vector(contact.triangle as u32).dot(probe.facing) > 0.0;
+            let is_buried = openness < DARK && above().is_some_and(is_back);
             let material = source.material(hit.site.triangle);
             let own = Map::Occlusion.baked(material, source.texel(Map::Occlusion, hit.site, 0.0), 1.0).x;
             own.min(if is_buried { BURIED } else { openness })

@@ -89,17 +89,26 @@ impl Projection {
         };
         let is_solid = |contact: &Contact| source.alpha((*contact).into()) >= LEAST_ALPHA;
 
-        let height = self.room(site, place, normal);
-        let start = place + normal * height;
-        let mut found = source.bvh.cast_within(start, -normal, height + self.reach, shows);
+        let from = |height: f32| source.tree.cast(place + normal * height, -normal, height + self.reach, shows);
+        let mut height = self.reach;
+        let mut found = from(height);
+        // Mostly the source is found at the place itself, and no other face need be looked for.
+        if let Some(contact) = found
+            && height - contact.distance > source.lift
+            && let Some(room) = self.room(site, place, normal, height - contact.distance)
+        {
+            height = room;
+            found = from(height);
+        }
         if found.is_some_and(|contact| !is_solid(&contact)) {
-            let length = height + self.room(site, place, -normal);
-            found = source.bvh.cast_within(start, -normal, length, |own| shows(own) && is_solid(own)).or(found);
+            let length = height + self.room(site, place, -normal, self.reach).unwrap_or(self.reach);
+            found =
+                source.tree.cast(place + normal * height, -normal, length, |own| shows(own) && is_solid(own)).or(found);
         }
         let found = found
-            .or_else(|| source.bvh.nearest(place, self.reach, shows))
-            .or_else(|| source.bvh.nearest(place, self.reach, may_show));
-        match found.or_else(|| source.bvh.nearest(place, f32::INFINITY, |_| true)) {
+            .or_else(|| source.tree.nearest(place, self.reach, shows))
+            .or_else(|| source.tree.nearest(place, self.reach, may_show));
+        match found.or_else(|| source.tree.nearest(place, f32::INFINITY, |_| true)) {
             Some(contact) => {
                 let is_far = found.is_none() && contact.distance > self.reach;
                 Hit { site: contact.into(), is_back: is_back(contact.triangle as u32), is_far }
@@ -109,12 +118,11 @@ impl Projection {
         }
     }
 
-    /// How far from a place the source is its own, and not that of the mesh's next face in that direction.
-    fn room(&self, site: Site, place: Vec3, direction: Vec3) -> f32 {
+    /// The way from a place to halfway to the mesh's next face, if that is less than is `wanted`.
+    fn room(&self, site: Site, place: Vec3, direction: Vec3, wanted: f32) -> Option<f32> {
         let least = 4.0 * self.target.lift;
         let is_other = |contact: &Contact| contact.triangle as u32 != site.triangle && contact.distance > least;
-        let next = self.target.bvh.cast_within(place, direction, 2.0 * self.reach, is_other);
-        next.map_or(self.reach, |contact| contact.distance / 2.0)
+        self.target.tree.cast(place, direction, 2.0 * wanted, is_other).map(|contact| contact.distance / 2.0)
     }
 
     fn may_show(&self, target: u32, source: u32) -> bool {

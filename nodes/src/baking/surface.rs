@@ -8,8 +8,9 @@ use kiln_graph::value::mesh::{Attribute, Triangles, names};
 use kiln_graph::value::{Alpha, Footprint, Material, Mesh, Stored, Texture};
 use kiln_graph::{Result, fail, memory};
 
-use crate::geometry::bvh::{Bvh, Contact};
+use crate::geometry::bvh::Contact;
 use crate::geometry::ray_packets::{Obstacles, Opacity};
+use crate::geometry::ray_tree::RayTree;
 use crate::geometry::rebuild::weld_tolerance;
 use crate::images::cover::Cover;
 use crate::images::maps::{Map, used_materials};
@@ -35,7 +36,7 @@ pub struct Surface {
     pub mesh: Mesh,
     pub triangles: Triangles,
     pub points: Vec<[u32; 3]>,
-    pub bvh: Bvh,
+    pub tree: RayTree,
     /// The diagonal of its box.
     pub size: f32,
     /// A ray that starts this far above a triangle does not meet it by rounding.
@@ -76,8 +77,7 @@ impl Surface {
         progress.check()?;
         let triangles = mesh.triangles();
         let points = mesh.triangle_points(&triangles);
-        let bvh = Bvh::new(&mesh.positions, &points);
-        progress.check()?;
+        let tree = RayTree::new(&mesh.positions, &points, progress)?;
 
         let (materials, of_faces) = used_materials(&mesh);
         let opacity = |material: &Arc<Material>| {
@@ -93,7 +93,7 @@ impl Surface {
             lift: (2e-5 * size).max(4.0 * weld_tolerance(&mesh)),
             materials,
             size,
-            bvh,
+            tree,
             points,
             triangles,
             mesh,
@@ -212,8 +212,8 @@ impl Surface {
 }
 
 impl Obstacles for Surface {
-    fn bvh(&self) -> &Bvh {
-        &self.bvh
+    fn tree(&self) -> &RayTree {
+        &self.tree
     }
 
     fn opacity(&self, triangle: u32) -> Opacity {

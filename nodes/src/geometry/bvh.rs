@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::boxes::{Bounds, around};
@@ -48,50 +48,8 @@ impl Bvh {
 
     /// The first contact along a ray that `accept` agrees to. Both sides of a triangle count.
     pub fn cast(&self, origin: Vec3, direction: Vec3, accept: impl Fn(&Contact) -> bool) -> Option<Contact> {
-        self.cast_within(origin, direction, f32::INFINITY, accept)
-    }
-
-    /// The same, for a ray that ends after `reach`.
-    pub fn cast_within(
-        &self,
-        origin: Vec3,
-        direction: Vec3,
-        reach: f32,
-        accept: impl Fn(&Contact) -> bool,
-    ) -> Option<Contact> {
         let enter = entry_of_ray(origin, direction);
-        self.search(reach, enter, |[a, b, c]| ray_on_triangle(origin, direction, a, b, c), accept)
-    }
-
-    /// Visits each triangle that a box may touch as it moves `reach` along a direction, for as long as `visit` agrees.
-    pub fn sweep(
-        &self,
-        [low, high]: Bounds,
-        direction: Vec3,
-        reach: f32,
-        mut visit: impl FnMut(&[Vec3; 3], u32) -> bool,
-    ) {
-        let [low, high, inverse] = [low, high, inverse_of(direction)].map(Vec3A::from);
-        let touches = |node: usize| {
-            let [min, max] = self.bounds[node].map(Vec3A::from);
-            let [a, b] = [(min - high) * inverse, (max - low) * inverse];
-            a.min(b).max(Vec3A::ZERO).max_element() <= a.max(b).min(Vec3A::splat(reach)).min_element()
-        };
-        let mut stack = [(1, &self.triangles[..]); 34];
-        let mut depth = 1;
-        while depth > 0 {
-            depth -= 1;
-            let (node, triangles) = stack[depth];
-            if triangles.len() > LEAF_SIZE {
-                let (left, right) = triangles.split_at(triangles.len() / 2);
-                for child in [(2 * node, left), (2 * node + 1, right)] {
-                    stack[depth] = child;
-                    depth += usize::from(touches(child.0));
-                }
-            } else if !triangles.iter().all(|(corners, triangle)| visit(corners, *triangle)) {
-                return;
-            }
-        }
+        self.search(f32::INFINITY, enter, |[a, b, c]| ray_on_triangle(origin, direction, a, b, c), accept)
     }
 
     /// Whether the first triangle along a ray faces away from it, as each does from inside a solid.
@@ -197,13 +155,9 @@ impl Bvh {
     }
 }
 
-fn inverse_of(direction: Vec3) -> Vec3 {
-    direction.map(|x| 1.0 / if x == 0.0 { 1e-30 } else { x })
-}
-
 /// How far along a ray it enters a box.
 fn entry_of_ray(origin: Vec3, direction: Vec3) -> impl Fn(Bounds) -> f32 {
-    let inverse = inverse_of(direction);
+    let inverse = direction.map(|x| 1.0 / if x == 0.0 { 1e-30 } else { x });
     move |[min, max]| {
         let (a, b) = ((min - origin) * inverse, (max - origin) * inverse);
         let near = a.min(b).max_element().max(0.0);
@@ -238,7 +192,8 @@ fn fit(triangles: &[([Vec3; 3], u32)], node: usize, bounds: &mut [Bounds]) -> Bo
 }
 
 /// The Möller-Trumbore test.
-fn ray_on_triangle(origin: Vec3, direction: Vec3, a: Vec3, b: Vec3, c: Vec3) -> Option<(Vec3, f32)> {
+#[inline]
+pub(super) fn ray_on_triangle(origin: Vec3, direction: Vec3, a: Vec3, b: Vec3, c: Vec3) -> Option<(Vec3, f32)> {
     const SLACK: f32 = 1e-5;
     let (ab, ac, from_a) = (b - a, c - a, origin - a);
     let (p, q) = (direction.cross(ac), from_a.cross(ab));

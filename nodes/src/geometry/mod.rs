@@ -16,6 +16,7 @@ pub mod parts;
 pub mod placing;
 pub mod pose;
 pub mod ray_packets;
+pub mod ray_tree;
 pub mod rebuild;
 pub mod seams;
 pub mod shapes;

@@ -10,7 +10,7 @@ use kiln_graph::eval::Progress;
 use rayon::prelude::*;
 
 use super::boxes::{Bounds, around};
-use super::bvh::Bvh;
+use super::ray_tree::{RayTree, partition};
 
 const LANES: usize = 4;
 const MOST_QUADS: usize = 16;
@@ -30,7 +30,7 @@ pub enum Opacity {
 }
 
 pub trait Obstacles: Sync {
-    fn bvh(&self) -> &Bvh;
+    fn tree(&self) -> &RayTree;
     fn opacity(&self, triangle: u32) -> Opacity;
 
     /// Whether a place on a patchy triangle stops a ray.
@@ -93,7 +93,7 @@ impl Rays {
     /// The measure at each probe, from 0 to 1.
     pub fn cast(&self, probes: &[Probe], obstacles: &impl Obstacles, progress: &Progress) -> Result<Vec<f32>> {
         let mut order = Vec::from_iter(probes.iter().map(|probe| probe.place).zip(0..));
-        let packets = packets(&mut order, obstacles.bvh());
+        let packets = packets(&mut order, obstacles.tree());
         let trace = |members: &&[(Vec3, u32)]| {
             progress.check()?;
             Ok(Packet::new(members, probes).trace(self, obstacles))
@@ -110,33 +110,21 @@ impl Rays {
 }
 
 /// Sorts places into runs of near neighbours.
-fn packets<'a>(places: &'a mut [(Vec3, u32)], bvh: &Bvh) -> Vec<&'a [(Vec3, u32)]> {
+fn packets<'a>(places: &'a mut [(Vec3, u32)], tree: &RayTree) -> Vec<&'a [(Vec3, u32)]> {
     let count = places.len();
     let [min, max] = around(places.iter().map(|(place, _)| *place));
-    let is_crowded = || {
-        let mut triangles = 0;
-        bvh.any_within([min, max], &mut |_| {
-            triangles += 1;
-            triangles > MOST_TRIANGLES_A_RAY * count.max(LANES)
-        })
-    };
+    let is_crowded = || tree.has_more_within([min, max], MOST_TRIANGLES_A_RAY * count.max(LANES));
     if count <= 1 || count <= LANES * MOST_QUADS && !is_crowded() {
         return vec![places];
     }
     let axis = (max - min).max_position();
     let middle = min[axis].midpoint(max[axis]);
-    let mut below = 0;
-    for index in 0..count {
-        if places[index].0[axis] < middle {
-            places.swap(below, index);
-            below += 1;
-        }
-    }
+    let below = partition(places, |(place, _)| place[axis] < middle);
     let (first, second) = places.split_at_mut(if (1..count).contains(&below) { below } else { count / 2 });
     let (mut all, more) = if count < SHARED_FROM {
-        (packets(first, bvh), packets(second, bvh))
+        (packets(first, tree), packets(second, tree))
     } else {
-        rayon::join(|| packets(first, bvh), || packets(second, bvh))
+        rayon::join(|| packets(first, tree), || packets(second, tree))
     };
     all.extend(more);
     all
@@ -196,15 +184,16 @@ impl Packet {
     }
 
     fn trace(mut self, rays: &Rays, obstacles: &impl Obstacles) -> Vec<Vec4> {
+        let centre = Vec3A::from(self.centre);
         for (frame, worth) in &rays.frames {
             self.aim(frame, rays.reach);
             if self.live == 0 {
                 continue;
             }
             if *worth > 0.0 {
-                obstacles.bvh().sweep(self.bounds, frame.row(2).into(), rays.reach, |corners, triangle| {
-                    let corners = corners.map(|corner| *frame * Vec3A::from(corner - self.centre));
-                    self.meet(corners, triangle, rays.measure, obstacles);
+                obstacles.tree().sweep(self.bounds, frame.row(2).into(), rays.reach, |corners, triangle| {
+                    let seen = |corner: usize| *frame * (Vec3A::from(corners[corner]) - centre);
+                    self.meet([seen(0), seen(1), seen(2)], triangle, rays.measure, obstacles);
                     self.live != 0
                 });
             }
@@ -258,13 +247,14 @@ impl Packet {
         }
         // A corner's weight is linear in X and Y.
         let line = |from: Vec2, to: Vec2| Vec3A::new(from.y - to.y, to.x - from.x, from.perp_dot(to)) / area;
-        let lines = [line(c.xy(), a.xy()), line(a.xy(), b.xy())];
+        let [line_of_b, line_of_c] = [line(c.xy(), a.xy()), line(a.xy(), b.xy())];
         let mut waiting = self.live;
         while waiting != 0 {
             let index = waiting.trailing_zeros();
             waiting &= waiting - 1;
             let quad = &mut self.quads[index as usize];
-            let [of_b, of_c] = lines.map(|line| quad.x * line.x + quad.y * line.y + line.z);
+            let weight = |line: Vec3A| quad.x * line.x + quad.y * line.y + line.z;
+            let [of_b, of_c] = [weight(line_of_b), weight(line_of_c)];
             let of_a = 1.0 - of_b - of_c;
             let length = of_b * (b.z - a.z) + of_c * (c.z - a.z) + (a.z - quad.depth);
             let is_inside = of_a.min(of_b).min(of_c).cmpge(SLACK);

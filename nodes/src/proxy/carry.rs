@@ -106,7 +106,7 @@ impl<'a> Carrier<'a> {
     /// The source's triangle under the centre of a new one, and its places under the corners.
     fn sites(&self, corners: [Vec3; 3], group: Group) -> (u32, [Site; 3]) {
         let under = |place: Vec3| {
-            let contact = self.source.bvh.nearest(place, f32::INFINITY, |own| self.groups[own.triangle] == group);
+            let contact = self.source.tree.nearest(place, f32::INFINITY, |own| self.groups[own.triangle] == group);
             contact.map_or(0, |contact| contact.triangle as u32)
         };
         let centre = corners.into_iter().sum::<Vec3>() / 3.0;

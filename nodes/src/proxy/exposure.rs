@@ -6,8 +6,8 @@ use kiln_graph::eval::Progress;
 use rayon::prelude::*;
 
 use super::shape::{Fabric, Shape};
-use crate::geometry::bvh::Bvh;
 use crate::geometry::ray_packets::{Measure, Obstacles, Opacity, Probe, Rays};
+use crate::geometry::ray_tree::RayTree;
 
 /// How far above its triangle a ray starts, as a share of the diagonal.
 const LIFT: f32 = 5e-5;
@@ -52,12 +52,12 @@ impl Effort {
 
 struct Scene<'a> {
     shape: &'a Shape,
-    bvh: Bvh,
+    tree: RayTree,
 }
 
 impl Obstacles for Scene<'_> {
-    fn bvh(&self) -> &Bvh {
-        &self.bvh
+    fn tree(&self) -> &RayTree {
+        &self.tree
     }
 
     fn opacity(&self, triangle: u32) -> Opacity {
@@ -76,7 +76,7 @@ pub fn spread_weights(index: usize) -> Vec3 {
 
 /// For each triangle, its area times the share of the viewers who see it.
 pub fn seen_areas(shape: &Shape, viewers: Viewers, effort: Effort, progress: &Progress) -> Result<Vec<f32>> {
-    let scene = Scene { shape, bvh: shape.bvh() };
+    let scene = Scene { shape, tree: shape.tree(progress)? };
     let rays = Rays::weighted(effort.rays, 2.0, Measure::Openness, |direction| viewers.worth(direction));
     let places_an_area = effort.places / shape.area().max(f32::MIN_POSITIVE.sqrt());
     let mut seen = vec![0.0; shape.len()];

@@ -1,12 +1,14 @@
 //! How unlike its source a shape looks, by the depths at which the same lines of sight meet the two.
 
 use glam::Vec3;
+use kiln_graph::Result;
+use kiln_graph::eval::Progress;
 use rayon::prelude::*;
 
 use super::exposure::{Viewers, spread_weights};
 use super::shape::Shape;
-use crate::geometry::bvh::Bvh;
 use crate::geometry::ray_packets::even_directions;
+use crate::geometry::ray_tree::RayTree;
 use crate::random::Random;
 
 const SIGHT_LINES: usize = 10_000;
@@ -27,13 +29,13 @@ pub struct Likeness {
     viewers: Viewers,
 }
 
-fn depth(bvh: &Bvh, eye: Vec3, toward_eye: Vec3) -> Option<f32> {
-    bvh.cast(eye, -toward_eye, |_| true).map(|contact| contact.distance)
+fn depth(tree: &RayTree, eye: Vec3, toward_eye: Vec3) -> Option<f32> {
+    tree.cast(eye, -toward_eye, f32::INFINITY, |_| true).map(|contact| contact.distance)
 }
 
 impl Likeness {
     /// The source must have a triangle.
-    pub fn to(source: &Shape, bvh: &Bvh, viewers: Viewers) -> Self {
+    pub fn to(source: &Shape, tree: &RayTree, viewers: Viewers) -> Self {
         let mut total = 0.0;
         let areas_so_far = Vec::from_iter((0..source.len()).map(|triangle| {
             total += f64::from(source.area_of(triangle));
@@ -48,17 +50,18 @@ impl Likeness {
             let aim = a * weights.x + b * weights.y + c * weights.z + random.in_cube() * SCATTER;
             lines.push(SightLine { eye: aim + 1.5 * toward_eye, toward_eye, depth: None });
         }
-        lines.par_iter_mut().for_each(|line| line.depth = depth(bvh, line.eye, line.toward_eye));
+        lines.par_iter_mut().for_each(|line| line.depth = depth(tree, line.eye, line.toward_eye));
         Self { lines, viewers }
     }
 
     /// From 0 for the same picture to 1 for none in common.
-    pub fn error(&self, shape: &Shape) -> f32 {
-        let bvh = shape.bvh();
+    pub fn error(&self, shape: &Shape, progress: &Progress) -> Result<f32> {
+        progress.check()?;
+        let tree = shape.tree(progress)?;
         let mut wrong = 0.0;
         let mut total = 0.0;
         for line in &self.lines {
-            let error = match (line.depth, depth(&bvh, line.eye, line.toward_eye)) {
+            let error = match (line.depth, depth(&tree, line.eye, line.toward_eye)) {
                 (None, None) => continue,
                 (Some(wanted), Some(got)) => ((wanted - got).abs() / WORST_DEPTH).min(1.0),
                 _ => 1.0,
@@ -66,6 +69,6 @@ impl Likeness {
             wrong += error * self.viewers.worth(line.toward_eye);
             total += self.viewers.worth(line.toward_eye);
         }
-        if total > 0.0 { wrong / total } else { 0.0 }
+        Ok(if total > 0.0 { wrong / total } else { 0.0 })
     }
 }

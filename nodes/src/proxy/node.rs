@@ -26,7 +26,7 @@ use crate::layers;
 /// How far from the proxy its source is looked for, as a share of the diagonal.
 const REACH: f32 = 0.025;
 /// How far the maps are carried past each island, in texels.
-const GUTTER: usize = 6;
+const GUTTER: usize = 4;
 
 pub fn node() -> NodeType {
     let help = "Makes a light stand-in for far away: few triangles, new UVs and one baked material. It keeps every part's id, so it breaks as its source does.";

@@ -15,7 +15,8 @@ use super::exposure::{Effort, Viewers, seen_areas, seen_areas_alone};
 use super::likeness::Likeness;
 use super::shape::{Fabric, Shape};
 use crate::choice::choice;
-use crate::geometry::bvh::{Bvh, Contact};
+use crate::geometry::bvh::Contact;
+use crate::geometry::ray_tree::RayTree;
 
 /// The sizes to simplify to, as multiples of the budget.
 const SIZES: [f32; 6] = [1.0, 1.2, 1.45, 1.8, 2.5, 4.0];
@@ -80,7 +81,7 @@ struct Attempt {
 
 struct Search<'a> {
     source: &'a Shape,
-    bvh: Bvh,
+    tree: RayTree,
     likeness: Likeness,
     area: f32,
     /// For each part, its largest triangle.
@@ -91,13 +92,12 @@ struct Search<'a> {
 
 /// The source must be stitched, and have a triangle.
 pub fn search(source: &Shape, goal: Goal, progress: &Progress) -> Result<Found> {
-    let bvh = source.bvh();
-    progress.check()?;
+    let tree = source.tree(progress)?;
     let larger = |a: &usize, b: &usize| source.area_of(*a).total_cmp(&source.area_of(*b));
     let parts = source.sorted_by(|group| group.part).into_iter();
     let tokens = parts.filter_map(|(part, members)| Some((part, members.into_iter().max_by(larger)?))).collect();
-    let likeness = Likeness::to(source, &bvh, goal.viewers);
-    let search = Search { source, bvh, likeness, area: source.area(), tokens, goal, progress };
+    let likeness = Likeness::to(source, &tree, goal.viewers);
+    let search = Search { source, tree, likeness, area: source.area(), tokens, goal, progress };
 
     let mut attempts = Vec::new();
     let least_cost = |attempts: &[Attempt]| attempts.iter().map(|own| own.cost).fold(f32::INFINITY, f32::min);
@@ -177,8 +177,7 @@ impl Search<'_> {
             self.worths(&shape, Effort::ROUGH, self.goal.keeps_inner_faces)?
         };
         let within = shape.only(self.best_triangles(&shape, &worths));
-        self.progress.check()?;
-        let mut cost = self.likeness.error(&within);
+        let mut cost = self.likeness.error(&within, self.progress)?;
         if self.has_parts() {
             cost += COST_OF_HOLLOW_PARTS * (1.0 - within.area() / self.area).max(0.0);
         }
@@ -196,7 +195,7 @@ impl Search<'_> {
         for triangle in 0..shape.len() {
             let centre = shape.corners(triangle).into_iter().sum::<glam::Vec3>() / 3.0;
             if shape.groups[triangle].fabric == Fabric::Solid
-                && let Some(contact) = self.bvh.nearest(centre, f32::INFINITY, is_solid)
+                && let Some(contact) = self.tree.nearest(centre, f32::INFINITY, is_solid)
             {
                 shape.groups[triangle] = self.source.groups[contact.triangle];
             }
@@ -235,7 +234,7 @@ impl Search<'_> {
         let shape = shape.only(self.best_triangles(&shape, &worths));
         let is_hollow = self.has_parts() && matches!(start, Start::Outside | Start::Fused);
         Ok(Found {
-            error: self.likeness.error(&shape),
+            error: self.likeness.error(&shape, self.progress)?,
             is_open: is_hollow || worthy > shape.len(),
             lost_parts: self.tokens.len() - shape.sorted_by(|group| group.part).len(),
             start,

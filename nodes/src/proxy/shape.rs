@@ -8,7 +8,7 @@ use kiln_graph::eval::Progress;
 use meshopt::{RemeshOptions, SimplifyOptions};
 
 use crate::geometry::boxes::around;
-use crate::geometry::bvh::Bvh;
+use crate::geometry::ray_tree::RayTree;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Fabric {
@@ -52,8 +52,8 @@ impl Shape {
         (0..self.len()).map(|triangle| f64::from(self.area_of(triangle))).sum::<f64>() as f32
     }
 
-    pub fn bvh(&self) -> Bvh {
-        Bvh::new(&self.positions, &self.triangles)
+    pub fn tree(&self, progress: &Progress) -> Result<RayTree> {
+        RayTree::new(&self.positions, &self.triangles, progress)
     }
 
     /// Adds a triangle on points of its own.
@@ -108,7 +108,7 @@ impl Shape {
             None,
             3 * count,
             1.0,
-            SimplifyOptions::Prune | SimplifyOptions::PreserveFolds,
+            SimplifyOptions::from_bits_retain(std::env::var("OPTS").map_or(128, |o| o.parse().unwrap())),
             None,
         );
         simpler.triangles.truncate(corners / 3);
