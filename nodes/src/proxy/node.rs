@@ -108,7 +108,7 @@ fn reduced(cx: &mut Context) -> Result<Reduced> {
     }
     let found = search(&shape, goal, cx.progress())?;
     let mut mesh = carrier.mesh(&found.shape, cx.progress())?;
-    if found.is_open {
+    if found.needs_backs {
         mesh.materials.resize_with(mesh.materials.len().max(1), Arc::default);
         for material in &mut mesh.materials {
             Arc::make_mut(material).two_sided = true;

@@ -32,6 +32,8 @@ const COST_OF_HOLLOW_PARTS: f32 = 0.02;
 const COST_OF_FUSING: f32 = 0.03;
 /// A part needs about this many triangles for a skin of its own.
 const TRIANGLES_A_SKIN: usize = 40;
+/// Faces that lie back to back flicker once both are two-sided, so a shape with a larger share of them is not.
+const MOST_BACK_TO_BACK: f32 = 0.02;
 
 choice! {
     pub enum Method {
@@ -66,8 +68,8 @@ pub struct Found {
     pub shape: Shape,
     pub start: Start,
     pub error: f32,
-    /// Faces are missing that could have been seen, so the backs of others may be.
-    pub is_open: bool,
+    /// Faces are missing that could have been seen, so the backs of others should be drawn.
+    pub needs_backs: bool,
     /// The parts that are left with no triangle.
     pub lost_parts: usize,
 }
@@ -184,9 +186,6 @@ impl Search<'_> {
         if start == Start::Fused {
             cost += COST_OF_FUSING;
         }
-        if std::env::var_os("PROXY_DEBUG").is_some() {
-            eprintln!("{start:?} {count} -> {} cost {cost} at {:?}", shape.len(), self.progress.age());
-        }
         Ok(Attempt { shape, start, cost })
     }
 
@@ -233,9 +232,10 @@ impl Search<'_> {
         let worthy = worths.iter().filter(|&&worth| worth > 0.0).count();
         let shape = shape.only(self.best_triangles(&shape, &worths));
         let is_hollow = self.has_parts() && matches!(start, Start::Outside | Start::Fused);
+        let is_open = is_hollow || worthy > shape.len();
         Ok(Found {
             error: self.likeness.error(&shape, self.progress)?,
-            is_open: is_hollow || worthy > shape.len(),
+            needs_backs: is_open && shape.share_with_own_backs(self.progress)? < MOST_BACK_TO_BACK,
             lost_parts: self.tokens.len() - shape.sorted_by(|group| group.part).len(),
             start,
             shape,

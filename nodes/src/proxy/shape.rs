@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use kiln_graph::Result;
 use kiln_graph::eval::Progress;
-use meshopt::{RemeshOptions, SimplifyOptions};
+use meshopt::{RemeshOptions, SimplifyOptions, SimplifyVertex};
+use rustc_hash::FxHashMap;
 
 use crate::geometry::boxes::around;
+use crate::geometry::bvh::Contact;
 use crate::geometry::ray_tree::RayTree;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,7 +69,7 @@ impl Shape {
     /// Some of its triangles, on the points that they use.
     pub fn only(&self, triangles: impl IntoIterator<Item = usize>) -> Self {
         let mut kept = Self::default();
-        let mut new_points = rustc_hash::FxHashMap::default();
+        let mut new_points = FxHashMap::default();
         for triangle in triangles {
             kept.triangles.push(self.triangles[triangle].map(|point| {
                 *new_points.entry(point).or_insert_with(|| {
@@ -89,7 +91,7 @@ impl Shape {
         members
     }
 
-    /// Collapses edges and drops small pieces toward `count` triangles. It must have been stitched.
+    /// Collapses edges toward `count` triangles. It must have been stitched.
     pub fn simplified(&self, count: usize) -> Self {
         let Some(&first_group) = self.groups.first().filter(|_| self.len() > count) else { return self.clone() };
         let mut group_of_points = vec![first_group; self.positions.len()];
@@ -105,15 +107,46 @@ impl Shape {
             &mut [],
             &[],
             0,
-            None,
+            Some(&self.seam_locks()),
             3 * count,
             1.0,
-            SimplifyOptions::from_bits_retain(std::env::var("OPTS").map_or(128, |o| o.parse().unwrap())),
+            SimplifyOptions::Permissive,
             None,
         );
         simpler.triangles.truncate(corners / 3);
         simpler.groups = simpler.triangles.iter().map(|points| group_of_points[points[0] as usize]).collect();
         simpler.only((0..simpler.len()).filter(|&triangle| simpler.area_of(triangle) > 0.0))
+    }
+
+    /// Points in the very same place lie on a seam between groups, which no collapse may cross.
+    fn seam_locks(&self) -> Vec<SimplifyVertex> {
+        let key = |position: &Vec3| (*position + 0.0).to_array().map(f32::to_bits);
+        let mut counts: FxHashMap<_, u32> = FxHashMap::default();
+        for position in &self.positions {
+            *counts.entry(key(position)).or_default() += 1;
+        }
+        let lock = |position| if counts[&key(position)] > 1 { SimplifyVertex::Protect } else { SimplifyVertex::None };
+        self.positions.iter().map(lock).collect()
+    }
+
+    /// The share of its area that lies back to back with another face of the same part.
+    pub fn share_with_own_backs(&self, progress: &Progress) -> Result<f32> {
+        const GAP: f32 = 1e-4;
+        let tree = self.tree(progress)?;
+        let facing = |triangle: usize| {
+            let [a, b, c] = self.corners(triangle);
+            (b - a).cross(c - a).normalize_or(Vec3::Y)
+        };
+        let has_back = |&triangle: &usize| {
+            let front = facing(triangle);
+            let centre = self.corners(triangle).into_iter().sum::<Vec3>() / 3.0;
+            let is_back = |other: &Contact| {
+                self.groups[other.triangle].part == self.groups[triangle].part
+                    && facing(other.triangle).dot(front) < -0.99
+            };
+            tree.cast(centre + front * GAP, -front, 2.0 * GAP, is_back).is_some()
+        };
+        Ok((0..self.len()).filter(has_back).map(|triangle| self.area_of(triangle)).sum::<f32>() / self.area())
     }
 
     /// Wraps what is solid in a new skin, which closes gaps narrower than a `voxel`. Triangles for which `key` gives

@@ -135,6 +135,20 @@ fn a_budget_too_small_for_the_parts_is_met_with_a_warning() {
 }
 
 #[test]
+fn an_opened_shape_is_two_sided_unless_its_faces_have_backs_already() {
+    let mut rig = Rig::new();
+    let card = |index: usize| format!("v {index} 0 0\nv {index}.9 0 0\nv {index} 9 0\nf -3 -2 -1\nf -1 -2 -3\n");
+    let cards = rig.source("cards.obj", String::from_iter((0..12).map(card)));
+    let cards = rig.then(cards, "mesh.material", json!({"two_sided": false}));
+    let backed = proxy(&mut rig, cards, json!({"triangles": 23, "method": "simplify"}));
+    assert!(!rig.mesh(backed).materials[0].two_sided);
+
+    let bricks = source(&mut rig, &wall(4, 4));
+    let hollow = proxy(&mut rig, bricks, json!({"triangles": 110}));
+    assert!(rig.mesh(hollow).materials[0].two_sided);
+}
+
+#[test]
 fn glass_has_the_second_material_and_hides_nothing() {
     let mut rig = Rig::new();
     write_materials(&rig);
