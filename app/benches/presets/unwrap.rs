@@ -16,7 +16,8 @@ use super::{RUNS, output, projects, row, side, timed};
 pub fn rock(_: &Path, scale: usize) -> Result<(String, Vec<f64>)> {
     let mut mesh = rebuild::triangulated(&shapes::sphere(1.0, side(316, scale), side(160, scale)));
     let lumps = |at: glam::Vec3, count: f32| (at * count + 1.0).map(f32::sin).element_product();
-    mesh.positions = mesh.positions.iter().map(|&at| at * (1.0 + 0.25 * lumps(at, 5.0) + 0.02 * lumps(at, 29.0))).collect();
+    mesh.positions =
+        mesh.positions.iter().map(|&at| at * (1.0 + 0.25 * lumps(at, 5.0) + 0.02 * lumps(at, 29.0))).collect();
     unwraps(&mesh, side(2048, scale))
 }
 

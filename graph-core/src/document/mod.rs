@@ -16,10 +16,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use offer::Offer;
 pub use edit::Edit;
 pub use history::History;
 pub use keyframes::{Ease, Keyed, Keyframe};
+pub use offer::Offer;
 pub use parameters::Parameter;
 
 use crate::error::suggestion;

@@ -15,7 +15,7 @@ use super::inputs::as_value;
 use super::key::Key;
 use super::{Context, Evaluator, Progress};
 use crate::bake::FileList;
-use crate::document::{Offer, Document, Node, NodeId, Socket};
+use crate::document::{Document, Node, NodeId, Offer, Socket};
 use crate::error::contain_panic;
 use crate::node::{Form, NodeType, Output, Registry};
 use crate::value::field::Field;

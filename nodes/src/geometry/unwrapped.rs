@@ -49,7 +49,9 @@ impl Unwrapped {
     ) -> Result<Self> {
         Image::check_size(width, height)?;
         memory::check(width * height, size_of::<Texel>())?;
-        let Some(uvs) = mesh.attribute(&names::uv(uv_set)) else { fail!("the mesh has no UV set {uv_set}; Unwrap makes one") };
+        let Some(uvs) = mesh.attribute(&names::uv(uv_set)) else {
+            fail!("the mesh has no UV set {uv_set}; Unwrap makes one")
+        };
         let triangles = mesh.triangles();
         let size = Vec2::new(width as f32, height as f32);
         let place =

@@ -87,7 +87,13 @@ pub fn node() -> NodeType {
                 .help("The one material that gets the new UVs. Empty for all."),
         )
         .output("mesh", "Mesh", Type::Mesh, "The mesh, with the new UVs.", run)
-        .output("checker", "Checker", Type::Mesh, "The same under a checker map, which shows seams and stretch.", checker)
+        .output(
+            "checker",
+            "Checker",
+            Type::Mesh,
+            "The same under a checker map, which shows seams and stretch.",
+            checker,
+        )
         .output("islands", "Islands", Type::Mesh, "The faces laid out at their UVs, on a 1 m square.", islands)
 }
 
@@ -223,7 +229,8 @@ fn checkered(cx: &mut Context) -> Result<Mesh> {
     mesh.attributes.extend(unwrapped.mesh.attribute(names::NORMAL).map(|own| (names::NORMAL.to_owned(), own.clone())));
     mesh.set(names::uv(0), Attribute::floats(Domain::Corner, unwrapped.uvs.clone()));
     let base_color_map = Some(Texture::from(map));
-    mesh.materials = vec![Material { base_color: glam::Vec4::ONE, base_color_map, two_sided: true, ..Material::default() }.into()];
+    mesh.materials =
+        vec![Material { base_color: glam::Vec4::ONE, base_color_map, two_sided: true, ..Material::default() }.into()];
     Ok(mesh)
 }
 

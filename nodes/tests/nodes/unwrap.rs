@@ -75,7 +75,8 @@ fn judge(mesh: &Mesh, settings: &Settings, layout: &Layout) -> f64 {
     for (count, &a) in seen.iter().enumerate() {
         assert!(area(flat[a]) > 0.0, "triangle {a} is mirrored or has no area");
         assert!(flat[a].iter().all(|uv| (uv - 0.5).abs().max_element() <= 0.5 - gutter / 2.0 + 1e-6));
-        let reach = |own: [DVec2; 3]| [own[0].min(own[1]).min(own[2]) - gutter, own[0].max(own[1]).max(own[2]) + gutter];
+        let reach =
+            |own: [DVec2; 3]| [own[0].min(own[1]).min(own[2]) - gutter, own[0].max(own[1]).max(own[2]) + gutter];
         let [min, max] = reach(flat[a]);
         for &b in &seen[..count] {
             let [low, high] = reach(flat[b]);
@@ -90,7 +91,8 @@ fn judge(mesh: &Mesh, settings: &Settings, layout: &Layout) -> f64 {
     for [a, b] in near.into_iter().filter(|&[a, b]| island[a] != island[b]) {
         assert!(distance(flat[a], flat[b]) > gutter - 1e-5, "triangles {a} and {b} lie within the gutter");
     }
-    let is_uneven = |&&index: &&usize| !(0.75..1.33).contains(&(area(flat[index]) / covered * whole / solid[index]).sqrt());
+    let is_uneven =
+        |&&index: &&usize| !(0.75..1.33).contains(&(area(flat[index]) / covered * whole / solid[index]).sqrt());
     seen.iter().filter(is_uneven).map(|&index| solid[index]).sum::<f64>() / whole
 }
 
@@ -105,7 +107,12 @@ fn curved_shapes_get_few_even_islands_that_fill_the_map() {
     for (name, mesh, most) in [("ball", ball, 8), ("torus", torus, 12), ("rock", rock, 20)] {
         let layout = unwrap(&mesh, &small_map());
         let uneven = judge(&mesh, &small_map(), &layout);
-        assert!(layout.charts <= most && layout.fill > 0.5 && uneven < 0.01, "{name}: {} {} {uneven}", layout.charts, layout.fill);
+        assert!(
+            layout.charts <= most && layout.fill > 0.5 && uneven < 0.01,
+            "{name}: {} {} {uneven}",
+            layout.charts,
+            layout.fill
+        );
     }
 }
 

@@ -38,7 +38,12 @@ impl Fault {
 type Triangle = ([Vec2; 3], f64);
 
 /// Looks only at the faces that are `wanted`.
-pub fn fault(mesh: &Mesh, uvs: &Attribute, wanted: impl Fn(usize) -> bool, progress: &Progress) -> Result<Option<Fault>> {
+pub fn fault(
+    mesh: &Mesh,
+    uvs: &Attribute,
+    wanted: impl Fn(usize) -> bool,
+    progress: &Progress,
+) -> Result<Option<Fault>> {
     let all = mesh.triangles();
     let mut triangles: Vec<Triangle> = Vec::new();
     for (corners, &face) in all.corners.iter().zip(&all.faces).filter(|&(_, &face)| wanted(face as usize)) {
@@ -65,7 +70,8 @@ pub fn fault(mesh: &Mesh, uvs: &Attribute, wanted: impl Fn(usize) -> bool, progr
 fn overlap(triangles: &[Triangle], progress: &Progress) -> Result<bool> {
     let [min, max] = bounds(triangles.iter().flat_map(|&(flat, _)| flat));
     // The grid is off the round numbers that edges tend to lie on.
-    let to_grid = |uv: Vec2| (uv - min) / (max - min).max(Vec2::splat(1e-9)) * (SAMPLES - 1) as f32 + Vec2::new(-0.37, -0.61);
+    let to_grid =
+        |uv: Vec2| (uv - min) / (max - min).max(Vec2::splat(1e-9)) * (SAMPLES - 1) as f32 + Vec2::new(-0.37, -0.61);
     let mut is_taken = vec![false; SAMPLES * SAMPLES];
     let mut covered = 0;
     let mut shared = 0;

@@ -100,7 +100,9 @@ fn halves(surface: &Surface, faces: &[u32], chart: &Chart) -> Vec<Vec<u32>> {
     let mut links = Vec::new();
     for (index, &face) in faces.iter().enumerate() {
         let beyond = surface.corners(face).filter_map(|side| faces.binary_search(&surface.face_beyond(side)?).ok());
-        links.extend(beyond.filter(|&other| is_first[other] == is_first[index]).map(|other| [index as u32, other as u32]));
+        links.extend(
+            beyond.filter(|&other| is_first[other] == is_first[index]).map(|other| [index as u32, other as u32]),
+        );
     }
     let (piece_of, count) = pieces(faces.len(), links.into_iter());
     let pieces = Groups::new(count, piece_of.into_iter());

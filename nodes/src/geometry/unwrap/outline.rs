@@ -56,7 +56,8 @@ impl Frame {
             Self { transform: Affine2::from_mat2_translation(turn, -min), size: max - min }
         };
         let room = |base: Vec2| (along(base).size + margin).element_product();
-        let bases = sides(hull).step_by(hull.len() / MOST_BASES + 1).filter_map(|[from, to]| (to - from).try_normalize());
+        let bases =
+            sides(hull).step_by(hull.len() / MOST_BASES + 1).filter_map(|[from, to]| (to - from).try_normalize());
         let best = bases.map(|base| (room(base), base)).min_by(|a, b| a.0.total_cmp(&b.0));
         let base = best.map_or(Vec2::X, |(_, base)| base);
         let frame = along(base);

@@ -42,7 +42,8 @@ pub fn pack(charts: &mut [Chart], settings: &Settings, progress: &Progress) -> R
     if charts.is_empty() {
         return Ok(Packed { scale: Vec2::ZERO, gutter });
     }
-    let cells = (count * CELLS_A_CHART).sqrt().max(FINE_GRID).min(resolution).max((count * 64.0).sqrt()).max(256.0).ceil();
+    let cells =
+        (count * CELLS_A_CHART).sqrt().max(FINE_GRID).min(resolution).max((count * 64.0).sqrt()).max(256.0).ceil();
     let packer = Packer::new(charts, cells, gutter / resolution * cells / 2.0, progress)?;
     let (scale, places) = packer.search()?;
     let mut to_square = Vec2::splat(cells.recip());
@@ -75,7 +76,8 @@ struct Packer<'a> {
 impl<'a> Packer<'a> {
     fn new(charts: &'a [Chart], cells: f32, margin: f32, progress: &'a Progress) -> Result<Self> {
         // Of frames with equal areas, as a right triangle has, the margin picks the squarest.
-        let frames = charts.par_iter().map(|chart| progress.check().map(|()| Frame::of(chart, 0.02 * chart.area.sqrt())));
+        let frames =
+            charts.par_iter().map(|chart| progress.check().map(|()| Frame::of(chart, 0.02 * chart.area.sqrt())));
         let frames: Vec<Frame> = frames.collect::<Result<_>>()?;
         let mut order = Vec::from_iter(0..charts.len());
         order.sort_by(|&a, &b| frames[b].size.element_sum().total_cmp(&frames[a].size.element_sum()));
@@ -233,7 +235,9 @@ impl Strip {
             let row = &mut self.rows[(at.y + run.row) as usize];
             let index = row.free.partition_point(|free| free.end < at.x + run.end);
             // It is gone if an earlier run of this stamp left too little of it.
-            let Some(free) = row.free.get(index).filter(|free| free.start <= at.x + run.start).cloned() else { continue };
+            let Some(free) = row.free.get(index).filter(|free| free.start <= at.x + run.start).cloned() else {
+                continue;
+            };
             let left = [free.start..at.x + run.start, at.x + run.end..free.end];
             row.free.splice(index..=index, left.into_iter().filter(|left| left.len() as u32 >= self.narrowest.max(1)));
             if free.len() as u32 == row.widest {

@@ -171,8 +171,9 @@ impl Growth<'_> {
             }
             let border = |patch: u32| sides_on(patch).map(|(side, _)| surface.length(side)).sum::<f32>();
             let mut others = around().map(|(_, patch)| patch);
-            let is_better =
-                |&patch: &u32| sides_on(patch).count() > 1 && border(patch) > border(own) && self.can_project(face, patch);
+            let is_better = |&patch: &u32| {
+                sides_on(patch).count() > 1 && border(patch) > border(own) && self.can_project(face, patch)
+            };
             let better = others.find(is_better);
             drop(others);
             self.patch_of[face as usize] = better.unwrap_or(own);

@@ -86,7 +86,13 @@ pub fn turn_between(from: Vec2, to: Vec2) -> Vec2 {
 }
 
 /// Moves `uvs` until the springs take up the `forces`. `give` is the inverse of each vertex's stiffness.
-fn settle(uvs: &mut [Vec2], mut forces: Vec<Vec2>, springs: &[Spring], give: &[f32], progress: &Progress) -> Result<()> {
+fn settle(
+    uvs: &mut [Vec2],
+    mut forces: Vec<Vec2>,
+    springs: &[Spring],
+    give: &[f32],
+    progress: &Progress,
+) -> Result<()> {
     let residual_of = |forces: &[Vec2]| -> f64 {
         forces.iter().zip(give).map(|(force, give)| f64::from(force.length_squared() * give)).sum()
     };

@@ -172,8 +172,10 @@ impl Stitcher<'_> {
         if is_folded(&moved) || is_bent && (is_strained(&moved) || overlaps_itself(&moved, self.progress)?) {
             return Ok(false);
         }
-        let closed: FxHashSet<u32> =
-            run.iter().flat_map(|stitch| [stitch.side.corner, self.surface.twins[stitch.side.corner as usize]]).collect();
+        let closed: FxHashSet<u32> = run
+            .iter()
+            .flat_map(|stitch| [stitch.side.corner, self.surface.twins[stitch.side.corner as usize]])
+            .collect();
         moved.border.retain(|side| !closed.contains(&side.corner));
         if !self.keeps_clear(&moved, &host.chart, &closed)? {
             return Ok(false);
@@ -253,7 +255,8 @@ impl Segment {
     fn bleeds_into(&self, other: &Self, reach: f32) -> bool {
         let [from, to] = other.flat;
         self.flat.into_iter().zip(self.solid).any(|(flat, solid)| {
-            let share = ((flat - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+            let share =
+                ((flat - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
             flat.distance(from.lerp(to, share)) < reach
                 && solid.distance(other.solid[0].lerp(other.solid[1], share)) > NEIGHBOURLY * reach
         })

@@ -58,7 +58,8 @@ impl Surface {
             areas: Vec::new(),
             triangles: mesh.triangles().corners,
         };
-        (surface.normals, surface.areas) = (0..mesh.faces.len()).into_par_iter().map(|face| surface.measure(face)).unzip();
+        (surface.normals, surface.areas) =
+            (0..mesh.faces.len()).into_par_iter().map(|face| surface.measure(face)).unzip();
         progress.check()?;
         surface.twins = surface.pair_sides(&zones(mesh, settings), progress)?;
         if settings.cuts_hard_edges {
@@ -169,7 +170,8 @@ fn zones(mesh: &Mesh, settings: &Settings) -> Vec<u64> {
         _ => 0,
     };
     let zone = |face: usize| {
-        parts.map_or(0, |parts| u64::from(parts[face])) << 2 | materials.map_or(0, |materials| clearness(materials[face]))
+        parts.map_or(0, |parts| u64::from(parts[face])) << 2
+            | materials.map_or(0, |materials| clearness(materials[face]))
     };
     (0..mesh.faces.len()).map(zone).collect()
 }

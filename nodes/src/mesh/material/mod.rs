@@ -12,9 +12,9 @@ use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Material, Mesh, Type, Value};
 
-use crate::unique_uvs::UNWRAP;
 use crate::choice::choice;
 use crate::inputs::{Green, PATTERNS, matching};
+use crate::unique_uvs::UNWRAP;
 use changes::Changes;
 use channels::Packer;
 

@@ -131,7 +131,9 @@ fn in_atlas(cx: &mut Context, surface: &Surface, resolution: usize, fault: &str)
         cx.note(format!("the cage {fault}, so it is unwrapped into a new UV set"));
         return Ok(layout);
     } else {
-        cx.warn(format!("the cage {fault}, and has faces that cannot be unwrapped, so the maps use an atlas of patches"));
+        cx.warn(format!(
+            "the cage {fault}, and has faces that cannot be unwrapped, so the maps use an atlas of patches"
+        ));
     }
     Layout::of_patches(surface, resolution)
 }
