@@ -42,7 +42,7 @@ fn take_offer(rig: &mut Rig, node: Added, output: &str) -> Added {
 }
 
 fn lava(rig: &mut Rig, mesh: Added) -> Added {
-    let arena = rig.add("image.noise", json!({"size": 16}));
+    let arena = rig.add("image.source", json!({"file": rig.write("arena.png", png([200, 0, 0]))}));
     let melt = rig.filter(arena, "lava.sim", json!({}));
     rig.add("lava.material", json!({"melt": melt.wire("melt"), "mesh": mesh.wire("mesh")}))
 }

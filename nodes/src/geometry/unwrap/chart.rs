@@ -96,6 +96,10 @@ impl Chart {
         (b - a).perp_dot(c - a)
     }
 
+    pub fn flat_area(&self) -> f64 {
+        self.triangles.iter().map(|triangle| f64::from(self.signed_area(triangle).abs()) / 2.0).sum()
+    }
+
     /// A triangle's true shape: its second and third corners, with the first at the origin and the second along X.
     pub fn true_shape(&self, triangle: &[u32; 3]) -> [Vec2; 2] {
         let [a, b, c] = triangle.map(|vertex| self.positions[vertex as usize]);

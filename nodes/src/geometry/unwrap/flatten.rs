@@ -18,9 +18,9 @@ const FLAT: f32 = 0.9999;
 /// A chart of long faces is not cut for its length, as the halves would be no shorter.
 const LONGEST_SIDE: f32 = 0.6;
 
-pub fn flatten(surface: &Surface, faces: Vec<u32>, longest: f32, progress: &Progress) -> Result<Vec<Chart>> {
+pub fn flatten(surface: &Surface, faces: &[u32], longest: f32, progress: &Progress) -> Result<Vec<Chart>> {
     let mut charts = Vec::new();
-    let mut waiting = vec![faces];
+    let mut waiting = vec![faces.to_vec()];
     while let Some(faces) = waiting.pop() {
         progress.check()?;
         let mut chart = Chart::projected(surface, &faces);
@@ -41,8 +41,7 @@ pub fn flatten(surface: &Surface, faces: Vec<u32>, longest: f32, progress: &Prog
 
 /// Its area in the plane, as a share of its true area.
 fn flat_share(chart: &Chart) -> f32 {
-    let doubled: f64 = chart.triangles.iter().map(|triangle| f64::from(chart.signed_area(triangle))).sum();
-    doubled as f32 / 2.0 / chart.area
+    chart.flat_area() as f32 / chart.area
 }
 
 /// Relaxes a projected chart, and tells whether it can be used. It stays as it is where relaxing does not help.

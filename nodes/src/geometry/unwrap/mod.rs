@@ -25,10 +25,16 @@ use rayon::prelude::*;
 use chart::Chart;
 use surface::Surface;
 
-/// A chart is cut if its length alone would leave less of the map filled.
-const LEAST_FILL: f32 = 0.45;
-/// What packing usually reaches. The size of a texel is guessed from it.
+/// What packing usually reaches. The side of the map is guessed from it.
 const USUAL_FILL: f32 = 0.65;
+/// In such sides, how long a chart may be before it is cut, and how long stitching may make it.
+const LONGEST: f32 = 1.1;
+const LONGEST_STITCHED: f32 = 0.8;
+/// A layout of few charts that fills less is made again with shorter ones, and the gain must be this factor.
+const GOOD_FILL: f32 = 0.58;
+const FEW_CHARTS: usize = 500;
+const SHORTENINGS: [f32; 2] = [0.5, 0.3];
+const WORTH_SEAMS: f32 = 1.08;
 const BYTES_A_CORNER: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -81,26 +87,47 @@ pub fn unwrap(mesh: &Mesh, settings: &Settings, progress: &Progress) -> Result<V
 pub fn layout(mesh: &Mesh, settings: &Settings, progress: &Progress) -> Result<Layout> {
     memory::check(mesh.faces.corners.len(), BYTES_A_CORNER)?;
     let surface = Surface::new(mesh, settings, progress)?;
+    let patches = patches::grow(&surface, progress)?;
+    progress.advance(1, 4)?;
+    let mut best = attempt(&surface, &patches, 1.0, settings, progress)?;
+    // A few large round charts leave wide gaps, which is worth some more seams.
+    for (round, shortening) in (2..).zip(SHORTENINGS) {
+        if best.fill >= GOOD_FILL || best.charts > FEW_CHARTS {
+            break;
+        }
+        progress.advance(round, 4)?;
+        let other = attempt(&surface, &patches, shortening, settings, progress)?;
+        if other.fill > WORTH_SEAMS * best.fill {
+            best = other;
+        }
+    }
+    Ok(best)
+}
+
+/// `shortening` scales the length that a chart may have.
+fn attempt(
+    surface: &Surface,
+    patches: &[Vec<u32>],
+    shortening: f32,
+    settings: &Settings,
+    progress: &Progress,
+) -> Result<Layout> {
     let area = surface.areas.iter().map(|&area| f64::from(area)).sum::<f64>() as f32;
     let resolution = settings.resolution.max(1) as f32;
-
-    let patches = patches::grow(&surface, progress)?;
-    progress.advance(1, 5)?;
-    let longest = (area / LEAST_FILL).sqrt();
-    let flat = patches.into_par_iter().map(|faces| flatten::flatten(&surface, faces, longest, progress));
-    let charts = Vec::from_iter(flat.collect::<Result<Vec<_>>>()?.into_iter().flatten());
-    progress.advance(3, 5)?;
     let side = (area / USUAL_FILL).sqrt();
-    let limits = stitch::Limits { longest: 0.8 * side, gutter: (settings.gutter as f32 + 1.0) * side / resolution };
-    let mut charts = stitch::stitch(&surface, charts, limits, progress)?;
-    progress.advance(4, 5)?;
+    let flat = patches.par_iter().map(|faces| flatten::flatten(surface, faces, shortening * LONGEST * side, progress));
+    let charts = Vec::from_iter(flat.collect::<Result<Vec<_>>>()?.into_iter().flatten());
+    let limits = stitch::Limits {
+        longest: shortening * LONGEST_STITCHED * side,
+        gutter: (settings.gutter as f32 + 1.0) * side / resolution,
+    };
+    let mut charts = stitch::stitch(surface, charts, limits, progress)?;
     let packed = pack::pack(&mut charts, settings, progress)?;
-
     Ok(Layout {
-        uvs: on_corners(&surface, &charts),
+        uvs: on_corners(surface, &charts),
         charts: charts.len(),
-        fill: area * packed.scale.element_product(),
-        texels_a_metre: packed.scale.min_element() * resolution / surface.metres,
+        fill: charts.iter().map(Chart::flat_area).sum::<f64>() as f32,
+        texels_a_metre: packed.scale * resolution / surface.metres,
         gutter: packed.gutter,
     })
 }

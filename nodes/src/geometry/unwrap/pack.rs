@@ -1,11 +1,11 @@
 //! Packs charts into the unit square by their outlines, all at the largest scale that fits.
 //!
-//! Largest first, each takes the lowest place where one of its four quarter turns fits, so small charts fill the holes
+//! Largest first, each takes the lowest place where one of its turns fits, so small charts fill the holes
 //! and bays of large ones. The map is a list of free runs for each row, which lets a search leap over what is taken.
 
 use std::ops::Range;
 
-use glam::{Affine2, UVec2, Vec2};
+use glam::{Affine2, UVec2, Vec2, vec2};
 use kiln_graph::eval::Progress;
 use kiln_graph::{Result, fail};
 use rayon::prelude::*;
@@ -25,12 +25,16 @@ const MOST_IN_GUTTERS: f32 = 0.3;
 const CLOSE: f32 = 0.01;
 const USUAL_TRIALS: usize = 8;
 const MOST_TRIALS: usize = 40;
+/// Where each chart's length may point. Only a chart that fills little of its frame, among few, tries the slanting ones.
+const TURNS: [Vec2; 6] = [Vec2::X, Vec2::Y, vec2(7.0, 4.0), vec2(4.0, 7.0), vec2(-4.0, 7.0), vec2(-7.0, 4.0)];
+const BOXY: f32 = 0.75;
+const FEW: usize = 64;
 /// Stamps are made for this many charts at a time, on all cores.
 const BATCH: usize = 1024;
 
 pub struct Packed {
-    /// From the surface's lengths to U and V.
-    pub scale: Vec2,
+    /// From the surface's lengths to UVs, the lesser way if they are stretched.
+    pub scale: f32,
     /// In texels.
     pub gutter: f32,
 }
@@ -40,7 +44,7 @@ pub fn pack(charts: &mut [Chart], settings: &Settings, progress: &Progress) -> R
     let count = charts.len() as f32;
     let gutter = (settings.gutter as f32).min(resolution * (MOST_IN_GUTTERS / count.max(1.0)).sqrt());
     if charts.is_empty() {
-        return Ok(Packed { scale: Vec2::ZERO, gutter });
+        return Ok(Packed { scale: 0.0, gutter });
     }
     let cells =
         (count * CELLS_A_CHART).sqrt().max(FINE_GRID).min(resolution).max((count * 64.0).sqrt()).max(256.0).ceil();
@@ -59,7 +63,7 @@ pub fn pack(charts: &mut [Chart], settings: &Settings, progress: &Progress) -> R
     for uv in charts.iter_mut().flat_map(|chart| &mut chart.uvs) {
         *uv *= to_square;
     }
-    Ok(Packed { scale: to_square * scale, gutter })
+    Ok(Packed { scale: to_square.min_element() * scale, gutter })
 }
 
 struct Packer<'a> {
@@ -156,9 +160,15 @@ impl<'a> Packer<'a> {
 
     fn stamps(&self, chart: usize, scale: f32) -> Vec<Stamp> {
         let mut stamps = Vec::with_capacity(4);
-        for along in [Vec2::X * scale, Vec2::Y * scale] {
+        let is_slanting =
+            self.charts.len() <= FEW && self.charts[chart].area < BOXY * self.frames[chart].size.element_product();
+        for along in &TURNS[..if is_slanting { TURNS.len() } else { 2 }] {
+            let along = along.normalize() * scale;
             let turned = Affine2::from_cols(along, along.perp(), Vec2::ZERO) * self.frames[chart].transform;
             let stamp = Stamp::new(&self.charts[chart], turned, self.margin);
+            if stamp.size.x as f32 > self.cells {
+                continue;
+            }
             let reversed = stamp.reversed();
             stamps.push(stamp);
             stamps.extend(reversed);

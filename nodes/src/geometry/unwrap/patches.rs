@@ -1,10 +1,10 @@
 //! Splits a surface into patches whose faces look much the same way, so that each can be projected onto a plane.
 //!
 //! Patches first grow one at a time, which settles how many there are. Then all grow again at once from their middles,
-//! as in variational shape approximation, which evens out their borders.
+//! which smooths their borders.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 
 use glam::Vec3;
 use kiln_graph::Result;
@@ -15,11 +15,13 @@ use rayon::prelude::*;
 use super::surface::{NONE, Surface};
 
 /// The cosine of how far a face may look away from a patch that grows alone.
-const CONE: f32 = 0.45;
+const CONE: f32 = 0.55;
 /// The same for any face of a patch. Its projection must not turn over.
 const STEEPEST: f32 = 0.15;
 /// The cosine of the sharpest edge inside a patch.
 const CREASE: f32 = 0.55;
+/// What a step costs on a face that looks just as its patch does. With more, borders are straighter and follow folds less.
+const SLOWNESS: f32 = 0.1;
 /// Normals are blurred this often, so that borders follow the shape and not its noise.
 const BLURS: usize = 3;
 const CHECK_EVERY: usize = 1 << 14;
@@ -38,7 +40,7 @@ pub fn grow(surface: &Surface, progress: &Progress) -> Result<Vec<Vec<u32>>> {
         steps: 0,
     };
     growth.one_at_a_time(&seeds)?;
-    growth.all_at_once(&seeds)?;
+    growth.all_at_once()?;
     growth.one_at_a_time(&seeds)?;
     growth.pull_teeth()?;
     let count = growth.axes.len();
@@ -71,7 +73,7 @@ fn blurred_normals(surface: &Surface, progress: &Progress) -> Result<Vec<Vec3>> 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     /// The bits of a float that is not negative, which sort as it does.
-    deviation: u32,
+    cost: u32,
     face: u32,
     patch: u32,
 }
@@ -105,8 +107,8 @@ impl Growth<'_> {
         self.patch_of[face as usize] = patch;
         for (_, other) in smooth_sides(self.surface, face) {
             if self.patch_of[other as usize] == NONE {
-                let deviation = (1.0 - self.likeness(other, patch)).max(0.0).to_bits();
-                self.front.push(Reverse(Candidate { deviation, face: other, patch }));
+                let cost = (1.0 - self.likeness(other, patch)).max(0.0).to_bits();
+                self.front.push(Reverse(Candidate { cost, face: other, patch }));
             }
         }
     }
@@ -136,26 +138,56 @@ impl Growth<'_> {
         Ok(())
     }
 
-    fn all_at_once(&mut self, faces: &[u32]) -> Result<()> {
-        let mut middles = vec![NONE; self.axes.len()];
-        for &face in faces {
-            let patch = std::mem::replace(&mut self.patch_of[face as usize], NONE);
-            let middle = &mut middles[patch as usize];
-            if *middle == NONE || self.likeness(face, patch) > self.likeness(*middle, patch) {
-                *middle = face;
+    /// Each patch spreads from its middle, more slowly over faces that look away from it.
+    fn all_at_once(&mut self) -> Result<()> {
+        let surface = self.surface;
+        let middles = self.middles()?;
+        self.patch_of.fill(NONE);
+        let centre = |face: u32| {
+            surface.corners(face).map(|corner| surface.position(corner)).sum::<Vec3>()
+                / surface.corners(face).len() as f32
+        };
+        let centres: Vec<Vec3> = (0..surface.faces.len() as u32).into_par_iter().map(centre).collect();
+        self.front.extend((0..).zip(middles).map(|(patch, face)| Reverse(Candidate { cost: 0, face, patch })));
+        while let Some(Reverse(Candidate { cost, face, patch })) = self.front.pop() {
+            self.step()?;
+            if self.patch_of[face as usize] != NONE {
+                continue;
             }
-        }
-        for (patch, middle) in (0..).zip(middles) {
-            self.step()?;
-            self.take(middle, patch);
-        }
-        while let Some(Reverse(Candidate { face, patch, .. })) = self.front.pop() {
-            self.step()?;
-            if self.patch_of[face as usize] == NONE && self.can_project(face, patch) {
-                self.take(face, patch);
+            self.patch_of[face as usize] = patch;
+            for (_, other) in smooth_sides(surface, face) {
+                if self.patch_of[other as usize] == NONE && self.can_project(other, patch) {
+                    let slowness = SLOWNESS + (1.0 - self.likeness(other, patch)).max(0.0);
+                    let cost =
+                        f32::from_bits(cost) + slowness * centres[face as usize].distance(centres[other as usize]);
+                    self.front.push(Reverse(Candidate { cost: cost.to_bits(), face: other, patch }));
+                }
             }
         }
         Ok(())
+    }
+
+    /// For each patch, the face that lies the most steps from its border.
+    fn middles(&mut self) -> Result<Vec<u32>> {
+        let surface = self.surface;
+        let mut middles = vec![NONE; self.axes.len()];
+        let mut is_reached = vec![false; self.patch_of.len()];
+        let mut waiting = VecDeque::new();
+        for (face, &patch) in (0..).zip(&self.patch_of).filter(|&(_, &patch)| patch != NONE) {
+            let is_inner = |side| surface.face_beyond(side).is_some_and(|other| self.patch_of[other as usize] == patch);
+            middles[patch as usize] = face;
+            if !surface.corners(face).all(is_inner) {
+                is_reached[face as usize] = true;
+                waiting.push_back(face);
+            }
+        }
+        while let Some(face) = waiting.pop_front() {
+            self.step()?;
+            middles[self.patch_of[face as usize] as usize] = face;
+            let beyond = surface.corners(face).filter_map(|side| surface.face_beyond(side));
+            waiting.extend(beyond.filter(|&other| !std::mem::replace(&mut is_reached[other as usize], true)));
+        }
+        Ok(middles)
     }
 
     /// Hands a face that hangs on by one side to a patch that borders more of it, which shortens the seam.

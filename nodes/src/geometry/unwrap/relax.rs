@@ -20,6 +20,8 @@ const STIFFNESS: [f32; 2] = [0.02, 30.0];
 const ALLOWED_STRAIN: [(f32, f32); 2] = [(1.3, 0.05), (2.0, 0.002)];
 /// The share of a chart's area that rounding may turn over.
 const ALLOWED_FOLD: f32 = 1e-6;
+/// The least share of its area that a triangle keeps.
+const EDGE_ON: f32 = 0.02;
 
 /// A side of a triangle.
 #[derive(Clone, Copy)]
@@ -129,9 +131,14 @@ fn settle(
     Ok(())
 }
 
+/// Whether triangles are turned over, or seen edge-on.
 pub fn is_folded(chart: &Chart) -> bool {
-    let folded: f32 = chart.triangles.iter().map(|triangle| (-chart.signed_area(triangle) / 2.0).max(0.0)).sum();
-    folded > ALLOWED_FOLD * chart.area || !chart.uvs.iter().all(|uv| uv.is_finite())
+    let lost = |triangle: &[u32; 3]| {
+        let [b, c] = chart.true_shape(triangle);
+        (EDGE_ON * b.x * c.y - chart.signed_area(triangle)).max(0.0) / 2.0
+    };
+    chart.triangles.iter().map(lost).sum::<f32>() > ALLOWED_FOLD * chart.area
+        || !chart.uvs.iter().all(|uv| uv.is_finite())
 }
 
 /// Whether too much of it is stretched or squeezed.

@@ -1,5 +1,7 @@
 //! A mesh as unwrapping needs it: welded, of unit size, and knowing which faces may share a chart across each side.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 use kiln_graph::eval::Progress;
 use kiln_graph::value::mesh::{Domain, Faces, names};
@@ -8,13 +10,15 @@ use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
 use super::Settings;
-use crate::geometry::rebuild::{coincident_points, undirected, weld_tolerance};
+use crate::geometry::rebuild::{coincident_points, sides, undirected, weld_tolerance};
 
 pub const NONE: u32 = u32::MAX;
 /// In a mesh of unit size, anything thinner is rounding.
 pub const THINNEST: f32 = 2e-7;
 /// An edge with more faces is a seam for all of them.
 const MOST_FACES_ON_AN_EDGE: usize = 8;
+/// In radians.
+const SPIKE: f32 = 1e-4;
 /// The cosine between two normals that count as the same.
 const SAME_NORMAL: f32 = 0.9995;
 
@@ -56,7 +60,7 @@ impl Surface {
             twins: Vec::new(),
             normals: Vec::new(),
             areas: Vec::new(),
-            triangles: mesh.triangles().corners,
+            triangles: whole_triangles(mesh),
         };
         (surface.normals, surface.areas) =
             (0..mesh.faces.len()).into_par_iter().map(|face| surface.measure(face)).unzip();
@@ -100,13 +104,36 @@ impl Surface {
         self.twin(side).map(|twin| self.face_of[twin as usize])
     }
 
+    /// Whether a polygon comes back to one of its points, or doubles back in a spike. Its outline then cannot show
+    /// where its neighbours would overlap it, so it gets none.
+    fn touches_itself(&self, face: u32) -> bool {
+        if self.corners(face).len() == 3 {
+            return false;
+        }
+        let moves_on = |&corner: &u32| self.points[corner as usize] != self.points[self.next(corner) as usize];
+        let mut points = Vec::from_iter(self.corners(face).filter(moves_on).map(|corner| self.points[corner as usize]));
+        let at = |index: usize| self.positions[points[index % points.len()] as usize];
+        let is_spike = |index: usize| {
+            let [back, on] = [index, index + 2].map(|end| (at(end) - at(index + 1)).normalize_or_zero());
+            back.distance(on) < SPIKE
+        };
+        let has_spike = (0..points.len()).any(is_spike);
+        points.sort_unstable();
+        has_spike || points.windows(2).any(|pair| pair[0] == pair[1])
+    }
+
+    /// A triangle's normal times twice its area.
+    fn vector(&self, corners: &[u32; 3]) -> Vec3 {
+        let [a, b, c] = corners.map(|corner| self.position(corner));
+        (b - a).cross(c - a)
+    }
+
     /// A face's normal and area.
     fn measure(&self, face: usize) -> (Vec3, f32) {
         let mut vector = Vec3::ZERO;
         let mut area = 0.0;
         for corners in self.triangles(face) {
-            let [a, b, c] = corners.map(|corner| self.position(corner));
-            let own = (b - a).cross(c - a);
+            let own = self.vector(corners);
             vector += own;
             area += own.length() / 2.0;
         }
@@ -118,7 +145,9 @@ impl Surface {
     fn pair_sides(&self, zones: &[u64], progress: &Progress) -> Result<Vec<u32>> {
         let face = |side: u32| self.face_of[side as usize] as usize;
         let start = |side: u32| self.points[side as usize];
-        let sides = (0..self.points.len() as u32).filter(|&side| self.areas[face(side)] > 0.0);
+        let faces =
+            (0..self.faces.len() as u32).filter(|&face| self.areas[face as usize] > 0.0 && !self.touches_itself(face));
+        let sides = faces.flat_map(|face| self.corners(face));
         let mut sides = Vec::from_iter(sides.map(|side| (undirected(start(side), start(self.next(side))), side)));
         progress.check()?;
         sides.par_sort_unstable_by_key(|&(ends, side)| (u64::from(ends[0]) << 32 | u64::from(ends[1]), side));
@@ -157,6 +186,41 @@ impl Surface {
             }
         }
     }
+}
+
+/// The mesh's triangles, made to add up to each face's outline, so that any overlap shows as a fold or a crossing.
+/// Ear clipping turns over those of a face that crosses itself, and leaves out those that have no area.
+fn whole_triangles(mesh: &Mesh) -> Vec<[u32; 3]> {
+    let mut triangles = mesh.triangles().corners;
+    let is_left_out = |corners: &[u32; 3]| corners[0] == corners[1];
+    for corners in &mut triangles {
+        corners.sort_unstable();
+    }
+    for face in 0..mesh.faces.len() {
+        let corners = mesh.faces.range(face);
+        let own = &mut triangles[corners.start - 2 * face..][..corners.len() - 2];
+        if !own.iter().any(is_left_out) {
+            continue;
+        }
+        let mut open = BTreeSet::from_iter(sides(&Vec::from_iter(corners.map(|corner| corner as u32))));
+        let close = |open: &mut BTreeSet<[u32; 2]>, triangle: &[u32; 3]| {
+            for [from, to] in sides(triangle) {
+                if !open.remove(&[from, to]) {
+                    open.insert([to, from]);
+                }
+            }
+        };
+        for triangle in own.iter().filter(|triangle| !is_left_out(triangle)) {
+            close(&mut open, triangle);
+        }
+        for triangle in own.iter_mut().filter(|triangle| is_left_out(triangle)) {
+            let Some(&[a, b]) = open.first() else { break };
+            let Some(&[_, c]) = open.range([b, 0]..[b + 1, 0]).next_back() else { break };
+            *triangle = [a, b, c];
+            close(&mut open, triangle);
+        }
+    }
+    triangles
 }
 
 /// A number for each face. No chart holds faces with different numbers.
