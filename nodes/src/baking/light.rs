@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::projection::Hit;
 use super::surface::Surface;
 use crate::geometry::bvh::Contact;
-use crate::geometry::ray_packets::{Measure, Probe, Rays};
+use crate::geometry::ray_packets::{Measure, Obstacles, Opacity, Probe, Rays};
 use crate::images::maps::Map;
 
 /// Places that are traced together, which bounds the memory and the time between checks.
@@ -30,8 +30,11 @@ impl Light {
     pub fn occlusion(self, source: &Surface, hits: &[Option<Hit>], progress: &Progress) -> Result<Vec<f32>> {
         let finish = |hit: &Hit, probe: &Probe, openness: f32| {
             let above = || source.tree.cast(probe.place, probe.facing, f32::INFINITY, |_| true);
-            let is_back = |contact: Contact| source.area_vector(contact.triangle as u32).dot(probe.facing) > 0.0;
-            let is_buried = openness < DARK && above().is_some_and(is_back);
+            let is_way_out = |contact: Contact| {
+                let triangle = contact.triangle as u32;
+                source.opacity(triangle) == Opacity::Solid && source.area_vector(triangle).dot(probe.facing) > 0.0
+            };
+            let is_buried = openness < DARK && above().is_some_and(is_way_out);
             let material = source.material(hit.site.triangle);
             let own = Map::Occlusion.baked(material, source.texel(Map::Occlusion, hit.site, 0.0), 1.0).x;
             own.min(if is_buried { BURIED } else { openness })

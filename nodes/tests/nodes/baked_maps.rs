@@ -192,7 +192,7 @@ fn curvature_is_a_sphere_s_own_and_fades_from_a_hard_edge() {
 #[test]
 fn attributes_need_no_uvs_and_a_field_reads_them() {
     let mut rig = Rig::new();
-    let blocks = [block("floor", [-9.0, -1.0, -9.0], [18.0, 1.0, 18.0]), block("post", [0.0; 3], [1.0, 9.0, 1.0])];
+    let blocks = [block("floor", [-9.0, -0.25, -9.0], [18.0, 0.25, 18.0]), block("post", [0.0; 3], [1.0, 9.0, 1.0])];
     let scene = source(&mut rig, &blocks);
     let bake = rig.then(scene, "mesh.bake_maps", json!({}));
     for (place, openness) in attribute(&mut rig, bake, "occlusion") {
