@@ -1,6 +1,7 @@
 //! Times the presets at a usual size and at ten times that. Each case runs in a process of its own, so that its peak
 //! memory is its own.
 
+mod proxies;
 mod unwrap;
 mod walls;
 
@@ -29,7 +30,7 @@ const RUNS: usize = 3;
 type Case = fn(&Path, usize) -> Result<(String, Vec<f64>)>;
 
 const SCALES: [usize; 2] = [1, 10];
-const CASES: [(&str, Case); 15] = [
+const CASES: [(&str, Case); 17] = [
     ("lava", lava),
     ("destruction", destruction),
     ("fracture", fracture),
@@ -45,6 +46,8 @@ const CASES: [(&str, Case); 15] = [
     ("bonds", walls::bonds),
     ("mask", walls::mask),
     ("collapse", walls::collapse),
+    ("occlusion", proxies::occlusion),
+    ("proxy", proxies::proxy),
 ];
 
 fn main() -> Result<()> {

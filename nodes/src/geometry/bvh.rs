@@ -192,7 +192,8 @@ fn fit(triangles: &[([Vec3; 3], u32)], node: usize, bounds: &mut [Bounds]) -> Bo
 }
 
 /// The Möller-Trumbore test.
-fn ray_on_triangle(origin: Vec3, direction: Vec3, a: Vec3, b: Vec3, c: Vec3) -> Option<(Vec3, f32)> {
+#[inline]
+pub(super) fn ray_on_triangle(origin: Vec3, direction: Vec3, a: Vec3, b: Vec3, c: Vec3) -> Option<(Vec3, f32)> {
     const SLACK: f32 = 1e-5;
     let (ab, ac, from_a) = (b - a, c - a, origin - a);
     let (p, q) = (direction.cross(ac), from_a.cross(ab));

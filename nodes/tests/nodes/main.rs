@@ -1,6 +1,7 @@
 mod animation;
 mod attributes;
 mod authored;
+mod baked_maps;
 mod breaking;
 mod carrying;
 mod collapse;
@@ -17,6 +18,7 @@ mod levels;
 mod lighter_meshes;
 mod material_node;
 mod mesh_files;
+mod proxies;
 mod reference;
 mod released;
 mod rig;

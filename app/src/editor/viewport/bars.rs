@@ -8,8 +8,8 @@ use kiln_nodes::registry;
 use super::{Viewport, levels, light_panel, switcher};
 use crate::editor::commands::Command;
 use crate::editor::session::Session;
-use crate::editor::theme;
 use crate::editor::widgets::{icon_button, name_widget};
+use crate::editor::{naming, theme};
 use crate::render::Model;
 
 const ROW_HEIGHT: f32 = 22.0;
@@ -121,8 +121,7 @@ fn title(ui: &mut Ui, session: &Session) {
     else {
         return;
     };
-    let output = registry().get(&node.type_id).and_then(|node_type| node_type.find_output(&view.name));
-    let output = output.map_or(&*view.name, |output| output.label);
+    let output = naming::output_name(document, view);
     let text = format!("{}  {}  ›  {output}", icon::EYE, node.title(registry()));
     let room = vec2(ui.available_width().min(LONGEST_TITLE), ROW_HEIGHT);
     ui.allocate_ui_with_layout(room, Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(text).truncate()));
