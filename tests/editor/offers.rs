@@ -25,7 +25,7 @@ fn one_click_on_a_warning_s_offer_wires_in_unwrap_as_one_step() {
         let unwrap = artist.node("Unwrap");
         assert_eq!((unwrap.position, &unwrap.values["resolution"]), ([240, 0], &json!(256)));
         assert_eq!(artist.node("Attribute to Image").position, [480, 0]);
-        assert!(artist.session().live.statuses.values().all(|status| status.offer.is_none()));
+        assert!(artist.session().live.offers.is_empty());
         assert!(!artist.shows("Add Unwrap"));
         artist.command(Key::Z);
     }

@@ -11,7 +11,7 @@ use super::widgets::name_widget;
 
 /// Shows the first offer of any of `nodes`. A click takes it, as one undo step.
 pub fn button(ui: &mut Ui, session: &mut Session, nodes: impl IntoIterator<Item = NodeId>) {
-    let offer_of = |id| Some((id, session.live.statuses.get(&id)?.offer.clone()?));
+    let offer_of = |id| Some((id, session.live.offers.get(&id)?.clone()));
     let Some((id, offer)) = nodes.into_iter().find_map(offer_of) else { return };
     let Some(offered) = registry().get(offer.type_id) else { return };
     // The status lags behind the document for as long as the new node takes to compute.

@@ -103,8 +103,6 @@ pub struct Status {
     /// It could not run, because of an error upstream.
     pub blocked: bool,
     pub warnings: Vec<String>,
-    /// A node that would mend its error or one of its warnings.
-    pub offer: Option<Offer>,
     pub notes: Vec<String>,
     /// How long its results took to compute, whenever that was.
     pub duration: Duration,
@@ -263,7 +261,6 @@ impl<'a> Evaluation<'a> {
                 continue;
             };
             status.error = status.error.take().or_else(|| report.error.clone());
-            status.offer = status.offer.take().or_else(|| report.offer.clone());
             status.duration += report.duration;
             for (shown, lines) in [(&mut status.warnings, &report.warnings), (&mut status.notes, &report.notes)] {
                 let fresh: Vec<String> = lines.iter().filter(|line| !shown.contains(line)).cloned().collect();
@@ -277,6 +274,17 @@ impl<'a> Evaluation<'a> {
             }
         }
         statuses
+    }
+
+    /// For each node that knows of one, a node that would mend its error or one of its warnings.
+    pub fn offers(&self) -> BTreeMap<NodeId, Offer> {
+        let mut offers = BTreeMap::new();
+        for ((id, _), report) in &self.reports {
+            if let Some(offer) = report.as_ref().and_then(|report| report.offer.as_ref()) {
+                offers.entry(*id).or_insert_with(|| offer.clone());
+            }
+        }
+        offers
     }
 
     fn record<T>(&mut self, id: NodeId, stage: StageName, result: &Result<T>, report: Arc<Report>) {

@@ -29,7 +29,7 @@ fn offer(rig: &mut Rig, node: Added, output: &str) -> Option<Offer> {
     let progress = Progress::default();
     let mut evaluation = rig.evaluator.begin(&rig.document, registry(), 0.0, &progress);
     evaluation.output(&Socket::new(node.0, output)).ok();
-    evaluation.statuses()[&node.0].offer.clone()
+    evaluation.offers().remove(&node.0)
 }
 
 fn take_offer(rig: &mut Rig, node: Added, output: &str) -> Added {

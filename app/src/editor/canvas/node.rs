@@ -53,7 +53,6 @@ impl NodeView<'_> {
         };
         let inner = || members.iter().filter_map(|id| statuses.get(id));
         Status {
-            offer: None,
             error: inner().find_map(|status| status.error.clone()),
             blocked: inner().any(|status| status.blocked),
             warnings: inner().flat_map(|status| status.warnings.clone()).collect(),

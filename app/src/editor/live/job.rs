@@ -51,7 +51,7 @@ impl Job {
         if !probed.iter().any(|(_, value)| matches!(value, Err(Error::Cancelled))) {
             self.sender.send(Update::Probed(probed));
         }
-        self.sender.send(Update::Statuses(evaluation.statuses()));
+        self.sender.send(Update::Statuses(evaluation.statuses(), evaluation.offers()));
         self.sender.send(Update::View { result: result.clone(), uses_time: evaluation.used_time() });
 
         progress.spare_for(Duration::ZERO);
@@ -136,7 +136,7 @@ impl Job {
             progress.check()?;
         }
         self.sender.send(Update::Frozen(frozen));
-        self.sender.send(Update::Statuses(evaluation.statuses()));
+        self.sender.send(Update::Statuses(evaluation.statuses(), evaluation.offers()));
         Ok(())
     }
 

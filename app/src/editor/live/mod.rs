@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 
 use kiln_graph::Result;
-use kiln_graph::document::{Document, NodeId, Socket};
+use kiln_graph::document::{Document, NodeId, Offer, Socket};
 use kiln_graph::eval::{Cause, Evaluator, Key, Progress, Status, Worker};
 use kiln_graph::value::{Image, Value};
 
@@ -86,6 +86,7 @@ pub struct Live {
     pub probed: Vec<(Socket, Result<Value>)>,
     pub thumbnails: HashMap<NodeId, Preview>,
     pub statuses: BTreeMap<NodeId, Status>,
+    pub offers: BTreeMap<NodeId, Offer>,
     /// The nodes that a game would see frozen.
     pub frozen: BTreeMap<NodeId, Cause>,
     pub cached_bytes: usize,
@@ -114,6 +115,7 @@ impl Live {
             probed: Vec::new(),
             thumbnails: HashMap::new(),
             statuses: BTreeMap::new(),
+            offers: BTreeMap::new(),
             frozen: BTreeMap::new(),
             cached_bytes: 0,
             runs: 0,
@@ -132,6 +134,7 @@ impl Live {
         self.view_failed = false;
         self.thumbnails.clear();
         self.statuses.clear();
+        self.offers.clear();
         self.frozen.clear();
         self.probed.clear();
     }
@@ -176,7 +179,11 @@ impl Live {
                 Update::Probed(probed) => self.probed = probed,
                 Update::Thumbnail(id, Some(preview)) => drop(self.thumbnails.insert(id, preview)),
                 Update::Thumbnail(id, None) => drop(self.thumbnails.remove(&id)),
-                Update::Statuses(statuses) => self.statuses.extend(statuses),
+                Update::Statuses(statuses, offers) => {
+                    self.offers.retain(|id, _| !statuses.contains_key(id));
+                    self.offers.extend(offers);
+                    self.statuses.extend(statuses);
+                }
                 Update::Frozen(frozen) => self.frozen = frozen,
                 Update::Finished { uses_time, cached_bytes, runs } => {
                     self.cached_bytes = cached_bytes;
@@ -187,6 +194,7 @@ impl Live {
                         self.statuses.retain(|id, _| {
                             request.document.nodes.contains_key(id) && !request.document.is_bypassed(*id)
                         });
+                        self.offers.retain(|id, _| self.statuses.contains_key(id));
                     }
                 }
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::mpsc::Sender;
 
 use kiln_graph::Result;
-use kiln_graph::document::{NodeId, Socket};
+use kiln_graph::document::{NodeId, Offer, Socket};
 use kiln_graph::eval::{Cause, Status};
 use kiln_graph::value::Value;
 
@@ -14,7 +14,7 @@ pub(super) enum Update {
     View { result: Option<Result<Preview>>, uses_time: bool },
     Probed(Vec<(Socket, Result<Value>)>),
     Thumbnail(NodeId, Option<Preview>),
-    Statuses(BTreeMap<NodeId, Status>),
+    Statuses(BTreeMap<NodeId, Status>, BTreeMap<NodeId, Offer>),
     Frozen(BTreeMap<NodeId, Cause>),
     Finished { uses_time: bool, cached_bytes: usize, runs: u64 },
     SourcesChanged,
