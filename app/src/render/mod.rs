@@ -41,8 +41,15 @@ pub use tone_map::ToneMap;
 use gpu::view_of;
 use images::Access;
 
-pub const NO_GPU: &str = "no graphics device was found. Install a Vulkan driver (on Debian, mesa-vulkan-drivers works \
-                          without a GPU). `kiln bake` needs none.";
+pub const NO_GPU: &str = if cfg!(windows) {
+    "no graphics device was found. Install the current driver from NVIDIA, AMD or Intel, which brings DirectX 12 and \
+     Vulkan. `kiln bake` needs none."
+} else if cfg!(target_os = "macos") {
+    "no graphics device with Metal was found. `kiln bake` needs none."
+} else {
+    "no graphics device was found. Install a Vulkan driver (on Debian, mesa-vulkan-drivers works without a GPU). \
+     `kiln bake` needs none."
+};
 
 /// What a model is coloured by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
