@@ -3,7 +3,6 @@
 use egui::{Align, Button, Label, Layout, Rect, Ui, UiBuilder, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::text::counted;
-use kiln_nodes::registry;
 
 use super::{Viewport, levels, light_panel, switcher};
 use crate::editor::commands::Command;
@@ -117,12 +116,8 @@ fn strip(ui: &mut Ui, name: &str, place: Rect) -> Ui {
 
 fn title(ui: &mut Ui, session: &Session) {
     let document = session.document();
-    let Some((view, node)) = document.view.as_ref().and_then(|view| Some((view, document.nodes.get(&view.node)?)))
-    else {
-        return;
-    };
-    let output = naming::output_name(document, view);
-    let text = format!("{}  {}  ›  {output}", icon::EYE, node.title(registry()));
+    let Some(view) = &document.view else { return };
+    let text = format!("{}  {}", icon::EYE, naming::output_name(document, view));
     let room = vec2(ui.available_width().min(LONGEST_TITLE), ROW_HEIGHT);
     ui.allocate_ui_with_layout(room, Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(text).truncate()));
     ui.add_space(10.0);
