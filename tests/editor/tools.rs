@@ -24,7 +24,9 @@ fn hover_names_a_part_a_click_damages_it_and_a_sweep_is_one_step() {
 fn a_proxy_takes_damage_by_its_source_s_parts() {
     let mut artist = Artist::with_example("Proxy");
     let wall = find(&mut artist, "health 100%");
+    let picture = artist.place("Picture");
     artist.click_at(wall);
+    assert_eq!(artist.place("Picture"), picture, "the first click moved the picture");
     artist.click_at(wall);
     assert!(artist.shows("1 destroyed") && artist.shows("1 draw call "));
 }

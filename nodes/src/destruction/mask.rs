@@ -4,6 +4,7 @@ use glam::Vec3Swizzles;
 use kiln_graph::error::suggestion;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType, Table as TableKind};
+use kiln_graph::text::counted;
 use kiln_graph::value::field::Rate;
 use kiln_graph::value::layer::{Effect, Layer};
 use kiln_graph::value::mesh::names;
@@ -175,7 +176,7 @@ fn wounds(cx: &mut Context) -> Result<Wounds> {
     let events: Vec<Damage> = cx.parsed("damage")?;
     let (wounds, strays) = Wounds::new(&*cx.shared(with_parts)?, &events, cx.progress())?;
     if strays > 0 {
-        cx.note(format!("{strays} events are for another mesh"));
+        cx.note(format!("{} for another mesh", counted(strays, "event")));
     }
     Ok(wounds)
 }

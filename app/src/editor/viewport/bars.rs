@@ -14,6 +14,7 @@ use crate::render::Model;
 const ROW_HEIGHT: f32 = 22.0;
 const PADDING: egui::Vec2 = vec2(6.0, 3.0);
 const LONGEST_TITLE: f32 = 260.0;
+const TRIALS_WIDTH: f32 = 84.0;
 const LEAST_PICTURE: f32 = 8.0;
 
 /// The heights that the strips took in the last frame. They wrap, so that is known only once they are shown.
@@ -81,7 +82,10 @@ impl Viewport {
                 levels::buttons(ui, session, model, self.scene.camera_mut());
             }
             self.scene.tools.buttons(ui);
-            trials_button(ui, session);
+            // It is there before the first click, or the bar could wrap and move the model from under the pointer.
+            if self.scene.tools.adds_events() || session.trial_count() > 0 {
+                trials_button(ui, session);
+            }
         });
     }
 
@@ -125,11 +129,13 @@ fn title(ui: &mut Ui, session: &Session) {
 
 fn trials_button(ui: &mut Ui, session: &mut Session) {
     let count = session.trial_count();
+    let text = egui::RichText::new(format!("{} {}", icon::ERASER, counted(count, "click")));
+    let sized = |text| Button::new(text).wrap_mode(egui::TextWrapMode::Extend).min_size(vec2(TRIALS_WIDTH, 0.0));
     if count == 0 {
+        ui.add_enabled(false, sized(text));
         return;
     }
-    let text = egui::RichText::new(format!("{} {}", icon::ERASER, counted(count, "click"))).color(theme::WARNING);
-    let button = ui.add(Button::new(text).wrap_mode(egui::TextWrapMode::Extend));
+    let button = ui.add(sized(text.color(theme::WARNING)));
     name_widget(&button, "Remove test clicks");
     if button
         .on_hover_text("Your clicks are events in the graph, and a game would get them. Click to remove them.")

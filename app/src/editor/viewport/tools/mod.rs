@@ -158,6 +158,10 @@ impl Tools {
         self.held
     }
 
+    pub fn adds_events(&self) -> bool {
+        matches!(self.active(), Some((Kind::Damage | Kind::Blast | Kind::Hit | Kind::Pour, _)))
+    }
+
     pub fn hint(&self) -> Option<&'static str> {
         TOOLS.iter().find(|tool| Some(tool.0) == self.active().map(|(kind, _)| *kind)).map(|tool| tool.3)
     }
