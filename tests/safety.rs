@@ -73,6 +73,41 @@ fn no_command_writes_over_a_project_or_a_source() {
 }
 
 #[test]
+fn files_that_a_source_names_but_does_not_show_are_kept_and_so_is_a_bake_from_its_report() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    for name in ["shine.png", "spare.png", "unused.png", "other.usda", "usd.png"] {
+        write(name, "precious");
+    }
+    write("m.mtl", "newmtl skin\nmap_Ks shine.png\nnewmtl spare\nmap_Kd -s 2 2 spare.png");
+    write("m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl skin\nf 1 2 3");
+    write("m.gltf", &json!({"asset": {"version": "2.0"}, "images": [{"uri": "unused.png"}]}).to_string());
+    write(
+        "m.usda",
+        r#"#usda 1.0
+        def Cube "Box" (variants = { string look = "a" }
+            prepend variantSets = "look") {
+            asset preview = @usd.png@
+            variantSet "look" = {
+                "a" {}
+                "b" (references = @other.usda@) {}
+            }
+        }"#,
+    );
+    let source = |id: u32, file: &str| json!({"id": id, "type": "mesh.source", "values": {"file": file}});
+    let export = json!({"id": 4, "type": "export.mesh", "values": {"file": "m.glb"}, "wires": {"mesh": ["1.mesh"]}});
+    let nodes = json!([source(1, "m.obj"), source(2, "m.gltf"), source(3, "m.usda"), export]);
+    write_project(&folder.path().join("p.kiln"), json!([]), nodes);
+
+    for report in ["shine.png", "spare.png", "unused.png", "other.usda", "usd.png", "out/m.glb"] {
+        let output = kiln(folder.path(), &["bake", "p.kiln", "--out", "out", "--report", report]);
+        assert_eq!(output.status.code(), Some(1), "{report}");
+        let kept = std::fs::read(folder.path().join(report)).unwrap();
+        assert!(kept == b"precious" || kept.starts_with(b"glTF"), "{report}");
+    }
+}
+
+#[test]
 fn an_empty_list_of_inputs_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("list.txt"), "# Nothing yet\n\n").unwrap();

@@ -142,6 +142,7 @@ impl Batch<'_> {
         let outcomes = tasks.iter().filter_map(|task| Some(&self.done.get(&task.folder)?.1));
         let report = Report::new(outcomes.collect(), ended.is_ok());
         if has_news || known != self.done.len() || !self.arguments.batch.watch {
+            self.report.check_apart_from(&report)?;
             self.report.write(&report)?;
             self.print(report.summary());
         }

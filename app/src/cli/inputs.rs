@@ -68,7 +68,7 @@ impl Search<'_> {
             };
             let bytes = read_file(list, LARGEST_LIST).with_context(|| list.display().to_string())?;
             let text = decode_text(&bytes);
-            let mut lines = Vec::from_iter(text.lines().map(|line| line.trim().trim_matches('"')));
+            let mut lines = Vec::from_iter(text.split(['\n', '\r']).map(|line| line.trim().trim_matches('"')));
             lines.retain(|line| !line.is_empty() && !line.starts_with('#'));
             ensure!(self.may_find_none || !lines.is_empty(), "{} lists no input", list.display());
             for line in lines {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use kiln_graph::bake::Baked;
 use kiln_graph::disk;
 use kiln_graph::eval::Progress;
@@ -79,6 +79,19 @@ impl Destination {
             Some(path) if !is_report(path) => guard.check(path, progress).context("the report"),
             _ => Ok(()),
         }
+    }
+
+    /// Fails if a bake has just written its own file there.
+    pub fn check_apart_from(&self, report: &Report) -> Result<()> {
+        let Some(real) = self.file().and_then(|path| path.canonicalize().ok()) else { return Ok(()) };
+        for outcome in &report.bakes {
+            for path in outcome.baked.files.iter().map(|name| Path::new(&outcome.folder).join(name)) {
+                if path.canonicalize().is_ok_and(|baked| baked == real) {
+                    bail!("the report: {} is a file of this bake; write the report to another place", path.display());
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn write(&self, report: &Report) -> Result<()> {

@@ -23,6 +23,8 @@ pub fn decode(bytes: &[u8], extension: &str, role: Role) -> Result<Image> {
         Ok(ImageFormat::OpenExr) => return contain_damage(|| super::exr::decode(bytes, role)),
         Ok(ImageFormat::Dds) => return contain_damage(|| super::dds::decode(bytes, role)),
         Ok(format) if format.reading_enabled() => format,
+        // BigTIFF.
+        _ if bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+") => ImageFormat::Tiff,
         _ if extension == "tga" => ImageFormat::Tga,
         _ if bytes.starts_with(b"#?") => ImageFormat::Hdr,
         _ => fail!("not an image that Kiln reads (PNG, JPEG, TGA, WebP, EXR, HDR, BMP, TIFF or DDS)"),

@@ -1,4 +1,4 @@
-//! The TIFF files that `image` refuses: heights as floats, grey with alpha, and indexed colour.
+//! The TIFF files that `image` refuses: heights as floats, half floats, grey with alpha, and indexed colour.
 
 use std::io::Cursor;
 
@@ -6,7 +6,7 @@ use kiln_graph::value::{Image, Pixels, Role};
 use kiln_graph::{Error, Result, fail};
 use tiff::ColorType;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
-use tiff::tags::{PhotometricInterpretation, Tag};
+use tiff::tags::{ExtraSamples, PhotometricInterpretation, SampleFormat, Tag};
 
 fn damaged(error: tiff::TiffError) -> Error {
     Error::Failed(format!("the image is damaged or cut off ({error})"))
@@ -25,28 +25,41 @@ pub fn decode_unusual(bytes: &[u8], role: Role) -> Result<Option<Image>> {
         == Some(PhotometricInterpretation::RGBPalette.to_u16())
     {
         let palette = decoder.get_tag_u16_vec(Tag::ColorMap).map_err(damaged)?;
-        return as_grey(bytes).map(|indices| with_palette(&indices, &palette, role)).transpose();
+        // Marked as grey, it gives its indices.
+        let grey = with_tag(bytes, Tag::PhotometricInterpretation, PhotometricInterpretation::BlackIsZero.to_u16());
+        return grey.map(|indices| with_palette(&indices, &palette, role)).transpose();
     }
     let mut decoder = decoder.with_limits(Limits::unlimited());
-    let has_alpha = match decoder.colortype() {
-        Ok(ColorType::Gray(32 | 64)) => false,
-        Ok(ColorType::Multiband { bit_depth: 8 | 16 | 32, num_samples: 2 }) => true,
+    let extras = decoder.get_tag_u16_vec(Tag::ExtraSamples).unwrap_or_default();
+    if matches!(decoder.colortype(), Ok(ColorType::RGB(_))) && !extras.is_empty() {
+        return without_spare_channel(bytes, &extras, role).map(Some);
+    }
+    let formats = decoder.get_tag_u16_vec(Tag::SampleFormat).unwrap_or_default();
+    let is_float = formats.first() == Some(&SampleFormat::IEEEFP.to_u16());
+    let (channels, is_grey_and_alpha) = match decoder.colortype() {
+        Ok(ColorType::Gray(16 | 32 | 64)) if is_float => (1, false),
+        Ok(ColorType::Gray(32 | 64)) => (1, false),
+        Ok(ColorType::RGB(16)) if is_float => (3, false),
+        Ok(ColorType::RGBA(16)) if is_float => (4, false),
+        Ok(ColorType::Multiband { bit_depth: 8 | 16 | 32, num_samples: 2 }) => (4, true),
         _ => return Ok(None),
     };
     let (width, height) = checked_size(&mut decoder)?;
 
-    fn texels<T: Copy>(samples: Vec<T>, has_alpha: bool) -> Vec<T> {
-        if has_alpha {
+    fn texels<T: Copy>(samples: Vec<T>, is_grey_and_alpha: bool) -> Vec<T> {
+        if is_grey_and_alpha {
             samples.as_chunks().0.iter().flat_map(|&[grey, alpha]| [grey, grey, grey, alpha]).collect()
         } else {
             samples
         }
     }
-    let channels = if has_alpha { 4 } else { 1 };
     let pixels = match decoder.read_image().map_err(damaged)? {
-        DecodingResult::U8(samples) => Pixels::U8(texels(samples, has_alpha).into()),
-        DecodingResult::U16(samples) => Pixels::U16(texels(samples, has_alpha).into()),
-        DecodingResult::F32(samples) => Pixels::F32(texels(samples, has_alpha).into()),
+        DecodingResult::U8(samples) => Pixels::U8(texels(samples, is_grey_and_alpha).into()),
+        DecodingResult::U16(samples) => Pixels::U16(texels(samples, is_grey_and_alpha).into()),
+        DecodingResult::F16(samples) => {
+            Pixels::F32(texels(samples, is_grey_and_alpha).into_iter().map(f32::from).collect())
+        }
+        DecodingResult::F32(samples) => Pixels::F32(texels(samples, is_grey_and_alpha).into()),
         DecodingResult::F64(samples) => Pixels::F32(samples.into_iter().map(|sample| sample as f32).collect()),
         _ => fail!("Kiln does not read a TIFF of signed or 32-bit integers"),
     };
@@ -56,13 +69,34 @@ pub fn decode_unusual(bytes: &[u8], role: Role) -> Result<Option<Image>> {
         Pixels::F32(samples) => samples.len(),
     };
     if count != width * height * channels {
-        fail!("Kiln does not read a TIFF that keeps grey and alpha in separate planes");
+        fail!("Kiln does not read a TIFF that keeps these channels in separate planes");
     }
     Ok(Some(Image { width, height, channels, pixels, role, udim: Default::default() }))
 }
 
-/// The same file, marked as grey so that the decoder gives its indices. `None` for a BigTIFF.
-fn as_grey(bytes: &[u8]) -> Option<Vec<u8>> {
+/// The decoder drops a channel that is not alpha before it undoes the predictor, and so misreads the colours.
+fn without_spare_channel(bytes: &[u8], extras: &[u16], role: Role) -> Result<Image> {
+    let as_alpha = with_tag(bytes, Tag::ExtraSamples, ExtraSamples::UnassociatedAlpha.to_u16());
+    let Some(as_alpha) = as_alpha.filter(|as_alpha| extras.len() == 1 && as_alpha != bytes) else {
+        fail!("Kiln does not read a TIFF with several spare channels");
+    };
+    fn colors<T: Copy>(samples: &[T]) -> impl Iterator<Item = T> {
+        samples.as_chunks().0.iter().flat_map(|&[red, green, blue, _]| [red, green, blue])
+    }
+    let image = super::decode(&as_alpha, "tif", role)?;
+    if image.channels != 4 {
+        return Ok(image);
+    }
+    let pixels = match &image.pixels {
+        Pixels::U8(samples) => Pixels::U8(colors(samples).collect()),
+        Pixels::U16(samples) => Pixels::U16(colors(samples).collect()),
+        Pixels::F32(samples) => Pixels::F32(colors(samples).collect()),
+    };
+    Ok(Image { channels: 3, pixels, ..image })
+}
+
+/// The same file with another value in a tag of one short. `None` for a BigTIFF.
+fn with_tag(bytes: &[u8], tag: Tag, value: u16) -> Option<Vec<u8>> {
     const ENTRY: usize = 12;
     let is_little_endian = bytes.starts_with(b"II");
     let number = |at: usize, size: usize| {
@@ -71,11 +105,11 @@ fn as_grey(bytes: &[u8]) -> Option<Vec<u8>> {
     };
     let directory = number(4, 4).filter(|_| number(2, 2) == Some(42))?;
     let mut entries = (0..number(directory, 2)?).map(|entry| directory + 2 + ENTRY * entry);
-    let entry = entries.find(|&entry| number(entry, 2) == Some(Tag::PhotometricInterpretation.to_u16().into()))?;
-    let (mut grey, value) = (bytes.to_vec(), PhotometricInterpretation::BlackIsZero.to_u16());
+    let entry = entries.find(|&entry| number(entry, 2) == Some(tag.to_u16().into()))?;
+    let mut changed = bytes.to_vec();
     let value = if is_little_endian { value.to_le_bytes() } else { value.to_be_bytes() };
-    grey.get_mut(entry + 8..entry + 10)?.copy_from_slice(&value);
-    Some(grey)
+    changed.get_mut(entry + 8..entry + 10)?.copy_from_slice(&value);
+    Some(changed)
 }
 
 /// A palette lists all its reds, then its greens and then its blues, in 16 bits.

@@ -98,12 +98,23 @@ impl<'s> Textures<'s> {
         self.remembered(&folder.join(name).to_string_lossy(), name, role, |sources| {
             let found = spellings.iter().find_map(|written| find(sources, folder, written, image::EXTENSIONS));
             let (path, bytes) = found.ok_or("it was not found")?;
+            if spellings.iter().all(|written| extension(written.trim().trim_matches('"')) != extension(&path)) {
+                let other = path.file_name().unwrap_or_default().to_string_lossy();
+                sources.warn(format!("the texture \"{name}\" was not found, so Kiln uses \"{other}\""));
+            }
             decoded(bytes, &extension(&path)).or_else(|error| {
                 let (twin, texture) = twin_of(sources, &path).ok_or(error)?;
                 sources.warn(format!("Kiln cannot read the texture \"{name}\", and uses \"{twin}\" beside it"));
                 Ok(texture)
             })
         })
+    }
+
+    /// Makes a source of a texture that the file names, though Kiln may not show it. No write replaces a source.
+    pub fn mention(&mut self, folder: &Path, written: &str) {
+        if !self.known.contains_key(&*folder.join(written).to_string_lossy()) && !written.is_empty() {
+            find(self.sources, folder, written, &[]);
+        }
     }
 
     /// `read` gives the extension and the bytes, and is called only for a `name` that is new.

@@ -106,6 +106,7 @@ impl Changes {
             normal_strength: self.normal_strength.unwrap_or(old.normal_strength),
             occlusion_strength: self.occlusion_strength.unwrap_or(old.occlusion_strength),
             transmission: self.transmission.unwrap_or(old.transmission),
+            transmission_map: old.transmission_map.clone().filter(|_| self.transmission.is_none()),
             ior: self.ior.unwrap_or(old.ior),
             two_sided: self.two_sided.unwrap_or(old.two_sided),
             unlit: self.unlit.unwrap_or(old.unlit),

@@ -38,6 +38,20 @@ pub fn files() -> Vec<(Vec<u8>, [f32; 4])> {
         image.encoder().write_tag(Tag::ColorMap, &palette[..]).unwrap();
         image.write_data(&[0, 7]).unwrap();
     });
+    let with_spare_channel = tiff(|file| {
+        let mut image = file.new_image::<colortype::RGBA8>(2, 1).unwrap();
+        image.encoder().write_tag(Tag::ExtraSamples, 0u16).unwrap();
+        image.encoder().write_tag(Tag::Predictor, 2u16).unwrap();
+        // Each texel as its step from the last.
+        image.write_data(&[50, 100, 200, 9, 1, 2, 55, 0]).unwrap();
+    });
+    let half_floats = tiff(|file| {
+        let mut image = file.new_image::<colortype::Gray16>(2, 1).unwrap();
+        image.encoder().write_tag(Tag::SampleFormat, 3u16).unwrap();
+        image.write_data(&[0, 0x4000]).unwrap();
+    });
+    let mut big = Cursor::new(Vec::new());
+    TiffEncoder::new_big(&mut big).unwrap().write_image::<colortype::Gray8>(2, 1, &[0, 51]).unwrap();
     // Blue and red, and the second texel has the fourth index.
     let (rising, falling) = ([0x1F, 0, 0, 0xF8, 0b1100, 0, 0, 0], [0, 0xF8, 0x1F, 0, 0b1100, 0, 0, 0]);
     // From 255 to 45, and the second texel is one step of seven along.
@@ -49,6 +63,9 @@ pub fn files() -> Vec<(Vec<u8>, [f32; 4])> {
         ),
         (tiff(|file| file.write_image::<colortype::Gray16>(2, 1, &[0, 13_107]).unwrap()), [0.2, 0.2, 0.2, 1.0]),
         (tiff(|file| file.write_image::<colortype::Gray32Float>(2, 1, &[0.0, -7.5]).unwrap()), [-7.5, -7.5, -7.5, 1.0]),
+        (with_spare_channel, [0.2, 0.4, 1.0, 1.0]),
+        (half_floats, [2.0, 2.0, 2.0, 1.0]),
+        (big.into_inner(), [0.2, 0.2, 0.2, 1.0]),
         (indexed, [0.0, 1.0, 0.0, 1.0]),
         (blocks(b"DXT1", &falling), [0.333, 0.0, 0.667, 1.0]),
         (blocks(b"DXT1", &rising), [0.0; 4]),

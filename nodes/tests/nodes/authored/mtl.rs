@@ -99,3 +99,36 @@ fn maps_that_kiln_has_no_place_for_are_named() {
         assert_warns(&rig, &[lost, "\"M\""]);
     }
 }
+
+#[test]
+fn filters_and_map_options_give_their_values() {
+    let mut rig = rig_with_maps();
+    for (statements, opacity) in
+        [("illum 4\nTf 0.3 0.3 0.3", 0.3), ("map_d -mm 0 0.5 fifth.png", 0.1), ("d -halo 0.3", 0.3)]
+    {
+        near(&[Look::of(&read(&mut rig, "", statements)).opacity], &[opacity]);
+    }
+    let glass = Look::of(&read(&mut rig, "", "Kd 1 1 1\nTf 0.2 0.8 0.2\nillum 7"));
+    near(&[glass.transmission, glass.color[0], glass.color[1]], &[0.8, 0.25, 1.0]);
+    rig.write("green.png", plain([0, 255, 0, 255]));
+    near(&[Look::of(&read(&mut rig, "", "map_Pr -imfchan l green.png # a comment")).roughness], &[0.715]);
+}
+
+#[test]
+fn what_is_unread_undefined_or_replaced_is_named() {
+    for (statements, words) in [
+        ("map_ORM white.png", ["map_orm", "M"]),
+        ("Kd xyz 0.4 0.2 0.1", ["not RGB", "M"]),
+        ("map_Kd white.jpg", ["white.jpg", "white.png"]),
+    ] {
+        let mut rig = rig_with_maps();
+        read(&mut rig, "", statements);
+        assert_warns(&rig, &words);
+    }
+    let mut rig = Rig::new();
+    rig.write("a.mtl", "newmtl Red # bricks\nKd 1 0 0");
+    let obj = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl red\nf 1 2 3\nusemtl Blue\nf 3 2 1\n";
+    let mesh = rig.read("a.obj", obj).unwrap();
+    near(&Look::of(&mesh.materials[0]).color, &[1.0, 0.0, 0.0]);
+    assert_warns(&rig, &["no material file defines", "Blue"]);
+}

@@ -116,6 +116,10 @@ fn a_usd_mesh_follows_its_shapes_and_its_skeleton() {
     ));
     assert_bounds(&Rig::new().read("a.usda", &file).unwrap(), [0.0, 2.0, 10.0], [3.0, 2.0, 11.0]);
 
+    let indexed = "[1, 0, 0, 0, 0, 0, 0, 0, 0, 1] (elementSize = 5)\nint[] primvars:skel:jointWeights:indices = [1]";
+    let indexed = file.replace("[0, 0, 0, 0, 1] (elementSize = 5)", indexed);
+    assert_bounds(&Rig::new().read("a.usda", indexed).unwrap(), [0.0, 2.0, 10.0], [3.0, 2.0, 11.0]);
+
     let mut rig = Rig::new();
     rig.read("a.usda", file.replace("[0, 0, 0, 0, 1]", "[1]")).unwrap();
     assert_warns(&rig, &["skin of /Root/Arm"]);

@@ -53,6 +53,7 @@ fn hulls_and_lower_lods_are_left_out_by_name_and_can_be_chosen() {
 fn a_name_leaves_out_only_what_something_else_stands_for() {
     for (names, level, kept) in [
         (&["Rock", "Rock_LOD1"][..], 0, &["Rock"][..]),
+        (&["House_LOD0", "Tree_LOD1"], 0, &["House_LOD0", "Tree_LOD1"]),
         (&["Rock_LOD1", "Floor"], 0, &["Rock_LOD1", "Floor"]),
         (&["A_LOD0.001", "A_LOD1.001", "B_LOD1", "B_LOD2"], 0, &["A_LOD0.001", "B_LOD1"]),
         (&["Oak_LOD0_Bark", "Oak_LOD0_Leaf", "Oak_LOD1_Bark"], 0, &["Oak_LOD0_Bark", "Oak_LOD0_Leaf"]),

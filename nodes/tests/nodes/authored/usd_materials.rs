@@ -211,3 +211,31 @@ fn what_is_not_kept_is_named() {
     preview(&mut rig, "color3f inputs:diffuseColor.connect = </M/Loop.outputs:out>", &[looped]);
     assert_warns(&rig, &["ND_add_color3"]);
 }
+
+#[test]
+fn uvs_of_three_numbers_are_read_and_what_does_not_fit_is_named() {
+    let mut rig = Rig::new();
+    let uvs = "texCoord3f[] primvars:st = [(0,0,0), (0.5,0.25,0), (0,1,0)] (interpolation = \"vertex\")";
+    let mesh = rig.read("a.usda", usd(&usd_triangle("Wall", uvs))).unwrap();
+    near(&mesh.attribute(&names::uv(0)).unwrap().get(1).to_array()[..2], &[0.5, 0.75]);
+
+    for (on_mesh, words) in [
+        ("texCoord2f[] primvars:st = [(0,0), (1,0)] (interpolation = \"vertex\")", ["UVs st", "/Wall"]),
+        ("rel material:binding = </Gone>", ["/Gone", "not found"]),
+    ] {
+        let mut rig = Rig::new();
+        rig.read("a.usda", usd(&usd_triangle("Wall", on_mesh))).unwrap();
+        assert_warns(&rig, &words);
+    }
+
+    rig.write("t.png", plain([255; 4]));
+    let shaders = [
+        texture("T", "t.png", "token inputs:wrapS = \"black\"\nfloat2 inputs:st.connect = </M/R.outputs:result>"),
+        shader("R", "UsdPrimvarReader_float2", "string inputs:varname = \"lightmap\""),
+    ];
+    read_with(&mut rig, uvs, "UsdPreviewSurface", COLOR, &shaders);
+    assert_warns(&rig, &["border"]);
+    assert_warns(&rig, &["lightmap", "has st"]);
+    read_with(&mut rig, "", "ND_standard_surface_surfaceshader", "float inputs:specular = 0", &[]);
+    assert_warns(&rig, &["the input specular"]);
+}

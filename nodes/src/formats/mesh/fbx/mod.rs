@@ -44,6 +44,9 @@ pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8], selection: &Se
         mesh.materials = own.collect();
         scene.place(&name, &mesh, transform)?;
     }
+    for texture in file.textures.iter() {
+        textures.mention(folder, &texture.relative_filename);
+    }
     textures.warn_of_losses();
     scene.joined()
 }

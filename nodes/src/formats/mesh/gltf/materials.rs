@@ -120,6 +120,13 @@ impl<'a> Materials<'a> {
         }
     }
 
+    pub fn mention_images(&mut self) {
+        let uris = self.file.document.as_json().images.iter().filter_map(|image| image.uri.as_deref());
+        for uri in uris.filter(|uri| !uri.starts_with("data:")) {
+            self.textures.mention(self.folder, uri);
+        }
+    }
+
     fn specular_glossiness(&mut self, json: &Json, alpha: Alpha, label: &str) -> Material {
         let diffuse = Feed::map_or(self.texture(&json["diffuseTexture"], Role::Color), 1.0);
         let diffuse = diffuse.scaled(color(&json["diffuseFactor"], 1.0));

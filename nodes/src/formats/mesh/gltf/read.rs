@@ -95,6 +95,7 @@ fn read_scene(
         let pose = Pose { weights: source.weights().unwrap_or_default(), joints: None };
         scene.place(&name, &reader.mesh(&source, &pose)?, DMat4::IDENTITY)?;
     }
+    reader.materials.mention_images();
     reader.materials.warn_of_losses();
     scene.joined()
 }

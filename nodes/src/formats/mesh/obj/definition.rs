@@ -1,18 +1,21 @@
 //! One material of an MTL file. What a statement means depends on the program that wrote it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use glam::{Affine2, Vec2, Vec3, Vec4};
-use kiln_graph::value::{Alpha, Material, Role, Texture, Wrap};
+use glam::{Vec3, Vec4};
+use kiln_graph::value::{Alpha, Material, Role};
 
-use super::{number, words};
-use crate::formats::mesh::flip_transform;
+use super::map::{Map, MapStatement};
+use super::{number, without_comment, words};
 use crate::formats::mesh::surface::{AlphaRule, Canvas, Feed, Surface, is_normal_map, normals_of, opacity_of};
 use crate::formats::mesh::textures::Textures;
 
 /// The greys that exporters leave in `Kd` beside a map, and do not mean.
 const IDLE_GREYS: [f32; 5] = [0.0, 0.588, 0.64, 0.753, 0.8];
+/// The `map_` statements that are read, or whose loss has a name of its own.
+const KNOWN_MAPS: [&str; 17] =
+    ["ao", "bump", "d", "disp", "ka", "kd", "ke", "kn", "ks", "normal", "ns", "pc", "pm", "pr", "ps", "refl", "tf"];
 /// The `Ns` of a mirror.
 pub const MOST_SHININESS: f32 = 1000.0;
 
@@ -47,26 +50,11 @@ pub struct Definition {
     folder: PathBuf,
     author: Author,
     /// By their keywords in lower case.
-    statements: HashMap<String, String>,
+    statements: BTreeMap<String, String>,
 }
 
-/// A map, with the options that say how to read it.
-struct Map {
-    texture: Texture,
-    /// `-bm`.
-    bump_strength: f32,
-    /// `-imfchan`.
-    channel: Option<usize>,
-    /// `-mm`.
-    base: f32,
-    gain: f32,
-}
-
-impl Map {
-    fn feed(self) -> Feed {
-        let feed = Feed { channel: self.channel, ..self.texture.into() };
-        feed.scaled(Vec4::splat(self.gain)).shifted(Vec4::splat(self.base))
-    }
+fn names_a_map(keyword: &str) -> bool {
+    keyword.starts_with("map_") || matches!(keyword, "bump" | "norm" | "disp" | "decal" | "refl")
 }
 
 fn roughness_of(shininess: f32) -> f32 {
@@ -75,7 +63,7 @@ fn roughness_of(shininess: f32) -> f32 {
 
 impl Definition {
     pub fn new(name: &str, folder: &Path, author: Author) -> Self {
-        Self { name: name.to_owned(), folder: folder.to_owned(), author, statements: HashMap::new() }
+        Self { name: name.to_owned(), folder: folder.to_owned(), author, statements: BTreeMap::new() }
     }
 
     pub fn add(&mut self, keyword: &str, rest: &str) {
@@ -99,8 +87,8 @@ impl Definition {
     }
 
     fn color(&self, keyword: &str) -> Option<Vec3> {
-        let numbers: Vec<f32> =
-            words(self.statements.get(keyword)?).map_while(number).filter(|x| x.is_finite()).collect();
+        let values = words(self.statements.get(keyword)?).filter(|word| *word != "-halo");
+        let numbers: Vec<f32> = values.map_while(number).filter(|x| x.is_finite()).collect();
         match numbers[..] {
             [r, g, b, ..] => Some(Vec3::new(r, g, b)),
             [grey, ..] => Some(Vec3::splat(grey)),
@@ -189,7 +177,7 @@ impl Definition {
     }
 
     fn normal(&self, textures: &mut Textures) -> Option<Feed> {
-        let map = self.map(textures, &["norm", "map_kn", "map_bump", "bump"], Role::Data)?;
+        let map = self.map(textures, &["norm", "map_kn", "map_normal", "map_bump", "bump"], Role::Data)?;
         if self.author() != Author::Kiln && !is_normal_map(&map.texture) {
             textures.losses.note("a bump map of heights", &self.name);
             return None;
@@ -199,11 +187,15 @@ impl Definition {
 
     fn add_opacity(&self, textures: &mut Textures, surface: &mut Surface) {
         let opacity = self.number("d").or(self.number("tr").map(|clear| 1.0 - clear));
+        // Maya writes neither, but this model with its opacity as the filter.
+        let is_like_maya = self.illumination() == Some(4) && !self.is_physical() && !self.has("pr");
+        let opacity = opacity.or(self.mean("tf").filter(|_| is_like_maya));
         let opacity = opacity.filter(|&opacity| opacity > 0.0 || self.is_physical()).unwrap_or(1.0);
         surface.opacity = opacity.into();
         match self.map(textures, &["map_d"], Role::Data) {
             Some(map) => {
-                let feed = if map.channel.is_some() { map.feed() } else { opacity_of(map.texture, &surface.color) };
+                let channel = map.channel.or(opacity_of(map.texture.clone(), &surface.color).channel);
+                let feed = Map { channel, ..map }.feed();
                 // An older Blender leaves a `d` beside the map, and means the map alone.
                 surface.opacity = feed.scaled(Vec4::splat(if self.author == Author::Blender { 1.0 } else { opacity }));
             }
@@ -231,6 +223,13 @@ impl Definition {
             None if through == 1.0 && !self.is_physical() && !refracts && self.illumination() != Some(9) => 0.0.into(),
             None => through.into(),
         };
+        if let Some(filter) = self.color("tf").filter(|filter| filter.max_element() > filter.min_element()) {
+            let most = filter.max_element();
+            if surface.transmission.constant().is_some() && most > 0.0 {
+                surface.transmission = most.into();
+                surface.color = surface.color.clone().scaled((filter / most).extend(1.0));
+            }
+        }
         surface.ior = self.number("ni").filter(|&ior| ior > 1.0).unwrap_or(surface.ior);
     }
 
@@ -243,6 +242,8 @@ impl Definition {
             ("a reflection map", has_reflection && self.reflection_keywords().is_empty()),
             ("displacement", self.has("disp") || self.has("map_disp")),
             ("a decal", self.has("decal")),
+            ("a halo", self.statements.get("d").is_some_and(|text| text.starts_with("-halo"))),
+            ("a colour that is not RGB", ["kd", "ke"].iter().any(|key| self.has(key) && self.color(key).is_none())),
             ("a clear coat", is_used("pc")),
             ("sheen", is_used("ps")),
             ("anisotropy", is_used("aniso")),
@@ -251,42 +252,22 @@ impl Definition {
                 textures.losses.note(what, &self.name);
             }
         }
+        for keyword in self.statements.keys() {
+            if keyword.strip_prefix("map_").is_some_and(|kind| !KNOWN_MAPS.contains(&kind)) {
+                textures.losses.note(keyword, &self.name);
+            }
+        }
     }
 
-    /// Options such as `-s 2 2 1` come first. All that follows them is the file's name, spaces included.
     fn map(&self, textures: &mut Textures, keywords: &[&str], role: Role) -> Option<Map> {
-        fn split(text: &str) -> (&str, &str) {
-            text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+        let statement = MapStatement::parse(keywords.iter().find_map(|&keyword| self.statements.get(keyword))?);
+        let texture = textures.open(&self.folder, &[statement.file, without_comment(statement.file)], role)?;
+        Some(statement.applied_to(texture))
+    }
+
+    pub fn mention_maps(&self, textures: &mut Textures) {
+        for (_, text) in self.statements.iter().filter(|(keyword, _)| names_a_map(keyword)) {
+            textures.mention(&self.folder, without_comment(MapStatement::parse(text).file));
         }
-        let mut text = keywords.iter().find_map(|&keyword| self.statements.get(keyword))?.as_str();
-        let (mut scale, mut offset, mut wrap) = (Vec2::ONE, Vec2::ZERO, Wrap::Repeat);
-        let (mut bump_strength, mut channel, mut base, mut gain) = (1.0, None, 0.0, 1.0);
-        while text.starts_with('-') && !split(text).1.is_empty() {
-            let (option, first);
-            (option, text) = split(text);
-            (first, text) = split(text);
-            let mut values = Vec::from_iter(number(first));
-            while let Some(value) = number(split(text).0).filter(|_| !split(text).1.is_empty()) {
-                values.push(value);
-                text = split(text).1;
-            }
-            values.retain(|value| value.is_finite());
-            match (option, &values[..]) {
-                ("-s", &[u, ref rest @ ..]) => scale = Vec2::new(u, *rest.first().unwrap_or(&1.0)),
-                ("-o", &[u, ref rest @ ..]) => offset = Vec2::new(u, *rest.first().unwrap_or(&0.0)),
-                ("-bm", &[strength, ..]) => bump_strength = strength,
-                ("-mm", &[low, ref rest @ ..]) => (base, gain) = (low, *rest.first().unwrap_or(&1.0)),
-                ("-imfchan", _) => channel = ["r", "g", "b", "m"].iter().position(|name| *name == first),
-                ("-clamp", _) if first == "on" => wrap = Wrap::Clamp,
-                _ => {}
-            }
-        }
-        // Some exporters name the map first.
-        if let Some((name, strength)) = text.split_once(" -bm ") {
-            (text, bump_strength) = (name, number(strength.trim()).filter(|x| x.is_finite()).unwrap_or(1.0));
-        }
-        let transform = flip_transform(Affine2::from_scale_angle_translation(scale, 0.0, offset));
-        let texture = Texture { transform, wrap: [wrap; 2], ..textures.open(&self.folder, &[text], role)? };
-        Some(Map { texture, bump_strength, channel, base, gain })
     }
 }

@@ -1,6 +1,7 @@
 //! Wavefront OBJ with MTL, and OpenSubdiv's tags for creases.
 
 mod definition;
+mod map;
 mod materials;
 mod read;
 mod tags;
@@ -38,6 +39,11 @@ fn for_each_statement(
 /// The words before any comment.
 fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split('#').next().unwrap_or("").split_whitespace()
+}
+
+/// For names, which may hold a `#` themselves.
+fn without_comment(text: &str) -> &str {
+    text.split_once(" # ").map_or(text, |(name, _)| name.trim_end())
 }
 
 /// Exporters in some locales write a decimal comma, and others put commas between the numbers.

@@ -165,7 +165,8 @@ impl Families {
         let taken: BTreeSet<&usize> = several.into_iter().flatten().collect();
         let finest = families.levels.values().flatten().min();
         let stand_ins = lone.into_iter().flatten().filter(|level| Some(*level) != finest && !taken.contains(level));
-        families.stand_ins = stand_ins.copied().collect();
+        // Where nothing has several levels, the objects are unrelated and each is all that there is of it.
+        families.stand_ins = stand_ins.filter(|_| !taken.is_empty()).copied().collect();
         families
     }
 

@@ -1,6 +1,6 @@
 //! A prim's shape.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Vec3, Vec4Swizzles};
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Boundary, Domain, Faces, SubdivisionRules, Values, names};
 use kiln_graph::{Result, fail};
@@ -10,7 +10,7 @@ use super::materials::Materials;
 use super::skeleton;
 use super::values::{kind_of, metadata, numbers, owner_of, strings, texts};
 use crate::formats::mesh::{flip_v, set_sharpness};
-use crate::geometry::placing::{map_attribute, rotation_from_degrees, transformed};
+use crate::geometry::placing::{rotation_from_degrees, transformed};
 use crate::geometry::rebuild::flipped;
 use crate::geometry::shapes;
 
@@ -79,7 +79,7 @@ fn polygons(prim: &Prim, materials: &mut Materials) -> Result<Mesh> {
     }
     // Faces with too few corners stay until the attributes, which count them, have been read.
     let mut mesh = Mesh::new(positions, Faces::from_sizes(&sizes, corners));
-    let uv_names = primvars(prim, &mut mesh);
+    let uv_names = primvars(prim, &mut mesh, materials);
     subdivision_tags(prim, &mut mesh)?;
 
     materials.assign(prim, &mut mesh, &uv_names)?;
@@ -89,28 +89,37 @@ fn polygons(prim: &Prim, materials: &mut Materials) -> Result<Mesh> {
 }
 
 /// Reads normals and UV sets. Gives the names of the UV sets, in order.
-fn primvars(prim: &Prim, mesh: &mut Mesh) -> Vec<String> {
+fn primvars(prim: &Prim, mesh: &mut Mesh, materials: &mut Materials) -> Vec<String> {
     let normals = primvar(prim, "primvars:normals", 3, mesh).or_else(|| primvar(prim, "normals", 3, mesh));
     mesh.attributes.extend(normals.map(|normals| (names::NORMAL.to_owned(), normals)));
-    let is_uv = |name: &String| {
-        let kind = prim.attribute(name.as_str()).type_name().ok().flatten();
-        name.starts_with("primvars:")
-            && kind.is_some_and(|kind| kind.as_str().starts_with("texCoord2") || kind.as_str() == "float2[]")
-    };
-    let mut uv_names: Vec<String> =
-        prim.property_names().unwrap_or_default().iter().map(|name| name.as_str().to_owned()).filter(is_uv).collect();
-    uv_names.sort_by_key(|name| (name != "primvars:st", name.clone()));
-    let sets: Vec<_> = uv_names
-        .into_iter()
-        .filter_map(|name| Some((primvar(prim, &name, 2, mesh)?, name)))
-        .take(names::MAX_UV_SETS)
-        .collect();
-    let named = sets.into_iter().enumerate().map(|(set, (uvs, name))| {
-        mesh.set(names::uv(set), uvs);
-        map_attribute(mesh, &names::uv(set), |_, uv: Vec2| flip_v(uv));
-        name["primvars:".len()..].to_owned()
-    });
-    named.collect()
+    let mut sets = Vec::new();
+    for name in prim.property_names().unwrap_or_default() {
+        let Some(own_name) = name.as_str().strip_prefix("primvars:") else { continue };
+        let Some(width) = uv_width(prim, name.as_str()) else { continue };
+        match primvar(prim, name.as_str(), width, mesh) {
+            Some(uvs) => sets.push((own_name.to_owned(), uvs)),
+            None if numbers(prim, name.as_str()).is_empty() => {}
+            None => materials
+                .warn(format!("the UVs {own_name} of {} do not fit it, and are left out", prim.path().as_str())),
+        }
+    }
+    sets.sort_by_key(|(name, _)| (name != "st", name.clone()));
+    sets.truncate(names::MAX_UV_SETS);
+    for (set, (_, uvs)) in sets.iter().enumerate() {
+        let flipped = (0..mesh.count(uvs.domain)).map(|element| flip_v(uvs.get(element).xy()));
+        mesh.set(names::uv(set), Attribute::floats(uvs.domain, Vec::from_iter(flipped)));
+    }
+    sets.into_iter().map(|(name, _)| name).collect()
+}
+
+/// `None` for a primvar that holds no UVs. Houdini writes them with a third number.
+fn uv_width(prim: &Prim, name: &str) -> Option<usize> {
+    match prim.attribute(name).type_name().ok()??.as_str() {
+        kind if kind.starts_with("texCoord2") || kind == "float2[]" => Some(2),
+        kind if kind.starts_with("texCoord3") => Some(3),
+        "float3[]" if matches!(name, "primvars:st" | "primvars:uv") => Some(3),
+        _ => None,
+    }
 }
 
 /// `None` if it is absent, or does not fit the mesh.

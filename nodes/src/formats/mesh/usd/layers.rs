@@ -73,6 +73,10 @@ fn is_sound(bytes: &[u8], depth: usize) -> bool {
 }
 
 impl Layers {
+    pub fn has(&self, name: &str) -> bool {
+        self.files.borrow().contains_key(name)
+    }
+
     /// A file that has been read, or one inside it, named as `package.usdz[inner]`.
     pub fn bytes(&self, name: &str) -> Option<Vec<u8>> {
         let Some((package, inner)) = ar::split_package_relative_path_outer(name) else {

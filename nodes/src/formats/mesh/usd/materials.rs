@@ -75,6 +75,13 @@ impl<'a> Materials<'a> {
         self.textures.sources.warn(message);
     }
 
+    pub fn mention(&mut self, file: &Path) {
+        let file = file.to_string_lossy();
+        if !self.layers.has(&file) {
+            self.textures.mention(self.folder, &file);
+        }
+    }
+
     pub fn warn_of_losses(mut self) {
         if self.bindings.has_met_an_expression {
             self.warn("a material that is bound by a collection's membershipExpression is left out".into());
@@ -143,6 +150,10 @@ impl<'a> Materials<'a> {
             return known.clone();
         }
         let name = material.path().name().unwrap_or_default();
+        if !material.is_valid().unwrap_or(false) {
+            self.warn(format!("the material {} was not found", material.path().as_str()));
+            return self.known.entry(usage).or_default().clone();
+        }
         let mut network = Network {
             textures: &mut self.textures,
             layers: self.layers,

@@ -1,5 +1,6 @@
 //! USD as text, crate and usdz. `openusd` composes the stage: references, payloads, variants and instances.
 
+mod assets;
 mod bindings;
 mod check_binary;
 mod check_text;
@@ -39,7 +40,8 @@ pub fn read(sources: &mut dyn Sources, path: &Path, bytes: Vec<u8>, selection: &
     };
     let world = turn * DMat4::from_scale(DVec3::splat(unit));
 
-    let objects = selection.choose(walk::objects(&stage, world, selection)?, sources)?;
+    let objects = walk::objects(&stage, world, selection, sources)?;
+    let objects = selection.choose(objects, sources)?;
 
     let mut materials = Materials::new(sources, &layers, path);
     // An instancer places one prim many times.
@@ -54,6 +56,9 @@ pub fn read(sources: &mut dyn Sources, path: &Path, bytes: Vec<u8>, selection: &
         if let Some(mesh) = shape {
             scene.place(&name, mesh, transform)?;
         }
+    }
+    for file in assets::named_by(&stage) {
+        materials.mention(&file);
     }
     materials.warn_of_losses();
     scene.joined()

@@ -226,17 +226,27 @@ impl Network<'_, '_> {
         Some(if node.id.contains("_float") { feed.only(0) } else { feed })
     }
 
+    fn uv_set(&mut self, name: Option<String>) -> usize {
+        let (Some(name), Some(first)) = (name, self.uv_names.first()) else { return 0 };
+        self.uv_names.iter().position(|own| *own == name).unwrap_or_else(|| {
+            let material = self.name;
+            self.textures
+                .sources
+                .warn(format!("the material {material} reads the UVs {name}, but its mesh has {first}"));
+            0
+        })
+    }
+
     fn lookup(&mut self, node: Option<Node>, depth: usize) -> Lookup {
         let in_set = |uv_set: usize| Lookup { uv_set, transform: Affine2::IDENTITY };
         let Some(node) = node.filter(|_| depth < MOST_HOPS) else { return in_set(0) };
-        let named = |input: &str| self.uv_names.iter().position(|name| Some(name) == node.text(input).as_ref());
         let turn = |degrees: f32| {
             let (sin, cos) = libm::sincosf(degrees.to_radians());
             Affine2::from_cols(Vec2::new(cos, sin), Vec2::new(-sin, cos), Vec2::ZERO)
         };
         let (input, step) = match node.kind() {
-            "UsdPrimvarReader" => return in_set(named("varname").unwrap_or(0)),
-            "geompropvalue" => return in_set(named("geomprop").unwrap_or(0)),
+            "UsdPrimvarReader" => return in_set(self.uv_set(node.text("varname"))),
+            "geompropvalue" => return in_set(self.uv_set(node.text("geomprop"))),
             "texcoord" => {
                 return in_set((node.number("index", 0.0) as usize).min(self.uv_names.len().saturating_sub(1)));
             }
@@ -278,6 +288,9 @@ impl Network<'_, '_> {
             Some("mirror") => Wrap::Mirror,
             _ => Wrap::Repeat,
         });
+        if wraps.iter().any(|name| matches!(node.text(name).as_deref(), Some("black" | "constant"))) {
+            self.lose("the plain border around a map, and stretches its edge");
+        }
         if asset.asset_path().contains(UDIM) {
             self.tiled.get_or_insert(lookup);
             let [column, row] = self.tile?;

@@ -149,5 +149,18 @@ fn influences(prim: &Prim) -> Option<([Vec<f64>; 2], usize)> {
     let names = ["primvars:skel:jointIndices", "primvars:skel:jointWeights"];
     let size = metadata(&owner_of(prim, names[0])?.attribute(names[0]), "elementSize");
     let size = size.and_then(|size| flatten(size).pop()).map_or(1, |size| (size as usize).max(1));
-    Some((names.map(|name| owner_of(prim, name).map(|owner| numbers(&owner, name)).unwrap_or_default()), size))
+    let [ids, weights] = names.map(|name| expanded(&owner_of(prim, name)?, name, size));
+    Some(([ids?, weights?], size))
+}
+
+/// A primvar's values in the order of its indices, each of which names `size` of them.
+fn expanded(prim: &Prim, name: &str, size: usize) -> Option<Vec<f64>> {
+    let (values, order) = (numbers(prim, name), numbers(prim, &format!("{name}:indices")));
+    if order.is_empty() {
+        return Some(values);
+    }
+    kiln_graph::memory::check(order.len(), size.checked_mul(size_of::<f64>())?).ok()?;
+    let elements: Option<Vec<&[f64]>> =
+        order.iter().map(|&index| values.chunks_exact(size).nth(index as usize)).collect();
+    Some(elements?.concat())
 }

@@ -25,6 +25,7 @@ struct Layered {
     emission: &'static str,
     opacity: &'static str,
     normal: &'static str,
+    specular: &'static str,
     lost: [&'static str; 5],
 }
 
@@ -37,6 +38,7 @@ const STANDARD_SURFACE: Layered = Layered {
     emission: "emission",
     opacity: "opacity",
     normal: "normal",
+    specular: "specular",
     lost: ["coat", "sheen", "subsurface", "thin_film_thickness", "specular_anisotropy"],
 };
 
@@ -49,6 +51,7 @@ const OPEN_PBR: Layered = Layered {
     emission: "emission_luminance",
     opacity: "geometry_opacity",
     normal: "geometry_normal",
+    specular: "specular_weight",
     lost: ["coat_weight", "fuzz_weight", "subsurface_weight", "thin_film_weight", "specular_roughness_anisotropy"],
 };
 
@@ -168,6 +171,15 @@ impl Reader<'_, '_, '_> {
         }
     }
 
+    fn lose_unless_white(&mut self, inputs: &[&str]) {
+        for input in inputs {
+            let is_tinted = self.node.constant(input).is_some_and(|value| value.truncate() != glam::Vec3::ONE);
+            if is_tinted || self.node.input(input).is_some() {
+                self.network.lose(&format!("the input {input}"));
+            }
+        }
+    }
+
     fn preview(&mut self) -> Surface {
         self.lose_if_used(&["clearcoat"]);
         let threshold = self.node.number("opacityThreshold", 0.0);
@@ -189,6 +201,7 @@ impl Reader<'_, '_, '_> {
 
     fn layered(&mut self, names: &Layered) -> Surface {
         self.lose_if_used(&names.lost);
+        self.lose_unless_white(&[names.specular, "specular_color"]);
         let (color, glow) = (self.base_color("base_color", 0.8), self.feed("emission_color", Role::Color, 1.0));
         let mut surface = Surface {
             color: self.weighted(color, names.base, 1.0),
@@ -210,6 +223,7 @@ impl Reader<'_, '_, '_> {
 
     fn gltf(&mut self) -> Surface {
         self.lose_if_used(&["clearcoat", "sheen_color", "iridescence", "thickness"]);
+        self.lose_unless_white(&["specular", "specular_color"]);
         let glow = self.feed("emissive", Role::Color, 0.0);
         let alpha = match self.node.number("alpha_mode", 0.0) as u32 {
             0 => Alpha::Opaque,

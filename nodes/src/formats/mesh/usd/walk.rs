@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use glam::{DMat4, DQuat, DVec3};
+use kiln_graph::eval::files::Sources;
 use kiln_graph::{Result, fail};
 use openusd::sdf::{Specifier, Value};
 use openusd::usd::{Prim, Stage};
@@ -20,6 +21,7 @@ struct Walk<'a> {
     world: DMat4,
     visits: usize,
     objects: Vec<Object<(Prim, DMat4)>>,
+    sources: &'a mut dyn Sources,
 }
 
 /// What a prim has from those above it.
@@ -33,8 +35,13 @@ struct Inherited {
 }
 
 /// Each prim with a shape, and its transform to the `world`.
-pub fn objects(stage: &Stage, world: DMat4, selection: &Selection) -> Result<Vec<Object<(Prim, DMat4)>>> {
-    let mut walk = Walk { selection, world, visits: 0, objects: Vec::new() };
+pub fn objects(
+    stage: &Stage,
+    world: DMat4,
+    selection: &Selection,
+    sources: &mut dyn Sources,
+) -> Result<Vec<Object<(Prim, DMat4)>>> {
+    let mut walk = Walk { selection, world, visits: 0, objects: Vec::new(), sources };
     let top = Inherited { transform: world, standing: Standing::default(), is_not_rendered: false, depth: 0 };
     for name in stage.root_prims().map_err(explain)? {
         let path = openusd::sdf::path(format!("/{}", name.as_str())).map_err(explain)?;
@@ -100,6 +107,9 @@ impl Walk<'_> {
         let turns = turns.unwrap_or_else(|| numbers(prim, "orientations"));
         let invisible: HashSet<i64> = numbers(prim, "invisibleIds").into_iter().map(|id| id as i64).collect();
         let inactive = inactive_ids(prim);
+        if numbers(prim, "primvars:displayColor").len() > 3 {
+            self.sources.warn(format!("the colours that {} gives its instances are left out", prim.path().as_str()));
+        }
         for (index, &prototype) in numbers(prim, "protoIndices").iter().enumerate() {
             let id = ids.get(index).map_or(index as i64, |&id| id as i64);
             if inactive.contains(&id) {
