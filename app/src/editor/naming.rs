@@ -2,6 +2,7 @@
 
 use kiln_graph::document::{Document, NodeId, Socket};
 use kiln_graph::node::Part;
+use kiln_nodes::fields::GAME_VALUES;
 use kiln_nodes::registry;
 
 /// A node with the groups around it, as in `Burn › Front › Noise`.
@@ -23,6 +24,12 @@ fn socket_name(document: &Document, socket: &Socket, label: Option<&str>) -> Str
 }
 
 pub fn input_name(document: &Document, input: &Socket) -> String {
+    if let Some(node) = document.nodes.get(&input.node).filter(|node| GAME_VALUES.contains(&&*node.type_id))
+        && input.name == "value"
+        && let Some(name) = node.values.get("name").and_then(|name| name.as_str())
+    {
+        return socket_name(document, input, Some(name));
+    }
     socket_name(document, input, document.input(input, registry()).map(|input| input.label))
 }
 

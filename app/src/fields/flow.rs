@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use kiln_graph::document::{Document, NodeId, Socket};
 use kiln_graph::node::{Category, Form, NodeType, Output};
-use kiln_nodes::fields::GAME_VALUES;
+use kiln_nodes::fields::{EXPRESSION, GAME_VALUES, reads_the_surface};
 use kiln_nodes::registry;
 
 /// What a wire carries. A node that combines several passes on the greatest.
@@ -37,22 +37,30 @@ enum Origin {
     Inputs,
 }
 
-fn origin(declared: &NodeType, output: &Output) -> Origin {
+fn origin(document: &Document, id: NodeId, declared: &NodeType, output: &Output) -> Origin {
     match output.form {
         Form::Value => Origin::Own(Carried::Value),
         Form::Either(_) => Origin::Inputs,
         // Such as Mix, which is built as a field but reads nothing of the mesh by itself.
         Form::Field(_) if declared.category == Category::Value => Origin::Inputs,
+        Form::Field(_) if declared.id == EXPRESSION && !formula_reads_the_surface(document, id) => Origin::Inputs,
         Form::Field(_) if GAME_VALUES.contains(&declared.id) => Origin::Own(Carried::Uniform),
         Form::Field(_) => Origin::Own(Carried::Varying),
     }
+}
+
+/// A formula that comes by wire is not known here, and may.
+fn formula_reads_the_surface(document: &Document, id: NodeId) -> bool {
+    let node = &document.nodes[&id];
+    let Some(input) = document.input(&Socket::new(id, "expression"), registry()) else { return true };
+    !node.wires_into(input.id).is_empty() || document.value(node, input).as_str().is_none_or(reads_the_surface)
 }
 
 /// The node behind an output, through any reroutes, ports and bypassed nodes.
 fn source(document: &Document, output: &Socket) -> Option<(NodeId, Origin)> {
     let output = document.resolve(output, registry())?;
     let declared = document.node_type(output.node, registry())?;
-    Some((output.node, origin(declared, declared.find_output(&output.name)?)))
+    Some((output.node, origin(document, output.node, declared, declared.find_output(&output.name)?)))
 }
 
 impl Flow {
@@ -62,7 +70,7 @@ impl Flow {
         let mut waiting = Vec::new();
         for (from, to, _) in document.wires() {
             let Some(declared) = document.node_type(to, registry()) else { continue };
-            if declared.outputs.iter().all(|output| origin(declared, output) != Origin::Inputs) {
+            if declared.outputs.iter().all(|output| origin(document, to, declared, output) != Origin::Inputs) {
                 continue;
             }
             match source(document, from) {
@@ -86,6 +94,23 @@ impl Flow {
             Some((id, Origin::Inputs)) => self.taken_in.get(&id).copied().unwrap_or_default(),
             Some((_, Origin::Own(carried))) => carried,
             None => Carried::Value,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kiln_graph::document::{Edit, Node};
+
+    use super::*;
+
+    #[test]
+    fn an_expression_is_a_field_only_if_it_reads_the_surface() {
+        for (formula, wanted) in [("length(u) * 3", Carried::Value), ("a + uv.x", Carried::Varying)] {
+            let (mut document, id) = (Document::default(), NodeId(1));
+            document.apply(Edit::Add(id, Node::new(EXPRESSION, [0, 0])), registry()).unwrap();
+            document.apply(Edit::Set(Socket::new(id, "expression"), formula.into()), registry()).unwrap();
+            assert_eq!(Flow::of(&document).carried(&document, &Socket::new(id, "value")), wanted);
         }
     }
 }

@@ -113,9 +113,10 @@ impl Document {
     pub fn keying(&self, socket: &Socket, value: &Json, time: f64) -> Option<Edit> {
         let (time, value) = (self.timeline.nearest_frame(time), Keyed::deserialize(value).ok()?);
         let mut keys = self.nodes.get(&socket.node)?.keys_of(&socket.name).to_vec();
+        let ease = keys.iter().rfind(|key| key.time < time).map_or(Ease::default(), |before| before.ease);
         match keys.iter_mut().find(|key| key.is_at(time)) {
             Some(key) => key.value = value,
-            None => keys.push(Keyframe { time, value, ease: Ease::default() }),
+            None => keys.push(Keyframe { time, value, ease }),
         }
         Some(Edit::SetKeyframes(socket.clone(), keys))
     }

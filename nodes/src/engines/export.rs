@@ -44,7 +44,7 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     if mesh.layers.is_empty() || mesh.faces.is_empty() {
         fail!(
             "the mesh carries no effect; wire it from Set Position, Set Surface, Lava Material, Visibility Mask, Bend, \
-             Wind or Displace"
+             Wind or Displace, or write a plain mesh with Export Mesh"
         );
     }
     let levels = levels::read(cx, &mesh)?;

@@ -21,6 +21,7 @@ use kiln_graph::node::{Input, NodeType};
 use kiln_graph::value::Type;
 use kiln_graph::value::field::{self, Field};
 
+pub use expression::{EXPRESSION, reads_the_surface};
 pub use game_values::GAME_VALUES;
 pub use impacts::impact_place;
 

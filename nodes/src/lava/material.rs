@@ -115,6 +115,7 @@ fn run(cx: &mut Context) -> Result<Value> {
         crust: crust.now.x,
         depth: depth.now.x,
     };
+    warn_if_too_deep(cx, &mesh, look.depth);
     let tints = Tints {
         rock: rock.field,
         stone: stone.field,
@@ -127,6 +128,16 @@ fn run(cx: &mut Context) -> Result<Value> {
     let last = mesh.layers.len() - 1;
     layers::replace(&mut mesh, last, LavaEffect { record, tints, ignores_maps: false });
     Ok(mesh.into())
+}
+
+/// The usual depth suits an arena's floor, and would sink the faces of a prop right through one another.
+fn warn_if_too_deep(cx: &mut Context, mesh: &Mesh, depth: f32) {
+    let Some([min, max]) = mesh.bounds() else { return };
+    let size = max - min;
+    let is_flat = size.min_element() < 0.2 * size.max_element();
+    if !is_flat && depth > 0.05 * size.length() {
+        cx.warn(format!("a Depth of {depth} m tears a model that is {:.1} m across; lower it", size.max_element()));
+    }
 }
 
 /// A plane of the melt's proportions, 20 m along its longer side.

@@ -34,6 +34,8 @@ const COST_OF_FUSING: f32 = 0.03;
 const TRIANGLES_A_SKIN: usize = 40;
 /// Faces that lie back to back flicker once both are two-sided, so a shape with a larger share of them is not.
 const MOST_BACK_TO_BACK: f32 = 0.02;
+/// The share of a leafy shape's triangles that its wood keeps. By area alone, the leaves would take them all.
+const SHARE_OF_WOOD: f32 = 0.35;
 
 choice! {
     pub enum Method {
@@ -86,6 +88,8 @@ struct Search<'a> {
     tree: RayTree,
     likeness: Likeness,
     area: f32,
+    /// Most of the area is cut out, as a tree's is.
+    is_leafy: bool,
     /// For each part, its largest triangle.
     tokens: BTreeMap<u32, usize>,
     goal: Goal,
@@ -99,7 +103,9 @@ pub fn search(source: &Shape, goal: Goal, progress: &Progress) -> Result<Found> 
     let parts = source.sorted_by(|group| group.part).into_iter();
     let tokens = parts.filter_map(|(part, members)| Some((part, members.into_iter().max_by(larger)?))).collect();
     let likeness = Likeness::to(source, &tree, goal.viewers);
-    let search = Search { source, tree, likeness, area: source.area(), tokens, goal, progress };
+    let area = source.area();
+    let is_leafy = source.only((0..source.len()).filter(|&own| source.is_leaf(own))).area() > 0.5 * area;
+    let search = Search { source, tree, likeness, area, is_leafy, tokens, goal, progress };
 
     let mut attempts = Vec::new();
     let least_cost = |attempts: &[Attempt]| attempts.iter().map(|own| own.cost).fold(f32::INFINITY, f32::min);
@@ -132,7 +138,20 @@ impl Search<'_> {
 
     fn working(&self, shape: &Shape) -> Result<Shape> {
         self.progress.check()?;
-        Ok(shape.simplified(WORKING_SIZE * self.goal.budget.max(2000)))
+        let count = WORKING_SIZE * self.goal.budget.max(2000);
+        Ok(self.simplified(shape, count, count))
+    }
+
+    /// To `count` triangles, of which the best `kept` will stay. The wood must fit into those whole.
+    fn simplified(&self, shape: &Shape, count: usize, kept: usize) -> Shape {
+        if !self.is_leafy {
+            return shape.simplified(count);
+        }
+        let (leaves, wood): (Vec<usize>, Vec<usize>) = (0..shape.len()).partition(|&own| shape.is_leaf(own));
+        let room = ((SHARE_OF_WOOD * kept as f32) as usize).max(kept.saturating_sub(leaves.len()));
+        let mut simpler = shape.only(wood).simplified(room);
+        simpler.append(shape.only(leaves).simplified(count.saturating_sub(simpler.len())));
+        simpler
     }
 
     fn outside(&self) -> Result<Shape> {
@@ -163,7 +182,7 @@ impl Search<'_> {
 
     fn attempt(&self, shape: &Shape, start: Start, count: usize) -> Result<Attempt> {
         self.progress.check()?;
-        let mut shape = shape.simplified(count);
+        let mut shape = self.simplified(shape, count, self.goal.budget);
         if start == Start::Fused {
             self.take_nearest_groups(&mut shape);
         }
@@ -217,6 +236,9 @@ impl Search<'_> {
     fn best_triangles(&self, shape: &Shape, worths: &[f32]) -> Vec<usize> {
         let mut ranked = Vec::from_iter(0..shape.len());
         ranked.sort_by(|&a, &b| worths[b].total_cmp(&worths[a]));
+        if self.is_leafy {
+            ranked.sort_by_key(|&triangle| shape.is_leaf(triangle));
+        }
         let mut parts = FxHashSet::default();
         let (mut kept, others): (Vec<usize>, Vec<usize>) = ranked.into_iter().partition(|&triangle| {
             (parts.is_empty() || self.keeps_every_part()) && parts.insert(shape.groups[triangle].part)

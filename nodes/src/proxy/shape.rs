@@ -66,6 +66,17 @@ impl Shape {
         self.groups.push(group);
     }
 
+    pub fn append(&mut self, other: Self) {
+        let first = self.positions.len() as u32;
+        self.positions.extend(other.positions);
+        self.triangles.extend(other.triangles.into_iter().map(|points| points.map(|point| first + point)));
+        self.groups.extend(other.groups);
+    }
+
+    pub fn is_leaf(&self, triangle: usize) -> bool {
+        self.groups[triangle].fabric == Fabric::Holed
+    }
+
     /// Some of its triangles, on the points that they use.
     pub fn only(&self, triangles: impl IntoIterator<Item = usize>) -> Self {
         let mut kept = Self::default();

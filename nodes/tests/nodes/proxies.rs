@@ -193,3 +193,17 @@ fn any_number_of_threads_gives_the_same_proxy() {
     };
     assert!(with_threads(1) == with_threads(5));
 }
+
+#[test]
+fn a_tree_keeps_its_trunk_under_its_leaves() {
+    let mut rig = Rig::new();
+    let tree = rig.add("tree.grow", json!({}));
+    let light = proxy(&mut rig, tree, json!({"triangles": 1000}));
+    let mesh = rig.mesh(light);
+    let surface = Bvh::new(&mesh.positions, &mesh.triangle_points(&mesh.triangles()));
+    for height in [0.3, 0.8] {
+        let to_trunk = surface.cast(vec3(0.0, height, 1.0), Vec3::NEG_Z, |_| true).map(|contact| contact.distance);
+        assert!(to_trunk.is_some_and(|distance| distance < 1.1), "{to_trunk:?} at {height} m");
+    }
+    assert!(mesh.faces.len() <= 1000);
+}

@@ -186,3 +186,17 @@ fn an_unwrapped_atlas_has_few_seams_and_rebuilds_the_smooth_surface() {
     assert!(report["largest"].as_f64().unwrap() < 0.002 * report["diagonal"].as_f64().unwrap(), "{report}");
     assert_eq!(report["widest_seam"], 0.0);
 }
+
+#[test]
+fn lava_warns_of_a_depth_that_would_tear_a_prop() {
+    for (depth, warns) in [(0.5, true), (0.01, false)] {
+        let mut rig = Rig::new();
+        let ball = rig.add("mesh.sphere", json!({"radius": 1}));
+        let arena = rig.add("image.noise", json!({"size": 8}));
+        let melt = rig.add("lava.sim", json!({"texture": arena.wire("image")}));
+        let inputs = json!({"mesh": ball.wire("mesh"), "melt": melt.wire("melt"), "depth": depth});
+        let lava = rig.add("lava.material", inputs);
+        rig.mesh(lava);
+        assert_eq!(rig.warnings.iter().any(|warning| warning.contains("tears")), warns);
+    }
+}

@@ -133,9 +133,12 @@ impl CurveEditor {
                 None => Drag::Box(at),
             });
         }
+        // The last move can arrive in the same frame as the release.
+        let is_dragged =
+            response.dragged_by(PointerButton::Primary) || response.drag_stopped_by(PointerButton::Primary);
         match &self.drag {
             Some(Drag::Keys { chosen, .. }) if session.drag_is_cancelled => self.chosen = chosen.clone(),
-            Some(Drag::Keys { from, document, chosen }) if response.dragged_by(PointerButton::Primary) => {
+            Some(Drag::Keys { from, document, chosen }) if is_dragged => {
                 let mut by = at - plot.place(*from);
                 if modifiers.command {
                     let lesser = usize::from(by.x.abs() > by.y.abs());

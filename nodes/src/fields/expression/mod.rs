@@ -15,9 +15,17 @@ const NUMBERS: [(&str, &str); 4] = [("a", "a"), ("b", "b"), ("c", "c"), ("d", "d
 const VECTORS: [(&str, &str); 2] = [("u", "u"), ("v", "v")];
 const NAMES: [&str; 12] = ["position", "normal", "uv", "view", "time", "pi", "a", "b", "c", "d", "u", "v"];
 
+pub const EXPRESSION: &str = "field.expression";
+
+/// Whether a formula differs from place to place whatever is wired into it.
+pub fn reads_the_surface(formula: &str) -> bool {
+    let mut words = formula.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.any(|word| matches!(word, "position" | "normal" | "uv" | "view"))
+}
+
 pub fn node() -> NodeType {
     let help = "A formula in one node, such as sin(position.x * 4 + time) * 0.1.";
-    let mut node = NodeType::new("field.expression", "Expression", Category::Field, help).input(
+    let mut node = NodeType::new(EXPRESSION, "Expression", Category::Field, help).input(
         Input::text("expression", "Expression", "sin(position.x * 4 + time) * 0.1").help(
             "It can use position, normal, uv, view, time, pi and the inputs below; + - * / % ^ and comparisons; .x .y .z; and functions such as sin, clamp, mix, smoothstep, length, noise and vec(x, y, z).",
         ),
