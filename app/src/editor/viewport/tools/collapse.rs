@@ -3,10 +3,9 @@
 use egui::{DragValue, Ui};
 use kiln_graph::document::{Edit, Socket};
 use kiln_nodes::collapse::Blast;
-use kiln_shaders::effects::collapse::CollapseEffect;
 
 use super::damage::{part_under, show_radius};
-use super::{Pointing, now, saved, scaled_radius, setting};
+use super::{Pointing, now, saved, setting};
 use crate::editor::session::Session;
 use crate::render::Shot;
 
@@ -40,9 +39,9 @@ impl BlastTool {
         show_radius(ui, pointing, shot, self.radius);
         let (Some(contact), Some((_, name))) = (pointing.contact, part_under(pointing)) else { return };
         if pointing.pressed {
-            let back = pointing.back_to::<CollapseEffect>();
-            let (point, radius) = (saved(back.transform_point3(contact.point)), scaled_radius(self.radius, back));
-            let blast = Blast { time: now(session), point, radius, strength: self.strength, part: Some(name) };
+            let point = saved(contact.point);
+            let blast =
+                Blast { time: now(session), point, radius: self.radius, strength: self.strength, part: Some(name) };
             session.try_event("Blast", socket, blast);
             session.playing = true;
         }

@@ -6,9 +6,8 @@ use kiln_graph::document::Socket;
 use kiln_graph::text::counted;
 use kiln_graph::value::mesh::names;
 use kiln_nodes::destruction::Damage;
-use kiln_shaders::effects::visibility::VisibilityEffect;
 
-use super::{Pointing, now, saved, scaled_radius, setting};
+use super::{Pointing, now, saved, setting};
 use crate::editor::session::Session;
 use crate::editor::theme;
 use crate::render::Shot;
@@ -90,11 +89,10 @@ impl Tool {
         {
             self.struck.push(part);
             self.last = contact.point;
-            let back = pointing.back_to::<VisibilityEffect>();
             let event = Damage {
                 time: now(session),
-                point: saved(back.transform_point3(contact.point)),
-                radius: scaled_radius(self.radius, back),
+                point: saved(contact.point),
+                radius: self.radius,
                 amount: self.amount,
                 part: Some(name),
             };

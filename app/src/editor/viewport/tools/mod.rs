@@ -9,10 +9,9 @@ mod pour;
 mod tree;
 
 use egui::{Button, DragValue, Event, Pos2, Rect, Response, Ui};
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 use kiln_graph::document::Socket;
 use kiln_graph::node::Table;
-use kiln_graph::value::layer::Effect;
 use kiln_nodes::mesh::bvh::Contact;
 
 use self::kind::{Kind, TOOLS};
@@ -61,20 +60,6 @@ impl<'a> Pointing<'a> {
         Some(Texel { uv: geometry.uv_at(&contact, 0)?.fract_gl(), pointer: self.pointer?, image_width })
     }
 
-    /// From the picture to where the face under the pointer lay when its last effect of this kind was added. A Transform
-    /// or Scatter may have moved it since.
-    fn back_to<T: Effect>(&self) -> Affine3A {
-        let (mesh, Some(contact)) = (&self.model.mesh, self.contact) else { return Affine3A::IDENTITY };
-        let face = self.model.geometry.vertices.triangle_faces[contact.triangle] as usize;
-        for layer in mesh.layers.iter().rev().filter(|layer| layer.effect::<T>().is_some()) {
-            let copy = layer.copies(mesh).map_or(0, |copies| copies[face] as usize);
-            if copy < layer.placements.len().max(1) {
-                return Some(layer.placement(copy).inverse()).filter(Affine3A::is_finite).unwrap_or_default();
-            }
-        }
-        Affine3A::IDENTITY
-    }
-
     pub fn size(&self) -> f32 {
         self.model.geometry.bounds[0].distance(self.model.geometry.bounds[1])
     }
@@ -98,10 +83,6 @@ pub struct Tools {
     /// The cage that the crease tool is working on.
     pub cage: Option<Preview>,
     held: bool,
-}
-
-fn scaled_radius(radius: f64, by: Affine3A) -> f64 {
-    radius * f64::from(by.matrix3.determinant().abs().cbrt())
 }
 
 /// Rounded, so that projects stay readable.

@@ -5,7 +5,6 @@ use glam::Vec3;
 use kiln_graph::document::Socket;
 use kiln_nodes::fields::impact_place;
 use kiln_nodes::tree::{Action, HierarchyEdit, HitEvent};
-use kiln_shaders::effects::bend::BendEffect;
 
 use super::{Pointing, now, saved, setting};
 use crate::editor::session::Session;
@@ -68,12 +67,8 @@ impl HitTool {
         if session.time > session.document().timeline.seconds - 1.0 {
             session.time = 0.0;
         }
-        let (point, direction) = if is_of_impacts(session, socket) {
-            (impact_place(&pointing.model.mesh, contact.point), direction)
-        } else {
-            let back = pointing.back_to::<BendEffect>();
-            (back.transform_point3(contact.point), back.transform_vector3(direction).normalize_or_zero())
-        };
+        let is_impact = is_of_impacts(session, socket);
+        let point = if is_impact { impact_place(&pointing.model.mesh, contact.point) } else { contact.point };
         session.try_event(
             "Hit",
             socket,
@@ -118,15 +113,16 @@ impl EditTool {
         shot.still = true;
         self.orphan.take_if(|_| ui.input(|input| input.key_pressed(egui::Key::Escape)));
         if let Some(contact) = pointing.contact.filter(|_| pointing.pressed) {
-            let place = pointing.back_to::<BendEffect>().transform_point3(contact.point);
             let edit = match (self.action, self.orphan.take()) {
-                (Action::Reparent, None) => return self.orphan = Some((place, shot.lit_branches)),
+                (Action::Reparent, None) => return self.orphan = Some((contact.point, shot.lit_branches)),
                 // A branch cannot hang from its own family, so the tool waits for another.
                 (_, Some(orphan @ (_, [first, end]))) if (first..end).contains(&shot.lit_branches[0]) => {
                     return self.orphan = Some(orphan);
                 }
-                (action, Some((point, _))) => HierarchyEdit { action, point: saved(point), target: Some(saved(place)) },
-                (action, None) => HierarchyEdit { action, point: saved(place), target: None },
+                (action, Some((point, _))) => {
+                    HierarchyEdit { action, point: saved(point), target: Some(saved(contact.point)) }
+                }
+                (action, None) => HierarchyEdit { action, point: saved(contact.point), target: None },
             };
             session.append("Edit Hierarchy", socket, edit);
         }
