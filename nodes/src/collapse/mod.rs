@@ -6,6 +6,7 @@ mod export_parts;
 mod impacts;
 mod node;
 mod overlaps;
+mod portable_maths;
 mod recording;
 mod scene;
 mod simulation;

@@ -262,3 +262,11 @@ fn a_mask_after_a_collapse_says_that_it_brings_nothing_down() {
     assert_eq!(boxes(&mut rig, late, 5.0)["slab"][0].y, 4.0);
     assert!(rig.warnings.len() == 1 && rig.warnings[0].contains("put the mask first"));
 }
+
+#[test]
+fn the_maths_under_the_simulation_is_the_same_on_every_system() {
+    for step in 1..100_000 {
+        let x = std::hint::black_box(step as f32 / 100_000.0);
+        assert_eq!([x.acos(), x.cos(), x.log2()], [libm::acosf(x), libm::cosf(x), libm::log2f(x)], "{x}");
+    }
+}
