@@ -32,24 +32,11 @@ fn a_proxy_takes_damage_by_its_source_s_parts() {
 }
 
 #[test]
-fn a_click_on_a_moved_model_is_recorded_where_its_effect_was_added() {
-    for (first, effect, title, table) in [
-        ("tree.grow", "tree.bend", "Bend", "hits"),
-        ("mesh.box", "destruction.visibility_mask", "Visibility Mask", "damage"),
-    ] {
-        let between = if effect == "tree.bend" { "tree.extract" } else { "destruction.assign_parts" };
-        let nodes = serde_json::json!([
-            {"id": 1, "type": first},
-            {"id": 2, "type": between, "position": [250, 0], "wires": {"mesh": ["1.mesh"]}},
-            {"id": 3, "type": effect, "position": [500, 0], "wires": {"mesh": ["2.mesh"]}},
-            {"id": 4, "type": "mesh.transform", "position": [750, 0], "values": {"move": [100, 0, 0]}, "wires": {"mesh": ["3.mesh"]}},
-        ]);
-        let mut artist = Artist::with_nodes("4.mesh", nodes);
-        let place = find(&mut artist, if effect == "tree.bend" { "descendants" } else { "health 100%" });
-        artist.click_at(place);
-        let x = artist.node(title).values[table][0]["point"][0].as_f64().unwrap();
-        assert!(x.abs() < 10.0, "{title}: {x}");
-    }
+fn a_scattered_tree_takes_no_hit_until_it_is_viewed_where_it_was_bent() {
+    let mut artist = Artist::with_example("Forest");
+    assert!(!artist.shows("Hit tool"));
+    artist.click("View Bend");
+    assert!(artist.shows("Hit tool"));
 }
 
 #[test]

@@ -28,6 +28,9 @@ const REACH: f32 = 0.025;
 /// How far the maps are carried past each island, in texels.
 const GUTTER: usize = 4;
 
+/// A proxy that is less alike than this no longer passes for its source.
+const MOST_ERROR: f32 = 0.4;
+
 pub fn node() -> NodeType {
     let help = "Makes a light stand-in for far away: few triangles, new UVs and one baked material. It keeps every part's id, so it breaks as its source does.";
     NodeType::new("mesh.proxy", "Proxy", Category::Mesh, help)
@@ -118,6 +121,9 @@ fn reduced(cx: &mut Context) -> Result<Reduced> {
     cx.note(format!("{} to {}", grouped(before), counted(mesh.faces.len(), "triangle")));
     let how = if matches!(found.start, Start::Whole | Start::Outside) { "Simplified" } else { "Remeshed" };
     cx.note(format!("{how}, {:.0}% alike", 100.0 * (1.0 - found.error)));
+    if found.error > MOST_ERROR {
+        cx.warn("much of the model's shape is lost; raise Triangles, or give a tree to Tree Detail".into());
+    }
     if found.lost_parts > 0 {
         let lost = counted(found.lost_parts, "part");
         cx.warn(format!(

@@ -64,7 +64,8 @@ fn textures_are_found_where_they_have_ended_up_and_a_missing_one_only_warns() {
         .collect();
     assert_eq!(colors, Vec3::AXES);
     assert_eq!(mesh.materials[0].base_color_map.as_ref().unwrap().transform.matrix2.y_axis.y, 3.0);
-    assert!(rig.warnings.len() == 1 && rig.warnings[0].contains("lost.png"), "{:?}", rig.warnings);
+    let [replaced, lost] = &rig.warnings[..] else { panic!("{:?}", rig.warnings) };
+    assert!(replaced.contains("uses \"bark.png\"") && lost.contains("lost.png"), "{:?}", rig.warnings);
 
     rig.write("lost.png", png([9, 9, 9]));
     assert!(rig.evaluator.sources_changed());

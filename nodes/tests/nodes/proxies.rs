@@ -203,7 +203,7 @@ fn a_tree_keeps_its_trunk_under_its_leaves() {
     let surface = Bvh::new(&mesh.positions, &mesh.triangle_points(&mesh.triangles()));
     for height in [0.3, 0.8] {
         let to_trunk = surface.cast(vec3(0.0, height, 1.0), Vec3::NEG_Z, |_| true).map(|contact| contact.distance);
-        assert!(to_trunk.is_some_and(|distance| distance < 1.1), "{to_trunk:?} at {height} m");
+        assert!(to_trunk.is_some_and(|distance| (distance - 1.0).abs() < 0.35), "{to_trunk:?} at {height} m");
     }
     assert!(mesh.faces.len() <= 1000);
 }

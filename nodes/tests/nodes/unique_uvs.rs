@@ -47,7 +47,7 @@ fn lava(rig: &mut Rig, mesh: Added) -> Added {
     ground.write_to(&mut file, image::ImageFormat::Png).unwrap();
     let arena = rig.add("texture.source", json!({"file": rig.write("arena.png", file.into_inner())}));
     let melt = rig.filter(arena, "lava.sim", json!({}));
-    rig.add("lava.material", json!({"melt": melt.wire("melt"), "mesh": mesh.wire("mesh")}))
+    rig.add("lava.material", json!({"melt": melt.wire("melt"), "mesh": mesh.wire("mesh"), "depth": 0.01}))
 }
 
 /// Each with the output that makes it look at the mesh's UVs.

@@ -276,6 +276,8 @@ impl NodeView<'_> {
             self.grabbed = Some(end);
         }
         response.on_hover_ui(|ui| {
+            // The value arrives a moment later, and would wrap to the width of a short help.
+            ui.set_max_width(ui.spacing().tooltip_width);
             match row.input {
                 Some(input) => inspector::help(ui, input),
                 None => inspector::describe(ui, &row.label, row.ty, &format!("{} Click to view it.", row.help)),

@@ -45,11 +45,10 @@ pub fn files() -> Vec<(Vec<u8>, [f32; 4])> {
         // Each texel as its step from the last.
         image.write_data(&[50, 100, 200, 9, 1, 2, 55, 0]).unwrap();
     });
-    let half_floats = tiff(|file| {
-        let mut image = file.new_image::<colortype::Gray16>(2, 1).unwrap();
-        image.encoder().write_tag(Tag::SampleFormat, 3u16).unwrap();
-        image.write_data(&[0, 0x4000]).unwrap();
-    });
+    // The encoder has no half floats, so its entry for the sample format is changed.
+    let mut half_floats = tiff(|file| file.write_image::<colortype::Gray16>(2, 1, &[0, 0x4000]).unwrap());
+    let entry = half_floats.windows(4).position(|bytes| bytes == [0x53, 1, 3, 0]).unwrap();
+    half_floats[entry + 8] = 3;
     let mut big = Cursor::new(Vec::new());
     TiffEncoder::new_big(&mut big).unwrap().write_image::<colortype::Gray8>(2, 1, &[0, 51]).unwrap();
     // Blue and red, and the second texel has the fourth index.

@@ -31,7 +31,25 @@ pub const TOOLS: [(Kind, &str, &str, &str); 8] = [
     (Kind::Pour, icon::DROP, "Pour", "Click the floor: pour lava there, now"),
 ];
 
+/// The nodes after which a place in the picture is no longer that place for an earlier node.
+const MOVERS: [&str; 2] = ["mesh.transform", "mesh.scatter"];
+
 impl Kind {
+    /// Whether its clicks would land elsewhere, as the model is moved between `input` and the view.
+    pub fn is_displaced(self, session: &Session, input: &Socket) -> bool {
+        let takes_points = match self {
+            Self::Hit => !super::tree::is_of_impacts(session, input),
+            Self::Damage | Self::Blast | Self::Edit => true,
+            Self::Paint | Self::Anchor | Self::Crease | Self::Pour => false,
+        };
+        let document = session.document();
+        let Some(view) = document.view.as_ref().filter(|_| takes_points) else { return false };
+        document.upstream(view.node).into_iter().any(|id| {
+            let is_mover = document.nodes.get(&id).is_some_and(|node| MOVERS.contains(&&*node.type_id));
+            is_mover && !document.is_bypassed(id) && document.upstream(id).contains(&input.node)
+        })
+    }
+
     pub fn input(self, session: &Session) -> Option<Socket> {
         let named = |wanted: (&str, &str)| session.nearest_input(|node_type, input| (node_type, input.id) == wanted);
         match self {

@@ -69,6 +69,8 @@ impl<'a> Pointing<'a> {
 pub struct Tools {
     /// The tools that the view has an input for, in the order of [`TOOLS`].
     offered: Vec<(Kind, Socket)>,
+    /// Those that are shown but cannot be used, since the model has been moved after their node.
+    displaced: Vec<Kind>,
     /// `None` takes the first on offer; `Some(None)` is no tool, so that the left button orbits.
     chosen: Option<Option<Kind>>,
     damage: damage::Tool,
@@ -117,6 +119,8 @@ impl Tools {
             .filter(|tool| applies(tool.0))
             .filter_map(|tool| Some((tool.0, tool.0.input(session)?)))
             .collect();
+        let displaced = self.offered.extract_if(.., |(kind, input)| kind.is_displaced(session, input));
+        self.displaced = displaced.map(|(kind, _)| kind).collect();
         let is_at_hand = |id| {
             session.selection.contains(&id) || session.document().view.as_ref().is_some_and(|view| view.node == id)
         };
@@ -246,6 +250,7 @@ impl Tools {
 
     pub fn withdraw(&mut self) {
         self.offered.clear();
+        self.displaced.clear();
         self.cage = None;
     }
 
@@ -261,6 +266,11 @@ impl Tools {
             if button.on_hover_text("With the tool off, the left button orbits.").clicked() {
                 self.chosen = Some((active != Some(kind)).then_some(kind));
             }
+        }
+        for (_, symbol, name, _) in TOOLS.iter().filter(|tool| self.displaced.contains(&tool.0)) {
+            let button = Button::selectable(false, format!("{symbol} {name}")).wrap_mode(egui::TextWrapMode::Extend);
+            let why = "To click the model, view it before the Transform or Scatter that moves it.";
+            ui.add_enabled(false, button).on_disabled_hover_text(why);
         }
         match active {
             Some(Kind::Damage) => self.damage.settings(ui),
