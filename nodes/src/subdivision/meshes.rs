@@ -39,6 +39,10 @@ impl Surface {
     fn carried(&self, attribute: &Attribute) -> Attribute {
         let n = self.n;
         match (attribute.domain, attribute.as_ids()) {
+            (Domain::Face, _) if attribute.width() == 1 => {
+                let words = attribute.words();
+                attribute.with_words(Domain::Face, self.per_patch(n * n, |face, block, _| block.fill(words[face])))
+            }
             (Domain::Face, _) => {
                 attribute.gather(Domain::Face, &self.per_patch(n * n, |face, block, _| block.fill(face as u32)))
             }

@@ -132,15 +132,24 @@ pub fn step(
     let (at_points, in_edges) = shared.split_at_mut(net.point_count());
     let grain = (4096 / (n * n)).max(1);
 
-    let blocks = in_faces.par_chunks_mut((2 * n - 1).pow(2)).with_min_len(grain).enumerate();
-    blocks.for_each_init(Scratch::default, |scratch, (face, block)| match n {
-        1 => {
-            block[0] = net.faces.points(face).iter().map(|&point| points[point as usize]).sum::<Vec3>()
-                / net.faces.range(face).len() as f32
+    // The centres of the cells along each side of each face. The edges would wait on memory for them in `in_faces`.
+    let mut rims: Vec<Vec3> = bytemuck::zeroed_vec(net.faces.len() * 4 * n);
+    let blocks = in_faces.par_chunks_mut((2 * n - 1).pow(2)).zip(rims.par_chunks_mut(4 * n));
+    blocks.with_min_len(grain).enumerate().for_each_init(Scratch::default, |scratch, (face, (block, rim))| {
+        if n == 1 {
+            let sum: Vec3 = net.faces.points(face).iter().map(|&point| points[point as usize]).sum();
+            block[0] = sum / net.faces.range(face).len() as f32;
+        } else {
+            scratch.refine_inside(old, face, points, block);
         }
-        _ => scratch.refine_inside(old, face, points, block),
+        for (side, centres) in rim.chunks_exact_mut(n).enumerate() {
+            for (cell, centre) in centres.iter_mut().enumerate() {
+                let (column, row) = new.turned(side, 2 * cell + 1, 1);
+                *centre = block[(row - 1) * (2 * n - 1) + column - 1];
+            }
+        }
     });
-    let centre = |corner: usize, cell: usize| in_faces[new.inward(corner, 2 * cell + 1, 1) - new.first_in_faces()];
+    let centre = |corner: usize, cell: usize| rims[(4 * net.face_of[corner] as usize + corner % 4) * n + cell];
     let is_border = |edge: usize| net.corners_at_edge.get(edge).len() == 1;
 
     in_edges.par_chunks_mut(2 * n - 1).with_min_len(grain).enumerate().for_each(|(edge, block)| {

@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-use super::gradient::gradient;
+use super::gradient::Gradients;
 use super::space::Space;
 use super::{Blend, Fields, Layer, Motion};
 use crate::value::Mesh;
@@ -48,6 +48,7 @@ struct Vertex {
 
 /// A layer, with what its fields need to read the mesh.
 struct Binding<'a> {
+    gradients: &'a Gradients,
     mesh: &'a Mesh,
     layer: &'a Layer,
     fields: Fields,
@@ -58,9 +59,10 @@ struct Binding<'a> {
 
 pub fn compose(mesh: &Mesh, layers: &[Layer]) -> Result<Composed> {
     let mut vertex = Vertex::at_rest();
+    let gradients = Gradients::default();
     let mut stages = Vec::new();
     for layer in layers {
-        let binding = Binding::new(mesh, layer).map_err(|error| error.at(layer.effect.name()))?;
+        let binding = Binding::new(mesh, layer, &gradients).map_err(|error| error.at(layer.effect.name()))?;
         let before = vertex.clone();
         let rotation = binding.move_vertex(&mut vertex);
         if vertex.normal.depth().max(vertex.position.depth()) > 3 * MOST_DEPTH {
@@ -145,9 +147,10 @@ impl Vertex {
 }
 
 impl<'a> Binding<'a> {
-    fn new(mesh: &'a Mesh, layer: &'a Layer) -> Result<Self> {
+    fn new(mesh: &'a Mesh, layer: &'a Layer, gradients: &'a Gradients) -> Result<Self> {
         let copy = layer.attribute(mesh, Layer::COPY).map(|copies| Field::from(Column::of(copies)));
         Ok(Self {
+            gradients,
             mesh,
             layer,
             fields: layer.effect.fields(mesh, layer)?,
@@ -255,7 +258,7 @@ impl<'a> Binding<'a> {
         });
         let shifted = bound.rewritten(|term| match term.expr() {
             Expr::Column(column, component) if column.domain() != Domain::Face => {
-                Some(term + gradient(self.mesh, column, *component).dot(&way))
+                Some(term + self.gradients.of(self.mesh, column, *component).dot(&way))
             }
             _ => None,
         });

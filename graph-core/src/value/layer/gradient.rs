@@ -1,14 +1,29 @@
 //! How fast an attribute changes over the surface, which normals need to follow an offset that reads it.
 
+use std::cell::RefCell;
+
 use glam::{Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use crate::eval::Key;
 use crate::value::Mesh;
 use crate::value::field::{Column, Field};
 use crate::value::mesh::{Attribute, Domain};
 
+/// Those of one mesh. Each takes a pass over all points, and is asked for along both axes of every layer.
+#[derive(Default)]
+pub(super) struct Gradients(RefCell<FxHashMap<(Key, usize), Field>>);
+
+impl Gradients {
+    pub fn of(&self, mesh: &Mesh, column: &Column, component: usize) -> Field {
+        let mut known = self.0.borrow_mut();
+        known.entry((column.key(), component)).or_insert_with(|| gradient(mesh, column, component)).clone()
+    }
+}
+
 /// For each point, the gradient of one number of a column: that of the faces around it, weighted by their size.
-pub(super) fn gradient(mesh: &Mesh, column: &Column, component: usize) -> Field {
+fn gradient(mesh: &Mesh, column: &Column, component: usize) -> Field {
     if let Some(everywhere) = uniform(mesh, column, component) {
         return Field::triple(everywhere);
     }
@@ -37,7 +52,8 @@ fn uniform(mesh: &Mesh, column: &Column, component: usize) -> Option<Vec3> {
     let gradient = weighted.truncate() / weighted.w;
     let tolerance = 1e-5 * along.w.abs().max(across.w.abs());
     let fits = |way: Vec4| (way.truncate().dot(gradient) - way.w).abs() <= tolerance;
-    let is_linear = sample.iter().copied().all(fits) && (0..positions.len()).map(from_origin).all(fits);
+    let all_points = (0..positions.len()).into_par_iter().with_min_len(1 << 14);
+    let is_linear = sample.iter().copied().all(fits) && all_points.map(from_origin).all(fits);
     is_linear.then_some(gradient)
 }
 
