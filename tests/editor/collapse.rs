@@ -54,3 +54,23 @@ fn clicks_anchor_a_part_free_it_and_set_off_a_blast() {
     artist.click_at(post);
     assert!(artist.node("Collapse").values["blasts"][0]["part"] == "post" && artist.session().playing);
 }
+
+#[test]
+fn rubble_is_clicked_where_it_lies() {
+    let mut artist = with_table();
+    let post = find(&mut artist, "1 part would fall without it");
+    artist.click_at(post);
+    artist.click_at(post);
+    artist.harness.state_mut().session.time = 5.0;
+    artist.click("Blast tool");
+    let middle = artist.place("Picture");
+    let mut places = (0..30).map(|step| middle + vec2(0.0, step as f32 * 8.0));
+    let slab = places.find(|place| {
+        artist.hover(*place);
+        artist.shows("slab   ·   health")
+    });
+    artist.click_at(slab.unwrap());
+    let blast = &artist.node("Collapse").values["blasts"][0];
+    let height = |key: &str| blast[key][1].as_f64().unwrap();
+    assert!(blast["part"] == "slab" && height("point") < 0.3 && height("fell_from") == 4.0, "{blast}");
+}

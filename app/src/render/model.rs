@@ -217,11 +217,10 @@ impl Model {
         self.pick_at(origin, direction, name, 0.0)
     }
 
-    /// The same, through the parts that have fallen by `time`.
+    /// The same, with each part where it has fallen by `time`. The contact is still given in the rest pose.
     pub fn pick_at(&self, origin: Vec3, direction: Vec3, name: &str, time: f64) -> Option<Contact> {
         let geometry = &*self.geometry;
-        let is_destroyed =
-            |contact: &Contact| geometry.id_at(&geometry.parts, contact).is_some_and(|part| !self.stands(part, time));
+        let part_at = |contact: &Contact| geometry.id_at(&geometry.parts, contact);
         let material = |contact: &Contact| {
             let batch = geometry.vertices.batches.iter().find(|batch| batch.triangles.contains(&contact.triangle))?;
             self.mesh.materials.get(batch.material)
@@ -232,9 +231,16 @@ impl Model {
             let map = material(contact).filter(|material| material.alpha != Alpha::Opaque)?.base_color_map.as_ref()?;
             Some(map.sample(map.transform.transform_point2(geometry.uv_at(contact, map.uv_set)?)).w)
         };
-        geometry.bvh.get()?.cast(origin, direction, |contact| {
-            !is_destroyed(contact) && is_wanted(contact) && alpha(contact).is_none_or(|alpha| alpha > 0.3)
-        })
+        let shows = |contact: &Contact| is_wanted(contact) && alpha(contact).is_none_or(|alpha| alpha > 0.3);
+        let stands = |contact: &Contact| part_at(contact).is_none_or(|part| self.stands(part, time));
+        let bvh = geometry.bvh.get()?;
+        let mut contacts = Vec::from_iter(bvh.cast(origin, direction, |contact| stands(contact) && shows(contact)));
+        let rays = self.wreck.iter().flat_map(|wreck| wreck.rays_at_rest(origin, direction, time));
+        for ray in rays.filter(|ray| !self.is_destroyed(ray.part)) {
+            let is_own = |contact: &Contact| part_at(contact) == Some(ray.part);
+            contacts.extend(bvh.cast(ray.origin, ray.direction, |contact| is_own(contact) && shows(contact)));
+        }
+        contacts.into_iter().min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// The bounds of all that is drawn, with room for what its layers move.

@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 use kiln_graph::Result;
 use kiln_graph::eval::{Key, Progress};
 use kiln_graph::value::Mesh;
-use kiln_nodes::geometry::boxes::NO_BOUNDS;
+use kiln_nodes::geometry::boxes::{Bounds, NO_BOUNDS};
+use kiln_nodes::geometry::bvh::Contact;
 use kiln_nodes::geometry::parts::Parts;
 use kiln_nodes::geometry::structure::Structure;
 use kiln_nodes::layers::{self, PartMotion, SupportEffect};
@@ -19,9 +20,36 @@ pub struct Wreck {
     pub swept: Option<[Vec3; 2]>,
     /// The box around where most of it comes to lie.
     rubble: [Vec3; 2],
-    /// For each part, the second at which it starts to move.
-    leaves: Vec<f64>,
+    /// For each part.
+    falls: Vec<Option<Fall>>,
     structure: OnceLock<Option<Arc<Structure>>>,
+}
+
+/// A part's motion, kept apart from its mesh.
+struct Fall {
+    effect: CollapseEffect,
+    track_number: u32,
+    placement: Affine3A,
+    at_rest: Bounds,
+}
+
+impl Fall {
+    fn new(motion: &PartMotion, at_rest: Bounds) -> Self {
+        Self { effect: motion.effect.clone(), track_number: motion.track_number, placement: motion.placement, at_rest }
+    }
+
+    /// `None` until it starts to move.
+    fn motion_at(&self, time: f64) -> Option<PartMotion<'_>> {
+        let motion = PartMotion { effect: &self.effect, track_number: self.track_number, placement: self.placement };
+        (time > motion.span()[0]).then_some(motion)
+    }
+}
+
+/// A ray as a fallen part meets it, in the part's rest pose.
+pub(super) struct RayAtRest {
+    pub part: u32,
+    pub origin: Vec3,
+    pub direction: Vec3,
 }
 
 impl Wreck {
@@ -41,17 +69,38 @@ impl Wreck {
     pub(super) fn new(mesh: &Mesh) -> Self {
         let parts = Parts::of(mesh);
         let motions = layers::motions(mesh, &parts);
+        let fall = |(motion, at_rest): (&Option<PartMotion>, Bounds)| Some(Fall::new(motion.as_ref()?, at_rest));
         Self {
             impacts: layers::impacts(mesh, &parts),
             swept: layers::swept(mesh),
             rubble: bulk_of(motions.iter().flatten().map(resting_place).collect()),
-            leaves: motions.iter().map(|motion| motion.map_or(f64::INFINITY, |motion| motion.span()[0])).collect(),
+            falls: motions.iter().zip(parts.bounds(mesh)).map(fall).collect(),
             structure: OnceLock::new(),
         }
     }
 
+    fn motion_at(&self, part: u32, time: f64) -> Option<PartMotion<'_>> {
+        self.falls.get(part as usize)?.as_ref()?.motion_at(time)
+    }
+
     pub fn has_left(&self, part: u32, time: f64) -> bool {
-        self.leaves.get(part as usize).is_some_and(|&leaves| time > leaves)
+        self.motion_at(part, time).is_some()
+    }
+
+    /// One for each fallen part that the ray comes near.
+    pub(super) fn rays_at_rest(&self, origin: Vec3, direction: Vec3, time: f64) -> Vec<RayAtRest> {
+        let mut rays = Vec::new();
+        for (part, fall) in (0..).zip(&self.falls) {
+            let Some(fall) = fall else { continue };
+            let Some(motion) = fall.motion_at(time) else { continue };
+            let back = motion.transform_at(time).inverse();
+            let (origin, direction) = (back.transform_point3(origin), back.transform_vector3(direction));
+            let [min, max] = fall.at_rest;
+            if (min.midpoint(max) - origin).reject_from(direction).length() <= min.distance(max) / 2.0 {
+                rays.push(RayAtRest { part, origin, direction });
+            }
+        }
+        rays
     }
 }
 
@@ -94,10 +143,19 @@ impl Model {
         self.wreck.as_ref()?.structure.get()?.as_deref()
     }
 
+    pub(super) fn is_destroyed(&self, part: u32) -> bool {
+        self.mesh.effects.visibility.as_ref().is_some_and(|mask| mask.health(part) == 0.0)
+    }
+
     /// Whether a part is whole enough to show, and where it was built.
     pub fn stands(&self, part: u32, time: f64) -> bool {
-        let is_destroyed = self.mesh.effects.visibility.as_ref().is_some_and(|mask| mask.health(part) == 0.0);
-        !is_destroyed && !self.wreck.as_ref().is_some_and(|wreck| wreck.has_left(part, time))
+        !self.is_destroyed(part) && !self.wreck.as_ref().is_some_and(|wreck| wreck.has_left(part, time))
+    }
+
+    /// Where a place on a fallen part is by now; `None` for one that stands.
+    pub fn fallen_to(&self, contact: &Contact, time: f64) -> Option<Vec3> {
+        let part = self.geometry.id_at(&self.geometry.parts, contact)?;
+        Some(self.wreck.as_ref()?.motion_at(part, time)?.transform_at(time).transform_point3(contact.point))
     }
 
     /// What would have no support if that part went.

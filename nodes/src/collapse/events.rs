@@ -22,6 +22,9 @@ pub struct Blast {
     /// The part that was struck, which is thrown however large it is. On a mesh with no such part, nothing happens.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<String>,
+    /// For a blast on rubble: where the place that was struck lay before it fell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fell_from: Option<[f64; 3]>,
 }
 
 /// A blast, on the parts of one mesh.

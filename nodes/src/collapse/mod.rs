@@ -3,12 +3,14 @@
 mod breaking;
 mod events;
 mod export_parts;
+mod ground;
 mod impacts;
 mod node;
 mod overlaps;
 mod portable_maths;
 mod recording;
 mod scene;
+mod settling;
 mod simulation;
 mod support;
 mod world;

@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 
 use glam::DVec3;
@@ -17,6 +18,7 @@ use super::scene::{Piece, RATE, Scene, Stuff};
 use super::simulation::simulate;
 use crate::geometry::hulls;
 use crate::geometry::parts::Parts;
+use crate::geometry::struck::Targets;
 use crate::geometry::structure::Structure;
 use crate::layers::{self, Footing, HORIZON, Lasting, SupportEffect};
 
@@ -65,7 +67,7 @@ fn collapsed(cx: &mut Context) -> Result<Lasting> {
         layers::remove(mesh, layers::is::<CollapseEffect>);
     }
     if !mesh.layers.iter().any(layers::is::<SupportEffect>) {
-        layers::add_support(mesh, &Footing::default(), cx.progress())?;
+        super::support::add(cx, mesh, &Footing::default())?;
     }
     let parts = Parts::of(mesh);
     let Some(structure) = layers::structure(mesh, cx.progress())? else { fail!("internal error: it has no Support") };
@@ -173,18 +175,21 @@ fn events(cx: &mut Context, mesh: &Mesh, parts: &Parts) -> Result<Events> {
         }
     }
     for (part, seconds) in (0..).zip(of_parts(cx, "let_go", "Let go at", mesh, parts)?) {
-        if seconds >= 0.0
-            && let Some(moment) = events.at(seconds)
-        {
-            moment.falling.push(part);
+        if seconds >= 0.0 {
+            match events.at(seconds) {
+                Some(moment) => moment.falling.push(part),
+                None => is_late = true,
+            }
         }
     }
+    let targets = LazyCell::new(|| Targets::new(mesh, parts));
     let mut strays = 0;
     for blast in cx.parsed::<Vec<Blast>>("blasts")? {
         if !(0.0..=1e6).contains(&blast.radius) || !(0.0..=100.0).contains(&blast.strength) {
             fail!("Blasts: the one at {} s needs a radius of 0 to a million, and a strength of 0 to 100", blast.time);
         }
-        let struck = parts.names.iter().position(|name| Some(name) == blast.part.as_ref()).map(|part| part as u32);
+        let place_at_rest = DVec3::from(blast.fell_from.unwrap_or(blast.point)).as_vec3();
+        let struck = blast.part.as_ref().and_then(|name| targets.struck(name, place_at_rest));
         if blast.part.is_some() && struck.is_none() {
             strays += 1;
             continue;

@@ -12,6 +12,7 @@ use super::events::{Burst, Events, Moment};
 use super::impacts::Impacts;
 use super::recording::Recording;
 use super::scene::{EARTH, RATE, Scene};
+use super::settling::Settling;
 use super::world::{Placing, Velocity, World};
 use crate::geometry::boxes::around;
 use crate::random::Random;
@@ -21,10 +22,8 @@ const FRAME_SECONDS: f32 = 1.0 / RATE as f32;
 const STRIDE: f32 = 0.3;
 const SAG: f32 = 15.0;
 const MOST_STEPS: f32 = 8.0;
-/// These are shares of the speed of a drop by the usual size: the least that counts as an impact, and the most that
-/// is damped as the collapse settles.
+/// The least share of the speed of a drop by the usual size that counts as an impact.
 const GENTLEST: f32 = 0.2;
-const CREEPING: f32 = 0.5;
 /// What breaks does not stop: its chunks keep this share of the motion that the blow would have taken.
 const CARRIED: f32 = 0.75;
 /// The share of that speed with which chunks fly apart.
@@ -36,7 +35,7 @@ const SQUEEZED: f32 = 0.5;
 
 pub struct Outcome {
     pub effect: CollapseEffect,
-    /// How many parts were still in flight when the time for settling ran out.
+    /// How many parts were still on their way when the time for settling ran out.
     pub unsettled: usize,
 }
 
@@ -52,6 +51,7 @@ struct Simulation<'a> {
     top_speed: f32,
     random: Random,
     impacts: Impacts,
+    settling: Settling,
 }
 
 /// `moving` are the parts that fall in `events`, of which there must be one.
@@ -67,10 +67,13 @@ pub fn simulate(scene: &Scene, events: &Events, moving: &[u32], progress: &Progr
         let end = moments.peek().map_or(limit, |(next, _)| limit.min(**next));
         for frame in start..end {
             let awake = simulation.world.awake();
-            if awake.is_empty() {
+            // Only a step wakes the rubble that lay on what has gone.
+            if awake.is_empty() && frame > start {
                 break;
             }
-            simulation.restrain(&awake, (frame - start) as f32 / scene.settling_frames as f32);
+            simulation.cap_speeds(&awake);
+            let lateness = (frame - start) as f32 / scene.settling_frames as f32;
+            simulation.settling.brake(&mut simulation.world, &awake, lateness);
             simulation.run_frame(frame, &awake, || progress.advance(frame, last_frame))?;
             for clump in simulation.world.awake() {
                 let placing = simulation.world.placing(clump);
@@ -80,7 +83,7 @@ pub fn simulate(scene: &Scene, events: &Events, moving: &[u32], progress: &Progr
             }
         }
         if end == limit {
-            unsettled = unsettled.max(simulation.parts_in_flight());
+            unsettled = unsettled.max(simulation.settling.parts_under_way(&simulation.world));
         }
     }
     Ok(Outcome { effect: recording.finish(scene, simulation.impacts.listed()), unsettled })
@@ -100,6 +103,7 @@ impl<'a> Simulation<'a> {
             top_speed: drop_speed,
             random: Random::new(scene.seed),
             impacts: Impacts::new((1.5 * unit).max((max - min).max_element().min(20.0 * unit) / 5.0)),
+            settling: Settling::new((2.0 * scene.gravity * unit).sqrt()),
         })
     }
 
@@ -181,30 +185,19 @@ impl<'a> Simulation<'a> {
         }
     }
 
-    /// Caps speeds, and brings what creeps to rest as `lateness` goes to 1.
-    fn restrain(&mut self, awake: &[usize], lateness: f32) {
-        let kept = 1.0 - 0.5 * ((lateness - 0.4) / 0.4).clamp(0.0, 1.0);
+    fn cap_speeds(&mut self, awake: &[usize]) {
         for &clump in awake {
-            let Velocity { linear, angular, .. } = self.world.velocity(clump);
+            let velocity = self.world.velocity(clump);
             let radius = self.world.clumps[clump].radius;
-            let speed = linear.length().max(angular.length() * radius);
-            if speed > self.top_speed {
-                let angular = angular.clamp_length_max(self.top_speed / radius);
-                self.world.set_velocity(clump, linear.clamp_length_max(self.top_speed), angular, false);
-            } else if kept < 1.0 && speed < CREEPING * self.pace {
-                // What starts to fall late must still fall.
-                self.world.set_velocity(clump, (linear * kept).with_y(linear.y), angular * kept, false);
+            if velocity.speed(radius) > self.top_speed {
+                let angular = velocity.angular.clamp_length_max(self.top_speed / radius);
+                self.world.set_velocity(clump, velocity.linear.clamp_length_max(self.top_speed), angular, false);
             }
         }
     }
 
     fn speed(&self, clump: usize) -> f32 {
         self.world.velocity(clump).linear.length()
-    }
-
-    fn parts_in_flight(&self) -> usize {
-        let flying = self.world.awake().into_iter().filter(|&clump| self.speed(clump) > self.pace);
-        flying.map(|clump| self.world.clumps[clump].parts.len()).sum()
     }
 
     fn run_frame(&mut self, frame: usize, awake: &[usize], check: impl Fn() -> Result<()>) -> Result<()> {

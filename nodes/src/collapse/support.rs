@@ -2,7 +2,7 @@ use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, Names, NodeType};
 use kiln_graph::text::{counted, grouped};
-use kiln_graph::value::{Type, Value};
+use kiln_graph::value::{Mesh, Type, Value};
 use serde_json::json;
 
 use crate::geometry::parts::Parts;
@@ -28,12 +28,23 @@ pub fn node() -> NodeType {
         .output("bonds", "Bonds", Type::Data, "Each part's name and whether it is grounded, and the pairs that are bonded.", bonds)
 }
 
+pub(super) fn add(cx: &mut Context, mesh: &mut Mesh, footing: &Footing) -> Result<()> {
+    if layers::has_lost_parts(mesh) {
+        cx.warn(
+            "parts with no health were removed by a node after the Visibility Mask, and bring nothing down; \
+             put a Support straight after the mask"
+                .into(),
+        );
+    }
+    layers::add_support(mesh, footing, cx.progress())
+}
+
 fn supported(cx: &mut Context) -> Result<Lasting> {
     let mut lasting = Lasting::start(cx, "mesh")?;
     let anchors = cx.text("anchors")?;
     let is_anchored = matching(cx, &Parts::of(&lasting.after).names, &anchors);
     let footing = Footing { gap: cx.float("gap")?, depth: cx.float("depth")?, is_anchored };
-    layers::add_support(&mut lasting.after, &footing, cx.progress())?;
+    add(cx, &mut lasting.after, &footing)?;
     if let Some(structure) = layers::structure(&lasting.after, cx.progress())? {
         let grounded = structure.is_grounded.iter().filter(|is_grounded| **is_grounded).count();
         cx.note(format!("{}, {} grounded", counted(structure.bonds.len(), "bond"), grouped(grounded)));

@@ -11,7 +11,7 @@ use rapier3d::prelude::{
 };
 
 use super::overlaps::Overlaps;
-use super::scene::Scene;
+use super::scene::{EARTH, Scene};
 use crate::geometry::boxes::around;
 use crate::geometry::hulls::Hull;
 
@@ -53,6 +53,17 @@ pub struct Velocity {
 impl Velocity {
     pub fn at(&self, point: Vec3) -> Vec3 {
         self.linear + self.angular.cross(point - self.centre)
+    }
+
+    /// That of its middle, or of its turning at `radius` if that is more.
+    pub fn speed(&self, radius: f32) -> f32 {
+        self.linear.length().max(self.angular.length() * radius)
+    }
+
+    /// Whether it goes the way that `earlier` went, and faster.
+    pub fn outruns(&self, earlier: &Self, radius: f32) -> bool {
+        let gain = (self.linear - earlier.linear).dot(earlier.linear);
+        gain + (self.angular - earlier.angular).dot(earlier.angular) * radius * radius > 0.0
     }
 }
 
@@ -136,6 +147,7 @@ impl<'a> World<'a> {
         masses.sort_by(f32::total_cmp);
 
         let mut physics = PhysicsWorld::new();
+        physics.narrow_phase = super::ground::narrow_phase();
         physics.gravity = Vector::new(0.0, -scene.gravity, 0.0);
         let parameters = &mut physics.integration_parameters;
         parameters.length_unit = unit.min(1.0);
@@ -210,6 +222,8 @@ impl<'a> World<'a> {
         let at = pose(placing.of(origin) - self.centre, placing.rotation);
         let body = RigidBodyBuilder::dynamic().pose(at).angular_damping(SPIN_DAMPING).gyroscopic_forces_enabled(false);
         let body = self.physics.insert_body(body);
+        // Under little gravity, a fall starts slowly enough to be taken for rest.
+        self.physics.bodies[body].activation_mut().normalized_linear_threshold *= (self.scene.gravity / EARTH).min(1.0);
         for &part in &parts {
             self.add_colliders(part, origin, Some(body));
             self.clump_of[part as usize] = Some(self.clumps.len());

@@ -7,13 +7,13 @@ use kiln_graph::value::mesh::Groups;
 use kiln_graph::value::{Footprint, Mesh, Stored};
 use kiln_shaders::effects::visibility::{Wound, health_after};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::boxes::{BoxTree, gap};
+use crate::geometry::boxes::gap;
 use crate::geometry::bvh::nearest_on_triangle;
 use crate::geometry::parts::Parts;
 use crate::geometry::rebuild::faces_by_id;
+use crate::geometry::struck::Targets;
 
 /// The distance to a part with more faces is measured to a sample of this many.
 const MOST_MEASURED: usize = 2048;
@@ -48,16 +48,20 @@ impl Wounds {
             return Ok((Self(Vec::new()), 0));
         }
         let parts = Parts::of(mesh);
-        let (bounds, faces) = (parts.bounds(mesh), faces_by_id(&parts.of_faces, parts.names.len()));
-        let by_name: FxHashMap<&String, usize> = parts.names.iter().zip(0..).collect();
-        let fitting: Vec<&Damage> =
-            events.iter().filter(|event| event.part.as_ref().is_none_or(|name| by_name.contains_key(name))).collect();
-        let tree = BoxTree::new(&bounds);
-        let wounds_of = |event: &&Damage| {
-            progress.check()?;
+        let faces = faces_by_id(&parts.of_faces, parts.names.len());
+        let targets = Targets::new(mesh, &parts);
+        let Targets { bounds, tree, .. } = &targets;
+        let mut fitting = Vec::new();
+        for event in events {
             let point = glam::DVec3::from(event.point).as_vec3();
+            let struck = event.part.as_ref().and_then(|name| targets.struck(name, point));
+            if event.part.is_none() || struck.is_some() {
+                fitting.push((event, point, struck));
+            }
+        }
+        let wounds_of = |&(event, point, struck): &(&Damage, Vec3, Option<u32>)| {
+            progress.check()?;
             let radius = event.radius as f32;
-            let struck = event.part.as_ref().map(|name| by_name[name] as u32);
             let mut shares = Vec::from_iter(struck.map(|part| (part, 1.0)));
             tree.near([point; 2], radius, |part| {
                 if Some(part) != struck && gap(bounds[part as usize], [point; 2]) < radius {

@@ -53,7 +53,7 @@ fn joined(cx: &mut Context) -> Result<Joined> {
     let mut plants = 0;
     for value in cx.values("meshes")? {
         let Value::Mesh(mesh) = value else { continue };
-        let mut mesh = layers::without_dead_parts(Arc::unwrap_or_clone(layers::adopted(mesh)));
+        let mut mesh = layers::without_needless_parts(Arc::unwrap_or_clone(layers::adopted(mesh)));
         let own = Packed::of(&mesh);
         for &set in &own.part_sets {
             mesh.attributes.remove(&names::uv(set));

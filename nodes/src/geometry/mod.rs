@@ -21,6 +21,7 @@ pub mod rebuild;
 pub mod seams;
 pub mod shapes;
 pub mod spread;
+pub(crate) mod struck;
 pub mod structure;
 pub mod surface_distance;
 mod touching;

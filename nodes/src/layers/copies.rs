@@ -15,7 +15,7 @@ use kiln_graph::value::{Buffer, Mesh};
 use kiln_shaders::effects::bend::{Air, BendEffect};
 use kiln_shaders::effects::visibility::VisibilityEffect;
 
-use super::{check_count, is, records};
+use super::{SupportEffect, check_count, is, records};
 use crate::geometry::join::join_with_hidden_attributes;
 use crate::geometry::packed;
 use crate::geometry::placing::transformed;
@@ -73,6 +73,8 @@ pub fn placed(mesh: &Mesh, transform: Affine3A) -> Mesh {
             let push = effect.air.push.through(&[rotation.x_axis, rotation.y_axis, rotation.z_axis].map(Field::triple));
             effect.air = Air { push, ..effect.air };
             layer.effect = Arc::new(effect);
+        } else if let Some(effect) = layer.effect::<SupportEffect>() {
+            layer.effect = Arc::new(effect.placed(&[transform]));
         } else if layer.effect.keeps_its_space() {
             layer.placements = placements_of(layer).into_iter().map(|placement| transform * placement).collect();
         }
@@ -139,6 +141,8 @@ pub fn scattered(copies: &mut Mesh, item: &Mesh, transforms: &[Affine3A]) -> Res
             NumberTable::check_length(5 * effect.record.hits.len() * transforms.len(), "the copies' hits")?;
             let placed = (0..).zip(transforms).map(|(copy, &transform)| (transform, copy * branch_count(item)));
             copies.layers[index].effect = Arc::new(with_hits(effect, placed_hits(&effect.record.hits, placed)));
+        } else if let Some(effect) = layer.effect::<SupportEffect>() {
+            copies.layers[index].effect = Arc::new(effect.placed(transforms));
         } else if layer.effect.keeps_its_space() {
             let own = placements_of(layer);
             NumberTable::check_length(own.len() * transforms.len(), "the places of the copies")?;

@@ -9,7 +9,7 @@ use kiln_graph::value::mesh::{Attribute, Domain, Groups, names};
 use kiln_graph::value::{Buffer, Mesh};
 use kiln_shaders::effects::visibility::{Harm, VisibilityEffect, Wound, health_table};
 
-use super::{is, records};
+use super::{SupportEffect, is, records};
 use crate::geometry::packed::Packed;
 use crate::geometry::parts::Parts;
 use crate::geometry::rebuild::keep_faces;
@@ -36,12 +36,24 @@ pub fn without_dead_parts(mesh: Mesh) -> Mesh {
     }
 }
 
+/// The same, for a node that makes other parts. Under a Support they stay, since what they held up has yet to fall.
+pub fn without_needless_parts(mesh: Mesh) -> Mesh {
+    if mesh.layers.iter().any(is::<SupportEffect>) { mesh } else { without_dead_parts(mesh) }
+}
+
+/// Whether a node has removed parts that the mesh's mask destroys from the start.
+pub fn has_lost_parts(mesh: &Mesh) -> bool {
+    mask_of(mesh).is_some_and(|mask| mask.has_lost_parts)
+}
+
 /// Two masks of the same parts as one.
 pub fn combined(first: &VisibilityEffect, second: &VisibilityEffect, time: f64) -> VisibilityEffect {
     let health = second.health.iter().enumerate().map(|(part, own)| own * first.health.get(part).unwrap_or(&1.0));
     let mut wounds = [&first.wounds[..], &second.wounds[..]].concat();
     wounds.retain(|wound| (wound.part as usize) < second.health.len());
-    VisibilityEffect::new(health.collect(), [&first.harms[..], &second.harms].concat(), in_order(wounds), time)
+    let harms = [&first.harms[..], &second.harms].concat();
+    let both = VisibilityEffect::new(health.collect(), harms, in_order(wounds), time);
+    VisibilityEffect { has_lost_parts: first.has_lost_parts, ..both }
 }
 
 /// The masks of the meshes that a node takes in, as one over all their parts.
@@ -52,6 +64,7 @@ pub struct Health {
     harms: Vec<(usize, Harm)>,
     wounds: Vec<Wound>,
     is_masked: bool,
+    has_lost_parts: bool,
 }
 
 impl Health {
@@ -71,6 +84,11 @@ impl Health {
         self.harms.extend(mask.harms.iter().map(|harm| (first, harm.clone())));
         self.wounds.extend(mask.wounds.iter().map(|wound| Wound { part: wound.part + first as u32, ..*wound }));
         self.is_masked = true;
+        let mut is_lost = Vec::from_iter(mask.health.iter().map(|health| *health == 0.0));
+        for &part in parts.iter().filter(|&&part| (part as usize) < mask.health.len()) {
+            is_lost[part as usize] = false;
+        }
+        self.has_lost_parts |= mask.has_lost_parts || is_lost.contains(&true);
         mesh.set(Self::OLD_PART, marks);
     }
 
@@ -115,6 +133,7 @@ impl Health {
             wounds: in_order(wounds),
             record: Visibility { table: health_table(&gather(&|old| Some(self.shown[old]), 1.0)) },
             removes,
+            has_lost_parts: self.has_lost_parts,
         });
         records::mirror(mesh);
         is_mixed

@@ -28,7 +28,7 @@ pub use copies::{joined, placed, scattered};
 pub use deaths::{HORIZON, deaths};
 pub use displacement::{settled, settled_bounds};
 pub use fields::{Baking, add_fields, check_for_vertices, evaluated, evaluated_on_faces};
-pub use health::{Health, combined, with_parts, without_dead_parts};
+pub use health::{Health, combined, has_lost_parts, with_parts, without_dead_parts, without_needless_parts};
 pub use lasting::Lasting;
 pub use motions::{PartMotion, face_motions, impacts, motions, swept};
 pub use pose::{has_offset, plain, pose_at, posed, posed_in_place, reach_of_offsets, remaining, time_for};

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use glam::Affine3A;
 use kiln_graph::Result;
 use kiln_graph::eval::{Key, Progress};
 use kiln_graph::value::layer::{Effect, Fields, Layer};
@@ -40,6 +41,13 @@ pub struct Footing {
 }
 
 impl SupportEffect {
+    /// For the mesh under these transforms. Its gap grows with the longest axis of any, so that no bond is lost.
+    pub(super) fn placed(&self, transforms: &[Affine3A]) -> Self {
+        let axes = transforms.iter().map(|own| own.matrix3).flat_map(|own| [own.x_axis, own.y_axis, own.z_axis]);
+        let scale = axes.map(|axis| axis.length()).fold(0.0, f32::max);
+        Self { gap: scale * self.gap, known: Mutex::default() }
+    }
+
     /// It differs wherever the layer would give one mesh other bonds or grounded parts.
     pub fn key(&self, mesh: &Mesh, layer: &Layer) -> Key {
         Key::of((self.gap.to_bits(), layer.attribute(mesh, HELD).map(Attribute::id)))

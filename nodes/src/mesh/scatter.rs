@@ -145,7 +145,7 @@ fn copies(cx: &mut Context, item: &Mesh, transforms: &[Affine3A]) -> Result<Mesh
 
 fn run(cx: &mut Context) -> Result<Value> {
     let transforms = transforms(cx)?;
-    let mut item = layers::without_dead_parts(layers::input(cx, "item")?).with_normals();
+    let mut item = layers::without_needless_parts(layers::input(cx, "item")?).with_normals();
     Mesh::check_face_count(transforms.len() as u128 * item.faces.len().max(item.positions.len() / 4) as u128)?;
     // The batches, and the mesh that they are joined into.
     memory::check(transforms.len(), 3 * item.geometry_bytes())?;

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use glam::{Vec3, vec3};
 use kiln_graph::eval::Progress;
 use kiln_graph::value::{Mesh, Value};
+use kiln_nodes::geometry::hulls::{self, Hull};
 use kiln_nodes::geometry::parts::Parts;
 use kiln_nodes::layers;
 use serde_json::{Value as Json, json};
@@ -268,5 +269,125 @@ fn the_maths_under_the_simulation_is_the_same_on_every_system() {
     for step in 1..100_000 {
         let x = std::hint::black_box(step as f32 / 100_000.0);
         assert_eq!([x.acos(), x.cos(), x.log2()], [libm::acosf(x), libm::cosf(x), libm::log2f(x)], "{x}");
+    }
+}
+
+#[test]
+fn rubble_that_has_come_to_rest_falls_again_when_what_it_lies_on_goes() {
+    let mut rig = Rig::new();
+    let mut blocks = table();
+    blocks[2] = block("ledge", [-2.0, 0.0, -2.0], [5.0, 2.0, 5.0]);
+    let hit = |time, part| json!({"time": time, "point": [0, 0, 0], "amount": 1, "part": part});
+    let mask = json!({"fade": 0, "damage": [hit(0.5, "post"), hit(6.0, "ledge")]});
+    let node = collapsing(&mut rig, &blocks, mask, json!({"tumble": 0}));
+    for (time, height) in [(5.9, 2.0), (10.0, 0.0)] {
+        let lowest = boxes(&mut rig, node, time)["slab"][0].y;
+        assert!((lowest - height).abs() < 0.03, "{lowest} at {time} s");
+    }
+}
+
+#[test]
+fn rough_pieces_lie_on_the_ground_and_not_in_it() {
+    for seed in 0..4 {
+        let mut rig = Rig::new();
+        let source = source(&mut rig, &[block("rock", [0.0; 3], [3.0; 3])]);
+        let pieces = rig.then(source, "destruction.fracture", json!({"pieces": 12, "roughness": 1, "seed": seed}));
+        let node =
+            rig.then(pieces, "destruction.collapse", json!({"let_go": 0, "drop": 4, "strength": 0, "tumble": 1}));
+        let lowest = posed(&mut rig, node, 10.0).bounds().unwrap()[0].y;
+        // A hull has few corners, so a bump on a piece of 3 m can stick out of it.
+        assert!((lowest + 4.0).abs() < 0.25, "{lowest} with seed {seed}");
+        let mesh = rig.mesh(node);
+        let parts = Parts::of(&mesh);
+        let hulls = hulls::of_parts(&mesh, &parts, &Progress::default()).unwrap();
+        for (hulls, motion) in hulls.iter().zip(layers::motions(&mesh, &parts)) {
+            let end = motion.unwrap().transform_at(10.0);
+            for corner in hulls.iter().flat_map(Hull::corners).map(|corner| end.transform_point3(corner)) {
+                assert!(corner.y > -4.02, "{corner} with seed {seed}");
+            }
+        }
+        assert_eq!(rig.warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn a_slow_fall_goes_on_to_the_ground_or_says_that_settle_cut_it_short() {
+    // The slab has most of its weight beyond the post's edge.
+    let blocks = [block("post", [0.0; 3], [1.0, 2.0, 1.0]), block("slab", [0.4, 2.0, 0.0], [1.5, 0.2, 1.0])];
+    for (gravity, settle, lands) in [
+        (9.81, 0.1, false),
+        (9.81, 0.3, false),
+        (9.81, 3.0, true),
+        (1.0, 2.0, false),
+        (1.0, 8.0, true),
+        (0.05, 60.0, true),
+    ] {
+        let mut rig = Rig::new();
+        let when = rig.add("field.expression", json!({"expression": "mix(-9, 0.1, position.y > 1.99)"}));
+        let inputs = json!({"let_go": when.wire("value"), "tumble": 0, "gravity": gravity, "settle": settle});
+        let node = collapsing(&mut rig, &blocks, json!({}), inputs);
+        let lowest = boxes(&mut rig, node, 100.0)["slab"][0].y;
+        let warns = rig.warnings.iter().any(|warning| warning.contains("1 part still moved"));
+        assert_eq!((lowest < 0.03, warns), (lands, !lands), "{lowest} under {gravity} m/s² after {settle} s");
+    }
+}
+
+#[test]
+fn a_part_that_is_let_go_too_late_is_told_of() {
+    let mut rig = Rig::new();
+    let node = collapsing(&mut rig, &table(), json!({}), json!({"let_go": 700}));
+    rig.mesh(node);
+    assert!(rig.warnings.len() == 1 && rig.warnings[0].contains("600 s"), "{:?}", rig.warnings);
+}
+
+#[test]
+fn a_part_with_no_health_brings_down_its_load_through_nodes_that_make_parts_or_is_told_of() {
+    let nodes = [
+        ("destruction.merge", json!({})),
+        ("destruction.assign_parts", json!({})),
+        ("destruction.fracture", json!({"pieces": 9})),
+        ("destruction.break_up", json!({"when": "always", "size": 1.5, "hollow": false})),
+    ];
+    for (type_id, inputs) in nodes {
+        for is_supported in [true, false] {
+            let mut rig = Rig::new();
+            let source = source(&mut rig, &table());
+            let mut last = rig.then(source, "destruction.visibility_mask", json!({"health": {"post": 0}}));
+            if is_supported {
+                last = rig.then(last, "destruction.support", json!({}));
+            }
+            let last = rig.then(last, type_id, inputs.clone());
+            let node = rig.then(last, "destruction.collapse", json!({}));
+            let remaining = rig.then(node, "destruction.apply_mask", json!({}));
+            let top = posed(&mut rig, remaining, 9.0).bounds().unwrap()[1].y;
+            let warns = rig.warnings.iter().any(|warning| warning.contains("bring nothing down"));
+            assert_eq!((top < 2.5, warns), (is_supported, !is_supported), "{type_id}: {top}, {:?}", rig.warnings);
+        }
+    }
+}
+
+#[test]
+fn events_strike_the_same_place_after_break_up_has_cut_other_pieces() {
+    let mut rig = Rig::new();
+    let source = source(&mut rig, &[block("wall", [0.0; 3], [8.0, 4.0, 0.3])]);
+    let broken = rig.then(source, "destruction.break_up", json!({"when": "always", "size": 0.7}));
+    let holds = |[min, max]: [Vec3; 2], point: Vec3| point.distance(point.clamp(min, max)) < 1e-3;
+    let (hurt, blasted) = (vec3(1.0, 3.9, 0.3), vec3(7.0, 3.9, 0.3));
+    let first = boxes(&mut rig, broken, 0.0);
+    let event = |point: Vec3| {
+        let name = first.iter().find(|(_, own)| holds(**own, point)).unwrap().0;
+        json!([{"time": 0.1, "point": point.to_array(), "radius": 0, "amount": 1, "strength": 2, "part": name}])
+    };
+    let mask = rig.then(broken, "destruction.visibility_mask", json!({"damage": event(hurt)}));
+    let node = rig.then(mask, "destruction.collapse", json!({"blasts": event(blasted)}));
+    // The names are gone at the first size, and belong to other places at the second.
+    for size in [2.0, 0.4] {
+        rig.set(broken, json!({"size": size}));
+        let [start, end] = [0.0, 5.0].map(|time| boxes(&mut rig, node, time));
+        assert!(start.iter().any(|(name, own)| holds(*own, blasted) && end[name] != *own), "{size}");
+        let mesh = rig.mesh(node);
+        let health = mesh.effects.visibility.as_ref().unwrap();
+        let gone = (0..).zip(Parts::of(&mesh).bounds(&mesh)).filter(|(part, _)| health.health(*part) == 0.0);
+        assert_eq!(Vec::from_iter(gone.map(|(_, own)| holds(own, hurt))), [true], "{size}");
     }
 }

@@ -121,3 +121,16 @@ fn support_follows_its_mesh_through_a_transform_a_merge_and_a_fracture() {
     assert!(is_low.contains(&false) && is_low.len() > 20);
     assert_eq!(structure.is_grounded, is_low);
 }
+
+#[test]
+fn a_gap_grows_and_shrinks_with_its_mesh() {
+    let blocks = [0.0, 1.1, 2.5].map(|x| block(&format!("at {x}"), [x, 0.0, 0.0], [1.0; 3]));
+    for scale in [0.1, 10.0] {
+        let mut rig = Rig::new();
+        let source = source(&mut rig, &blocks);
+        let support = rig.then(source, "destruction.support", json!({"gap": 0.2}));
+        let scaled = rig.then(support, "mesh.transform", json!({"scale": [scale, scale, scale]}));
+        let structure = layers::structure(&rig.mesh(scaled), &Progress::default()).unwrap().unwrap();
+        assert_eq!(Vec::from_iter(structure.bonds.iter().map(|bond| bond.parts)), [[0, 1]], "{scale}");
+    }
+}

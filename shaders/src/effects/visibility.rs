@@ -45,6 +45,8 @@ pub struct VisibilityEffect {
     pub record: Visibility,
     /// A mesh that is exported as plain geometry loses its destroyed parts, as one from Merge does.
     pub removes: bool,
+    /// Parts that were destroyed from the start are no longer in the mesh, so what they held up seems to float.
+    pub has_lost_parts: bool,
 }
 
 /// A living part never rounds down to 0.
@@ -71,7 +73,7 @@ impl From<Visibility> for VisibilityEffect {
         let health =
             |part: u32| Some(f64::from(record.health(part))).filter(|own| *own > 0.0).map_or(0.0, |own| own + 1e-6);
         let health = (0..record.table.texel_count() as u32).map(health).collect();
-        Self { health, harms: Vec::new(), wounds: Buffer::default(), record, removes: false }
+        Self { health, harms: Vec::new(), wounds: Buffer::default(), record, removes: false, has_lost_parts: false }
     }
 }
 
@@ -79,7 +81,7 @@ impl VisibilityEffect {
     /// Its record shows the health at `time`.
     pub fn new(health: Buffer<f64>, harms: Vec<Harm>, wounds: Buffer<Wound>, time: f64) -> Self {
         let record = Visibility { table: health_table(&[]) };
-        let mut effect = Self { health, harms, wounds, record, removes: false };
+        let mut effect = Self { health, harms, wounds, record, removes: false, has_lost_parts: false };
         effect.record.table = health_table(&effect.health_at(time));
         effect
     }

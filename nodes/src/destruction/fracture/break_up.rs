@@ -71,7 +71,7 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let mesh = layers::without_dead_parts(layers::input(cx, "mesh")?);
+    let mesh = layers::without_needless_parts(layers::input(cx, "mesh")?);
     memory::check(mesh.faces.corners.len(), 300)?;
     let objects = Parts::by_object(&mesh);
     let when = When::read(cx, "when")?;

@@ -39,9 +39,15 @@ impl BlastTool {
         show_radius(ui, pointing, shot, self.radius);
         let (Some(contact), Some((_, name))) = (pointing.contact, part_under(pointing)) else { return };
         if pointing.pressed {
-            let point = saved(contact.point);
-            let blast =
-                Blast { time: now(session), point, radius: self.radius, strength: self.strength, part: Some(name) };
+            let fallen_to = pointing.model.fallen_to(&contact, shot.time);
+            let blast = Blast {
+                time: now(session),
+                point: saved(fallen_to.unwrap_or(contact.point)),
+                radius: self.radius,
+                strength: self.strength,
+                part: Some(name),
+                fell_from: fallen_to.map(|_| saved(contact.point)),
+            };
             session.try_event("Blast", socket, blast);
             session.playing = true;
         }

@@ -39,7 +39,8 @@ pub fn part_under(pointing: &Pointing) -> Option<(u32, String)> {
 pub fn show_radius(ui: &Ui, pointing: &Pointing, shot: &Shot, radius: f64) {
     let (Some(contact), Some(pointer)) = (pointing.contact, pointing.pointer) else { return };
     let rect = pointing.response.rect;
-    let on_screen = radius as f32 * shot.camera.heights_per_metre(contact.point) * rect.height();
+    let point = pointing.model.fallen_to(&contact, shot.time).unwrap_or(contact.point);
+    let on_screen = radius as f32 * shot.camera.heights_per_metre(point) * rect.height();
     ui.painter_at(rect).circle_stroke(pointer, on_screen, Stroke::new(1.5, theme::ACCENT));
 }
 
@@ -79,20 +80,22 @@ impl Tool {
         let pointer = ui.input(|input| input.pointer.latest_pos());
         let has_moved = std::mem::replace(&mut self.pointer, pointer) != pointer;
         let (Some(contact), Some((part, name))) = (pointing.contact, part_under(pointing)) else { return };
-        show_radius(ui, pointing, shot, self.radius);
+        // A radius is measured on the building as it stood, so on rubble it would reach parts that are far away now.
+        let radius = if pointing.model.stands(part, shot.time) { self.radius } else { 0.0 };
+        show_radius(ui, pointing, shot, radius);
         if pointing.pressed {
             self.struck.clear();
         }
-        let has_travelled = self.radius > 0.0 && self.last.distance(contact.point) > self.radius as f32;
+        let has_travelled = radius > 0.0 && self.last.distance(contact.point) > radius as f32;
         if pointing.pressed
-            || pointing.held && has_moved && (has_travelled || self.radius == 0.0 && !self.struck.contains(&part))
+            || pointing.held && has_moved && (has_travelled || radius == 0.0 && !self.struck.contains(&part))
         {
             self.struck.push(part);
             self.last = contact.point;
             let event = Damage {
                 time: now(session),
                 point: saved(contact.point),
-                radius: self.radius,
+                radius,
                 amount: self.amount,
                 part: Some(name),
             };

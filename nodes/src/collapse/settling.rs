@@ -1,0 +1,91 @@
+//! Brings rubble that only creeps to rest, and tells it from what is still on its way down.
+
+use glam::Vec3;
+
+use super::world::{Velocity, World};
+
+/// These are shares of the speed of a drop by the usual size: the most that is braked, and the least that is seen to stop.
+const CREEPING: f32 = 0.5;
+const VISIBLE: f32 = 0.05;
+/// The same, for the speed of a drift that is no tremble.
+const DRIFTING: f32 = 0.1;
+/// A clump that has gathered speed for this many frames may be toppling or sliding, however slowly, and is let be.
+const HOPEFUL_FRAMES: u32 = 3;
+/// No tremble keeps its direction for this many.
+const CERTAIN_FRAMES: u32 = 12;
+/// A frame without gain takes back only this many, since a toppling part stumbles as its contacts change.
+const SETBACK: u32 = 4;
+
+#[derive(Clone, Copy, Default)]
+struct Trend {
+    /// As it entered the last frame.
+    velocity: Velocity,
+    /// Its middle's velocity, averaged over the last frames.
+    drift: Vec3,
+    frames: u32,
+    /// How many of the last it has gathered speed in, less its setbacks.
+    gathering_frames: u32,
+}
+
+impl Trend {
+    fn is_falling(&self, pace: f32) -> bool {
+        // A clump that has only just been let go has had no time to show more.
+        let enough = self.frames.saturating_sub(2).clamp(1, CERTAIN_FRAMES);
+        self.gathering_frames >= enough || self.drift.length() > DRIFTING * pace
+    }
+}
+
+pub struct Settling {
+    /// The speed of a drop by the usual size, under the scene's gravity.
+    pace: f32,
+    /// For each clump.
+    trends: Vec<Trend>,
+}
+
+impl Settling {
+    pub fn new(pace: f32) -> Self {
+        Self { pace, trends: Vec::new() }
+    }
+
+    /// Before a frame. It brakes harder as `lateness` goes to 1.
+    pub fn brake(&mut self, world: &mut World, awake: &[usize], lateness: f32) {
+        self.trends.resize(world.clumps.len(), Trend::default());
+        let kept = 1.0 - 0.5 * ((lateness - 0.4) / 0.4).clamp(0.0, 1.0);
+        for &clump in awake {
+            let velocity = world.velocity(clump);
+            let trend = &mut self.trends[clump];
+            let gathers = velocity.linear.y < 0.0 && velocity.outruns(&trend.velocity, world.clumps[clump].radius);
+            trend.gathering_frames = if gathers {
+                (trend.gathering_frames + 1).min(CERTAIN_FRAMES + SETBACK)
+            } else {
+                trend.gathering_frames.saturating_sub(SETBACK)
+            };
+            trend.frames += 1;
+            trend.drift = trend.drift.lerp(velocity.linear, 1.0 / CERTAIN_FRAMES as f32);
+            if kept < 1.0 && trend.gathering_frames < HOPEFUL_FRAMES && self.haste(world, clump) < CREEPING {
+                // What starts to fall late must still fall.
+                let linear = (velocity.linear * kept).with_y(velocity.linear.y);
+                world.set_velocity(clump, linear, velocity.angular * kept, false);
+            }
+            self.trends[clump].velocity = world.velocity(clump);
+        }
+    }
+
+    /// A clump's speed, as a share of the pace.
+    fn haste(&self, world: &World, clump: usize) -> f32 {
+        world.velocity(clump).speed(world.clumps[clump].radius) / self.pace.max(1e-3)
+    }
+
+    /// How many parts would be seen to stop short, if the collapse ended now.
+    pub fn parts_under_way(&self, world: &World) -> usize {
+        let mut count = 0;
+        for clump in world.awake() {
+            let is_falling = self.trends.get(clump).is_some_and(|trend| trend.is_falling(self.pace));
+            let least = if is_falling { VISIBLE } else { CREEPING };
+            if self.haste(world, clump) > least {
+                count += world.clumps[clump].parts.len();
+            }
+        }
+        count
+    }
+}
