@@ -19,7 +19,8 @@ pub struct Blast {
     pub radius: f64,
     /// At 1, the nearest parts fly about twice the radius.
     pub strength: f64,
-    /// The part that was struck, which is thrown however large it is. On a mesh with no such part, nothing happens.
+    /// The part that was struck, which is thrown however large it is. If Break Up has cut anew, it is the piece now
+    /// in its place. On another mesh, nothing happens.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<String>,
     /// For a blast on rubble: where the place that was struck lay before it fell.

@@ -27,7 +27,8 @@ pub struct Damage {
     #[serde(default)]
     pub radius: f64,
     pub amount: f64,
-    /// The part that was struck, which takes the full amount. On a mesh with no such part the event does nothing.
+    /// The part that was struck, which takes the full amount. If Break Up has cut anew, it is the piece now in its
+    /// place. On another mesh the event does nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub part: Option<String>,
 }

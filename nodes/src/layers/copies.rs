@@ -1,7 +1,7 @@
 //! Layers through Transform, Merge and Scatter.
 //!
 //! Most layers go on working in the space that they were made in, and only note where each copy has been put. A bend is
-//! rewritten instead, since it works on the one table of branches that the whole mesh has.
+//! rewritten instead, since it works on the one table of branches that the whole mesh has, and so is a Support's gap.
 
 use std::sync::Arc;
 
