@@ -1,5 +1,6 @@
 //! Every node with its defaults, on a large input and on a tenth of that.
 
+use std::panic::Location;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -14,15 +15,25 @@ use serde_json::{Value as Json, json};
 
 use crate::Row;
 
-pub const HEADING: &str = "| Node | Time | Against a tenth | Longest without a check | Memory |";
+pub const HEADING: &str = "| Node | Time | Against a tenth | Longest without a check | Memory | Notes |";
 /// A node that takes longer is cancelled.
 const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A longer gap between checks is told with the lines that make them.
+const LONG_GAP: Duration = Duration::from_millis(150);
+
+struct Checks {
+    last: Instant,
+    last_place: &'static Location<'static>,
+    longest_gap: Duration,
+    long_gaps: String,
+}
 
 struct Measure {
     time: Duration,
     longest_gap: Duration,
     mebibytes: usize,
-    error: String,
+    notes: String,
 }
 
 /// What nodes are tried on.
@@ -59,11 +70,21 @@ fn measure(evaluator: &mut Evaluator, document: &Document, declared: &NodeType, 
     mimalloc::collect(true);
     std::fs::write("/proc/self/clear_refs", "5").ok();
     let before = memory("VmRSS:");
-    let last_and_longest = Arc::new(Mutex::new((Instant::now(), Duration::ZERO)));
-    let shared = last_and_longest.clone();
-    let progress = Progress::observed(move |progress| {
-        let (last, longest) = &mut *shared.lock().unwrap();
-        *longest = std::mem::replace(last, Instant::now()).elapsed().max(*longest);
+    let checks = Arc::new(Mutex::new(Checks {
+        last: Instant::now(),
+        last_place: Location::caller(),
+        longest_gap: Duration::ZERO,
+        long_gaps: String::new(),
+    }));
+    let shared = checks.clone();
+    let progress = Progress::observed(move |progress: &Progress, place: &'static Location| {
+        let checks = &mut *shared.lock().unwrap();
+        let gap = std::mem::replace(&mut checks.last, Instant::now()).elapsed();
+        let from = std::mem::replace(&mut checks.last_place, place);
+        checks.longest_gap = checks.longest_gap.max(gap);
+        if gap > LONG_GAP {
+            checks.long_gaps += &format!("{} ms from {from} to {place}. ", gap.as_millis());
+        }
         if progress.age() > PATIENCE {
             progress.cancel();
         }
@@ -74,10 +95,10 @@ fn measure(evaluator: &mut Evaluator, document: &Document, declared: &NodeType, 
         None => evaluation.export(node, &mut FileList::default()),
     };
     progress.check().ok();
-    let longest_gap = last_and_longest.lock().unwrap().1;
+    let checks = checks.lock().unwrap();
     let mebibytes = memory("VmHWM:").zip(before).map_or(0, |(peak, before)| peak.saturating_sub(before));
     let error = outcome.err().map(|error| error.to_string()).unwrap_or_default();
-    Measure { time: progress.age(), longest_gap, mebibytes, error }
+    Measure { time: progress.age(), longest_gap: checks.longest_gap, mebibytes, notes: error + &checks.long_gaps }
 }
 
 impl Inputs {
@@ -137,11 +158,11 @@ pub fn rank(is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Row>> {
                 continue;
             }
             let tenth = small.try_node(&mut evaluator, declared, is_loose)?.time;
-            let Measure { time, longest_gap, mebibytes, error } = large.try_node(&mut evaluator, declared, is_loose)?;
+            let Measure { time, longest_gap, mebibytes, notes } = large.try_node(&mut evaluator, declared, is_loose)?;
             let (milliseconds, growth, gap) = (time.as_millis(), time.div_duration_f64(tenth), longest_gap.as_millis());
             rows.push((
                 time,
-                format!("| {name} | {milliseconds} ms | {growth:.1} | {gap} ms | {mebibytes} MiB | {error}"),
+                format!("| {name} | {milliseconds} ms | {growth:.1} | {gap} ms | {mebibytes} MiB | {notes} |"),
             ));
         }
     }

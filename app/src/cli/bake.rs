@@ -11,7 +11,7 @@ use kiln_graph::bake::{Options, Project};
 use kiln_graph::document::Document;
 use kiln_graph::eval::{Key, Progress};
 
-use super::job::Job;
+use super::job::{Baker, Job};
 
 /// A bake that ends sooner shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(400);
@@ -47,10 +47,11 @@ impl Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
+    let baker = Baker::start(&arguments.out);
     let (document, mut guard) = arguments.snapshot.load()?;
     let progress = interruptible();
     let job = Job::new(&document, arguments.options(&document), Key::of(()));
-    let done = job.run_apart(&arguments.out, &mut guard, &progress);
+    let done = job.run_apart(baker, &mut guard, &progress);
     if let Some(error) = done.error {
         bail!("{}: {error}", arguments.snapshot.project.display());
     }

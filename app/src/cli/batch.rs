@@ -14,7 +14,7 @@ use kiln_graph::text::counted;
 use kiln_graph::{Error, disk};
 use kiln_nodes::registry;
 
-use super::job::{Done, Job};
+use super::job::{Baker, Done, Job};
 use super::report::{Destination, Outcome, Report, Status};
 use super::{bake, inputs};
 
@@ -189,7 +189,7 @@ impl Batch<'_> {
         if let Err(error) = allowed.and_then(|()| guard.check_known(&Record::path(folder))) {
             return Done::failed(key, folder, &[], &error);
         }
-        let mut done = Job::new(&task.document, options, key).run_apart(folder, guard, self.progress);
+        let mut done = Job::new(&task.document, options, key).run_apart(Baker::start(folder), guard, self.progress);
         if keeps_record && done.error.is_none() {
             done.error = done.record.save(folder).err().map(|error| error.to_string());
         }

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use super::bake::{interruptible, with_bar};
 use super::child::{Role, explain_end};
 
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// As much as a main thread has.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -89,9 +89,9 @@ impl Job {
         Done { record: Record::new(self.key, &evaluator, folder, baked.ok(), &mut Checker::default()), error }
     }
 
-    pub fn run_apart(&self, folder: &Path, guard: &mut Guard, progress: &Progress) -> Done {
+    pub fn run_apart(&self, Baker { folder, child }: Baker, guard: &mut Guard, progress: &Progress) -> Done {
         let before = FolderSnapshot::take(folder);
-        let outcome = start_child(folder).and_then(|mut child| {
+        let outcome = child.and_then(|mut child| {
             let done = self.attend(&mut child, guard, progress);
             let status = child.wait().map_err(Error::from_cause)?;
             done.ok_or_else(|| {
@@ -131,9 +131,18 @@ impl Job {
     }
 }
 
-fn start_child(folder: &Path) -> Result<Child> {
-    let started = Role::Bake.command([folder]).and_then(|mut command| command.stdout(Stdio::piped()).spawn());
-    started.map_err(|error| Error::from_cause(error).at("a process for the bake did not start"))
+/// A child that waits for a job. It gets ready while its parent reads the project, and ends if it is dropped.
+pub struct Baker<'a> {
+    folder: &'a Path,
+    child: Result<Child>,
+}
+
+impl<'a> Baker<'a> {
+    pub fn start(folder: &'a Path) -> Self {
+        let started = Role::Bake.command([folder]).and_then(|mut command| command.stdout(Stdio::piped()).spawn());
+        let child = started.map_err(|error| Error::from_cause(error).at("a process for the bake did not start"));
+        Self { folder, child }
+    }
 }
 
 /// The child's side.
@@ -147,7 +156,10 @@ pub fn serve() -> anyhow::Result<()> {
         }
         closed.cancel();
     });
-    let job: Job = serde_json::from_str(&lines.recv()?)?;
+    // The threads start, and one of them lists the nodes, while the job is on its way.
+    rayon::spawn(|| _ = registry());
+    let Ok(line) = lines.recv() else { return Ok(()) };
+    let job: Job = serde_json::from_str(&line)?;
     let folder = PathBuf::from(std::env::args_os().nth(1).unwrap_or_default());
     let mut ask_leave = move |plan| {
         send(&mut std::io::stdout(), &Message::AsksLeave(plan));

@@ -168,11 +168,11 @@ fn print_completions(shell: clap_complete::Shell) -> Result<()> {
 
 /// A mistyped command reads as a project to open, so that clap would blame the word after it.
 fn refuse_unknown_command() {
-    let mut cli = Cli::command();
-    cli.build();
     let Some(word) = std::env::args_os().nth(1).and_then(|word| word.into_string().ok()) else { return };
     let is_a_name = word.starts_with(char::is_alphabetic) && !word.contains(['.', '/', '\\']);
-    if is_a_name && cli.find_subcommand(&word).is_none() && !Path::new(&word).exists() {
+    if is_a_name && word != "help" && !Command::has_subcommand(&word) && !Path::new(&word).exists() {
+        let mut cli = Cli::command();
+        cli.build();
         let hint = suggestion(&word, cli.get_subcommands().map(clap::Command::get_name));
         cli.error(ErrorKind::InvalidSubcommand, format!("no command is named \"{word}\"; {hint}")).exit();
     }

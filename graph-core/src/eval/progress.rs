@@ -1,6 +1,6 @@
 //! How far a job has come, and whether it should stop. It is shared between threads.
 
-use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::panic::{Location, RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Mutex, OnceLock};
@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use crate::document::NodeId;
 use crate::{Error, Result};
 
-/// How long a job has to wind up, once it is told to stop.
-const GRACE: Duration = Duration::from_millis(400);
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// How long a job has to wind up, once it is told to stop. With the polling, no wait passes a quarter of a second.
+const GRACE: Duration = Duration::from_millis(160);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A job may replace files or be left behind, but not both.
 #[derive(Debug, PartialEq)]
@@ -20,7 +20,12 @@ enum Fate {
     LeftBehind,
 }
 
-struct Observer(Box<dyn Fn(&Progress) + Send + Sync + RefUnwindSafe + UnwindSafe>);
+/// It is told where in the source each check is made.
+pub trait Observe: Fn(&Progress, &'static Location) + Send + Sync + RefUnwindSafe + UnwindSafe + 'static {}
+
+impl<T: Fn(&Progress, &'static Location) + Send + Sync + RefUnwindSafe + UnwindSafe + 'static> Observe for T {}
+
+struct Observer(Box<dyn Observe>);
 
 impl std::fmt::Debug for Observer {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -58,7 +63,7 @@ impl Default for Progress {
 
 impl Progress {
     /// One that calls `observe` before each check, to find out where work can be stopped.
-    pub fn observed(observe: impl Fn(&Self) + Send + Sync + RefUnwindSafe + UnwindSafe + 'static) -> Self {
+    pub fn observed(observe: impl Observe) -> Self {
         Self { observer: Some(Observer(Box::new(observe))), ..Self::default() }
     }
 
@@ -77,9 +82,10 @@ impl Progress {
     }
 
     /// Long loops call this often, and pass the error on.
+    #[track_caller]
     pub fn check(&self) -> Result<()> {
         if let Some(Observer(observe)) = &self.observer {
-            observe(self);
+            observe(self, Location::caller());
         }
         let overtaken = self.superseded.load(Relaxed)
             && self.created.elapsed().as_millis() as u64 >= self.spared_until.load(Relaxed);
@@ -116,6 +122,7 @@ impl Progress {
     }
 
     /// Reports how much of the current task is done, and checks for cancellation.
+    #[track_caller]
     pub fn advance(&self, done: usize, total: usize) -> Result<()> {
         self.fraction.store((done as f32 / total.max(1) as f32).min(1.0).to_bits(), Relaxed);
         self.check()

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 use kiln_graph::Result;
 use kiln_graph::eval::{Context, Progress};
 use kiln_graph::value::Mesh;
-use kiln_graph::value::field::{Dependence, Field, evaluate};
+use kiln_graph::value::field::{Dependence, Field, Op, evaluate};
 use kiln_graph::value::layer::{Layer, Motion, compose_posed};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use rayon::prelude::*;
@@ -158,7 +158,7 @@ fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progres
     let mut fields = vec![composed.position];
     let has_normals = mesh.attribute(names::NORMAL).is_some();
     let tangents = mesh.attribute(names::TANGENT).filter(|_| has_normals).cloned();
-    fields.extend(has_normals.then_some(composed.normal));
+    fields.extend(has_normals.then(|| unit_or_up(&composed.normal)));
     if let Some(tangents) = &tangents {
         let side = Field::from(kiln_graph::value::field::Column::of(tangents)).component(3);
         fields.push(Field::quaternion(&composed.tangent, side));
@@ -174,13 +174,7 @@ fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progres
     });
     mesh.positions = positions.into();
     if let Some(normals) = results.next() {
-        let mut normals = vectors(normals);
-        normals.par_chunks_mut(BATCH).for_each(|normals| {
-            for normal in normals.iter_mut().filter(|normal| !normal.is_normalized()) {
-                *normal = normal.normalize_or(Vec3::Y);
-            }
-        });
-        mesh.set(names::NORMAL, Attribute::floats(domain, normals));
+        mesh.set(names::NORMAL, Attribute::floats(domain, vectors(normals)));
     }
     if let Some(tangents) = results.next() {
         mesh.set(
@@ -189,6 +183,13 @@ fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progres
         );
     }
     Ok(())
+}
+
+/// Up stands in for a direction that is zero or has no answer.
+fn unit_or_up(direction: &Field) -> Field {
+    let unit = direction.normalized();
+    let least_y = Field::from(1.0) - unit.dot(&unit).reaches(0.5) * 2.0;
+    Field::vector([unit.component(0), least_y.with(Op::Maximum, unit.component(1)), unit.component(2)])
 }
 
 fn vectors(numbers: Vec<f32>) -> Vec<Vec3> {

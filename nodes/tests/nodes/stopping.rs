@@ -32,7 +32,7 @@ fn run(
 ) -> (Outcome, usize) {
     let checks = Arc::new(AtomicUsize::new(0));
     let counter = checks.clone();
-    let progress = Progress::observed(move |progress| {
+    let progress = Progress::observed(move |progress: &Progress, _| {
         if progress.task().0 == Some(node) && counter.fetch_add(1, Relaxed) == cancel_at {
             progress.cancel();
         }

@@ -1,6 +1,6 @@
 //! The interpreter's inner loops, compiled for each width of vector.
 //!
-//! Rust fuses no multiply with an add, so every width gives the same bits.
+//! Rust fuses a multiply with an add only where it is told to, so every width gives the same bits.
 
 use multiversion::multiversion;
 
@@ -93,7 +93,7 @@ impl Pair {
     }
 }
 
-#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
+#[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2+fma"))]
 pub(super) fn run(kernels: &[(Kernel, Places)], blocks: &mut [Block]) {
     for (kernel, places) in kernels {
         match kernel {

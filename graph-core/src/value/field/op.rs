@@ -2,7 +2,7 @@
 //!
 //! The kernels give the same bits on every platform, and the common ones have no branches, so that they vectorise.
 
-use std::f32::consts::FRAC_1_PI;
+use std::f32::consts::{FRAC_1_PI, PI};
 
 use super::kernels::{Block, Places};
 
@@ -125,18 +125,42 @@ fn floor(a: f32) -> f32 {
     if a.abs() < ALL_WHOLE { below } else { a }
 }
 
-/// The sine of `angle` plus `shift` half turns.
+/// The sine of `angle` plus `shift` half turns. A fused multiply and add is rounded alike by every processor.
 #[inline(always)]
 fn wave(angle: f32, shift: f32) -> f32 {
-    // π in three parts, whose products with a small whole number are exact.
-    const PI_PARTS: [f32; 3] = [3.140_625, 9.675_026e-4, 1.509_958e-7];
-    let counted = (angle * FRAC_1_PI + shift) + 1.5 * ALL_WHOLE;
-    let half_turns = (counted - 1.5 * ALL_WHOLE) - shift;
-    let rest = angle - half_turns * PI_PARTS[0] - half_turns * PI_PARTS[1] - half_turns * PI_PARTS[2];
+    /// What a float's π leaves of the true one.
+    const REST_OF_PI: f32 = -8.742_278e-8;
+    /// Of the third to the ninth power: a minimax fit, nudged so that the peak is exactly 1.
+    const FACTORS: [f32; 4] = [-0.166_666_54, 8.332_961e-3, -1.980_357_9e-4, 2.594_546_5e-6];
+    const ROUNDER: f32 = 1.5 * ALL_WHOLE;
+    let counted =
+        if shift == 0.0 { angle.mul_add(FRAC_1_PI, ROUNDER) } else { angle.mul_add(FRAC_1_PI, shift) + ROUNDER };
+    let half_turns = (counted - ROUNDER) - shift;
+    let rest = half_turns.mul_add(-REST_OF_PI, half_turns.mul_add(-PI, angle));
     let x = if rest.abs() < 1.6 { rest } else { 0.0 };
     let square = x * x;
-    // Taylor's series, up to the eleventh power.
-    let tail = 1.0 / 362_880.0 - square * (1.0 / 39_916_800.0);
-    let series = x - x * square * (1.0 / 6.0 - square * (1.0 / 120.0 - square * (1.0 / 5040.0 - square * tail)));
+    let tail = FACTORS[3].mul_add(square, FACTORS[2]).mul_add(square, FACTORS[1]).mul_add(square, FACTORS[0]);
+    let series = (x * square).mul_add(tail, x);
     f32::from_bits(series.to_bits() ^ (counted.to_bits() << 31))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::FRAC_PI_2;
+
+    use super::*;
+
+    #[test]
+    fn sine_and_cosine_are_right_to_the_last_digit_and_peak_at_one() {
+        let near_the_peak = (0..20_000).map(|step| f32::from_bits(FRAC_PI_2.to_bits() - 10_000 + step));
+        let far_and_wide = (-50_000..50_000).map(|step| step as f32 * 0.731);
+        for angle in near_the_peak.chain(far_and_wide) {
+            let (sine, cosine) = f64::from(angle).sin_cos();
+            for (op, wanted) in [(Op::Sine, sine), (Op::Cosine, cosine)] {
+                let found = op.on_numbers([angle; 3]);
+                assert!((f64::from(found) - wanted).abs() < 1.5e-7 && found.abs() <= 1.0, "{op:?} of {angle}: {found}");
+            }
+        }
+        assert_eq!([Op::Sine.on_numbers([FRAC_PI_2; 3]), Op::Cosine.on_numbers([0.0; 3])], [1.0, 1.0]);
+    }
 }

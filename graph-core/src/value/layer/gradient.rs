@@ -11,55 +11,94 @@ use crate::value::Mesh;
 use crate::value::field::{Column, Field};
 use crate::value::mesh::{Attribute, Domain};
 
+/// How many points a thread takes at a time.
+const BATCH: usize = 1 << 14;
+
 /// Those of one mesh. Each takes a pass over all points, and is asked for along both axes of every layer.
 #[derive(Default)]
-pub(super) struct Gradients(RefCell<FxHashMap<(Key, usize), Field>>);
+pub(super) struct Gradients(RefCell<FxHashMap<Key, Vec<Field>>>);
 
 impl Gradients {
     pub fn of(&self, mesh: &Mesh, column: &Column, component: usize) -> Field {
         let mut known = self.0.borrow_mut();
-        known.entry((column.key(), component)).or_insert_with(|| gradient(mesh, column, component)).clone()
+        known.entry(column.key()).or_insert_with(|| gradients(mesh, column))[component].clone()
     }
 }
 
-/// For each point, the gradient of one number of a column: that of the faces around it, weighted by their size.
-fn gradient(mesh: &Mesh, column: &Column, component: usize) -> Field {
-    if let Some(everywhere) = uniform(mesh, column, component) {
-        return Field::triple(everywhere);
-    }
-    let sources = ("gradient", column.key(), component, mesh.positions.id(), mesh.faces.corners.id());
-    let shape = Mesh { positions: mesh.positions.clone(), faces: mesh.faces.clone(), ..Mesh::default() };
-    let column = column.clone();
-    Column::new(sources, Domain::Point, 3, move || on_points(&shape, column.attribute(), component)).into()
+/// For each point, the gradient of each number of a column: that of the faces around it, weighted by their size.
+fn gradients(mesh: &Mesh, column: &Column) -> Vec<Field> {
+    let uniform = uniform(mesh, column).unwrap_or_default();
+    let gradient = |component: usize| {
+        if let Some(everywhere) = uniform[component] {
+            return Field::triple(everywhere);
+        }
+        let sources = ("gradient", column.key(), component, mesh.positions.id(), mesh.faces.corners.id());
+        let shape = Mesh { positions: mesh.positions.clone(), faces: mesh.faces.clone(), ..Mesh::default() };
+        let column = column.clone();
+        Column::new(sources, Domain::Point, 3, move || on_points(&shape, column.attribute(), component)).into()
+    };
+    (0..column.width()).map(gradient).collect()
 }
 
-/// The one gradient of a number that is linear in the position, as a plane's UVs are. It takes no UV set in a game.
-fn uniform(mesh: &Mesh, column: &Column, component: usize) -> Option<Vec3> {
+/// The one gradient of each number that is linear in the position, as a plane's UVs are. It takes no UV set in a game.
+fn uniform(mesh: &Mesh, column: &Column) -> Option<[Option<Vec3>; 4]> {
     if column.domain() != Domain::Point {
         return None;
     }
-    let numbers: &[f32] = bytemuck::cast_slice(column.attribute().words());
-    let (positions, width) = (&mesh.positions[..], column.width());
-    let origin = positions.first()?.extend(*numbers.get(component)?);
-    let from_origin = |point: usize| positions[point].extend(numbers[point * width + component]) - origin;
+    let positions = &mesh.positions[..];
+    let attribute = column.attribute();
+    let origin = *positions.first()?;
+    let way = |point: usize| positions[point] - origin;
+    let rise = |point: usize| attribute.get(point) - attribute.get(0);
     // Three points far apart give it to the most digits.
-    let sample = Vec::from_iter((0..positions.len()).step_by(positions.len() / 1021 + 1).map(from_origin));
-    let furthest =
-        |by: &dyn Fn(Vec3) -> f32| sample.iter().copied().max_by(|a, b| by(a.truncate()).total_cmp(&by(b.truncate())));
+    let sample = || (0..positions.len()).step_by(positions.len() / 1021 + 1);
+    let furthest = |by: &dyn Fn(Vec3) -> f32| sample().max_by(|&a, &b| by(way(a)).total_cmp(&by(way(b))));
     let along = furthest(&Vec3::length_squared)?;
-    let across = furthest(&|way| way.cross(along.truncate()).length_squared())?;
-    let weighted = weighted_gradient(along, across);
-    let gradient = weighted.truncate() / weighted.w;
-    let tolerance = 1e-5 * along.w.abs().max(across.w.abs());
-    let fits = |way: Vec3, rise: f32| (way.dot(gradient) - rise).abs() <= tolerance;
-    // With no early end, the loop has no branch.
-    let all_fit = |(places, numbers): (&[Vec3], &[f32])| {
-        let points = places.iter().zip(numbers.chunks_exact(width));
-        points.fold(true, |all, (&place, own)| all & fits(place - origin.truncate(), own[component] - origin.w))
-    };
-    let is_linear = sample.iter().all(|way| fits(way.truncate(), way.w))
-        && positions.par_chunks(1 << 14).zip(numbers.par_chunks(width << 14)).all(all_fit);
-    is_linear.then_some(gradient)
+    let across = furthest(&|own| own.cross(way(along)).length_squared())?;
+    let gradients = [0, 1, 2, 3].map(|component| {
+        let [along, across] = [along, across].map(|point| way(point).extend(rise(point)[component]));
+        let weighted = weighted_gradient(along, across);
+        weighted.truncate() / weighted.w
+    });
+    let [x, y, z] = [0, 1, 2].map(|axis| Vec4::from_array(gradients.map(|gradient| gradient[axis])));
+    let line = Line { origin, start: attribute.get(0), rises: [x, y, z] };
+    let tolerance = 1e-5 * rise(along).abs().max(rise(across).abs());
+    let own_numbers = (1 << column.width()) - 1;
+    let fit = |errors: Vec4| errors.cmple(tolerance).bitmask() & own_numbers;
+
+    let mut fitting = sample().fold(own_numbers, |all, own| all & fit(line.error(positions[own], attribute.get(own))));
+    if fitting != 0 {
+        let numbers: &[f32] = bytemuck::cast_slice(attribute.words());
+        let worst = [Line::worst::<1>, Line::worst::<2>, Line::worst::<3>, Line::worst::<4>][column.width() - 1];
+        let batches = positions.par_chunks(BATCH).zip(numbers.par_chunks(BATCH * column.width()));
+        fitting &= batches.map(|(places, numbers)| fit(worst(&line, places, numbers))).reduce(|| !0, |a, b| a & b);
+    }
+    Some([0, 1, 2, 3].map(|component| (fitting >> component & 1 == 1).then_some(gradients[component])))
+}
+
+/// Four numbers that are linear in the position.
+struct Line {
+    origin: Vec3,
+    start: Vec4,
+    /// Along each axis.
+    rises: [Vec4; 3],
+}
+
+impl Line {
+    #[inline]
+    fn error(&self, place: Vec3, numbers: Vec4) -> Vec4 {
+        let way = Vec3A::from(place) - Vec3A::from(self.origin);
+        (self.rises[0] * way.x + self.rises[1] * way.y + self.rises[2] * way.z - (numbers - self.start)).abs()
+    }
+
+    fn worst<const WIDTH: usize>(&self, places: &[Vec3], numbers: &[f32]) -> Vec4 {
+        let mut worst = Vec4::ZERO;
+        for (&place, own) in places.iter().zip(numbers.as_chunks::<WIDTH>().0) {
+            let padded = std::array::from_fn(|component| own[component.min(WIDTH - 1)]);
+            worst = worst.max(self.error(place, Vec4::from_array(padded)));
+        }
+        worst
+    }
 }
 
 fn on_points(mesh: &Mesh, attribute: &Attribute, component: usize) -> Attribute {
@@ -69,7 +108,7 @@ fn on_points(mesh: &Mesh, attribute: &Attribute, component: usize) -> Attribute 
     // The weighted gradient, and the weight.
     let mut sums: Vec<Vec4> = bytemuck::zeroed_vec(positions.len());
     // Each thread looks through all faces for its own points, so the sums keep their order.
-    let share = sums.len().div_ceil(rayon::current_num_threads().min(4)).max(1 << 14);
+    let share = sums.len().div_ceil(rayon::current_num_threads().min(4)).max(BATCH);
     sums.par_chunks_mut(share).enumerate().for_each(|(chunk, sums)| {
         let own = |point: &u32| (*point as usize).wrapping_sub(chunk * share);
         for face in 0..mesh.faces.len() {
@@ -93,7 +132,7 @@ fn on_points(mesh: &Mesh, attribute: &Attribute, component: usize) -> Attribute 
         }
     });
     let mean = |sum: &Vec4| Some(sum.truncate() / sum.w).filter(|mean| mean.is_finite()).unwrap_or(Vec3::ZERO);
-    Attribute::floats(Domain::Point, sums.par_iter().with_min_len(1 << 14).map(mean).collect())
+    Attribute::floats(Domain::Point, sums.par_iter().with_min_len(BATCH).map(mean).collect())
 }
 
 /// From a quad's diagonals or two sides of a triangle, each with its rise.
