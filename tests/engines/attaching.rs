@@ -166,22 +166,23 @@ fn each_copy_has_its_own_values_on_skins_instances_and_a_game_s_own_shader() {
 }
 
 #[test]
-fn an_effect_that_became_its_model_s_child_shows_nothing_once_detached() {
-    let game = GAMES.into_iter().find(|game| game.0 == "godot").unwrap();
-    let steps = json!([
-        ["model"],
-        ["look"],
-        ["loose_effect"],
-        ["attach"],
-        ["value", "flash", 1.0],
-        ["detach"],
-        ["look"],
-        ["attach"],
-        ["look"]
-    ]);
-    let [plain, detached, again] = pictures(game, &[on_a_box(game.0, flash)], steps);
-    assert_eq!(plain.changes(&detached), 0);
-    assert_shape(&again.red(), &plain.covered(), game);
+fn an_effect_that_is_its_model_s_child_shows_nothing_once_detached() {
+    for game in GAMES {
+        let steps = json!([
+            ["model"],
+            ["look"],
+            ["child_effect"],
+            ["attach"],
+            ["value", "flash", 1.0],
+            ["detach"],
+            ["look"],
+            ["attach"],
+            ["look"]
+        ]);
+        let [plain, detached, again] = pictures(game, &[on_a_box(game.0, flash)], steps);
+        assert_eq!(plain.changes(&detached), 0, "{game:?}");
+        assert_shape(&again.red(), &plain.covered(), game);
+    }
 }
 
 #[test]

@@ -101,6 +101,27 @@ fn a_second_effect_or_a_game_s_own_shader_gets_an_overlay_and_nothing_is_left_be
     }
 }
 
+#[test]
+fn a_detached_effect_shows_its_own_mesh_unless_it_lies_under_the_model() {
+    for (engine, name) in ENGINES {
+        let mut calls = vec![post(engine, "")];
+        for verb in ["attach", "detach", "place", "attach", "detach", "detach", "attach"] {
+            calls.extend([verb, "shows", "post_state"].map(|verb| call(engine, verb)));
+        }
+        let answers = answers(&play(engine, &raised(name), &calls));
+        let [shows, is_plain] = [0, 1].map(|at| Vec::from_iter(answers.chunks(2).map(|pair| pair[at][0])));
+        assert_eq!(shows, [0.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0], "{name}");
+        assert_eq!(is_plain, [0.0, 1.0, 1.0, 0.0, 1.0, 1.0, 0.0], "{name}");
+    }
+}
+
+#[test]
+fn unity_s_disabled_component_leaves_the_model_plain_and_its_own_mesh_hidden() {
+    let mut calls = vec![post(Engine::Unity, "")];
+    calls.extend(["attach", "disable", "shows", "post_state"].map(|verb| call(Engine::Unity, verb)));
+    assert_eq!(answers(&play_in_unity(&raised("unity"), &calls)), [vec![0.0], vec![1.0, 0.0]]);
+}
+
 /// Where the shader would put each corner of the sampled triangles, in Kiln's axes, by the newest of two poses.
 fn posed_corners(engine: Engine, values: &Values) -> Vec<Vec3> {
     let texel = |name: &str, rows: usize, column: usize, row: usize| {

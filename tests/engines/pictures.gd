@@ -184,7 +184,7 @@ func _do_effect(folder: String) -> void:
 
 
 ## It is in no scene, so that attaching makes it the model's child.
-func _do_loose_effect() -> void:
+func _do_child_effect() -> void:
 	_chosen = load("res://effect.tscn").instantiate()
 
 

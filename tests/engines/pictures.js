@@ -86,6 +86,10 @@ const STEPS = {
     effects.push(chosen);
     scene.add(chosen.object);
   },
+  async child_effect() {
+    await STEPS.effect("");
+    model.add(chosen.object);
+  },
   choose: (index) => (chosen = effects[index]),
   attach: () => chosen.attach(model),
   detach: () => chosen.detach(),

@@ -141,6 +141,10 @@ static class Game
             case "clone": AddCopy(effect); break;
             case "use": effect = copies[(int)numbers[0]]; break;
             case "active": effect.gameObject.SetActive(numbers[0] > 0); break;
+            case "disable":
+                effect.enabled = false;
+                Scene.Send(effect, "OnDisable");
+                break;
             case "destroy": Object.Destroy(effect.gameObject); break;
             case "mesh": GiveMesh(numbers); break;
             case "post": AddPost(name == "" ? "Universal Render Pipeline/Lit" : name, vector(0)); break;
@@ -169,6 +173,7 @@ static class Game
             case "faces": Answer(call, InWorld(name, effect.PartMesh(name))); break;
             case "colliders": Answer(call, Colliders()); break;
             case "post_state": Answer(call, PostState()); break;
+            case "shows": Answer(call, effect.gameObject.activeInHierarchy && !LastModel.forceRenderingOff ? 1 : 0); break;
             case "clip_time": Answer(call, effect.clips[0].sampledAt); break;
             case "look": Answer(call); break;
             case "value": Answer(call, LastModel.sharedMaterials[0].values[name]); break;

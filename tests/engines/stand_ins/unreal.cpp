@@ -176,6 +176,7 @@ static void make(const std::string& call, const std::string& name, const Numbers
     else if (call == "destroy") effect->EndPlay(EEndPlayReason::Destroyed);
     else if (call == "place") mesh.AttachToComponent(post, {});
     else if (call == "post_state") answer("post_state", post_state());
+    else if (call == "shows") answer("shows", {double(mesh.is_visible)});
     else if (call == "clip_time") answer("clip_time", {Cast<USkeletalMeshComponent>(&mesh)->position});
     else if (call == "expect_errors") are_errors_expected = true;
     else if (call == "lose_data") own_mesh.user_data = nullptr;

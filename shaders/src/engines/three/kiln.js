@@ -35,6 +35,7 @@ export class KilnEffect extends THREE.EventDispatcher {
   #skin;
   /** Undoes what attaching has done to `object`. */
   #restore;
+  #isHiddenByDetaching = false;
   #playback;
   #runtime;
   #gameValues;
@@ -82,14 +83,21 @@ export class KilnEffect extends THREE.EventDispatcher {
     this.#useSkin(undefined);
     this.#useSkin(new Skin(object, true, this.#playback, this.facts));
     this.#restore = this.#leaveOnlyParticles(object);
+    this.object.visible ||= this.#isHiddenByDetaching;
+    this.#isHiddenByDetaching = false;
     this.#playback.space = object;
     this.#playback.follow();
     this.#show();
   }
 
-  /** Gives the game's model its own look back. `object` returns to where it was. */
+  /** Gives the game's model its own look back. `object` returns to where it was. If that is under the model, it is hidden until it is attached or shown. */
   detach() {
-    if (this.#skin?.isAttached) this.#useSkin(undefined);
+    if (!this.#skin?.isAttached) return;
+    const model = this.#playback.space;
+    this.#useSkin(undefined);
+    if (this.#rig?.isTakenOver) this.#useSkin(this.#ownSkin());
+    this.#isHiddenByDetaching = this.object.visible && model.getObjectById(this.object.id) !== undefined;
+    if (this.#isHiddenByDetaching) this.object.visible = false;
     this.#show();
   }
 

@@ -94,7 +94,8 @@ class Surroundings {
       for (const own of [material ?? []].flat()) if (own.transparent && own.visible) hidden.push(own);
     });
     const { width, height } = viewportOf(renderer);
-    const before = { target: renderer.getRenderTarget(), xr: renderer.xr.enabled, shadows: renderer.shadowMap.autoUpdate, clears: renderer.autoClear };
+    const target = [renderer.getRenderTarget(), renderer.getActiveCubeFace(), renderer.getActiveMipmapLevel()];
+    const before = { xr: renderer.xr.enabled, shadows: renderer.shadowMap.autoUpdate, clears: renderer.autoClear };
     for (const material of hidden) material.visible = false;
     this.#isCapturing = true;
     try {
@@ -110,7 +111,7 @@ class Surroundings {
       renderer.xr.enabled = before.xr;
       renderer.shadowMap.autoUpdate = before.shadows;
       renderer.autoClear = before.clears;
-      renderer.setRenderTarget(before.target);
+      renderer.setRenderTarget(...target);
     }
     // That was a call of `render` too.
     this.#isStale("scene", renderer);

@@ -22,6 +22,7 @@ public partial class KilnEffect
     Coat coat;
     Poses poses;
     bool isWorn;
+    bool isDeactivatedByDetaching;
     // Puts this object back where it was before it was attached.
     Action goBack;
 
@@ -31,7 +32,7 @@ public partial class KilnEffect
         Shown();
         if (Facts.attach.refusal != "") throw new InvalidOperationException("This effect cannot be attached, since " + Facts.attach.refusal + ".");
         if (model == null || model.transform.IsChildOf(transform)) throw new ArgumentException("An effect is attached to an object that is not a part of it.");
-        Detach();
+        LeaveHost();
         var parent = transform.parent;
         var pose = new Pose(transform.localPosition, transform.localRotation);
         var scale = transform.localScale;
@@ -39,18 +40,34 @@ public partial class KilnEffect
         host = model.transform;
         Place(host, new Pose(Vector3.zero, Quaternion.identity), Vector3.one);
         Own();
+        ShowOwnMesh(false);
         Shared.posed.Add(this);
+        if (isDeactivatedByDetaching) gameObject.SetActive(true);
+        isDeactivatedByDetaching = false;
         if (IsRunning) PutOn();
     }
 
-    /// <summary>Gives the game's model its own look back. This object returns to where it was, and shows its own mesh again.</summary>
+    /// <summary>
+    /// Gives the game's model its own look back. This object returns to where it was, and shows its own mesh again. If that
+    /// is under the model, it is inactive until it is attached or activated.
+    /// </summary>
     public void Detach()
+    {
+        if (host == null) return;
+        var model = host;
+        LeaveHost();
+        ShowOwnMesh(true);
+        if (Facts.HasRig) FollowSkin();
+        isDeactivatedByDetaching = gameObject.activeSelf && transform.IsChildOf(model);
+        if (isDeactivatedByDetaching) gameObject.SetActive(false);
+    }
+
+    void LeaveHost()
     {
         TakeOff();
         host = null;
         goBack?.Invoke();
         goBack = null;
-        if (playback != null && Facts.HasRig) FollowSkin();
     }
 
     void Place(Transform parent, Pose pose, Vector3 scale)
@@ -75,7 +92,6 @@ public partial class KilnEffect
         var model = new Host(host, own => own.GetComponentsInParent<MonoBehaviour>(true).Any(script => IsEffectOn(script, host)));
         poses = new Poses(model);
         if (Facts.HasCoat) coat = new Coat(this, model);
-        ShowOwnMesh(false);
         playback.SetRole("kiln_least", model.box.min);
         playback.SetRole("kiln_greatest", model.box.max);
         if (Facts.Reads("kiln_host_triangles")) playback.Set("kiln_host_triangles", poses.Triangles() ?? FirstTexture("kiln_host_triangles"));
@@ -92,7 +108,6 @@ public partial class KilnEffect
         poses = null;
         if (!isWorn) return;
         isWorn = false;
-        ShowOwnMesh(true);
         playback.runtime.forget_skin();
         foreach (var corner in Facts.vectors.Where(own => own.role == "kiln_least" || own.role == "kiln_greatest")) playback.Set(corner.name, Vector(corner.value));
         if (Facts.Reads("kiln_host_triangles")) playback.Set("kiln_host_triangles", FirstTexture("kiln_host_triangles"));

@@ -37,10 +37,10 @@ public partial class KilnEffect
             if (effect.attachedShader == null) throw new InvalidOperationException("Set this component's Attached Shader to Kiln/" + look.class_name + ".");
             foreach (var piece in host.pieces)
             {
-                var mesh = piece.Skin != null ? WithSavedPose(piece.mesh) : piece.mesh;
-                if (look.reshapes && piece.renderer.sharedMaterials.All(IsKnown)) Redraw(piece, mesh);
-                else DrawAgain(piece, mesh, Overlay(piece));
-                if (look.hull.is_hull) DrawAgain(piece, effect.Shared.HullOf(mesh), HullMaterial(piece));
+                if (piece.Skin != null) piece.mesh = WithSavedPose(piece.mesh);
+                if (look.reshapes && piece.renderer.sharedMaterials.All(IsKnown)) Redraw(piece);
+                else DrawAgain(piece, piece.mesh, Overlay(piece));
+                if (look.hull.is_hull) DrawAgain(piece, effect.Shared.HullOf(piece.mesh), HullMaterial(piece));
             }
         }
 
@@ -63,9 +63,10 @@ public partial class KilnEffect
         static float Number(Material source, string property, float otherwise) => source.HasProperty(property) ? source.GetFloat(property) : otherwise;
 
         // Unity skins before a shader runs, so a copy of the mesh takes the saved pose along in its last two UV sets.
+        // Another export's copy is copied again, since that export destroys it when its last effect goes.
         Mesh WithSavedPose(Mesh mesh)
         {
-            if (mesh.name.EndsWith(" (saved pose)")) return mesh;
+            if (effect.Shared.savedMeshes.ContainsValue(mesh)) return mesh;
             if (effect.Shared.savedMeshes.TryGetValue(mesh, out var copy)) return copy;
             if (!mesh.isReadable) throw new InvalidOperationException("Turn on Read/Write for the model of " + mesh.name + ", so that patterns can stay on its skin.");
             copy = Instantiate(mesh);
@@ -75,13 +76,14 @@ public partial class KilnEffect
             return effect.Shared.savedMeshes[mesh] = copy;
         }
 
-        void Redraw(Host.Piece piece, Mesh mesh)
+        void Redraw(Host.Piece piece)
         {
             var renderer = piece.renderer;
             var sources = renderer.sharedMaterials;
+            var sourceMesh = piece.Skin?.sharedMesh;
             var bounds = renderer.localBounds;
             renderer.sharedMaterials = Array.ConvertAll(sources, source => Redrawn(source, piece));
-            if (piece.Skin != null) piece.Skin.sharedMesh = mesh;
+            if (piece.Skin != null) piece.Skin.sharedMesh = piece.mesh;
             growings.Add(margin =>
             {
                 var grown = bounds;
@@ -93,7 +95,7 @@ public partial class KilnEffect
                 if (renderer == null) return;
                 renderer.sharedMaterials = sources;
                 renderer.localBounds = bounds;
-                if (piece.Skin != null) piece.Skin.sharedMesh = piece.mesh;
+                if (piece.Skin != null) piece.Skin.sharedMesh = sourceMesh;
             });
         }
 

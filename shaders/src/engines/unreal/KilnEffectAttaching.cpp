@@ -31,7 +31,7 @@ void UKilnEffectComponent::Attach(USceneComponent* Model)
 			Corners.Add(Entry.Key, Playback->Get(Entry.Key).Get(FVector::ZeroVector));
 		}
 	}
-	GoBack = [this, Corners, Parent = TWeakObjectPtr<USceneComponent>(Mesh->GetAttachParent()), Place = Mesh->GetRelativeTransform(), Collides = Mesh->GetCollisionEnabled()]
+	GoBack = [this, Corners, Wearer = TWeakObjectPtr<USceneComponent>(Model), Parent = TWeakObjectPtr<USceneComponent>(Mesh->GetAttachParent()), Place = Mesh->GetRelativeTransform(), Collides = Mesh->GetCollisionEnabled()]
 	{
 		for (const auto& Corner : Corners)
 		{
@@ -44,6 +44,7 @@ void UKilnEffectComponent::Attach(USceneComponent* Model)
 		}
 		Mesh->SetRelativeTransform(Place);
 		Mesh->SetCollisionEnabled(Collides);
+		Mesh->SetVisibility(!Wearer.IsValid() || !Mesh->IsAttachedTo(Wearer.Get()));
 	};
 	// Its particles are drawn by its own mesh, which therefore takes the model's space.
 	Mesh->AttachToComponent(Model, FAttachmentTransformRules::SnapToTargetIncludingScale);
@@ -74,7 +75,6 @@ void UKilnEffectComponent::Detach()
 	if (IsValid(Mesh))
 	{
 		GoBack();
-		Mesh->SetVisibility(true);
 		Playback->Set(TEXT("kiln_hidden"), 0.0);
 		if (Data->bFollowsSkin)
 		{

@@ -107,7 +107,7 @@ public:
 	UFUNCTION(BlueprintCallable, Category = "Kiln")
 	void Attach(USceneComponent* Model);
 
-	/** Gives the game's model its own look back. The effect's mesh returns to where it was, and shows again. */
+	/** Gives the game's model its own look back. The effect's mesh returns to where it was, and shows again unless that is under the model. */
 	UFUNCTION(BlueprintCallable, Category = "Kiln")
 	void Detach();
 
