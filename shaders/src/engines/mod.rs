@@ -1,4 +1,4 @@
-//! Exports for game engines. Each engine has a shell around the printed program, and a thin player that a typed
+//! Exports for game engines. Each engine has a shell around the printed program, and a player that a typed
 //! manifest drives. Only names and numbers enter a template.
 
 mod attaching;
@@ -10,6 +10,8 @@ mod templates;
 mod three;
 mod unity;
 mod unreal;
+
+use include_dir::Dir;
 
 pub use attaching::refusal;
 pub use levels::FarLevel;
@@ -56,5 +58,18 @@ impl Package {
             Engine::Godot => godot::sources(self),
             Engine::Three => three::sources(self),
         }
+    }
+
+    /// The files of an engine's folder that have one of these endings, without the forest demo's unless it has one.
+    fn plain_files(&self, folder: &Dir, endings: &[&str]) -> Vec<Source> {
+        let mut sources = Vec::new();
+        for file in folder.files() {
+            let name = file.path().to_string_lossy();
+            let is_wanted = self.has_forest() || !name.to_lowercase().contains("forest");
+            if is_wanted && endings.iter().any(|ending| name.ends_with(ending)) {
+                sources.push(Source::new(name, String::from_utf8_lossy(file.contents())));
+            }
+        }
+        sources
     }
 }

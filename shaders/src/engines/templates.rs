@@ -58,7 +58,6 @@ struct Context<'a> {
     #[serde(flatten)]
     has: BTreeMap<&'a str, bool>,
     game_values: bool,
-    has_companions: bool,
     /// It is the program for a game's own model.
     attached: bool,
     /// Why the effect cannot go onto one, or nothing.
@@ -129,7 +128,6 @@ impl Package {
             roles: manifest.numbers.iter().map(|number| number.role).collect(),
             has,
             game_values: !manifest.game_values.is_empty(),
-            has_companions: !manifest.companions.is_empty(),
             attached: self.program.wearer == Wearer::Host,
             refusal: &manifest.attach.refusal,
             has_rig: self.mesh.rig.is_some(),
@@ -151,7 +149,3 @@ impl Package {
         environment.render_str(template, context)
     }
 }
-
-/// For a template that needs only the usual context.
-#[derive(Serialize)]
-pub(super) struct NothingMore {}

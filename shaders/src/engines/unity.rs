@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 
 use kiln_graph::value::mesh::names;
-use minijinja::Error;
+use include_dir::{Dir, include_dir};
+use minijinja::{Error, context};
 use serde::Serialize;
 
 use super::manifest::{Blend, GameValue};
 use super::{Package, Source};
 use crate::lower::Wearer;
+
+static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/engines/unity");
 
 /// What the mesh and its materials need from the shader.
 #[derive(Serialize)]
@@ -112,34 +115,14 @@ pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
         sources.push(Source::new(format!("{}.hlsl", level.class_name()), with_events_from_textures(hlsl, level)));
         sources.push(Source::new(format!("{}.shader", level.class_name()), shader));
     }
-    let mut scripts = vec![
-        ("", include_str!("unity/KilnEffect.cs")),
-        ("Assets", include_str!("unity/KilnEffectAssets.cs")),
-        ("Attaching", include_str!("unity/KilnEffectAttaching.cs")),
-        ("Coat", include_str!("unity/KilnEffectCoat.cs")),
-        ("Host", include_str!("unity/KilnEffectHost.cs")),
-        ("Poses", include_str!("unity/KilnEffectPoses.cs")),
-        ("Levels", include_str!("unity/KilnEffectLevels.cs")),
-        ("Parts", include_str!("unity/KilnEffectParts.cs")),
-        ("PartGeometry", include_str!("unity/KilnEffectPartGeometry.cs")),
-        ("Manifest", include_str!("unity/KilnEffectManifest.cs")),
-        ("Materials", include_str!("unity/KilnEffectMaterials.cs")),
-        ("Playback", include_str!("unity/KilnEffectPlayback.cs")),
-        ("Sharing", include_str!("unity/KilnEffectSharing.cs")),
-        ("Tables", include_str!("unity/KilnEffectTables.cs")),
-        ("Import", include_str!("unity/KilnEffectImport.cs")),
-    ];
-    if package.has_forest() {
-        scripts.push(("Forest", include_str!("unity/KilnEffectForest.cs")));
-    }
     let class = package.class_name();
-    for (role, script) in scripts {
-        sources.push(Source::new(format!("{class}{role}.cs"), script.replace("KilnEffect", &class)));
+    for Source { name, text } in package.plain_files(&FOLDER, &[".cs"]) {
+        sources.push(Source::new(name.replace("KilnEffect", &class), text.replace("KilnEffect", &class)));
     }
     let fields = fields(&package.manifest.game_values);
     if !fields.is_empty() {
         let text =
-            package.render(include_str!("unity/KilnEffectGameValues.cs.jinja"), minijinja::context! { fields })?;
+            package.render(include_str!("unity/KilnEffectGameValues.cs.jinja"), context! { fields })?;
         sources.push(Source::new(format!("{class}GameValues.cs"), text));
     }
     Ok(sources)

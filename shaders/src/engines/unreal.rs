@@ -7,12 +7,15 @@ mod corners;
 use std::collections::BTreeMap;
 
 use kiln_graph::value::field::Pace;
+use include_dir::{Dir, include_dir};
 use minijinja::Error;
 use serde::Serialize;
 
 use super::manifest::{Clock, Manifest, Value, Wiring};
 use super::{Package, Source};
 use crate::lower::{Program, Wearer};
+
+static FOLDER: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/engines/unreal");
 
 /// How many numbers a material can hand from vertex to pixel, with the UV sets that its maps read.
 const INTERPOLATED_NUMBERS: usize = 16;
@@ -62,24 +65,7 @@ pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
             sources.push(Source::new(format!("{name}{}.hlsl", level.suffix()), text));
         }
     }
-    sources.extend([
-        Source::new("import_effect.py", include_str!("unreal/import_effect.py")),
-        Source::new("KilnEffectComponent.h", include_str!("unreal/KilnEffectComponent.h")),
-        Source::new("KilnEffectComponent.cpp", include_str!("unreal/KilnEffectComponent.cpp")),
-        Source::new("KilnEffectParts.cpp", include_str!("unreal/KilnEffectParts.cpp")),
-        Source::new("KilnEffectAttaching.cpp", include_str!("unreal/KilnEffectAttaching.cpp")),
-        Source::new("KilnCoat.h", include_str!("unreal/KilnCoat.h")),
-        Source::new("KilnCoat.cpp", include_str!("unreal/KilnCoat.cpp")),
-        Source::new("KilnHost.h", include_str!("unreal/KilnHost.h")),
-        Source::new("KilnHost.cpp", include_str!("unreal/KilnHost.cpp")),
-        Source::new("KilnPartsData.h", include_str!("unreal/KilnPartsData.h")),
-        Source::new("KilnEffectData.h", include_str!("unreal/KilnEffectData.h")),
-        Source::new("KilnEffectData.cpp", include_str!("unreal/KilnEffectData.cpp")),
-        Source::new("KilnPlayback.h", include_str!("unreal/KilnPlayback.h")),
-        Source::new("KilnPlayback.cpp", include_str!("unreal/KilnPlayback.cpp")),
-        Source::new("KilnPartCollider.h", include_str!("unreal/KilnPartCollider.h")),
-        Source::new("KilnPartCollider.cpp", include_str!("unreal/KilnPartCollider.cpp")),
-    ]);
+    sources.extend(package.plain_files(&FOLDER, &[".py", ".h", ".cpp"]));
     Ok(sources)
 }
 
@@ -165,9 +151,9 @@ fn add_time(manifest: &mut Manifest, cued_seconds: f64) {
         parameter("kiln_hidden", 0.0),
     ]);
     // The adjustable clocks follow a count of steps, and with no lava a step is a second.
-    let step_seconds =
-        clocks.iter().find(|clock| clock.pace == Pace::Adjustable).map_or(1.0, |clock| clock.rate.recip());
-    if clocks.iter().any(|clock| clock.pace == Pace::Adjustable) {
+    let adjustable = clocks.iter().find(|clock| clock.pace == Pace::Adjustable);
+    let step_seconds = adjustable.map_or(1.0, |clock| clock.rate.recip());
+    if adjustable.is_some() {
         numbers.extend([
             parameter("kiln_steps_per_second", step_seconds.recip() as f32),
             parameter("kiln_steps_then", 0.0),

@@ -62,7 +62,7 @@ impl Writer<'_> {
             *uses.entry(root.key()).or_default() += 1;
         }
         for term in terms.iter().rev() {
-            if uses.contains_key(&term.key()) && !self.is_leaf(term) {
+            if uses.contains_key(&term.key()) && !Self::is_leaf(term) {
                 for operand in Self::written_operands(term) {
                     *uses.entry(operand.key()).or_default() += 1;
                 }
@@ -73,14 +73,14 @@ impl Writer<'_> {
         let mut codes: FxHashMap<Key, String> = FxHashMap::default();
         let mut names = 0;
         for term in terms.into_iter().filter(|term| uses.contains_key(&term.key())) {
-            let mut code = if self.is_leaf(term) {
+            let mut code = if Self::is_leaf(term) {
                 self.leaf(term)?
             } else {
                 let operands = Self::written_operands(term).iter().map(|operand| codes[&operand.key()].as_str());
                 self.compound(term, &operands.collect::<Vec<_>>())
             };
             let is_free_to_repeat = !code.contains('(') || matches!(term.expr(), Expr::Literal(_));
-            let is_call = matches!(term.expr(), Expr::Call(_)) && !self.is_leaf(term);
+            let is_call = matches!(term.expr(), Expr::Call(_)) && !Self::is_leaf(term);
             if is_call || !is_free_to_repeat && (uses[&term.key()] > 1 || code.len() > LONGEST_INLINE) {
                 names += 1;
                 let hint = match term.expr() {
@@ -95,7 +95,7 @@ impl Writer<'_> {
         Ok((statements, roots.iter().map(|root| codes[&root.key()].clone()).collect()))
     }
 
-    fn is_leaf(&self, term: &Field) -> bool {
+    fn is_leaf(term: &Field) -> bool {
         term.operands().is_empty() || is_constant(term) || matches!(term.expr(), Expr::Interpolated)
     }
 
@@ -152,12 +152,9 @@ impl Writer<'_> {
         Ok(self.in_kiln_space(code.to_owned(), meaning, input.width()))
     }
 
-    fn has_other_axes(&self) -> bool {
-        self.engine.is_some_and(Engine::is_mirror)
-    }
-
     fn with_axes_changed(&self, code: String, meaning: Meaning, width: usize) -> String {
-        if self.has_other_axes() && meaning.has_direction() && width == 3 { format!("kiln_axes({code})") } else { code }
+        let is_mirror = self.engine.is_some_and(Engine::is_mirror);
+        if is_mirror && meaning.has_direction() && width == 3 { format!("kiln_axes({code})") } else { code }
     }
 
     fn in_kiln_space(&self, code: String, meaning: Meaning, width: usize) -> String {

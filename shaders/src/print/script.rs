@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use kiln_graph::{Result, fail};
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{AddressSpace, BinaryOperator as Binary, Expression, Function, Handle, Literal, MathFunction as Math};
+use naga::{AddressSpace, BinaryOperator as Binary, Expression, Function, Handle, Literal};
 use naga::{Module, ScalarKind, Statement, TypeInner, UnaryOperator};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -336,9 +336,10 @@ impl<'a> Body<'a> {
                 self.filled("(-{0})", &[expr])
             }
             Expression::Binary { op, left, right } => self.binary(op, left, right),
-            Expression::Math { fun, arg, arg1, arg2, .. } => {
-                self.math(fun, &Vec::from_iter([Some(arg), arg1, arg2].into_iter().flatten()))
-            }
+            Expression::Math { fun, arg, arg1, arg2, .. } => match syntax.math(fun, self.kind(arg)) {
+                Some(form) => self.filled(form, &Vec::from_iter([Some(arg), arg1, arg2].into_iter().flatten())),
+                None => fail!("internal error: {fun:?} cannot be printed"),
+            },
             ref other => fail!("internal error: {other:?} cannot be printed"),
         }
     }
@@ -346,13 +347,6 @@ impl<'a> Body<'a> {
     fn is_array(&self, pointer: Handle<Expression>) -> bool {
         let TypeInner::Pointer { base, .. } = self.inner_type(pointer) else { return false };
         matches!(self.printer.module.types[*base].inner, TypeInner::Array { .. })
-    }
-
-    fn math(&self, function: Math, operands: &[Handle<Expression>]) -> Result<Printed> {
-        match self.printer.syntax.math(function, self.kind(operands[0])) {
-            Some(form) => self.filled(form, operands),
-            None => fail!("internal error: {function:?} cannot be printed"),
-        }
     }
 
     fn binary(&self, op: Binary, left: Handle<Expression>, right: Handle<Expression>) -> Result<Printed> {

@@ -1,0 +1,5 @@
+//! The library holds the players' folders, and `include_dir` would not notice a new file there.
+
+fn main() {
+    println!("cargo::rerun-if-changed=src/engines");
+}
