@@ -214,6 +214,8 @@ struct FQuat {
 };
 inline const FQuat FQuat::Identity(0, 0, 0, 1);
 
+struct EAxis { enum Type { X, Y, Z }; };
+
 struct FTransform {
     FQuat rotation;
     FVector place;
@@ -221,6 +223,7 @@ struct FTransform {
     FTransform(FQuat rotation = {0, 0, 0, 1}, FVector place = {0, 0, 0}) : rotation(rotation), place(place) {}
     FVector TransformPosition(FVector point) const { return rotation.turned(point * scale, 1) + place; }
     FVector TransformVector(FVector way) const { return rotation.turned(way * scale, 1); }
+    FVector GetScaledAxis(EAxis::Type axis) const { return TransformVector({double(axis == EAxis::X), double(axis == EAxis::Y), double(axis == EAxis::Z)}); }
     FVector InverseTransformVector(FVector way) const { return rotation.turned(way, -1) * (1 / scale); }
     FVector InverseTransformPosition(FVector point) const { return InverseTransformVector(point - place); }
     double GetDeterminant() const { return scale * scale * scale; }

@@ -1,6 +1,8 @@
 extends RefCounted
 ## Gives the demo the light, the tone map and the stage that Kiln's viewport has.
 
+const Assets := preload("kiln_assets.gd")
+
 const SKY := """
 shader_type sky;
 uniform sampler2D panorama : filter_linear, repeat_enable;
@@ -30,7 +32,7 @@ const TONE_MAPS := {
 static func apply(demo: Node3D, sun: DirectionalLight3D, world: WorldEnvironment) -> void:
 	var folder: String = demo.get_script().resource_path.get_base_dir()
 	var look: Dictionary = load(folder.path_join("demo.json")).data
-	var to_sun := _vector(look.to_sun)
+	var to_sun := Assets.vector(look.to_sun)
 	sun.basis = Basis.looking_at(-to_sun, Vector3.UP if to_sun.y < 0.99 else Vector3.BACK)
 	sun.light_color = Color(look.sun_color[0], look.sun_color[1], look.sun_color[2]).linear_to_srgb()
 	sun.light_energy = look.sun_strength
@@ -38,10 +40,6 @@ static func apply(demo: Node3D, sun: DirectionalLight3D, world: WorldEnvironment
 	demo.get_viewport().msaa_3d = Viewport.MSAA_4X
 	if look.stage:
 		demo.add_child(load(folder.path_join(look.stage)).instantiate())
-
-
-static func _vector(numbers: Array) -> Vector3:
-	return Vector3(numbers[0], numbers[1], numbers[2])
 
 
 static func _environment(look: Dictionary) -> Environment:
@@ -75,6 +73,6 @@ static func _sky(look: Dictionary) -> ShaderMaterial:
 	sky.set_shader_parameter("panorama", ImageTexture.create_from_image(image))
 	sky.set_shader_parameter("shows_panorama", look.background == null)
 	if look.background:
-		sky.set_shader_parameter("background", _vector(look.background))
+		sky.set_shader_parameter("background", Assets.vector(look.background))
 	sky.set_shader_parameter("is_srgb", RenderingServer.get_rendering_device() == null)
 	return sky

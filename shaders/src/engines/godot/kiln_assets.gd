@@ -9,7 +9,6 @@ const MANIFEST := preload("effect.json")
 
 static var _in_use: WeakRef = weakref(null)
 
-var folder: String
 var manifest: Dictionary
 var tables: Tables
 ## The meshes of each level of detail. One holds 256 materials, so a level can have several.
@@ -37,9 +36,8 @@ var _watcher: Watcher
 
 
 func _init(models: Array[Node]) -> void:
-	folder = get_script().resource_path.get_base_dir()
 	manifest = read_manifest()
-	_watcher = Watcher.new(folder)
+	_watcher = Watcher.new(MANIFEST.resource_path.get_base_dir())
 	_watcher.exported.connect(_renew, CONNECT_DEFERRED)
 	tables = Tables.new(newest(manifest.tables).data)
 	for uniform: Dictionary in manifest.numbers + manifest.vectors:

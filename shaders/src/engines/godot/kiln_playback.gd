@@ -24,7 +24,6 @@ var margin := 0.0
 
 var _assets: Assets
 var _written_textures: Array[ImageTexture] = []
-var _event_counts := {}
 
 
 ## It starts at the time, and with the values, of `origin`.
@@ -116,8 +115,7 @@ func _send_margin() -> void:
 
 func _send_events(list: int, list_name: String) -> void:
 	var count := runtime.pack_events(list)
-	if count > 0 or _event_counts.get(list, 0) > 0:
-		_event_counts[list] = count
+	if count > 0 or values.get("kiln_%s_count" % list_name, 0.0) > 0.0:
 		set_value("kiln_%s_count" % list_name, float(count))
 		set_value("kiln_%s_places" % list_name, PackedFloat32Array(Array(runtime.packed_places)))
 		set_value("kiln_%s_pushes" % list_name, PackedFloat32Array(Array(runtime.packed_pushes)))

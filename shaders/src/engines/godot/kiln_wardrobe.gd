@@ -23,12 +23,11 @@ var _saved_meshes := {}
 
 
 func _init() -> void:
-	plain_material.albedo_color = Color(0.6, 0.6, 0.6).linear_to_srgb()
+	var grey := Color(0.6, 0.6, 0.6)
+	var is_compatibility := RenderingServer.get_rendering_device() == null
+	plain_material.albedo_color = grey if is_compatibility else grey.linear_to_srgb()
 	plain_material.roughness = 0.8
 	plain_material.metallic = 0.2
-	var is_compatibility := RenderingServer.get_rendering_device() == null
-	if is_compatibility:
-		plain_material.albedo_color = Color(0.6, 0.6, 0.6)
 	RenderingServer.frame_pre_draw.connect(_check_some)
 
 

@@ -137,12 +137,15 @@ public partial class KilnEffect
     {
         var isPosedByGame = host != null || !ShowClip();
         coat?.Follow();
-        playback.SetFrame("kiln_to_world", transform.localToWorldMatrix);
-        playback.SetFrame("kiln_from_world", transform.worldToLocalMatrix);
+        foreach (var material in playback.drawn)
+        {
+            SetRows(material, "kiln_to_world", transform.localToWorldMatrix);
+            SetRows(material, "kiln_from_world", transform.worldToLocalMatrix);
+        }
         if (!isPosedByGame || !Facts.Reads("kiln_poses") || Skin() == null) return;
         if (poses.texture == null)
         {
-            foreach (var index in Enumerable.Range(0, Facts.bones.Length))
+            for (var index = 0; index < Facts.bones.Length; index++)
             {
                 var isRenamed = index < boneNames.Length && !string.IsNullOrEmpty(boneNames[index]);
                 playback.Set(Facts.bones[index].uniform, (float)poses.AddBone(isRenamed ? boneNames[index] : Facts.bones[index].name));

@@ -40,17 +40,14 @@ class KilnEffectImport : AssetPostprocessor
             var importer = AssetImporter.GetAtPath(folder + map.file) as TextureImporter;
             if (importer != null) KeepExact(importer, map);
         }
-        var textures = Array.ConvertAll(facts.textures, map => AssetDatabase.LoadAssetAtPath<Texture2D>(folder + map.file));
-        var tables = AssetDatabase.LoadAssetAtPath<TextAsset>(folder + facts.tables);
-        var levelModels = Array.ConvertAll(facts.levels, level => AssetDatabase.LoadAssetAtPath<GameObject>(folder + level.mesh));
-        var levelShaders = Enumerable.Range(2, facts.levels.Length).Select(number => Shader.Find("Kiln/" + Name + "Level" + number)).ToArray();
-        var particleShaders = Array.ConvertAll(facts.companions, companion => Shader.Find("Kiln/" + companion.class_name));
-        var attachedShader = Shader.Find("Kiln/" + Name + "Attached");
-        var clips = AssetDatabase.LoadAllAssetsAtPath(folder + facts.mesh).OfType<AnimationClip>().ToArray();
         var path = folder + Name + ".prefab";
         if (File.Exists(path))
         {
-            UpdatePrefab(path, textures, tables, levelModels, levelShaders, particleShaders, attachedShader, clips);
+            var prefab = AssetDatabase.LoadAssetAtPath<GameObject>(path);
+            var saved = prefab == null ? null : prefab.GetComponent<KilnEffect>();
+            if (saved == null || !LinkFiles(saved, facts, folder)) return;
+            EditorUtility.SetDirty(saved);
+            PrefabUtility.SavePrefabAsset(prefab);
             return;
         }
         var model = AssetDatabase.LoadAssetAtPath<GameObject>(folder + facts.mesh);
@@ -64,13 +61,7 @@ class KilnEffectImport : AssetPostprocessor
         var effect = root.AddComponent<KilnEffect>();
         effect.description = description;
         effect.shader = shader;
-        effect.textures = textures;
-        effect.tables = tables;
-        effect.levelModels = levelModels;
-        effect.levelShaders = levelShaders;
-        effect.particleShaders = particleShaders;
-        effect.attachedShader = attachedShader;
-        effect.clips = clips;
+        LinkFiles(effect, facts, folder);
         PrefabUtility.SaveAsPrefabAsset(root, path);
         UnityEngine.Object.DestroyImmediate(root);
     }
@@ -101,17 +92,21 @@ class KilnEffectImport : AssetPostprocessor
         importer.SaveAndReimport();
     }
 
-    // A prefab that exists is the user's. It only gains the files that a later export has added.
-    static void UpdatePrefab(string path, Texture2D[] textures, TextAsset tables, GameObject[] levelModels, Shader[] levelShaders, Shader[] particleShaders, Shader attachedShader, AnimationClip[] clips)
+    // Gives whether anything changed. A prefab that exists is the user's, so it keeps the textures and tables that it has.
+    static bool LinkFiles(KilnEffect effect, KilnEffect.Manifest facts, string folder)
     {
-        var prefab = AssetDatabase.LoadAssetAtPath<GameObject>(path);
-        var effect = prefab == null ? null : prefab.GetComponent<KilnEffect>();
-        if (effect == null) return;
+        var textures = Array.ConvertAll(facts.textures, map => AssetDatabase.LoadAssetAtPath<Texture2D>(folder + map.file));
+        var tables = AssetDatabase.LoadAssetAtPath<TextAsset>(folder + facts.tables);
+        var levelModels = Array.ConvertAll(facts.levels, level => AssetDatabase.LoadAssetAtPath<GameObject>(folder + level.mesh));
+        var levelShaders = Enumerable.Range(2, facts.levels.Length).Select(number => Shader.Find("Kiln/" + Name + "Level" + number)).ToArray();
+        var particleShaders = Array.ConvertAll(facts.companions, companion => Shader.Find("Kiln/" + companion.class_name));
+        var attachedShader = Shader.Find("Kiln/" + Name + "Attached");
+        var clips = AssetDatabase.LoadAllAssetsAtPath(folder + facts.mesh).OfType<AnimationClip>().ToArray();
         var added = textures.Where(texture => texture != null).Except(effect.textures).ToArray();
         var lacksTables = effect.tables == null && tables != null;
         var hasLevels = effect.levelModels.SequenceEqual(levelModels) && effect.levelShaders.SequenceEqual(levelShaders);
         var hasShaders = effect.particleShaders.SequenceEqual(particleShaders) && effect.attachedShader == attachedShader;
-        if (added.Length == 0 && !lacksTables && hasLevels && hasShaders && effect.clips.SequenceEqual(clips)) return;
+        if (added.Length == 0 && !lacksTables && hasLevels && hasShaders && effect.clips.SequenceEqual(clips)) return false;
         effect.attachedShader = attachedShader;
         effect.clips = clips;
         effect.levelModels = levelModels;
@@ -119,8 +114,7 @@ class KilnEffectImport : AssetPostprocessor
         effect.particleShaders = particleShaders;
         if (lacksTables) effect.tables = tables;
         effect.textures = effect.textures.Concat(added).ToArray();
-        EditorUtility.SetDirty(effect);
-        PrefabUtility.SavePrefabAsset(prefab);
+        return true;
     }
 }
 #endif

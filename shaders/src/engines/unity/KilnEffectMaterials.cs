@@ -66,6 +66,9 @@ public partial class KilnEffect
             material.SetVector("kiln_toon" + at / 4, new Vector4(look.toon[at], look.toon[at + 1], look.toon[at + 2], look.toon[at + 3]));
     }
 
+    static Texture2D DataTexture(int width, int height, TextureFormat format) =>
+        new Texture2D(width, height, format, mipChain: false, linear: true) { filterMode = FilterMode.Point };
+
     Texture2D FindTexture(string file)
     {
         var found = Array.Find(textures, texture => texture != null && texture.name == Path.GetFileNameWithoutExtension(file));

@@ -55,12 +55,6 @@ public partial class KilnEffect
             foreach (var texture in ownTextures) material.SetTexture(texture.Key, texture.Value);
         }
 
-        /// <summary>Sets the three rows of a matrix.</summary>
-        public void SetFrame(string uniform, Matrix4x4 frame)
-        {
-            foreach (var material in drawn) SetRows(material, uniform, frame);
-        }
-
         /// <summary>Takes a float, a Vector3 or a Texture.</summary>
         public void Set(string uniform, object value)
         {
@@ -139,7 +133,7 @@ public partial class KilnEffect
 
         Texture2D AddTexture(string uniform, int width, int height, TextureFormat format)
         {
-            var texture = new Texture2D(width, height, format, mipChain: false, linear: true) { filterMode = FilterMode.Point };
+            var texture = DataTexture(width, height, format);
             Set(uniform, ownTextures[uniform] = texture);
             return texture;
         }

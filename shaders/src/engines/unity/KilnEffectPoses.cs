@@ -68,7 +68,7 @@ public partial class KilnEffect
 
         public void Record(int row)
         {
-            if (texture == null) texture = FloatTexture(4 * Math.Max(movers.Count, 1), Rows);
+            if (texture == null) texture = DataTexture(4 * Math.Max(movers.Count, 1), Rows, TextureFormat.RGBAFloat);
             for (var slot = 0; slot < movers.Count && row >= 0; slot++)
             {
                 var way = Way(slot);
@@ -84,7 +84,7 @@ public partial class KilnEffect
             var total = 0.0;
             var ends = Array.ConvertAll(all, own => total += Area(own.surface, own.first));
             if (total <= 0) return null;
-            triangles = FloatTexture(Columns, 12);
+            triangles = DataTexture(Columns, 12, TextureFormat.RGBAFloat);
             for (int column = 0, picked = 0; column < Columns; column++)
             {
                 while (ends[picked] < (column + 0.5) / Columns * total) picked++;
@@ -115,9 +115,6 @@ public partial class KilnEffect
         }
 
         static string Plain(string name) => new string(name.ToLowerInvariant().Where(char.IsLetterOrDigit).ToArray());
-
-        static Texture2D FloatTexture(int width, int height) =>
-            new Texture2D(width, height, TextureFormat.RGBAFloat, mipChain: false, linear: true) { filterMode = FilterMode.Point };
 
         // Kiln counts rows from the top, and Unity from the bottom.
         static void Write(Texture2D target, int column, int row, Vector4 texel)

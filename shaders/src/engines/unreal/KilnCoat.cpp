@@ -67,9 +67,9 @@ namespace KilnCoat
 		{
 			Material.SetVectorParameterValue(FName(*FString::Printf(TEXT("kiln_%s_host_%s"), Way, Part)), FLinearColor(Value));
 		};
-		Set(TEXT("x"), Frame.TransformVector(FVector(1.0, 0.0, 0.0)));
-		Set(TEXT("y"), Frame.TransformVector(FVector(0.0, 1.0, 0.0)));
-		Set(TEXT("z"), Frame.TransformVector(FVector(0.0, 0.0, 1.0)));
+		Set(TEXT("x"), Frame.GetScaledAxis(EAxis::X));
+		Set(TEXT("y"), Frame.GetScaledAxis(EAxis::Y));
+		Set(TEXT("z"), Frame.GetScaledAxis(EAxis::Z));
 		Set(TEXT("origin"), Frame.GetLocation());
 	}
 

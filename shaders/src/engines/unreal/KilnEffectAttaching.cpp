@@ -22,7 +22,7 @@ void UKilnEffectComponent::Attach(USceneComponent* Model)
 		return;
 	}
 	Detach();
-	Host = MakeUnique<FKilnHost>(*Model, *Mesh);
+	Host = MakeUnique<FKilnHost>(*Model);
 	TMap<FName, FVector> Corners;
 	for (const auto& Entry : Data->Roles)
 	{
@@ -113,9 +113,9 @@ void UKilnEffectComponent::FollowSkin()
 		return;
 	}
 	const bool bIsFirst = !Host->Poses();
-	for (const auto& Bone : Data->FollowedBones)
+	if (bIsFirst)
 	{
-		if (bIsFirst)
+		for (const auto& Bone : Data->FollowedBones)
 		{
 			const FString* Renamed = BoneNames.Find(Bone.Value);
 			Playback->Set(Bone.Key, Host->AddBone(Renamed ? *Renamed : Bone.Value));

@@ -231,8 +231,7 @@ double UKilnEffectComponent::SurfaceHeight(FVector Point)
 		return Point.Z;
 	}
 	const FTransform& Frame = Mesh->GetComponentTransform();
-	const auto Axis = [&](double X, double Y, double Z) { return Frame.TransformVector(FVector(X, Y, Z)); };
-	return Playback->Runtime.surface_height(Point, Frame.GetLocation(), Axis(1.0, 0.0, 0.0), Axis(0.0, 1.0, 0.0), Axis(0.0, 0.0, 1.0));
+	return Playback->Runtime.surface_height(Point, Frame.GetLocation(), Frame.GetScaledAxis(EAxis::X), Frame.GetScaledAxis(EAxis::Y), Frame.GetScaledAxis(EAxis::Z));
 }
 
 bool UKilnEffectComponent::Update()

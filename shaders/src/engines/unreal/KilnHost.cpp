@@ -67,7 +67,7 @@ namespace KilnHost
 	}
 }
 
-FKilnHost::FKilnHost(USceneComponent& Model, UMeshComponent& OwnMesh)
+FKilnHost::FKilnHost(USceneComponent& Model)
 	: Root(&Model)
 {
 	TArray<USceneComponent*> Components;
@@ -78,7 +78,7 @@ FKilnHost::FKilnHost(USceneComponent& Model, UMeshComponent& OwnMesh)
 		UMeshComponent* Mesh = Cast<UMeshComponent>(Component);
 		const USkeletalMeshComponent* Skin = KilnHost::SkinOf(Mesh);
 		const UStaticMesh* Still = KilnHost::StillOf(Mesh);
-		if ((!Skin && !Still) || Mesh == &OwnMesh || UKilnEffectData::Of(Mesh) || Mesh->ComponentHasTag(FKilnCoat::FollowerTag()))
+		if ((!Skin && !Still) || UKilnEffectData::Of(Mesh) || Mesh->ComponentHasTag(FKilnCoat::FollowerTag()))
 		{
 			continue;
 		}
@@ -135,7 +135,7 @@ void FKilnHost::Record(int32 Row)
 	for (int32 Slot = 0; Slot < Slots.Num() && Row >= 0; ++Slot)
 	{
 		const FTransform Way = Slots[Slot].Undoing * Present(Slots[Slot].Mover.Get(), Slots[Slot].Bone);
-		const FVector Texels[4] = {Way.TransformVector(FVector(1.0, 0.0, 0.0)), Way.TransformVector(FVector(0.0, 1.0, 0.0)), Way.TransformVector(FVector(0.0, 0.0, 1.0)), Way.GetLocation()};
+		const FVector Texels[4] = {Way.GetScaledAxis(EAxis::X), Way.GetScaledAxis(EAxis::Y), Way.GetScaledAxis(EAxis::Z), Way.GetLocation()};
 		for (int32 Column = 0; Column < 4; ++Column)
 		{
 			KilnHost::Write(PoseNumbers, Row * Width + 4 * Slot + Column, Texels[Column], 0.0f);

@@ -24,7 +24,7 @@ public:
 	FBox Box = FBox(ForceInit);
 
 	/** A game's model, without the meshes of effects. */
-	FKilnHost(USceneComponent& Model, UMeshComponent& OwnMesh);
+	explicit FKilnHost(USceneComponent& Model);
 	/** An effect's own rig, whose slots are these bones. */
 	FKilnHost(UMeshComponent& Rig, const TArray<FString>& Bones);
 

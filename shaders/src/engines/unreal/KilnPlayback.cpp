@@ -75,8 +75,7 @@ void FKilnPlayback::Follow()
 	if (Data.bTrails)
 	{
 		const FTransform& Frame = Mesh.GetComponentTransform();
-		const auto Axis = [&](double X, double Y, double Z) { return Frame.TransformVector(FVector(X, Y, Z)); };
-		Runtime.follow(Mesh.GetComponentLocation(), Axis(1.0, 0.0, 0.0), Axis(0.0, 1.0, 0.0), Axis(0.0, 0.0, 1.0));
+		Runtime.follow(Mesh.GetComponentLocation(), Frame.GetScaledAxis(EAxis::X), Frame.GetScaledAxis(EAxis::Y), Frame.GetScaledAxis(EAxis::Z));
 	}
 }
 
