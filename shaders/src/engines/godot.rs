@@ -91,10 +91,8 @@ pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
         sources.push(Source::new(format!("{}.import", texture.file), settings));
     }
     let files = loaded_files(package, &sources);
-    sources.push(Source::new(
-        "files.tres",
-        package.render(include_str!("godot/files.tres.jinja"), context! { files })?,
-    ));
+    let listing = package.render(include_str!("godot/files.tres.jinja"), context! { files })?;
+    sources.push(Source::new("files.tres", listing));
     Ok(sources)
 }
 
@@ -103,7 +101,9 @@ fn loaded_files<'a>(package: &'a Package, sources: &'a [Source]) -> Vec<[&'a str
     let manifest = &package.manifest;
     let mut files = vec![["JSON", "effect.json"], ["JSON", &manifest.tables], ["Script", RUNTIME.0]];
     let names = sources.iter().map(|source| source.name.as_str());
-    files.extend(names.clone().filter(|name| name.starts_with("kiln_") && name.ends_with(".gd")).map(|name| ["Script", name]));
+    files.extend(
+        names.clone().filter(|name| name.starts_with("kiln_") && name.ends_with(".gd")).map(|name| ["Script", name]),
+    );
     files.extend(names.filter(|name| name.ends_with(".gdshader")).map(|name| ["Shader", name]));
     files.extend(manifest.textures.iter().map(|texture| ["Texture2D", &texture.file]));
     files.extend(manifest.levels.iter().map(|level| ["PackedScene", &level.mesh]));

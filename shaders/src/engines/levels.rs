@@ -108,7 +108,7 @@ impl Package {
         Ok(first)
     }
 
-    /// A mesh with its companions. `names` and `bounds` take in theirs.
+    /// A mesh with its companions. It adds their uniforms' names to `names`, and their motion to `bounds`.
     fn of_level(mesh: &Mesh, job: &Job, level: usize, names: &mut Bindings, bounds: &mut Bounds) -> Result<Self> {
         let mut packaged = |own: &Mesh, companion: usize| -> Result<Self> {
             let package = Self::of_mesh(own, job, [level, companion], std::mem::take(names))?;

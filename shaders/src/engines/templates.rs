@@ -12,7 +12,7 @@ use crate::lower::{Needs, Wearer};
 use crate::print::Code;
 
 /// Mips blur a leaf's alpha to below its cutoff, which leaves a far crown a third of its cover. This share makes up for that.
-const ALPHA_A_MIP: f64 = 0.05;
+const ALPHA_PER_MIP: f64 = 0.05;
 
 const INCLUDED: [(&str, &str); 9] = [
     ("lists.glsl", include_str!("lists.glsl.jinja")),
@@ -70,7 +70,7 @@ struct Context<'a> {
     distances: Vec<f32>,
     forest: bool,
     /// What a cut-out's alpha gains with each mip, or 0.
-    alpha_a_mip: f64,
+    alpha_per_mip: f64,
 }
 
 /// What Unity's component and shader are called.
@@ -135,7 +135,7 @@ impl Package {
             follows_bones: !manifest.bones.is_empty(),
             distances: manifest.levels.iter().map(|level| level.distance / self.engine.units_a_metre()).collect(),
             forest: self.has_forest(),
-            alpha_a_mip: if self.keeps_cover() { ALPHA_A_MIP } else { 0.0 },
+            alpha_per_mip: if self.keeps_cover() { ALPHA_PER_MIP } else { 0.0 },
         };
         let mut environment = Environment::new();
         environment.set_trim_blocks(true);

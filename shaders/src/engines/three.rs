@@ -23,10 +23,11 @@ pub(super) const RUNTIME: (&str, &str) = ("runtime.js", include_str!("three/runt
 pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
     let page = |script: &str| package.render(include_str!("three/index.html.jinja"), context! { script });
     let suffixes = Vec::from_iter(package.shaded().skip(1).map(Package::suffix));
+    let far_shaders = package.render(include_str!("three/far_shaders.js.jinja"), context! { suffixes })?;
     let mut sources = vec![
         Source::new("README.md", package.render(include_str!("three/README.md.jinja"), context! {})?),
         Source::new("index.html", page("demo.js")?),
-        Source::new("far_shaders.js", package.render(include_str!("three/far_shaders.js.jinja"), context! { suffixes })?),
+        Source::new("far_shaders.js", far_shaders),
     ];
     sources.extend(package.plain_files(&FOLDER, &[".js"]));
     for level in package.shaded() {

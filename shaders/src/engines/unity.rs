@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use kiln_graph::value::mesh::names;
 use include_dir::{Dir, include_dir};
+use kiln_graph::value::mesh::names;
 use minijinja::{Error, context};
 use serde::Serialize;
 
@@ -25,7 +25,7 @@ struct Features {
     /// The uniforms of one number, with the count of each event list.
     all_numbers: Vec<String>,
     /// Unity draws a skin in the space of its root bone, so the player tells the shader the model's own.
-    told_space: bool,
+    uses_model_space: bool,
 }
 
 impl Features {
@@ -41,7 +41,7 @@ impl Features {
             has_tangents: package.mesh.attribute(names::TANGENT).is_some(),
             map_uv_sets: maps.map(|map| map.sampler.uv_set).chain([0]).collect(),
             all_numbers: manifest.numbers.iter().map(|number| number.name.clone()).chain(counts).collect(),
-            told_space: is_attached || export.mesh.rig.is_some(),
+            uses_model_space: is_attached || export.mesh.rig.is_some(),
         }
     }
 }
@@ -121,8 +121,7 @@ pub(super) fn sources(package: &Package) -> Result<Vec<Source>, Error> {
     }
     let fields = fields(&package.manifest.game_values);
     if !fields.is_empty() {
-        let text =
-            package.render(include_str!("unity/KilnEffectGameValues.cs.jinja"), context! { fields })?;
+        let text = package.render(include_str!("unity/KilnEffectGameValues.cs.jinja"), context! { fields })?;
         sources.push(Source::new(format!("{class}GameValues.cs"), text));
     }
     Ok(sources)

@@ -6,8 +6,8 @@ mod corners;
 
 use std::collections::BTreeMap;
 
-use kiln_graph::value::field::Pace;
 use include_dir::{Dir, include_dir};
+use kiln_graph::value::field::Pace;
 use minijinja::Error;
 use serde::Serialize;
 

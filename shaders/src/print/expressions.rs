@@ -7,9 +7,9 @@ use naga::{
 
 use super::statements::Body;
 
-/// How tightly an expression holds together.
+/// From the loosest to the tightest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Binding {
+pub(super) enum Precedence {
     Choice,
     /// Logic and bits, which always get brackets inside another operation.
     Logic,
@@ -20,8 +20,8 @@ pub(super) enum Binding {
     Whole,
 }
 
-impl Binding {
-    /// How tightly the left and the right operand of an operator must hold together, to go without brackets.
+impl Precedence {
+    /// The least precedence that an operator's left and right operands need to go without brackets.
     pub fn of_operands(self, sign: &str) -> [Self; 2] {
         match self {
             Self::Sum => [Self::Sum, Self::Product],
@@ -33,10 +33,10 @@ impl Binding {
     }
 }
 
-pub(super) struct Printed(pub String, pub Binding);
+pub(super) struct Printed(pub String, pub Precedence);
 
 impl Printed {
-    pub fn within(self, least: Binding) -> String {
+    pub fn within(self, least: Precedence) -> String {
         if self.1 < least { format!("({})", self.0) } else { self.0 }
     }
 }
@@ -53,31 +53,31 @@ pub(super) fn literal(expression: &Expression) -> Result<Printed> {
         Expression::Literal(Literal::Bool(is_true)) => is_true.to_string(),
         other => fail!("internal error: {other:?} cannot be printed"),
     };
-    let binding = if text.starts_with('-') { Binding::Prefix } else { Binding::Whole };
-    Ok(Printed(text, binding))
+    let precedence = if text.starts_with('-') { Precedence::Prefix } else { Precedence::Whole };
+    Ok(Printed(text, precedence))
 }
 
-pub(super) fn operator(op: BinaryOperator, is_logic: bool) -> (&'static str, Binding) {
+pub(super) fn operator(op: BinaryOperator, is_logic: bool) -> (&'static str, Precedence) {
     use BinaryOperator as B;
     match op {
-        B::Add => ("+", Binding::Sum),
-        B::Subtract => ("-", Binding::Sum),
-        B::Multiply => ("*", Binding::Product),
-        B::Divide => ("/", Binding::Product),
-        B::Modulo => ("%", Binding::Product),
-        B::Equal => ("==", Binding::Comparison),
-        B::NotEqual => ("!=", Binding::Comparison),
-        B::Less => ("<", Binding::Comparison),
-        B::LessEqual => ("<=", Binding::Comparison),
-        B::Greater => (">", Binding::Comparison),
-        B::GreaterEqual => (">=", Binding::Comparison),
-        B::And if !is_logic => ("&", Binding::Logic),
-        B::InclusiveOr if !is_logic => ("|", Binding::Logic),
-        B::And | B::LogicalAnd => ("&&", Binding::Logic),
-        B::InclusiveOr | B::LogicalOr => ("||", Binding::Logic),
-        B::ExclusiveOr => ("^", Binding::Logic),
-        B::ShiftLeft => ("<<", Binding::Logic),
-        B::ShiftRight => (">>", Binding::Logic),
+        B::Add => ("+", Precedence::Sum),
+        B::Subtract => ("-", Precedence::Sum),
+        B::Multiply => ("*", Precedence::Product),
+        B::Divide => ("/", Precedence::Product),
+        B::Modulo => ("%", Precedence::Product),
+        B::Equal => ("==", Precedence::Comparison),
+        B::NotEqual => ("!=", Precedence::Comparison),
+        B::Less => ("<", Precedence::Comparison),
+        B::LessEqual => ("<=", Precedence::Comparison),
+        B::Greater => (">", Precedence::Comparison),
+        B::GreaterEqual => (">=", Precedence::Comparison),
+        B::And if !is_logic => ("&", Precedence::Logic),
+        B::InclusiveOr if !is_logic => ("|", Precedence::Logic),
+        B::And | B::LogicalAnd => ("&&", Precedence::Logic),
+        B::InclusiveOr | B::LogicalOr => ("||", Precedence::Logic),
+        B::ExclusiveOr => ("^", Precedence::Logic),
+        B::ShiftLeft => ("<<", Precedence::Logic),
+        B::ShiftRight => (">>", Precedence::Logic),
     }
 }
 
@@ -91,7 +91,7 @@ impl Body<'_> {
     }
 
     fn whole(&self, handle: Handle<Expression>) -> Result<String> {
-        Ok(self.printed(handle)?.within(Binding::Whole))
+        Ok(self.printed(handle)?.within(Precedence::Whole))
     }
 
     fn inner_type(&self, handle: Handle<Expression>) -> &TypeInner {
@@ -107,7 +107,7 @@ impl Body<'_> {
 
     fn printed(&self, handle: Handle<Expression>) -> Result<Printed> {
         if let Some(text) = self.known.get(&handle) {
-            return Ok(Printed(text.clone(), Binding::Whole));
+            return Ok(Printed(text.clone(), Precedence::Whole));
         }
         let module = self.printer.module;
         match self.function.expressions[handle] {
@@ -121,14 +121,14 @@ impl Body<'_> {
                     UnaryOperator::LogicalNot => "!",
                     UnaryOperator::BitwiseNot => "~",
                 };
-                Ok(Printed(format!("{sign}{}", self.whole(expr)?), Binding::Prefix))
+                Ok(Printed(format!("{sign}{}", self.whole(expr)?), Precedence::Prefix))
             }
             Expression::Select { condition, accept, reject } => {
-                let [condition, accept, reject] =
-                    [condition, accept, reject].map(|own| self.printed(own).map(|own| own.within(Binding::Comparison)));
-                Ok(Printed(format!("{} ? {} : {}", condition?, accept?, reject?), Binding::Choice))
+                let [condition, accept, reject] = [condition, accept, reject]
+                    .map(|own| self.printed(own).map(|own| own.within(Precedence::Comparison)));
+                Ok(Printed(format!("{} ? {} : {}", condition?, accept?, reject?), Precedence::Choice))
             }
-            _ => Ok(Printed(self.name_or_call(handle)?, Binding::Whole)),
+            _ => Ok(Printed(self.name_or_call(handle)?, Precedence::Whole)),
         }
     }
 
@@ -182,8 +182,8 @@ impl Body<'_> {
     }
 
     fn binary(&self, op: BinaryOperator, left: Handle<Expression>, right: Handle<Expression>) -> Result<Printed> {
-        let (sign, binding) = operator(op, self.inner_type(left).scalar_kind() == Some(ScalarKind::Bool));
-        let [least_on_left, least_on_right] = binding.of_operands(sign);
+        let (sign, precedence) = operator(op, self.inner_type(left).scalar_kind() == Some(ScalarKind::Bool));
+        let [least_on_left, least_on_right] = precedence.of_operands(sign);
         // WGSL's parser repeats a number beside a vector, which these languages do by themselves.
         let bare = |own: Handle<Expression>, other: Handle<Expression>| match self.function.expressions[own] {
             Expression::Splat { value, .. } if !self.known.contains_key(&own) && self.is_float_vector(other) => value,
@@ -191,10 +191,10 @@ impl Body<'_> {
         };
         let left_text = self.printed(bare(left, right))?.within(least_on_left);
         let right_text = self.printed(bare(right, left))?.within(least_on_right);
-        Ok(Printed(format!("{left_text} {sign} {right_text}"), binding))
+        Ok(Printed(format!("{left_text} {sign} {right_text}"), precedence))
     }
 
-    /// One that is not a repeated number.
+    /// Whether it is a vector of floats, and no splat of one number.
     fn is_float_vector(&self, handle: Handle<Expression>) -> bool {
         let is_splat = matches!(self.function.expressions[handle], Expression::Splat { .. });
         !is_splat
@@ -216,7 +216,7 @@ impl Body<'_> {
     /// `target = value`, or `target += …` where the value starts from the target.
     pub fn assignment(&self, target: &str, value: Handle<Expression>) -> Result<String> {
         if let Expression::Binary { op, left, right } = self.function.expressions[value]
-            && let (sign, Binding::Sum | Binding::Product) = operator(op, false)
+            && let (sign, Precedence::Sum | Precedence::Product) = operator(op, false)
             && !self.known.contains_key(&value)
             && self.expression(left)? == target
         {

@@ -13,7 +13,7 @@ use naga::{Module, ScalarKind, Statement, TypeInner, UnaryOperator};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::expressions::{Binding, Printed, operator};
+use super::expressions::{Precedence, Printed, operator};
 use super::syntax::{Syntax, Type};
 use crate::Engine;
 
@@ -132,7 +132,7 @@ impl Printer<'_> {
 
 fn literal(expression: &Expression) -> Result<Printed> {
     match expression {
-        Expression::Literal(Literal::U32(number)) => Ok(Printed(number.to_string(), Binding::Whole)),
+        Expression::Literal(Literal::U32(number)) => Ok(Printed(number.to_string(), Precedence::Whole)),
         other => super::expressions::literal(other),
     }
 }
@@ -295,17 +295,17 @@ impl<'a> Body<'a> {
     }
 
     fn whole(&self, handle: Handle<Expression>) -> Result<String> {
-        Ok(self.printed(handle)?.within(Binding::Whole))
+        Ok(self.printed(handle)?.within(Precedence::Whole))
     }
 
     fn filled(&self, form: &str, operands: &[Handle<Expression>]) -> Result<Printed> {
         let operands: Vec<String> = operands.iter().map(|&operand| self.whole(operand)).collect::<Result<_>>()?;
-        Ok(Printed(Syntax::fill(form, &operands), Binding::Whole))
+        Ok(Printed(Syntax::fill(form, &operands), Precedence::Whole))
     }
 
     fn printed(&self, handle: Handle<Expression>) -> Result<Printed> {
         let Printer { module, syntax } = *self.printer;
-        let whole = |text: String| Ok(Printed(text, Binding::Whole));
+        let whole = |text: String| Ok(Printed(text, Precedence::Whole));
         if let Some(text) = self.known.get(&handle) {
             return whole(text.clone());
         }
@@ -356,10 +356,10 @@ impl<'a> Body<'a> {
             };
             return self.filled(form, &[left, right]);
         }
-        let (sign, binding) = operator(op, self.kind(left) == Type::Switch);
-        let [on_left, on_right] = binding.of_operands(sign);
+        let (sign, precedence) = operator(op, self.kind(left) == Type::Switch);
+        let [on_left, on_right] = precedence.of_operands(sign);
         let [left, right] = [self.printed(left)?.within(on_left), self.printed(right)?.within(on_right)];
-        Ok(Printed(format!("{left} {sign} {right}"), binding))
+        Ok(Printed(format!("{left} {sign} {right}"), precedence))
     }
 }
 

@@ -14,14 +14,14 @@ var code_key: int
 
 var _code: Script = Assets.newest("kiln_coat_code.gd")
 var _host: Host
-## These go by the ids of the meshes' nodes.
+## The host's pieces and their outfits, by the instance ids of their nodes.
 var _pieces := {}
 var _outfits := {}
 ## The group that each mesh moves with inside the model, if the shader must know of that.
 var _group_of := {}
 ## Each has the `ids` of its meshes, and the `place` where they were last seen.
 var _groups := {}
-## For each material that draws it, what its names start with there.
+## For each material that draws this coat, the prefix of the coat's uniforms there.
 var _prefixes := {}
 var _values := {}
 var _margin := 0.0
@@ -85,7 +85,7 @@ func grow_bounds(margin: float) -> void:
 				outfit.grow_bounds()
 
 
-## In the mesh's own units.
+## The culling margin that a mesh needs, in that mesh's own units.
 func margin_of(node: Node) -> float:
 	var scale: Vector3 = _pieces[node.get_instance_id()].rest.basis.get_scale().abs()
 	return _margin / maxf(scale[scale.min_axis_index()], 1e-9)

@@ -122,7 +122,7 @@ var _is_attached := false
 var _is_attached_by_placing := false
 var _is_hidden_by_detaching := false
 var _skin: WornSkin
-## Those that have been set for this copy, as the shader takes them.
+## The Game Values that have been set for this copy, as the shader takes them.
 var _game_values := {}
 var _first_frame := 0
 ## Where it stood in its first frame. Once it has moved, the wind keeps that phase or it would race.
@@ -180,7 +180,7 @@ func _notification(what: int) -> void:
 		_show()
 		if _assets.trails and not _playback.is_shared and not _skin:
 			# The game may yet move it in this frame.
-			_note_place.call_deferred()
+			_record_transform.call_deferred()
 	elif what == NOTIFICATION_TRANSFORM_CHANGED and _playback:
 		_follow_transform()
 	elif what == NOTIFICATION_VISIBILITY_CHANGED and _is_attached and visible != (_skin != null):
@@ -243,7 +243,7 @@ func detach() -> void:
 ## Its damage shows if it was done by that second.
 func seek(seconds: float) -> void:
 	_own().seek(seconds)
-	_note_place()
+	_record_transform()
 	_show()
 
 
@@ -261,7 +261,7 @@ func pause() -> void:
 ## Does what a frame of that length does, paused or not. It is for a game with its own clock.
 func advance(seconds: float) -> void:
 	_own().advance(seconds)
-	_note_place()
+	_record_transform()
 	_show()
 
 
@@ -304,10 +304,10 @@ func emit(event_name: String, point: Vector3, direction := Vector3.UP, strength 
 	if event_name == "hit":
 		hit(point, direction, strength)
 	elif _event_list(event_name) >= 0:
-		_note_place()
+		_record_transform()
 		var list := _event_list(event_name)
 		var place := _frame().affine_inverse() * point
-		var way := _local_way(direction)
+		var way := _local_direction(direction)
 		# Impacts mark the skin, and particles start where the skin is now.
 		_own().store_event(list, _on_skin(place) if event_name == "impact" else place, way, strength)
 		_own().announce_effects(list, place, way, strength, 0.0, -1, 0.0)
@@ -322,8 +322,8 @@ func add_impact(point: Vector3, strength := 1.0) -> void:
 ## Hits the branch whose surface is nearest to a point of the world, and gives its number.
 func hit(point: Vector3, direction: Vector3, strength := 1.0) -> int:
 	var list := _event_list("hit")
-	_note_place()
-	var branch := _own().hit_branch(list, to_local(point), _local_way(direction), strength)
+	_record_transform()
+	var branch := _own().hit_branch(list, to_local(point), _local_direction(direction), strength)
 	_show()
 	return branch
 
@@ -363,7 +363,7 @@ func set_health(part: String, health: float) -> void:
 		_own().set_part_health(_assets.part_entries[part], health)
 		if was_sent:
 			_playback.send_texels.call_deferred()
-		_tell_of_parts()
+		_flush_part_events()
 
 
 ## The health that the game and the timeline have left to a part.
@@ -382,7 +382,7 @@ func part_at(point: Vector3) -> String:
 func damage(point: Vector3, radius: float, amount: float) -> PackedStringArray:
 	if not _has_parts():
 		return PackedStringArray()
-	_note_place()
+	_record_transform()
 	_own().damage_parts(to_local(point), radius / _world_scale(), amount)
 	var destroyed := _parts.names_of(_own().destroyed_parts)
 	_show()
@@ -480,10 +480,10 @@ func _own() -> Runtime:
 
 ## A hash of all that copies must have in common to share a playback.
 func _settings() -> int:
-	var decider: Node = self
-	while decider.process_mode == PROCESS_MODE_INHERIT and decider.get_parent():
-		decider = decider.get_parent()
-	var mode := maxi(decider.process_mode, PROCESS_MODE_PAUSABLE)
+	var ancestor: Node = self
+	while ancestor.process_mode == PROCESS_MODE_INHERIT and ancestor.get_parent():
+		ancestor = ancestor.get_parent()
+	var mode := maxi(ancestor.process_mode, PROCESS_MODE_PAUSABLE)
 	var switches := [play_exported_hits, show_falls, out_of_step]
 	return [switches, lava_rate, mode, _game_values, _host_box()].hash()
 
@@ -523,8 +523,8 @@ func _leave() -> void:
 		return
 	if _playback.copies.is_empty():
 		_assets.playbacks.erase(_playback)
-	for heir: Node in _playback.copies:
-		heir.set_process_internal(true)
+	for next: Node in _playback.copies:
+		next.set_process_internal(true)
 		break
 	set_process_internal(false)
 
@@ -568,7 +568,7 @@ func _follow_transform() -> void:
 		_rest_transform = global_transform
 		return
 	if _assets.trails and _playback.is_shared and _rest_transform != global_transform:
-		_note_place()
+		_record_transform()
 	if not _has_moved and _home != global_position and _assets.roles.has("kiln_home"):
 		_has_moved = true
 		_own()
@@ -576,7 +576,7 @@ func _follow_transform() -> void:
 
 
 ## Tells the run-time where the node stands now, so that particles can stay where they were born.
-func _note_place() -> void:
+func _record_transform() -> void:
 	if not _shown() or not is_inside_tree():
 		return
 	if _assets.trails and not Engine.is_editor_hint():
@@ -659,9 +659,9 @@ func _drop_skin() -> void:
 	_models.dress(_playback)
 
 
-## The game has moved and posed its model by now.
+## Runs just before each frame is drawn, when the game has moved and posed its model.
 func _before_draw() -> void:
-	_note_place()
+	_record_transform()
 	if _is_attached and (get_parent() != _host or transform != Transform3D.IDENTITY):
 		_models.place_particles(_frame())
 
@@ -706,11 +706,11 @@ func _set_role(role: String, value: Variant) -> void:
 func _show() -> void:
 	_playback.show()
 	if _parts:
-		_tell_of_parts()
+		_flush_part_events()
 
 
 ## Brings the body up to date. The signals come last, as they may lead to more calls.
-func _tell_of_parts() -> void:
+func _flush_part_events() -> void:
 	var runtime := _playback.runtime
 	var fallen := _parts.names_of(runtime.fallen_parts)
 	var landings := runtime.landings.duplicate()
@@ -758,7 +758,7 @@ func _has_part(part: String) -> bool:
 	return _assets.part_entries.has(part)
 
 
-func _local_way(direction: Vector3) -> Vector3:
+func _local_direction(direction: Vector3) -> Vector3:
 	return _frame().basis.inverse() * direction
 
 

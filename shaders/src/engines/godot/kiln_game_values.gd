@@ -6,7 +6,7 @@ const Assets := preload("kiln_assets.gd")
 
 const PREFIX := "game_values/"
 
-## Those that have been set for every copy, as the shader takes them.
+## The Game Values that have been set for every copy, as the shader takes them.
 static var of_all_copies := {}
 
 

@@ -12,7 +12,7 @@ static var _imported_transforms := {}
 
 var node: Node3D
 var pieces: Array[Piece] = []
-## It holds those that show, at rest.
+## The box of the pieces that show, at rest.
 var box := AABB()
 
 
@@ -47,7 +47,7 @@ static func _is_imported(root: Node) -> bool:
 	return root != null and root.scene_file_path.get_extension().to_lower() in MODEL_FILES
 
 
-## All of them, if none shows.
+## The pieces that show, or all if none does.
 func shown_pieces() -> Array[Piece]:
 	var shown := pieces.filter(func(piece: Piece) -> bool: return piece.is_shown)
 	return shown if shown else pieces
@@ -78,7 +78,7 @@ func _add_pieces(inner: Node, rest: Transform3D, is_shown: bool, wardrobe: RefCo
 			_add_pieces(child, rest * _saved_transform(child), is_shown and child.visible, wardrobe)
 
 
-## An animation may have moved the node since it was imported.
+## A node's transform as it was imported, since an animation may have moved it.
 func _saved_transform(inner: Node3D) -> Transform3D:
 	var skeleton := inner.get_parent() as Skeleton3D
 	if inner is BoneAttachment3D and skeleton and inner.bone_idx >= 0:

@@ -9,8 +9,9 @@ const SORTING_STEP := 0.01
 var _assets: Assets
 ## For each level, its MeshInstance3D nodes.
 var _levels: Array[Array] = []
-## Those that draw particles. The others are not drawn while the effect is attached.
+## The models that draw particles. The others are not drawn while the effect is attached.
 var _particles: Array[MeshInstance3D] = []
+## For each hidden model, the render layers that it had.
 var _layers := {}
 
 
@@ -87,7 +88,7 @@ func place_particles(frame: Variant) -> void:
 			RenderingServer.instance_set_transform(model.get_instance(), placed)
 
 
-## Those that are not drawn are left as they are.
+## Gives each model that is drawn the playback's materials.
 func dress(playback: RefCounted) -> void:
 	for index in _levels.size():
 		var slot := 0

@@ -6,12 +6,12 @@ const Assets := preload("kiln_assets.gd")
 const Runtime := preload("kiln_runtime.gd")
 
 var runtime: Runtime
-## Those that have been asked for, by their place among the assets'.
+## The materials that have been made so far, by their index in the assets' `materials`.
 var materials := {}
 ## What each uniform holds, and the coats on games' models that show those too, as keys.
 var values: Dictionary
 var coats := {}
-## Those in the scene tree that show it, as keys. The first advances it in each frame.
+## The copies in the scene tree that show it, as keys. The first advances it in each frame.
 var copies := {}
 ## Whether any copy may have joined it, so that a copy must take its own before it changes anything.
 var is_shared := true

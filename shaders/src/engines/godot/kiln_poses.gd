@@ -13,10 +13,10 @@ const PROBES := 200
 var texture: ImageTexture
 
 var _host: Host
-## A slot is a bone of a node, or -1 for the node itself, and what undoes its place at rest.
+## A slot is a bone of a node, or -1 for the node itself, and its inverse bind matrix.
 var _nodes := []
 var _bones := PackedInt32Array()
-var _undoings: Array[Transform3D] = []
+var _inverse_binds: Array[Transform3D] = []
 ## For each piece of the model, the slot of its first bind.
 var _first_slots := {}
 var _image: Image
@@ -65,11 +65,11 @@ func triangles() -> ImageTexture:
 	return Triangles.shared(_first_slots)
 
 
-## Puts the present pose into a row. Gives whether `texture` is new.
+## Puts the present pose into a row of `texture`. Gives whether this call has made that texture.
 func record(row: int) -> bool:
 	var vectors := PackedVector3Array()
-	for way in _ways():
-		vectors.append_array([way.basis.x, way.basis.y, way.basis.z, way.origin])
+	for matrix in _skin_matrices():
+		vectors.append_array([matrix.basis.x, matrix.basis.y, matrix.basis.z, matrix.origin])
 	if row < 0 or vectors.is_empty() or _last == [row, vectors]:
 		return false
 	_last = [row, vectors]
@@ -88,7 +88,7 @@ func record(row: int) -> bool:
 
 ## Where a point on the posed skin lies in the saved pose.
 func unposed(point: Vector3) -> Vector3:
-	var ways := _ways()
+	var matrices := _skin_matrices()
 	var nearest := INF
 	var found := Transform3D()
 	for piece: Host.Piece in _first_slots:
@@ -96,11 +96,11 @@ func unposed(point: Vector3) -> Vector3:
 			var points: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
 			for vertex in range(0, points.size(), ceili(float(points.size()) / PROBES)):
 				var bind := Triangles.strongest_bind(arrays, vertex) if piece.skeleton else 0
-				var way := ways[_first_slots[piece] + bind]
-				var away := point.distance_squared_to(way * (piece.rest * points[vertex]))
-				if away < nearest and way.basis.determinant() != 0.0:
+				var matrix := matrices[_first_slots[piece] + bind]
+				var away := point.distance_squared_to(matrix * (piece.rest * points[vertex]))
+				if away < nearest and matrix.basis.determinant() != 0.0:
 					nearest = away
-					found = way
+					found = matrix
 	return found.affine_inverse() * point
 
 
@@ -112,25 +112,25 @@ func _add_slots(piece: Host.Piece) -> void:
 		_add_slot(piece.skeleton, bone, rest.affine_inverse())
 
 
-func _add_slot(node: Node3D, bone: int, undoing: Transform3D) -> void:
+func _add_slot(node: Node3D, bone: int, inverse_bind: Transform3D) -> void:
 	_nodes.append(node)
 	_bones.append(bone)
-	_undoings.append(undoing)
+	_inverse_binds.append(inverse_bind)
 
 
-## For each slot, the way from the saved pose to the present one, in the model's space.
-func _ways() -> Array[Transform3D]:
-	var ways: Array[Transform3D] = []
+## For each slot, the matrix from the saved pose to the present one, in the model's space.
+func _skin_matrices() -> Array[Transform3D]:
+	var matrices: Array[Transform3D] = []
 	var frame := Transform3D()
 	for slot in _nodes.size():
 		var node: Variant = _nodes[slot]
 		if not is_instance_valid(node):
-			ways.append(Transform3D())
+			matrices.append(Transform3D())
 			continue
 		if slot == 0 or not is_same(node, _nodes[slot - 1]):
 			frame = _host.transform_of(node)
 		var pose: Transform3D = frame
 		if _bones[slot] >= 0:
 			pose *= node.get_bone_global_pose(_bones[slot])
-		ways.append(pose * _undoings[slot])
-	return ways
+		matrices.append(pose * _inverse_binds[slot])
+	return matrices

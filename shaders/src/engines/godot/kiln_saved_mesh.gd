@@ -5,7 +5,7 @@ extends RefCounted
 
 const Hull := preload("kiln_hull.gd")
 
-const BYTES_A_VECTOR := 12
+const BYTES_PER_VECTOR := 12
 const CUSTOM_FORMAT_MASK := 7
 
 var mesh: WeakRef
@@ -14,11 +14,11 @@ var bones := PackedInt32Array()
 ## Whether bones or blend shapes move it.
 var deforms := false
 
-## For each bind, the way from the mesh's own points to the saved pose. One serves all that agree.
-var _ways: Array[Transform3D] = []
+## For each bind, the matrix from the mesh's points to the saved pose. If all agree, it holds one.
+var _binds: Array[Transform3D] = []
 var _surfaces: Array[Array] = []
 var _boxes := {}
-## By their hulls.
+## The results of `copy`, by its arguments.
 var _copies := {}
 
 
@@ -33,10 +33,10 @@ func _init(source: Mesh, skeleton: Skeleton3D, skin: Skin) -> void:
 	for bind in skin.get_bind_count():
 		var bone := skeleton.find_bone(skin.get_bind_name(bind))
 		bones.append(bone if bone >= 0 else maxi(skin.get_bind_bone(bind), 0))
-		_ways.append(skeleton.get_bone_global_rest(bones[bind]) * skin.get_bind_pose(bind))
-		agree = agree and _is_alike(_ways[0], _ways[bind], source.get_aabb())
+		_binds.append(skeleton.get_bone_global_rest(bones[bind]) * skin.get_bind_pose(bind))
+		agree = agree and _is_alike(_binds[0], _binds[bind], source.get_aabb())
 	if agree:
-		_ways.resize(mini(_ways.size(), 1))
+		_binds.resize(mini(_binds.size(), 1))
 
 
 ## The arrays of each surface, with its points and normals in the saved pose.
@@ -46,11 +46,12 @@ func surfaces() -> Array[Array]:
 		var arrays := source.surface_get_arrays(surface)
 		if arrays[Mesh.ARRAY_NORMAL] == null:
 			arrays[Mesh.ARRAY_NORMAL] = arrays[Mesh.ARRAY_VERTEX].duplicate()
-		if _ways.size() > 1 and arrays[Mesh.ARRAY_BONES]:
+		if _binds.size() > 1 and arrays[Mesh.ARRAY_BONES]:
 			_skin(arrays)
-		elif _ways and arrays[Mesh.ARRAY_BONES]:
-			arrays[Mesh.ARRAY_VERTEX] = _ways[0] * arrays[Mesh.ARRAY_VERTEX]
-			arrays[Mesh.ARRAY_NORMAL] = Transform3D(_ways[0].basis, Vector3.ZERO) * arrays[Mesh.ARRAY_NORMAL]
+		elif _binds and arrays[Mesh.ARRAY_BONES]:
+			arrays[Mesh.ARRAY_VERTEX] = _binds[0] * arrays[Mesh.ARRAY_VERTEX]
+			var turn := Transform3D(_binds[0].basis, Vector3.ZERO)
+			arrays[Mesh.ARRAY_NORMAL] = turn * arrays[Mesh.ARRAY_NORMAL]
 		_surfaces.append(arrays)
 	return _surfaces
 
@@ -96,28 +97,28 @@ func _is_alike(first: Transform3D, second: Transform3D, around: AABB) -> bool:
 func _skin(arrays: Array) -> void:
 	var points: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
 	var normals: PackedVector3Array = arrays[Mesh.ARRAY_NORMAL]
-	var binds: PackedInt32Array = arrays[Mesh.ARRAY_BONES]
+	var indices: PackedInt32Array = arrays[Mesh.ARRAY_BONES]
 	var weights: PackedFloat32Array = arrays[Mesh.ARRAY_WEIGHTS]
-	var stride := 4 if binds.size() == 4 * points.size() else 8
+	var stride := 4 if indices.size() == 4 * points.size() else 8
 	for vertex in points.size():
 		var point := Vector3()
 		var normal := Vector3()
 		for at in range(stride * vertex, stride * (vertex + 1)):
 			if weights[at] > 0.0:
-				point += _ways[binds[at]] * points[vertex] * weights[at]
-				normal += _ways[binds[at]].basis * normals[vertex] * weights[at]
+				point += _binds[indices[at]] * points[vertex] * weights[at]
+				normal += _binds[indices[at]].basis * normals[vertex] * weights[at]
 		points[vertex] = point
 		normals[vertex] = normal
 
 
 func _turned_box(turn: Transform3D) -> AABB:
-	var basis := turn.basis * _ways[0].basis if _ways else turn.basis
-	var is_square := _ways.size() <= 1
+	var basis := turn.basis * _binds[0].basis if _binds else turn.basis
+	var is_square := _binds.size() <= 1
 	for axis: Vector3 in [basis.x.abs(), basis.y.abs(), basis.z.abs()]:
 		is_square = is_square and axis[axis.max_axis_index()] > 0.999999 * axis.length()
 	# The mesh's own box has room for its blend shapes, and would grow if it were turned.
 	if is_square and not (deforms and mesh.get_ref().get_blend_shape_count() > 0):
-		return (turn * _ways[0] if _ways else turn) * mesh.get_ref().get_aabb()
+		return (turn * _binds[0] if _binds else turn) * mesh.get_ref().get_aabb()
 	var found := AABB(turn * surfaces()[0][Mesh.ARRAY_VERTEX][0], Vector3.ZERO)
 	for arrays in surfaces():
 		for point: Vector3 in turn * arrays[Mesh.ARRAY_VERTEX]:
@@ -136,8 +137,8 @@ func _add_saved_pose(data: Dictionary, arrays: Array) -> void:
 	var stride := RenderingServer.mesh_surface_get_format_attribute_stride(format, count)
 	var rows := Image.create(stride, count, false, Image.FORMAT_R8)
 	var columns := {0: data.get("attribute_data", PackedByteArray())}
-	columns[stride - 2 * BYTES_A_VECTOR] = arrays[Mesh.ARRAY_NORMAL].to_byte_array()
-	columns[stride - BYTES_A_VECTOR] = arrays[Mesh.ARRAY_VERTEX].to_byte_array()
+	columns[stride - 2 * BYTES_PER_VECTOR] = arrays[Mesh.ARRAY_NORMAL].to_byte_array()
+	columns[stride - BYTES_PER_VECTOR] = arrays[Mesh.ARRAY_VERTEX].to_byte_array()
 	for first: int in columns:
 		@warning_ignore("integer_division")
 		var size := Vector2i(columns[first].size() / count, count)

@@ -15,14 +15,14 @@ const MAX_MEASURED := 4096
 static func shared(first_slots: Dictionary) -> ImageTexture:
 	if first_slots.is_empty():
 		return null
-	var facts := []
+	var identity := []
 	for piece: Host.Piece in first_slots:
-		facts.append([piece.saved.get_instance_id(), piece.rest, first_slots[piece]])
-	var keeper: RefCounted = first_slots.keys()[0].saved
-	var key := "kiln_triangles_%d" % facts.hash()
-	if not keeper.has_meta(key):
-		keeper.set_meta(key, _texture(first_slots))
-	return keeper.get_meta(key) if keeper.has_meta(key) else null
+		identity.append([piece.saved.get_instance_id(), piece.rest, first_slots[piece]])
+	var cache: RefCounted = first_slots.keys()[0].saved
+	var key := "kiln_triangles_%d" % identity.hash()
+	if not cache.has_meta(key):
+		cache.set_meta(key, _texture(first_slots))
+	return cache.get_meta(key) if cache.has_meta(key) else null
 
 
 static func strongest_bind(arrays: Array, vertex: int) -> int:
@@ -101,9 +101,9 @@ static func _write_triangle(
 		if is_skinned:
 			var at := _stride(arrays) * vertex
 			var binds: PackedInt32Array = arrays[Mesh.ARRAY_BONES]
-			var pulls: PackedFloat32Array = arrays[Mesh.ARRAY_WEIGHTS]
+			var shares: PackedFloat32Array = arrays[Mesh.ARRAY_WEIGHTS]
 			slots += Color(binds[at], binds[at + 1], binds[at + 2], binds[at + 3])
-			weights = Color(pulls[at], pulls[at + 1], pulls[at + 2], pulls[at + 3])
+			weights = Color(shares[at], shares[at + 1], shares[at + 2], shares[at + 3])
 			weights /= maxf(weights.r + weights.g + weights.b + weights.a, 1e-6)
 		image.set_pixel(column, 4 * corner, Color(point.x, point.y, point.z, uv.x))
 		image.set_pixel(column, 4 * corner + 1, Color(normal.x, normal.y, normal.z, uv.y))

@@ -10,7 +10,7 @@ const Shaders := preload("kiln_coat_shaders.gd")
 ## Its number changes when exports can no longer share one.
 const KEY := &"kiln_wardrobe_1"
 ## Godot tells no one of a changed material, so in each frame this many meshes are looked at.
-const CHECKS_A_FRAME := 8
+const CHECKS_PER_FRAME := 8
 
 var shaders := Shaders.new()
 ## What Godot draws a surface with that has no material.
@@ -105,7 +105,7 @@ func _forget(key: Array) -> void:
 func _check_some() -> void:
 	if _unchecked.is_empty():
 		_unchecked = _outfits.keys()
-	for _check in mini(CHECKS_A_FRAME, _unchecked.size()):
+	for _check in mini(CHECKS_PER_FRAME, _unchecked.size()):
 		var outfit: Outfit = _outfits.get(_unchecked.pop_back())
 		if outfit and is_instance_valid(outfit.node) and outfit.is_stale():
 			dress([outfit])

@@ -13,7 +13,7 @@ static var _newer := {}
 static var _checksums := {}
 
 var _folder: String
-var _told_of: Dictionary
+var _last_seen: Dictionary
 
 
 func _init(folder: String) -> void:
@@ -21,7 +21,7 @@ func _init(folder: String) -> void:
 	if OS.has_feature("editor") and not Engine.is_editor_hint():
 		if _checksums.is_empty():
 			_checksums = _read_checksums()
-		_told_of = _checksums
+		_last_seen = _checksums
 		_wait()
 
 
@@ -92,11 +92,11 @@ func _read_checksums() -> Dictionary:
 func _look() -> void:
 	_wait()
 	var checksums := _read_checksums()
-	if checksums == _told_of:
+	if checksums == _last_seen:
 		return
 	for file: String in checksums:
 		if checksums[file] != _checksums.get(file):
 			_newer[file] = null
 	_checksums = checksums
-	_told_of = checksums
+	_last_seen = checksums
 	exported.emit()

@@ -47,7 +47,7 @@ async function loadTables(url) {
   return Object.fromEntries(await Promise.all(entries));
 }
 
-/** Its bytes stay as they are. */
+/** Loads a data texture, with no flip and no colour conversion. */
 async function loadTexture(url, { smooth, repeats }) {
   const texture = await new THREE.TextureLoader().loadAsync(url);
   texture.flipY = false;
@@ -75,7 +75,7 @@ export class Assets {
   /** @type {{ count: string, places: string, pushes: string }[]} The names of each event list's uniforms. */
   eventUniforms = [];
 
-  /** Those that have been set for every copy, by name. */
+  /** The Game Values that have been set for every copy, by name. */
   gameValues = new Map();
 
   /** Its copies then follow each new export. @param {URL} folder */

@@ -30,7 +30,7 @@ function linearDistance(first, second) {
 export class Host {
   /** @type {{ mesh: import("three").Mesh, rest: Matrix4, isShown: boolean }[]} `rest` leads from its geometry to the model at rest. */
   pieces = [];
-  /** It holds those that show, at rest. */
+  /** The box of the pieces that show, at rest. */
   box = new Box3();
   /** For each bone, its frame in the model at rest. */
   #boneRests = new Map();
@@ -47,7 +47,7 @@ export class Host {
     for (const { mesh, rest } of this.shownPieces) this.box.union(boxOf(mesh.geometry, rest));
   }
 
-  /** All of them, if none shows. */
+  /** The pieces that show, or all if none does. */
   get shownPieces() {
     const shown = this.pieces.filter(({ isShown }) => isShown);
     return shown.length > 0 ? shown : this.pieces;

@@ -413,11 +413,11 @@ export class KilnEffect extends THREE.EventDispatcher {
   #show() {
     if (!this.#skin?.isAttached) this.#rig?.show(this.time);
     this.#playback.show();
-    if (this.facts.parts) this.#tellOfParts();
+    if (this.facts.parts) this.#flushPartEvents();
   }
 
-  /** The news is taken before any is told, as a listener may make more calls. */
-  #tellOfParts() {
+  /** The run-time's lists are emptied before any event is sent, as a listener may make more calls. */
+  #flushPartEvents() {
     const { moved_parts, fallen_parts, landings } = this.#runtime;
     const { landing_places, landing_sizes } = this.#assets.tables;
     const events = fallen_parts.length > 0 ? [{ type: "partsfell", parts: this.#parts().namesOf(fallen_parts) }] : [];
@@ -431,7 +431,7 @@ export class KilnEffect extends THREE.EventDispatcher {
         part: this.facts.parts.names[landings[at + 1]],
       });
     }
-    for (const news of [moved_parts, fallen_parts, landings]) news.length = 0;
+    for (const list of [moved_parts, fallen_parts, landings]) list.length = 0;
     for (const event of events) this.dispatchEvent(event);
   }
 

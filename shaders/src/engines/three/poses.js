@@ -91,7 +91,7 @@ function triangleTexels(pieces) {
 export class Poses {
   texture;
   #host;
-  /** Each is an object of the model, and what undoes its place at rest. */
+  /** Each is an object of the model, and its inverse bind matrix. */
   #slots = [];
   #pieces = [];
 
@@ -114,9 +114,9 @@ export class Poses {
     const bones = this.#host.pieces.flatMap(({ mesh }) => mesh.skeleton?.bones ?? []);
     const matching = bones.filter(({ name }) => plain(name).includes(plain(wanted)));
     const [bone] = matching.toSorted((first, second) => plain(first.name).length - plain(second.name).length);
-    const undoing = new THREE.Matrix4();
-    if (!bone) undoing.setPosition(this.#host.box.getCenter(new THREE.Vector3()));
-    return this.#slots.push({ object: bone ?? this.#host.object, undoing }) - 1;
+    const inverseBind = new THREE.Matrix4();
+    if (!bone) inverseBind.setPosition(this.#host.box.getCenter(new THREE.Vector3()));
+    return this.#slots.push({ object: bone ?? this.#host.object, inverseBind }) - 1;
   }
 
   /** A new texture, or nothing for a model with no surface. */
@@ -133,38 +133,38 @@ export class Poses {
   /** Puts the present pose into a row of `texture`. */
   record(row) {
     this.texture ??= floatTexture(4 * Math.max(this.#slots.length, 1), ROWS);
-    for (const [slot, way] of this.#ways().entries()) way.toArray(this.texture.image.data, 16 * (row * this.#slots.length + slot));
+    for (const [slot, matrix] of this.#skinMatrices().entries()) matrix.toArray(this.texture.image.data, 16 * (row * this.#slots.length + slot));
     this.texture.needsUpdate = true;
   }
 
   /** Where a point on the posed skin lies in the saved pose. */
   unposed(point) {
-    const ways = this.#ways();
-    let nearest = { away: Infinity, way: new THREE.Matrix4() };
+    const matrices = this.#skinMatrices();
+    let nearest = { away: Infinity, matrix: new THREE.Matrix4() };
     for (const piece of this.#pieces) {
       const { count } = piece.mesh.geometry.attributes.position;
       for (let vertex = 0; vertex < count; vertex += Math.ceil(count / PROBES)) {
         const { slots, weights } = influenceOf(piece, vertex);
-        const way = ways[slots[weights.indexOf(Math.max(...weights))]];
-        const away = savedPoint(piece, vertex).applyMatrix4(way).distanceTo(point);
-        if (away < nearest.away && way.determinant() !== 0) nearest = { away, way };
+        const matrix = matrices[slots[weights.indexOf(Math.max(...weights))]];
+        const away = savedPoint(piece, vertex).applyMatrix4(matrix).distanceTo(point);
+        if (away < nearest.away && matrix.determinant() !== 0) nearest = { away, matrix };
       }
     }
-    return point.clone().applyMatrix4(nearest.way.invert());
+    return point.clone().applyMatrix4(nearest.matrix.invert());
   }
 
-  #addSlots(mesh, undoing) {
-    if (!mesh.isSkinnedMesh) this.#slots.push({ object: mesh, undoing });
+  #addSlots(mesh, inverseRest) {
+    if (!mesh.isSkinnedMesh) this.#slots.push({ object: mesh, inverseBind: inverseRest });
     for (const [index, object] of mesh.skeleton?.bones.entries() ?? []) {
-      this.#slots.push({ object, undoing: mesh.skeleton.boneInverses[index].clone().multiply(mesh.bindMatrix).multiply(undoing) });
+      this.#slots.push({ object, inverseBind: mesh.skeleton.boneInverses[index].clone().multiply(mesh.bindMatrix).multiply(inverseRest) });
     }
   }
 
-  /** For each slot, the way from the saved pose to the present one, in the model's space. */
-  #ways() {
+  /** For each slot, the matrix from the saved pose to the present one, in the model's space. */
+  #skinMatrices() {
     const model = this.#host.object;
     model.updateWorldMatrix(true, true);
     const fromWorld = model.matrixWorld.clone().invert();
-    return this.#slots.map(({ object, undoing }) => fromWorld.clone().multiply(object.matrixWorld).multiply(undoing));
+    return this.#slots.map(({ object, inverseBind }) => fromWorld.clone().multiply(object.matrixWorld).multiply(inverseBind));
   }
 }

@@ -27,7 +27,7 @@ class Surroundings {
   #target = new THREE.WebGLRenderTarget(1, 1, { type: THREE.HalfFloatType, depthTexture: new THREE.DepthTexture(1, 1, THREE.FloatType) });
   #isCapturing = false;
   /** WebGPURenderer keeps one list of objects for each camera, so a capture within a frame needs another. */
-  #twins = new WeakMap();
+  #cameraProxies = new WeakMap();
   /** For the light and for the scene, the call of `render` that they were last found for. */
   #seen = {};
 
@@ -103,8 +103,8 @@ class Surroundings {
       renderer.autoClear = true;
       this.#target.setSize(width, height);
       renderer.setRenderTarget(this.#target);
-      if (!this.#twins.has(camera)) this.#twins.set(camera, Object.create(camera));
-      renderer.render(scene, this.#twins.get(camera));
+      if (!this.#cameraProxies.has(camera)) this.#cameraProxies.set(camera, Object.create(camera));
+      renderer.render(scene, this.#cameraProxies.get(camera));
     } finally {
       this.#isCapturing = false;
       for (const material of hidden) material.visible = true;

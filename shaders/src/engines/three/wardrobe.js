@@ -28,10 +28,10 @@ function canPatch(material) {
 }
 
 /** A material that reads all that it does not set from the game's, and so follows what the game does to that. */
-function heirOf(source) {
+function derivedFrom(source) {
   const { id, uuid } = new THREE.Material();
-  const heir = Object.create(source, { id: { value: id } });
-  return Object.assign(heir, { uuid, _listeners: {} });
+  const derived = Object.create(source, { id: { value: id } });
+  return Object.assign(derived, { uuid, _listeners: {} });
 }
 
 /** The looks laid over one another. */
@@ -117,7 +117,7 @@ class Wardrobe {
     // An overlay moves nothing, so there the hull follows no other coat.
     if (hulled) this.#addHull(mesh, outfit, [...coats.filter((coat) => canRedraw && coat !== hulled), hulled], canRedraw);
     if (canRedraw) {
-      const patch = (source) => this.#material(outfit, coats, source, look, () => finish(heirOf(source), look));
+      const patch = (source) => this.#material(outfit, coats, source, look, () => finish(derivedFrom(source), look));
       mesh.material = Array.isArray(own.material) ? own.material.map(patch) : patch(own.material);
       mesh.renderOrder += look.priority;
       this.#followInShadows(mesh, outfit, look);
@@ -130,7 +130,7 @@ class Wardrobe {
     outfit.given = read();
   }
 
-  /** That of the last coat's outline or shell. */
+  /** Adds the hull for the last coat's outline or shell. */
   #addHull(mesh, outfit, coats, keepsCutOuts) {
     const look = { ...joined([...coats.map((coat) => coat.look), coats.at(-1).look.hull]), isInstanced: mesh.isInstancedMesh === true };
     const plain = ({ map, alphaTest }) => new THREE.MeshStandardMaterial({ side: look.shows_inside ? THREE.BackSide : THREE.FrontSide, ...(keepsCutOuts && alphaTest > 0 && { map, alphaTest }) });
@@ -162,7 +162,7 @@ class Wardrobe {
     if (!outfit.coats.some(({ shader }) => shader.moves || shader.cuts)) return;
     for (const [name, Kind] of [["customDepthMaterial", THREE.MeshDepthMaterial], ["customDistanceMaterial", THREE.MeshDistanceMaterial]]) {
       const source = mesh[name];
-      mesh[name] = this.#material(outfit, outfit.coats, source, { ...look, shadow: name }, () => (source ? heirOf(source) : new Kind()));
+      mesh[name] = this.#material(outfit, outfit.coats, source, { ...look, shadow: name }, () => (source ? derivedFrom(source) : new Kind()));
     }
     // The mesh's own bounds know nothing of where a layer takes it.
     if (outfit.coats.some(({ shader }) => shader.moves)) mesh.frustumCulled = false;

@@ -46,7 +46,7 @@ public partial class KilnEffect : MonoBehaviour
     public void Seek(double seconds)
     {
         Own().seek(seconds);
-        NotePlace();
+        RecordTransform();
         Show();
     }
 
@@ -63,7 +63,7 @@ public partial class KilnEffect : MonoBehaviour
     public void Advance(double seconds)
     {
         Own().advance(seconds);
-        NotePlace();
+        RecordTransform();
         Show();
     }
 
@@ -99,7 +99,7 @@ public partial class KilnEffect : MonoBehaviour
             Hit(point, way, strength);
             return;
         }
-        NotePlace();
+        RecordTransform();
         var place = transform.InverseTransformPoint(point);
         way = transform.InverseTransformVector(way);
         // Impacts mark the skin, and particles start where the skin is now.
@@ -118,7 +118,7 @@ public partial class KilnEffect : MonoBehaviour
     public int Hit(Vector3 point, Vector3 direction, float strength = 1)
     {
         var way = transform.InverseTransformVector(direction);
-        NotePlace();
+        RecordTransform();
         var branch = Own().hit_branch(Facts.ListOf("hit"), transform.InverseTransformPoint(point), way, strength);
         Show();
         return branch;

@@ -97,7 +97,7 @@ public partial class KilnEffect
                 else if (playback.isRunning && !playback.runtime.is_paused)
                 {
                     playback.runtime.advance(Time.deltaTime);
-                    if (!playback.IsShared) playback.copies.First().NotePlace();
+                    if (!playback.IsShared) playback.copies.First().RecordTransform();
                     playback.Show();
                 }
                 else playback.SendTexels();

@@ -156,7 +156,7 @@ public partial class KilnEffect
         playback.SendTexels();
     }
 
-    // Gives whether the timeline has the rig.
+    // Poses its own rig by the timeline's clip. Gives false if the game animates the rig instead.
     bool ShowClip()
     {
         var animator = GetComponentInChildren<Animator>(true);

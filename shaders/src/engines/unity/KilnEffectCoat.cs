@@ -26,9 +26,9 @@ public partial class KilnEffect
         readonly KilnEffect effect;
         readonly Manifest.CoatLook look;
         readonly List<Material> materials = new List<Material>();
-        readonly List<Action> undoings = new List<Action>();
-        readonly List<Action> followings = new List<Action>();
-        readonly List<Action<float>> growings = new List<Action<float>>();
+        readonly List<Action> onTakeOff = new List<Action>();
+        readonly List<Action> onFrame = new List<Action>();
+        readonly List<Action<float>> onMargin = new List<Action<float>>();
 
         public Coat(KilnEffect effect, Host host)
         {
@@ -44,14 +44,14 @@ public partial class KilnEffect
             }
         }
 
-        public void GrowBounds(float margin) => growings.ForEach(grow => grow(margin));
+        public void GrowBounds(float margin) => onMargin.ForEach(grow => grow(margin));
 
         /// <summary>Each overlay shows when its mesh does, and takes that mesh's blend shapes.</summary>
-        public void Follow() => followings.ForEach(follow => follow());
+        public void Follow() => onFrame.ForEach(follow => follow());
 
         public void TakeOff()
         {
-            undoings.ForEach(undo => undo());
+            onTakeOff.ForEach(undo => undo());
             effect.playback.drawn.RemoveAll(materials.Contains);
             materials.ForEach(Destroy);
         }
@@ -84,13 +84,13 @@ public partial class KilnEffect
             var bounds = renderer.localBounds;
             renderer.sharedMaterials = Array.ConvertAll(sources, source => Redrawn(source, piece));
             if (piece.Skin != null) piece.Skin.sharedMesh = piece.mesh;
-            growings.Add(margin =>
+            onMargin.Add(margin =>
             {
                 var grown = bounds;
                 grown.Expand(2 * margin / Math.Max(piece.rest.lossyScale.magnitude / 2, 1e-6f));
                 if (renderer != null) renderer.localBounds = grown;
             });
-            undoings.Add(() =>
+            onTakeOff.Add(() =>
             {
                 if (renderer == null) return;
                 renderer.sharedMaterials = sources;
@@ -177,8 +177,8 @@ public partial class KilnEffect
                 renderer = overlay.AddComponent<MeshRenderer>();
             }
             renderer.sharedMaterials = Enumerable.Repeat(material, mesh.subMeshCount).ToArray();
-            followings.Add(() => Follow(piece, renderer));
-            undoings.Add(() => Destroy(overlay));
+            onFrame.Add(() => Follow(piece, renderer));
+            onTakeOff.Add(() => Destroy(overlay));
         }
 
         static void Follow(Host.Piece piece, Renderer overlay)

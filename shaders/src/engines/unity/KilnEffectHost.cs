@@ -23,7 +23,7 @@ public partial class KilnEffect
 
         public readonly Transform root;
         public readonly List<Piece> pieces = new List<Piece>();
-        // Those that show, or all if none does, and their box at rest.
+        // The pieces that show, or all if none does, and their box at rest.
         public readonly List<Piece> shown;
         public readonly Bounds box;
 

@@ -44,7 +44,7 @@ public partial class KilnEffect
     {
         // A game may set thousands in a frame, so the texture is sent once, in LateUpdate.
         Own().set_part_health(EntryOf(part), value);
-        TellOfParts();
+        FlushPartEvents();
     }
 
     /// <summary>The health that the game and the timeline have left to a part.</summary>
@@ -65,7 +65,7 @@ public partial class KilnEffect
     public string[] Damage(Vector3 point, float radius, float amount)
     {
         RequireParts();
-        NotePlace();
+        RecordTransform();
         Own().damage_parts(transform.InverseTransformPoint(point), radius / WorldScale(), amount);
         var destroyed = NamesOf(playback.runtime.destroyed_parts);
         Show();
@@ -157,7 +157,7 @@ public partial class KilnEffect
     }
 
     // Brings the colliders up to date. The events come last, as they may lead to more calls.
-    void TellOfParts()
+    void FlushPartEvents()
     {
         var runtime = playback.runtime;
         foreach (var part in runtime.moved_parts) PlaceCollider(part);

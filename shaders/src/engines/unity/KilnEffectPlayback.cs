@@ -10,14 +10,14 @@ public partial class KilnEffect
         public readonly Runtime runtime;
         public readonly Material[] materials;
         public readonly HashSet<KilnEffect> copies = new HashSet<KilnEffect>();
-        // Those of the copies that share it, or null if it is one copy's own.
+        // The settings of the copies that share it, or null if it is one copy's own.
         public object[] settings;
         public Action afterFrame;
         public bool isRunning;
         // The margin that the copies have been given.
         public double margin;
 
-        // Those, and the materials of the model that its one copy is attached to.
+        // Its own materials, and those on the model that its one copy is attached to.
         public readonly List<Material> drawn;
 
         readonly Dictionary<string, Texture> ownTextures = new Dictionary<string, Texture>();

@@ -29,9 +29,9 @@ public partial class KilnEffect
         public Texture2D texture;
 
         readonly Host host;
-        // Each slot is an object of the model, and what undoes its place at rest.
-        readonly List<Transform> movers = new List<Transform>();
-        readonly List<Matrix4x4> undoings = new List<Matrix4x4>();
+        // Each slot is an object of the model, and its inverse bind matrix.
+        readonly List<Transform> joints = new List<Transform>();
+        readonly List<Matrix4x4> inverseBinds = new List<Matrix4x4>();
         readonly Dictionary<Host.Piece, int> firstSlots = new Dictionary<Host.Piece, int>();
         Surface[] surfaces;
         Texture2D triangles;
@@ -41,10 +41,10 @@ public partial class KilnEffect
             this.host = host;
             foreach (var piece in host.shown)
             {
-                firstSlots[piece] = movers.Count;
+                firstSlots[piece] = joints.Count;
                 var bones = piece.Bones;
-                movers.AddRange(bones.Length > 0 ? bones : new[] { piece.renderer.transform });
-                undoings.AddRange(bones.Length > 0 ? piece.mesh.bindposes.Select(bind => bind * piece.rest.inverse) : new[] { piece.rest.inverse });
+                joints.AddRange(bones.Length > 0 ? bones : new[] { piece.renderer.transform });
+                inverseBinds.AddRange(bones.Length > 0 ? piece.mesh.bindposes.Select(bind => bind * piece.rest.inverse) : new[] { piece.rest.inverse });
             }
         }
 
@@ -61,18 +61,18 @@ public partial class KilnEffect
         {
             var matching = host.pieces.SelectMany(piece => piece.Bones).Where(own => own != null && Plain(own.name).Contains(Plain(wanted)));
             var bone = matching.OrderBy(own => Plain(own.name).Length).FirstOrDefault();
-            movers.Add(bone != null ? bone : host.root);
-            undoings.Add(Matrix4x4.Translate(bone != null ? Vector3.zero : host.box.center));
-            return movers.Count - 1;
+            joints.Add(bone != null ? bone : host.root);
+            inverseBinds.Add(Matrix4x4.Translate(bone != null ? Vector3.zero : host.box.center));
+            return joints.Count - 1;
         }
 
         public void Record(int row)
         {
-            if (texture == null) texture = DataTexture(4 * Math.Max(movers.Count, 1), Rows, TextureFormat.RGBAFloat);
-            for (var slot = 0; slot < movers.Count && row >= 0; slot++)
+            if (texture == null) texture = DataTexture(4 * Math.Max(joints.Count, 1), Rows, TextureFormat.RGBAFloat);
+            for (var slot = 0; slot < joints.Count && row >= 0; slot++)
             {
-                var way = Way(slot);
-                for (var column = 0; column < 4; column++) Write(texture, 4 * slot + column, row, way.GetColumn(column));
+                var matrix = SkinMatrix(slot);
+                for (var column = 0; column < 4; column++) Write(texture, 4 * slot + column, row, matrix.GetColumn(column));
             }
             texture.Apply(false);
         }
@@ -97,18 +97,18 @@ public partial class KilnEffect
         /// <summary>Where a point on the posed skin lies in the saved pose.</summary>
         public Vector3 Unposed(Vector3 point)
         {
-            var ways = Enumerable.Range(0, movers.Count).Select(Way).ToArray();
+            var matrices = Enumerable.Range(0, joints.Count).Select(SkinMatrix).ToArray();
             var nearest = float.MaxValue;
             var found = Matrix4x4.identity;
             foreach (var surface in Surfaces)
             {
                 for (var vertex = 0; vertex < surface.points.Length; vertex += surface.points.Length / Probes + 1)
                 {
-                    var way = ways[surface.firstSlot + surface.InfluenceOf(vertex).boneIndex0];
-                    var away = (way.MultiplyPoint3x4(surface.points[vertex]) - point).magnitude;
+                    var matrix = matrices[surface.firstSlot + surface.InfluenceOf(vertex).boneIndex0];
+                    var away = (matrix.MultiplyPoint3x4(surface.points[vertex]) - point).magnitude;
                     if (away >= nearest) continue;
                     nearest = away;
-                    found = way;
+                    found = matrix;
                 }
             }
             return found.inverse.MultiplyPoint3x4(point);
@@ -146,15 +146,15 @@ public partial class KilnEffect
             var point = surface.points[vertex];
             var normal = surface.normals.Length > 0 ? surface.piece.rest.MultiplyVector(surface.normals[vertex]).normalized : Vector3.up;
             var uv = surface.uvs.Length > 0 ? surface.uvs[vertex] : new Vector2();
-            var pull = surface.InfluenceOf(vertex);
+            var influence = surface.InfluenceOf(vertex);
             var first = surface.firstSlot;
             Write(triangles, column, row, new Vector4(point.x, point.y, point.z, uv.x));
             Write(triangles, column, row + 1, new Vector4(normal.x, normal.y, normal.z, 1 - uv.y));
-            Write(triangles, column, row + 2, new Vector4(first + pull.boneIndex0, first + pull.boneIndex1, first + pull.boneIndex2, first + pull.boneIndex3));
-            Write(triangles, column, row + 3, new Vector4(pull.weight0, pull.weight1, pull.weight2, pull.weight3));
+            Write(triangles, column, row + 2, new Vector4(first + influence.boneIndex0, first + influence.boneIndex1, first + influence.boneIndex2, first + influence.boneIndex3));
+            Write(triangles, column, row + 3, new Vector4(influence.weight0, influence.weight1, influence.weight2, influence.weight3));
         }
 
         // From the saved pose to the present one, in the model's space.
-        Matrix4x4 Way(int slot) => movers[slot] != null ? host.Present(movers[slot]) * undoings[slot] : Matrix4x4.identity;
+        Matrix4x4 SkinMatrix(int slot) => joints[slot] != null ? host.Present(joints[slot]) * inverseBinds[slot] : Matrix4x4.identity;
     }
 }

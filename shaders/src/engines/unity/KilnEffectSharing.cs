@@ -80,7 +80,7 @@ public partial class KilnEffect
     {
         var shown = Shown();
         if (!playback.IsShared) return shown;
-        Use(new Playback(Shared, MakeMaterials()) { afterFrame = TellOfParts });
+        Use(new Playback(Shared, MakeMaterials()) { afterFrame = FlushPartEvents });
         playback.runtime.seconds = shown.seconds;
         playback.runtime.adjustable_seconds = shown.adjustable_seconds;
         for (var at = 0; at < shown.watched_values.Count; at++) playback.runtime.watched_values[at] = shown.watched_values[at];
@@ -173,7 +173,7 @@ public partial class KilnEffect
     Vector3[] Frame() => new[] { transform.position, transform.TransformVector(Vector3.right), transform.TransformVector(Vector3.up), transform.TransformVector(Vector3.forward) };
 
     // Tells the run-time where it stands now, so that particles can stay where they were born.
-    void NotePlace()
+    void RecordTransform()
     {
         if (!Facts.particles.trails) return;
         var frame = Frame();
@@ -192,6 +192,6 @@ public partial class KilnEffect
     {
         if (Facts.HasRig || host != null) FollowSkin();
         playback.Show();
-        TellOfParts();
+        FlushPartEvents();
     }
 }

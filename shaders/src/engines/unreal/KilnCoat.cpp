@@ -109,7 +109,7 @@ FKilnCoat::FKilnCoat(const FKilnHost& Host, UKilnEffectData& InData, FKilnPlayba
 FKilnCoat::~FKilnCoat()
 {
 	Playback.Worn.Empty();
-	for (const TFunction<void()>& Undo : Undoings)
+	for (const TFunction<void()>& Undo : UndoSteps)
 	{
 		Undo();
 	}
@@ -132,7 +132,7 @@ bool FKilnCoat::Redraw(const FKilnHost::FPiece& Piece)
 		KilnCoat::CopyLook(*Source, *Material);
 		Kept.Emplace(Source);
 		Mesh->SetMaterial(Slot, Material);
-		Undoings.Add([Mesh, Slot, Source]
+		UndoSteps.Add([Mesh, Slot, Source]
 		{
 			if (Mesh.IsValid())
 			{
@@ -150,7 +150,7 @@ void FKilnCoat::Overlay(const FKilnHost::FPiece& Piece, UMaterialInterface* Pare
 	if (!Mesh->GetOverlayMaterial())
 	{
 		Mesh->SetOverlayMaterial(Material);
-		Undoings.Add([Mesh, Material]
+		UndoSteps.Add([Mesh, Material]
 		{
 			if (Mesh.IsValid() && Mesh->GetOverlayMaterial() == Material)
 			{
@@ -174,7 +174,7 @@ void FKilnCoat::Overlay(const FKilnHost::FPiece& Piece, UMaterialInterface* Pare
 	Follower->SetCastShadow(false);
 	Follower->SetupAttachment(Mesh.Get());
 	Follower->RegisterComponent();
-	Undoings.Add([Follower]
+	UndoSteps.Add([Follower]
 	{
 		if (Follower.IsValid())
 		{

@@ -31,5 +31,5 @@ private:
 	UKilnEffectData& Data;
 	FKilnPlayback& Playback;
 	TArray<TStrongObjectPtr<UMaterialInterface>> Kept;
-	TArray<TFunction<void()>> Undoings;
+	TArray<TFunction<void()>> UndoSteps;
 };

@@ -44,7 +44,7 @@ void UKilnEffectComponent::TickComponent(float DeltaTime, ELevelTick TickType, F
 	}
 	Playback->ShowTexels();
 	Playback->ShowMargin();
-	TellOfParts();
+	FlushPartEvents();
 }
 
 void UKilnEffectComponent::Seek(double Seconds)
@@ -340,7 +340,7 @@ void UKilnEffectComponent::Show()
 	Playback->ShowTexels();
 	Playback->ShowMargin();
 	SetComponentTickEnabled(Playback->NeedsFrames() || Data->RigBones.Num() > 0 || (GoBack && Data->bFollowsSkin));
-	TellOfParts();
+	FlushPartEvents();
 }
 
 void UKilnEffectComponent::Refresh()

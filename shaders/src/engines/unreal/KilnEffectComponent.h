@@ -249,7 +249,7 @@ private:
 	void FollowPlacing();
 	/** Poses its own rig, and tells the particles of the skin that they are born on. */
 	void FollowSkin();
-	/** Gives whether the timeline has its own rig. */
+	/** Poses its own rig by the timeline's clip. Gives false if the game animates the rig instead. */
 	bool ShowClip();
 	/** The model that it is attached to, or else its own rig, or null. */
 	FKilnHost* Skin();
@@ -265,7 +265,7 @@ private:
 	UKilnPartCollider* NewCollider(int32 Entry, AActor* Actor) const;
 	void PlaceCollider(int32 Entry);
 	/** Brings the colliders up to date, and sends the events. */
-	void TellOfParts();
+	void FlushPartEvents();
 
 	UPROPERTY(Transient)
 	TObjectPtr<UMeshComponent> Mesh = nullptr;

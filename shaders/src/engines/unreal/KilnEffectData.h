@@ -106,11 +106,11 @@ public:
 	UPROPERTY(EditAnywhere, Category = "Kiln")
 	TMap<FName, FString> FollowedBones;
 
-	/** Those of its own rig, in the order that the material knows them by. */
+	/** The bones of its own rig, in the order that the material knows them by. */
 	UPROPERTY(EditAnywhere, Category = "Kiln")
 	TArray<FString> RigBones;
 
-	/** The one that Kiln's timeline plays. */
+	/** The clip that Kiln's timeline plays. */
 	UPROPERTY(EditAnywhere, Category = "Kiln")
 	TObjectPtr<UAnimSequence> Clip = nullptr;
 
@@ -133,7 +133,7 @@ public:
 	/** The parameters that a game has set for every copy. This object outlasts a play in the editor, so they go by world. */
 	TMap<TWeakObjectPtr<UWorld>, TMap<FName, FVector>> ValuesOfAllCopies;
 
-	/** That of a component's static or skeletal mesh, if it has any. */
+	/** The effect's data on a component's static or skeletal mesh, if it has any. */
 	static UKilnEffectData* Of(UMeshComponent* Mesh);
 
 	/** Each table is unpacked once. One that the export lacks is empty. */

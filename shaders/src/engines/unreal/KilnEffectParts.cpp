@@ -15,7 +15,7 @@ void UKilnEffectComponent::SetHealth(const FString& Part, float Health)
 		Playback->Runtime.set_part_health(Entry, Health);
 		// A game may set thousands in a frame, so the tick sends the texture once, after them.
 		SetComponentTickEnabled(true);
-		TellOfParts();
+		FlushPartEvents();
 	}
 }
 
@@ -165,7 +165,7 @@ void UKilnEffectComponent::PlaceCollider(int32 Entry)
 	Colliders[Entry]->SetCollisionEnabled(Spot != INDEX_NONE ? ECollisionEnabled::QueryAndPhysics : ECollisionEnabled::NoCollision);
 }
 
-void UKilnEffectComponent::TellOfParts()
+void UKilnEffectComponent::FlushPartEvents()
 {
 	// The lists are taken first, as an overlap or a listener may make more calls.
 	const TArray<int32> Moved = MoveTemp(Playback->Runtime.moved_parts);

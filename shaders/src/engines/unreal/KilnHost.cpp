@@ -116,12 +116,12 @@ int32 FKilnHost::AddBone(const FString& Wanted)
 	int32 Shortest = MAX_int32;
 	for (const FSlot& Slot : Slots)
 	{
-		const USkeletalMeshComponent* Skin = KilnHost::SkinOf(Slot.Mover.Get());
+		const USkeletalMeshComponent* Skin = KilnHost::SkinOf(Slot.Component.Get());
 		const FString Name = Skin && Slot.Bone >= 0 ? KilnHost::Plain(KilnHost::SkeletonOf(Skin).GetBoneName(Slot.Bone).ToString()) : FString();
 		if (Name.Len() < Shortest && Name.Contains(KilnHost::Plain(Wanted)))
 		{
 			Shortest = Name.Len();
-			Found = {Slot.Mover, Slot.Bone, FTransform::Identity};
+			Found = {Slot.Component, Slot.Bone, FTransform::Identity};
 		}
 	}
 	Slots.Add(Found);
@@ -134,8 +134,8 @@ void FKilnHost::Record(int32 Row)
 	PoseNumbers.SetNumZeroed(4 * Width * KilnHost::PoseRows);
 	for (int32 Slot = 0; Slot < Slots.Num() && Row >= 0; ++Slot)
 	{
-		const FTransform Way = Slots[Slot].Undoing * Present(Slots[Slot].Mover.Get(), Slots[Slot].Bone);
-		const FVector Texels[4] = {Way.GetScaledAxis(EAxis::X), Way.GetScaledAxis(EAxis::Y), Way.GetScaledAxis(EAxis::Z), Way.GetLocation()};
+		const FTransform Skinning = Slots[Slot].InverseBind * Present(Slots[Slot].Component.Get(), Slots[Slot].Bone);
+		const FVector Texels[4] = {Skinning.GetScaledAxis(EAxis::X), Skinning.GetScaledAxis(EAxis::Y), Skinning.GetScaledAxis(EAxis::Z), Skinning.GetLocation()};
 		for (int32 Column = 0; Column < 4; ++Column)
 		{
 			KilnHost::Write(PoseNumbers, Row * Width + 4 * Slot + Column, Texels[Column], 0.0f);
@@ -199,7 +199,7 @@ FVector FKilnHost::Unposed(FVector Point) const
 	FVector Found = Point;
 	for (const FSlot& Slot : Slots)
 	{
-		USkeletalMeshComponent* Skin = KilnHost::SkinOf(Slot.Mover.Get());
+		USkeletalMeshComponent* Skin = KilnHost::SkinOf(Slot.Component.Get());
 		if (!Skin || Slot.Bone < 0)
 		{
 			continue;
@@ -218,7 +218,7 @@ FVector FKilnHost::Unposed(FVector Point) const
 		if (Away <= Nearest + 1e-3)
 		{
 			Nearest = Away;
-			Found = (Slot.Undoing * Frame).InverseTransformPosition(Point);
+			Found = (Slot.InverseBind * Frame).InverseTransformPosition(Point);
 		}
 	}
 	return Found;
@@ -264,10 +264,10 @@ void FKilnHost::ReadCorners(const FPiece& Piece, TArray<FCorner>& Corners) const
 			Add(Lod.StaticVertexBuffers, Indices[At]);
 			FCorner& Corner = Corners.Last();
 			float Sum = 0.0f;
-			for (int32 Pull = 0; Pull < 4; ++Pull)
+			for (int32 Influence = 0; Influence < 4; ++Influence)
 			{
-				Corner.Slots[Pull] += Section.BoneMap[Lod.SkinWeightVertexBuffer.GetBoneIndex(Indices[At], Pull)];
-				Sum += Corner.Weights[Pull] = Lod.SkinWeightVertexBuffer.GetBoneWeight(Indices[At], Pull);
+				Corner.Slots[Influence] += Section.BoneMap[Lod.SkinWeightVertexBuffer.GetBoneIndex(Indices[At], Influence)];
+				Sum += Corner.Weights[Influence] = Lod.SkinWeightVertexBuffer.GetBoneWeight(Indices[At], Influence);
 			}
 			for (float& Weight : Corner.Weights)
 			{
@@ -277,12 +277,12 @@ void FKilnHost::ReadCorners(const FPiece& Piece, TArray<FCorner>& Corners) const
 	}
 }
 
-FTransform FKilnHost::Present(USceneComponent* Mover, int32 Bone) const
+FTransform FKilnHost::Present(USceneComponent* Component, int32 Bone) const
 {
-	if (!Mover || !Root.IsValid())
+	if (!Component || !Root.IsValid())
 	{
 		return FTransform::Identity;
 	}
-	const FTransform InWorld = Bone >= 0 ? KilnHost::SkinOf(Mover)->GetBoneTransform(Bone) : Mover->GetComponentTransform();
+	const FTransform InWorld = Bone >= 0 ? KilnHost::SkinOf(Component)->GetBoneTransform(Bone) : Component->GetComponentTransform();
 	return InWorld.GetRelativeTransform(Root->GetComponentTransform());
 }

@@ -40,12 +40,12 @@ public:
 	FVector Unposed(FVector Point) const;
 
 private:
-	/** A bone of a mesh, or INDEX_NONE for the component itself, and what undoes its place at rest. */
+	/** A bone of a mesh, or INDEX_NONE for the component itself, and its inverse bind transform. */
 	struct FSlot
 	{
-		TWeakObjectPtr<USceneComponent> Mover;
+		TWeakObjectPtr<USceneComponent> Component;
 		int32 Bone;
-		FTransform Undoing;
+		FTransform InverseBind;
 	};
 
 	struct FCorner
@@ -60,7 +60,7 @@ private:
 	void AddSlot(const FPiece& Piece, int32 Bone);
 	void ReadCorners(const FPiece& Piece, TArray<FCorner>& Corners) const;
 	/** From a slot's own space to the model's, as it stands now. */
-	FTransform Present(USceneComponent* Mover, int32 Bone) const;
+	FTransform Present(USceneComponent* Component, int32 Bone) const;
 
 	TWeakObjectPtr<USceneComponent> Root;
 	TArray<FSlot> Slots;

@@ -21,7 +21,7 @@ public:
 	static constexpr double FineSeconds = 4096.0;
 
 	FKilnRuntime Runtime;
-	/** Those on the model that it is attached to, which get every parameter too. Its coat keeps them alive. */
+	/** The materials on the model that it is attached to, which get every parameter too. Its coat keeps them alive. */
 	TArray<UMaterialInstanceDynamic*> Worn;
 
 	FKilnPlayback(UMeshComponent& InMesh, UKilnEffectData& InData);
