@@ -84,18 +84,24 @@ public partial class KilnEffect
             var bounds = renderer.localBounds;
             renderer.sharedMaterials = Array.ConvertAll(sources, source => Redrawn(source, piece));
             if (piece.Skin != null) piece.Skin.sharedMesh = piece.mesh;
-            onMargin.Add(margin =>
-            {
-                var grown = bounds;
-                grown.Expand(2 * margin / Math.Max(piece.rest.lossyScale.magnitude / 2, 1e-6f));
-                if (renderer != null) renderer.localBounds = grown;
-            });
+            GrowWithMargin(renderer, piece);
             onTakeOff.Add(() =>
             {
                 if (renderer == null) return;
                 renderer.sharedMaterials = sources;
                 renderer.localBounds = bounds;
                 if (piece.Skin != null) piece.Skin.sharedMesh = sourceMesh;
+            });
+        }
+
+        void GrowWithMargin(Renderer renderer, Host.Piece piece)
+        {
+            var bounds = renderer.localBounds;
+            onMargin.Add(margin =>
+            {
+                var grown = bounds;
+                grown.Expand(2 * margin / Math.Max(piece.rest.lossyScale.magnitude / 2, 1e-6f));
+                if (renderer != null) renderer.localBounds = grown;
             });
         }
 
@@ -177,6 +183,7 @@ public partial class KilnEffect
                 renderer = overlay.AddComponent<MeshRenderer>();
             }
             renderer.sharedMaterials = Enumerable.Repeat(material, mesh.subMeshCount).ToArray();
+            GrowWithMargin(renderer, piece);
             onFrame.Add(() => Follow(piece, renderer));
             onTakeOff.Add(() => Destroy(overlay));
         }
