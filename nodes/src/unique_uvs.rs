@@ -55,9 +55,9 @@ impl<'a> Need<'a> {
         }
         let mut offer = self.offer();
         if self.prefers_one_piece {
-            let own = crate::geometry::rebuild::keep_faces(mesh, is_wanted);
-            let from_above = Attribute::floats(Domain::Corner, from_plane(&own, Vec3::Y, None));
-            if fault(&own, &from_above, |_| true, self.beyond, cx.progress())?.is_none() {
+            let wanted = crate::geometry::rebuild::keep_faces(mesh, is_wanted);
+            let from_above = Attribute::floats(Domain::Corner, from_plane(&wanted, Vec3::Y, None));
+            if fault(&wanted, &from_above, |_| true, self.beyond, cx.progress())?.is_none() {
                 offer.values.retain(|(input, _)| *input != "resolution");
                 offer.values.extend([("method", "plane".into()), ("side", "top".into())]);
             }

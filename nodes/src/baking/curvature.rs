@@ -12,7 +12,7 @@ use kiln_graph::{Result, memory};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::surface::{Site, Surface};
+use super::surface::{Site, TracedMesh};
 use crate::geometry::boxes::{BoxTree, around};
 use crate::geometry::rebuild::{coincident_points, pieces, undirected, weld_tolerance};
 
@@ -27,7 +27,7 @@ struct HardEdge {
 }
 
 pub struct Curvature<'a> {
-    surface: &'a Surface,
+    surface: &'a TracedMesh,
     radius: f32,
     /// At each triangle's corners, in 1/m.
     smooth: Vec<Vec3>,
@@ -37,7 +37,7 @@ pub struct Curvature<'a> {
 }
 
 impl<'a> Curvature<'a> {
-    pub fn new(surface: &'a Surface, radius: f32, progress: &Progress) -> Result<Self> {
+    pub fn new(surface: &'a TracedMesh, radius: f32, progress: &Progress) -> Result<Self> {
         memory::check(surface.points.len(), 240)?;
         let mesh = &surface.mesh;
         let welded = coincident_points(&mesh.positions, weld_tolerance(mesh));
@@ -86,7 +86,7 @@ fn share_within([from, to]: [Vec3; 2]) -> f32 {
     }
 }
 
-fn hard_edges(surface: &Surface, points: &[[u32; 3]], normals: &[[Vec3; 3]], pieces: &[u32]) -> Vec<HardEdge> {
+fn hard_edges(surface: &TracedMesh, points: &[[u32; 3]], normals: &[[Vec3; 3]], pieces: &[u32]) -> Vec<HardEdge> {
     let ends = |side: usize| [side % 3, (side + 1) % 3];
     let points_of = |side: usize| ends(side).map(|corner| points[side / 3][corner]);
     let normal_of = |side: usize| ends(side).map(|corner| normals[side / 3][corner]).into_iter().sum::<Vec3>();
@@ -95,20 +95,20 @@ fn hard_edges(surface: &Surface, points: &[[u32; 3]], normals: &[[Vec3; 3]], pie
     sides.par_sort_unstable();
     let mut edges = Vec::new();
     for shared in sides.chunk_by(|a, b| a.0 == b.0) {
-        let &[(_, own), (_, other)] = shared else { continue };
-        let [own, other] = [own as usize, other as usize];
-        let ends = points_of(own).map(|point| surface.mesh.positions[point as usize]);
-        let turn = normal_of(own).cross(normal_of(other)).dot((ends[1] - ends[0]).normalize_or_zero());
-        let angle = libm::atan2f(turn, normal_of(own).dot(normal_of(other)));
-        if points_of(own) != points_of(other) && angle.abs() > LEAST_ANGLE {
-            edges.push(HardEdge { ends, angle, piece: pieces[own / 3] });
+        let &[(_, first), (_, other)] = shared else { continue };
+        let [first, other] = [first as usize, other as usize];
+        let ends = points_of(first).map(|point| surface.mesh.positions[point as usize]);
+        let turn = normal_of(first).cross(normal_of(other)).dot((ends[1] - ends[0]).normalize_or_zero());
+        let angle = libm::atan2f(turn, normal_of(first).dot(normal_of(other)));
+        if points_of(first) != points_of(other) && angle.abs() > LEAST_ANGLE {
+            edges.push(HardEdge { ends, angle, piece: pieces[first / 3] });
         }
     }
     edges
 }
 
 /// Half the divergence of the normal, averaged by area over the triangles that share a point and its normal.
-fn smooth_curvature(surface: &Surface, points: &[[u32; 3]], normals: &[[Vec3; 3]]) -> Vec<Vec3> {
+fn smooth_curvature(surface: &TracedMesh, points: &[[u32; 3]], normals: &[[Vec3; 3]]) -> Vec<Vec3> {
     let key = |triangle: usize, corner: usize| {
         (points[triangle][corner], normals[triangle][corner].to_array().map(|x| (x * 100.0).round() as i8))
     };

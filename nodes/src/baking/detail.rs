@@ -9,7 +9,7 @@ use kiln_graph::{Result, memory};
 use rayon::prelude::*;
 
 use super::projection::Hit;
-use super::surface::Surface;
+use super::surface::TracedMesh;
 use crate::geometry::ray_packets::{Obstacles, Opacity};
 
 /// Over a triangle's thinness, the width of a texel that is as large as a square cut into two such triangles.
@@ -37,7 +37,7 @@ pub struct Detail {
 impl Detail {
     /// `find` gives what a texel's rays meet, from their offsets in texels.
     pub fn new(
-        source: &Surface,
+        source: &TracedMesh,
         centres: &[Option<Hit>],
         side: usize,
         find: impl Fn(usize, &[Vec2]) -> Vec<Hit> + Sync,
@@ -96,7 +96,7 @@ struct Finding {
     is_patchy: bool,
 }
 
-fn wanted_rays(source: &Surface, centres: &[Option<Hit>], side: usize) -> Vec<u8> {
+fn wanted_rays(source: &TracedMesh, centres: &[Option<Hit>], side: usize) -> Vec<u8> {
     let finding = |hit: &Option<Hit>| {
         let Some(hit) = hit.filter(|hit| !hit.is_far) else { return Finding::default() };
         let fineness = hit.blur / source.thinness(hit.site.triangle);
@@ -110,10 +110,10 @@ fn wanted_rays(source: &Surface, centres: &[Option<Hit>], side: usize) -> Vec<u8
             return 0;
         }
         let mut all = Finding::default();
-        for own in neighbourhood(texel, side).map(|texel| findings[texel]) {
-            all.rays = all.rays.max(own.rays);
-            all.is_solid |= own.is_solid;
-            all.is_patchy |= own.is_patchy;
+        for neighbour in neighbourhood(texel, side).map(|texel| findings[texel]) {
+            all.rays = all.rays.max(neighbour.rays);
+            all.is_solid |= neighbour.is_solid;
+            all.is_patchy |= neighbour.is_patchy;
         }
         if all.is_solid && all.is_patchy { all.rays.max(RAYS_AT_HOLES) } else { all.rays }
     };

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::detail::{Detail, neighbourhood};
 use super::projection::{Hit, Projection};
-use super::surface::{Site, Surface, tangent_frame};
+use super::surface::{Site, TracedMesh, tangent_frame};
 use crate::geometry::unwrapped::Unwrapped;
 use crate::images::texels::Canvas;
 use crate::random::Random;
@@ -132,7 +132,7 @@ impl Layout {
                 return values[texel];
             }
             let sum: Vec2 =
-                neighbourhood(texel, self.side).filter(is_noisy).map(|own| Vec2::new(values[own], 1.0)).sum();
+                neighbourhood(texel, self.side).filter(is_noisy).map(|near| Vec2::new(values[near], 1.0)).sum();
             sum.x / sum.y
         };
         Ok((0..values.len()).into_par_iter().map(smoothed).collect())
@@ -143,10 +143,10 @@ impl Layout {
         let slope = self.unwrapped.shown_at(texel).map_or(Vec3::Z, |(triangle, weights)| {
             let site = Site { triangle, weights };
             let target = &self.projection.target;
-            let own = target.normal(site);
-            let [right, up] = tangent_frame(target.blend(&self.tangents, site), own);
+            let smooth = target.normal(site);
+            let [right, up] = tangent_frame(target.blend(&self.tangents, site), smooth);
             // Engines find blue from the other two, so it cannot be negative.
-            Vec3::new(normal.dot(right), normal.dot(up), normal.dot(own).max(0.05)).normalize_or(Vec3::Z)
+            Vec3::new(normal.dot(right), normal.dot(up), normal.dot(smooth).max(0.05)).normalize_or(Vec3::Z)
         });
         (slope * 0.5 + 0.5).extend(1.0)
     }
@@ -184,7 +184,7 @@ struct TexelScale {
 }
 
 impl TexelScale {
-    fn of(surface: &Surface, uvs: &Attribute, triangle: u32, side: usize) -> Self {
+    fn of(surface: &TracedMesh, uvs: &Attribute, triangle: u32, side: usize) -> Self {
         let [a, b, c] = surface.at_corners(uvs, triangle).map(|uv| uv.xy() * side as f32);
         let area = (b - a).perp_dot(c - a);
         let metres = (surface.area_vector(triangle).length() / area.abs()).sqrt();
@@ -198,7 +198,7 @@ impl TexelScale {
     }
 }
 
-fn tangents(surface: &Surface, uvs: &Attribute) -> Attribute {
+fn tangents(surface: &TracedMesh, uvs: &Attribute) -> Attribute {
     let mut positions = Vec::new();
     let mut normals = Vec::new();
     let mut flipped_uvs = Vec::new();

@@ -5,7 +5,7 @@ use kiln_graph::eval::Progress;
 use rayon::prelude::*;
 
 use super::projection::Hit;
-use super::surface::Surface;
+use super::surface::TracedMesh;
 use crate::geometry::bvh::Contact;
 use crate::geometry::ray_packets::{Measure, Obstacles, Opacity, Probe, Rays};
 use crate::images::maps::Map;
@@ -27,7 +27,7 @@ pub struct Light {
 
 impl Light {
     /// 1 is open. Where the source's own map is darker, that stays. A place with no hit gives 1.
-    pub fn occlusion(self, source: &Surface, hits: &[Option<Hit>], progress: &Progress) -> Result<Vec<f32>> {
+    pub fn occlusion(self, source: &TracedMesh, hits: &[Option<Hit>], progress: &Progress) -> Result<Vec<f32>> {
         let finish = |hit: &Hit, probe: &Probe, openness: f32| {
             let above = || source.tree.cast(probe.place, probe.facing, f32::INFINITY, |_| true);
             let is_way_out = |contact: Contact| {
@@ -36,20 +36,20 @@ impl Light {
             };
             let is_buried = openness < DARK && above().is_some_and(is_way_out);
             let material = source.material(hit.site.triangle);
-            let own = Map::Occlusion.baked(material, source.texel(Map::Occlusion, hit.site, hit.blur), 1.0).x;
-            own.min(if is_buried { BURIED } else { openness })
+            let from_map = Map::Occlusion.baked(material, source.texel(Map::Occlusion, hit.site, hit.blur), 1.0).x;
+            from_map.min(if is_buried { BURIED } else { openness })
         };
         self.trace(source, hits, Measure::Openness, finish, progress)
     }
 
     /// How far rays get into the source, from 0 to 1 at the full distance.
-    pub fn thickness(self, source: &Surface, hits: &[Option<Hit>], progress: &Progress) -> Result<Vec<f32>> {
+    pub fn thickness(self, source: &TracedMesh, hits: &[Option<Hit>], progress: &Progress) -> Result<Vec<f32>> {
         self.trace(source, hits, Measure::Distance, |_, _, share| share, progress)
     }
 
     fn trace(
         self,
-        source: &Surface,
+        source: &TracedMesh,
         hits: &[Option<Hit>],
         measure: Measure,
         finish: impl Fn(&Hit, &Probe, f32) -> f32 + Sync,
@@ -69,10 +69,10 @@ impl Light {
             let present = Vec::from_iter(hits.iter().flatten());
             let probes: Vec<Probe> = present.par_iter().map(probe).collect();
             let mut found = rays.cast(&probes, source, progress)?;
-            found.par_iter_mut().enumerate().for_each(|(at, own)| *own = finish(present[at], &probes[at], *own));
+            found.par_iter_mut().enumerate().for_each(|(at, share)| *share = finish(present[at], &probes[at], *share));
             let places = values.iter_mut().zip(hits).filter(|(_, hit)| hit.is_some());
-            for ((value, _), own) in places.zip(found) {
-                *value = own;
+            for ((value, _), share) in places.zip(found) {
+                *value = share;
             }
         }
         Ok(values)

@@ -10,19 +10,19 @@ use kiln_graph::value::{Alpha, Material, Mesh, Texture};
 
 use super::layout::Layout;
 use super::projection::{Hit, Projection};
-use super::surface::{Surface, has_holes};
+use super::surface::{TracedMesh, has_holes};
 use crate::images::maps::Map;
 use crate::layers;
 
 /// How a source looks at each place, whichever material is there.
 pub struct Look<'a> {
-    source: &'a Surface,
+    source: &'a TracedMesh,
     /// Unless all is unlit, what is unlit is baked as a black surface that glows.
     is_unlit: bool,
 }
 
 impl<'a> Look<'a> {
-    pub fn new(source: &'a Surface) -> Self {
+    pub fn new(source: &'a TracedMesh) -> Self {
         Self { source, is_unlit: source.materials.iter().all(|material| material.unlit) }
     }
 
@@ -68,12 +68,13 @@ impl<'a> Look<'a> {
     }
 
     fn brightest(&self) -> f32 {
-        let light = |own: &Arc<Material>| own.emissive.max_element() + f32::from(self.glows_instead(own));
+        let light =
+            |material: &Arc<Material>| material.emissive.max_element() + f32::from(self.glows_instead(material));
         self.source.materials.iter().map(light).fold(0.0, f32::max) + self.source.brightest_tint()
     }
 
     pub fn color_channels(&self) -> usize {
-        Map::BaseColor.channels(self.source.materials.iter().any(|own| own.alpha == Alpha::Blend || has_holes(own)))
+        Map::BaseColor.channels(self.source.materials.iter().any(|used| used.alpha == Alpha::Blend || has_holes(used)))
     }
 }
 

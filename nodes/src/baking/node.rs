@@ -15,7 +15,7 @@ use super::layout::Layout;
 use super::light::Light;
 use super::material::{Look, dressed};
 use super::projection::{Hit, Projection};
-use super::surface::{Site, Surface};
+use super::surface::{Site, TracedMesh};
 use super::timeline::{at_start, caught_up};
 use crate::geometry::column::{build, moved_to};
 use crate::images::maps::Map;
@@ -75,8 +75,8 @@ pub fn node() -> NodeType {
         .output("thickness", "Thickness", Type::Image, "How far rays get into the source: 0 is thin, and 1 their whole length.", thickness)
 }
 
-fn surface(cx: &mut Context, id: &str, label: &str) -> Result<Arc<Surface>> {
-    Ok(Arc::new(Surface::new(&at_start(cx, id)?, label, cx.progress())?))
+fn surface(cx: &mut Context, id: &str, label: &str) -> Result<Arc<TracedMesh>> {
+    Ok(Arc::new(TracedMesh::new(&at_start(cx, id)?, label, cx.progress())?))
 }
 
 /// A displacement is in the source's shape by now, and a mask and its Support change nothing until a part is hurt.
@@ -118,11 +118,11 @@ fn layout(cx: &mut Context) -> Result<Layout> {
     Ok(layout)
 }
 
-fn light(cx: &mut Context, source: &Surface) -> Result<Light> {
+fn light(cx: &mut Context, source: &TracedMesh) -> Result<Light> {
     Ok(Light { rays: cx.count("rays")?, distance: source.size * cx.float("distance")? / 100.0 })
 }
 
-fn curvature_of<'a>(cx: &mut Context, source: &'a Surface) -> Result<Curvature<'a>> {
+fn curvature_of<'a>(cx: &mut Context, source: &'a TracedMesh) -> Result<Curvature<'a>> {
     Curvature::new(source, source.size * cx.float("radius")? / 100.0, cx.progress())
 }
 

@@ -9,7 +9,7 @@ use glam::{Mat3, Vec3};
 use kiln_graph::value::{Footprint, Stored};
 
 use super::pairing::Pairing;
-use super::surface::{Site, Surface};
+use super::surface::{Site, TracedMesh};
 use crate::geometry::bvh::Contact;
 use crate::geometry::parts::Parts;
 
@@ -28,8 +28,8 @@ pub struct Hit {
 }
 
 pub struct Projection {
-    pub target: Arc<Surface>,
-    pub source: Arc<Surface>,
+    pub target: Arc<TracedMesh>,
+    pub source: Arc<TracedMesh>,
     /// In metres.
     reach: f32,
     /// Both have the same triangles, so each place shows itself.
@@ -47,12 +47,13 @@ impl Stored for Projection {
 }
 
 impl Projection {
-    pub fn new(target: Arc<Surface>, source: Arc<Surface>, reach: f32) -> Self {
+    pub fn new(target: Arc<TracedMesh>, source: Arc<TracedMesh>, reach: f32) -> Self {
         let count = target.points.len() as u32;
         let is_identity = source.points.len() == target.points.len()
             && (0..count).all(|triangle| source.corners(triangle) == target.corners(triangle));
-        let has =
-            |surface: &Surface, is_glass: bool| surface.materials.iter().any(|own| own.is_see_through() == is_glass);
+        let has = |surface: &TracedMesh, is_glass: bool| {
+            surface.materials.iter().any(|used| used.is_see_through() == is_glass)
+        };
         let separates_glass = has(&source, true) && has(&source, false) && has(&target, true);
         Self { reach: reach.max(2.0 * source.lift), target, source, is_identity, separates_glass, pairing: None }
     }
@@ -88,7 +89,7 @@ impl Projection {
         }
         if found.is_some_and(|contact| !self.is_solid(&contact, blur)) {
             let length = height + self.room(site, place, -normal, self.reach).unwrap_or(self.reach);
-            let stops = |own: &Contact| shows(own) && self.is_solid(own, blur);
+            let stops = |contact: &Contact| shows(contact) && self.is_solid(contact, blur);
             found = source.tree.cast(place + normal * height, -normal, length, stops).or(found);
         }
         let found = found
@@ -156,7 +157,7 @@ impl Projection {
         }
         let (_, normal) = self.target.facing_and_normal(site);
         let is_backing =
-            |own: &Contact| !is_glass(own.triangle as u32) && self.shows(site, normal, own) && self.is_solid(own, 0.0);
+            |hit: &Contact| !is_glass(hit.triangle as u32) && self.shows(site, normal, hit) && self.is_solid(hit, 0.0);
         let start = self.source.inner_place(hit.site) + normal * self.source.lift;
         self.source.tree.cast(start, -normal, self.reach, is_backing).is_none()
     }

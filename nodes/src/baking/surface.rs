@@ -29,7 +29,7 @@ impl From<Contact> for Site {
     }
 }
 
-pub struct Surface {
+pub struct TracedMesh {
     /// It has normals.
     pub mesh: Mesh,
     pub triangles: Triangles,
@@ -51,7 +51,7 @@ pub struct Surface {
     uvs: [Option<Attribute>; names::MAX_UV_SETS],
 }
 
-impl Stored for Surface {
+impl Stored for TracedMesh {
     fn measure(&self, footprint: &mut Footprint) {
         self.mesh.measure(footprint);
         footprint.other_bytes += 100 * self.points.len();
@@ -66,7 +66,7 @@ pub fn has_holes(material: &Material) -> bool {
     material.base_color.w < cutoff || material.base_color_map.as_ref().is_some_and(is_patchy)
 }
 
-impl Surface {
+impl TracedMesh {
     /// `label` names the mesh in an error.
     pub fn new(mesh: &Mesh, label: &str, progress: &Progress) -> Result<Self> {
         let size = mesh.bounds().map_or(0.0, |[min, max]| min.distance(max));
@@ -212,7 +212,7 @@ impl Surface {
     }
 }
 
-impl Obstacles for Surface {
+impl Obstacles for TracedMesh {
     fn tree(&self) -> &RayTree {
         &self.tree
     }

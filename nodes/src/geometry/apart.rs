@@ -16,11 +16,11 @@ pub fn each_part(mesh: &Mesh) -> Vec<(usize, String, Mesh)> {
     let mut bare = Mesh { layers: Vec::new(), hierarchy: None, edges: Default::default(), ..mesh.with_normals() };
     bare.attributes.retain(|name, attribute| !Layer::keeps(name) && attribute.domain != Domain::Edge);
     let faces = faces_by_id(&parts.of_faces, parts.names.len());
-    let own = |part: usize| {
+    let piece = |part: usize| {
         let name = parts.names.get(part).map_or("rest", String::as_str);
         (!faces.get(part).is_empty()).then(|| (part, name.to_owned(), extracted(&bare, faces.get(part))))
     };
-    (0..faces.len()).into_par_iter().filter_map(own).collect()
+    (0..faces.len()).into_par_iter().filter_map(piece).collect()
 }
 
 fn extracted(mesh: &Mesh, faces: &[u32]) -> Mesh {

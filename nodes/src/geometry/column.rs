@@ -18,10 +18,10 @@ const RESERVED: [&str; 7] =
 
 /// Each name that [`read`] takes.
 pub fn names_in(mesh: &Mesh) -> Vec<&str> {
-    let own = mesh
+    let stored = mesh
         .visible_attributes()
         .filter(|(name, attribute)| attribute.domain != Domain::Edge && !IMPLIED.contains(&name.as_str()));
-    own.map(|(name, _)| name.as_str()).chain(IMPLIED).collect()
+    stored.map(|(name, _)| name.as_str()).chain(IMPLIED).collect()
 }
 
 pub fn build(mesh: &Mesh, domain: Domain, width: usize, value: impl Fn(usize) -> Vec4 + Sync) -> Attribute {

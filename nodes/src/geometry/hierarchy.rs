@@ -48,12 +48,12 @@ pub(super) fn join_hierarchies(meshes: &[&Mesh], joined: &mut Mesh) {
     let mut beads = Vec::new();
     let mut points = Vec::with_capacity(joined.positions.len());
     for mesh in meshes {
-        let Some((hierarchy, own)) = mesh.hierarchy.as_ref().zip(branch_points_of(mesh)) else {
+        let Some((hierarchy, of_mesh)) = mesh.hierarchy.as_ref().zip(branch_points_of(mesh)) else {
             points.resize(points.len() + mesh.positions.len(), BranchPoint::default());
             continue;
         };
         let first = branches.len() as u32;
-        points.extend(own.into_iter().map(|point| BranchPoint { limb: point.limb + first, ..point }));
+        points.extend(of_mesh.into_iter().map(|point| BranchPoint { limb: point.limb + first, ..point }));
         branches.extend(hierarchy.branches.iter().map(|branch| Branch {
             parent: branch.parent.map(|parent| parent + first),
             family_end: branch.family_end + first,
@@ -84,8 +84,8 @@ pub(crate) fn with_branches_on_points(mesh: Mesh) -> Mesh {
     }
     mesh.set(names::BRANCH, Attribute::ids(Domain::Point, of_points));
     for name in [names::CURVE_U, names::LEAF] {
-        let on_points = mesh.attribute(name).map(|own| super::column::moved_to(&mesh, own, Domain::Point));
-        mesh.attributes.extend(on_points.map(|own| (name.to_owned(), own)));
+        let on_points = mesh.attribute(name).map(|values| super::column::moved_to(&mesh, values, Domain::Point));
+        mesh.attributes.extend(on_points.map(|values| (name.to_owned(), values)));
     }
     mesh
 }

@@ -43,7 +43,7 @@ pub struct Hull {
 pub fn of_parts(mesh: &Mesh, parts: &Parts, progress: &Progress) -> Result<Vec<Vec<Hull>>> {
     let leaf = mesh.attribute(names::LEAF).filter(|leaf| leaf.domain == Domain::Point);
     let is_wood =
-        |triangle: &[u32; 3]| triangle.iter().all(|&point| leaf.is_none_or(|own| own.get(point as usize).x <= 0.0));
+        |triangle: &[u32; 3]| triangle.iter().all(|&point| leaf.is_none_or(|leaf| leaf.get(point as usize).x <= 0.0));
     let hulls_of = |mut triangles: Vec<[u32; 3]>| {
         progress.check()?;
         if triangles.iter().any(is_wood) {

@@ -129,9 +129,9 @@ pub fn place_pivots(mesh: &mut Mesh, transform: Affine3A) {
     let mut firsts = Vec::new();
     let mut seconds = Vec::new();
     for element in 0..mesh.count(first.domain) {
-        let (own, rest) = (first.get(element), second.get(element));
-        let pivot = transform.transform_point3(Vec3::new(own.y, rest.x, rest.y));
-        firsts.push(Vec2::new(own.x, pivot.x));
+        let (head, rest) = (first.get(element), second.get(element));
+        let pivot = transform.transform_point3(Vec3::new(head.y, rest.x, rest.y));
+        firsts.push(Vec2::new(head.x, pivot.x));
         seconds.push(pivot.yz());
     }
     mesh.set(names::uv(1), Attribute::floats(first.domain, firsts));

@@ -165,8 +165,8 @@ impl Parts {
         let triangles = mesh.triangles();
         let mut of_parts = vec![Vec::new(); self.names.len()];
         for (points, &face) in mesh.triangle_points(&triangles).into_iter().zip(&triangles.faces) {
-            if let Some(own) = of_parts.get_mut(self.of_faces[face as usize] as usize) {
-                own.push(points);
+            if let Some(of_part) = of_parts.get_mut(self.of_faces[face as usize] as usize) {
+                of_part.push(points);
             }
         }
         of_parts

@@ -72,12 +72,12 @@ pub struct RayTree {
 }
 
 /// A box that moves along a direction. A ray is one with no size.
-struct Slider {
+struct SweptBox {
     /// For each axis: which plane it comes to first, where its front and back are, and the inverse of its speed.
     axes: [(usize, Vec4, Vec4, Vec4); 3],
 }
 
-impl Slider {
+impl SweptBox {
     #[inline]
     fn new(bounds: Bounds, direction: Vec3) -> Self {
         let along = |axis: usize| {
@@ -130,7 +130,7 @@ impl RayTree {
         reach: f32,
         accept: impl Fn(&Contact) -> bool,
     ) -> Option<Contact> {
-        let ray = Slider::new([origin; 2], direction);
+        let ray = SweptBox::new([origin; 2], direction);
         self.search(reach, |node| ray.entries(node), |[a, b, c]| ray_on_triangle(origin, direction, a, b, c), accept)
     }
 
@@ -142,7 +142,7 @@ impl RayTree {
     /// Visits each triangle that a box may touch as it moves `reach` along a direction, for as long as `visit` agrees.
     #[inline]
     pub fn sweep(&self, bounds: Bounds, direction: Vec3, reach: f32, visit: impl FnMut(&[Vec3; 3], u32) -> bool) {
-        let slider = Slider::new(bounds, direction);
+        let slider = SweptBox::new(bounds, direction);
         self.walk(|node| slider.entries(node).cmplt(Vec4::splat(reach)).bitmask(), visit);
     }
 
@@ -259,7 +259,7 @@ fn build(
     let index = nodes.len();
     nodes.push(Node { planes: [[Vec4::INFINITY, Vec4::NEG_INFINITY]; 3], children: Default::default() });
     for (lane, share) in shares.into_iter().filter(|share| !share.is_empty()).enumerate() {
-        let Extent(ends) = items[share.clone()].iter().fold(Extent::NONE, |all, (own, _)| all.and(*own));
+        let Extent(ends) = items[share.clone()].iter().fold(Extent::NONE, |all, (item, _)| all.and(*item));
         for (axis, planes) in nodes[index].planes.iter_mut().enumerate() {
             planes[0][lane] = ends[0][axis];
             planes[1][lane] = ends[1][axis];
@@ -274,7 +274,7 @@ fn build(
 }
 
 fn centres(items: &[Item]) -> [Vec3A; 2] {
-    items.iter().fold(Extent::NONE, |all, (own, _)| all.and(Extent([own.centre(); 2]))).0
+    items.iter().fold(Extent::NONE, |all, (item, _)| all.and(Extent([item.centre(); 2]))).0
 }
 
 fn halve(items: &mut [Item]) -> usize {
@@ -305,14 +305,14 @@ fn split(items: &mut [Item]) -> Option<usize> {
         }
         let mut before = Extent::NONE;
         let mut count = 0;
-        for (bin, &(extent, own)) in bins.iter().enumerate().filter(|(_, (_, own))| *own > 0) {
+        for (bin, &(extent, in_bin)) in bins.iter().enumerate().filter(|(_, (_, in_bin))| *in_bin > 0) {
             let cost = before.surface() * count as f32 + from_here_on[bin].surface() * (items.len() - count) as f32;
             if count > 0 && cost < least_cost {
                 least_cost = cost;
                 best = Some((axis, bin));
             }
             before = before.and(extent);
-            count += own;
+            count += in_bin;
         }
     }
     let (axis, bin) = best?;

@@ -48,13 +48,13 @@ pub fn unite(meshes: &mut [Mesh]) -> Result<Option<Rig>> {
     }
     check_bone_count(1 + rigs.iter().map(|rig| rig.bones.len()).sum::<usize>())?;
     for mesh in meshes {
-        let Some(own) = mesh.rig.take() else { continue };
-        let earlier = || rigs.iter().take_while(|rig| **rig != own);
+        let Some(old_rig) = mesh.rig.take() else { continue };
+        let earlier = || rigs.iter().take_while(|rig| **rig != old_rig);
         let first_bone = 1 + earlier().map(|rig| rig.bones.len()).sum::<usize>();
         let first_shape: usize = earlier().map(|rig| rig.shapes.len()).sum();
         renumber_bones(mesh, |bone| first_bone + bone);
         // From the last, so that none takes a name that is still in use.
-        for shape in (0..own.shapes.len()).rev() {
+        for shape in (0..old_rig.shapes.len()).rev() {
             for (old, new) in Rig::shape_attributes(shape).into_iter().zip(Rig::shape_attributes(first_shape + shape)) {
                 if let Some(attribute) = mesh.attributes.remove(&old) {
                     mesh.set(new, attribute);
@@ -90,7 +90,8 @@ fn under_one_root(rigs: &[&Rig]) -> Rig {
             }
         }
         let first = bones.len();
-        let below_root = |bone: &Bone| Bone { parent: Some(bone.parent.map_or(0, |own| first + own)), ..bone.clone() };
+        let below_root =
+            |bone: &Bone| Bone { parent: Some(bone.parent.map_or(0, |parent| first + parent)), ..bone.clone() };
         bones.extend(rig.bones.iter().map(below_root));
         shapes.extend_from_slice(&rig.shapes);
     }
@@ -140,11 +141,11 @@ fn repeated(track: &Track, period: f32, until: f32) -> Track {
     let mut times: Vec<f32> = Vec::new();
     let mut values = Vec::new();
     for repeat in 0..MAX_REPEATS {
-        for (time, own) in track.times.iter().zip(track.values.chunks(track.interpolation.values_a_key())) {
+        for (time, key) in track.times.iter().zip(track.values.chunks(track.interpolation.values_a_key())) {
             let time = time + repeat as f32 * period;
             if time <= until && times.last().is_none_or(|last| time > *last) {
                 times.push(time);
-                values.extend_from_slice(own);
+                values.extend_from_slice(key);
             }
         }
     }

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 fn grid<T: bytemuck::Zeroable + Send>(columns: u32, rows: u32, value: impl Fn(u32, u32) -> T + Sync) -> Vec<T> {
     let mut values = bytemuck::zeroed_vec(columns as usize * rows as usize);
     values.par_chunks_mut(columns as usize).enumerate().with_min_len(64).for_each(|(row, values)| {
-        for (column, own) in (0..columns).zip(values) {
-            *own = value(column, row as u32);
+        for (column, out) in (0..columns).zip(values) {
+            *out = value(column, row as u32);
         }
     });
     values

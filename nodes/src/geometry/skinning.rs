@@ -34,7 +34,7 @@ pub fn turn_shapes(mesh: &mut Mesh, linear: impl Fn(usize) -> Mat3A) {
 /// Moves each point by a transform of its own, with its normal, its tangent and its shape keys.
 pub fn deformed(mesh: &Mesh, transforms: &[Affine3A]) -> Mesh {
     let mut moved = mesh.clone();
-    moved.positions = mesh.positions.iter().zip(transforms).map(|(&at, own)| own.transform_point3(at)).collect();
+    moved.positions = mesh.positions.iter().zip(transforms).map(|(&at, to)| to.transform_point3(at)).collect();
     map_by_point(&mut moved, names::NORMAL, |point, normal: Vec3| {
         (cofactors(transforms[point].matrix3.into()) * normal).normalize_or(normal)
     });
@@ -59,8 +59,8 @@ fn with_weights(mesh: &Mesh, rig: &Rig, weights: &[f32]) -> Mesh {
         }
         let [offsets, normals] = shape_on_points(mesh, index);
         for point in 0..positions.len() {
-            positions[point] += offsets.as_ref().map_or(Vec3::ZERO, |own| own.get(point).truncate() * change);
-            turns[point] += normals.as_ref().map_or(Vec4::ZERO, |own| own.get(point) * change);
+            positions[point] += offsets.as_ref().map_or(Vec3::ZERO, |deltas| deltas.get(point).truncate() * change);
+            turns[point] += normals.as_ref().map_or(Vec4::ZERO, |deltas| deltas.get(point) * change);
         }
     }
     shaped.positions = positions.into();

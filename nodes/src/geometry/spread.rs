@@ -79,7 +79,7 @@ pub fn over_surface(mesh: &Mesh, start: &Start, gap: f32, progress: &Progress) -
     search.run(&links, progress)?;
     Ok(welded
         .iter()
-        .map(|&point| Some(search.distances[point as usize]).filter(|own| own.is_finite()).unwrap_or(0.0))
+        .map(|&point| Some(search.distances[point as usize]).filter(|way| way.is_finite()).unwrap_or(0.0))
         .collect())
 }
 
@@ -198,8 +198,8 @@ pub fn along_wood(mesh: &Mesh, start: &Start, progress: &Progress) -> Result<Opt
     let Some((hierarchy, points)) = mesh.hierarchy.as_ref().zip(branch_points_of(mesh)) else { return Ok(None) };
     let branches = &hierarchy.branches;
     let starts: Vec<(BranchPoint, Vec3)> = match start {
-        Start::Points(own) => {
-            own.iter().map(|&point| (points[point as usize], mesh.positions[point as usize])).collect()
+        Start::Points(chosen) => {
+            chosen.iter().map(|&point| (points[point as usize], mesh.positions[point as usize])).collect()
         }
         Start::Nearest(place) => {
             let triangles = mesh.triangle_points(&mesh.triangles());

@@ -31,8 +31,8 @@ impl<'a> Targets<'a> {
         let objects = Parts::by_object(mesh);
         let mut object_of_parts = vec![Attribute::NO_ID; parts.names.len()];
         for (&part, &object) in parts.of_faces.iter().zip(&objects.of_faces) {
-            if let Some(own) = object_of_parts.get_mut(part as usize) {
-                *own = object;
+            if let Some(slot) = object_of_parts.get_mut(part as usize) {
+                *slot = object;
             }
         }
         let bounds = parts.bounds(mesh);

@@ -47,7 +47,7 @@ impl Structure {
     /// Surfaces that face each other across `gap` metres are bonded too. Where each part is a branch, it is bonded
     /// to its parent alone, and not to every twig that it brushes.
     pub fn new(mesh: &Mesh, parts: &Parts, mut is_grounded: Vec<bool>, gap: f32, progress: &Progress) -> Result<Self> {
-        let shells = Vec::from_par_iter(parts.triangles(mesh).par_iter().map(|own| Shell::new(&mesh.positions, own)));
+        let shells = Vec::from_par_iter(parts.triangles(mesh).par_iter().map(|part| Shell::new(&mesh.positions, part)));
         let bounds = Vec::from_iter(shells.iter().map(|shell| shell.bounds));
         for (is_grounded, &bounds) in is_grounded.iter_mut().zip(&bounds) {
             *is_grounded |= is_empty(bounds);

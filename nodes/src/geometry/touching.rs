@@ -46,9 +46,9 @@ impl Shell {
             return false;
         }
         let grown = |[min, max]: Bounds| [min - reach, max + reach];
-        let surfaces_meet = self.bvh.any_within(grown(other.bounds), &mut |own| {
-            let Some(normal) = normal_of(own) else { return false };
-            other.bvh.any_within(grown(around(own)), &mut |theirs| triangles_meet(own, normal, theirs, slack, reach))
+        let surfaces_meet = self.bvh.any_within(grown(other.bounds), &mut |ours| {
+            let Some(normal) = normal_of(ours) else { return false };
+            other.bvh.any_within(grown(around(ours)), &mut |theirs| triangles_meet(ours, normal, theirs, slack, reach))
         });
         surfaces_meet || self.reaches_into(other, slack) || other.reaches_into(self, slack)
     }
@@ -98,23 +98,23 @@ fn normal_of([a, b, c]: Triangle) -> Option<Vec3> {
     (b - a).cross(c - a).try_normalize()
 }
 
-fn triangles_meet(own: Triangle, normal: Vec3, other: Triangle, slack: f32, reach: f32) -> bool {
-    let heights = Vec3::from(other.map(|corner| (corner - own[0]).dot(normal)));
+fn triangles_meet(ours: Triangle, normal: Vec3, other: Triangle, slack: f32, reach: f32) -> bool {
+    let heights = Vec3::from(other.map(|corner| (corner - ours[0]).dot(normal)));
     if heights.min_element() > reach || heights.max_element() < -reach {
         return false;
     }
     let Some(other_normal) = normal_of(other) else { return false };
     if normal.dot(other_normal).abs() > PARALLEL {
-        return common_width(own, normal, other, reach) > slack;
+        return common_width(ours, normal, other, reach) > slack;
     }
-    let own_heights = Vec3::from(own.map(|corner| (corner - other[0]).dot(other_normal)));
+    let own_heights = Vec3::from(ours.map(|corner| (corner - other[0]).dot(other_normal)));
     let straddles = |heights: Vec3| heights.min_element() < -slack && heights.max_element() > slack;
     if !straddles(heights) || !straddles(own_heights) {
         return false;
     }
     let line = normal.cross(other_normal).normalize();
-    let along = |triangle: Triangle| Vec3::from(triangle.map(|corner| (corner - own[0]).dot(line)));
-    let [own_start, own_end] = crossing(along(own), own_heights);
+    let along = |triangle: Triangle| Vec3::from(triangle.map(|corner| (corner - ours[0]).dot(line)));
+    let [own_start, own_end] = crossing(along(ours), own_heights);
     let [other_start, other_end] = crossing(along(other), heights);
     own_end.min(other_end) - own_start.max(other_start) > slack
 }
@@ -132,9 +132,9 @@ fn crossing(along: Vec3, heights: Vec3) -> [f32; 2] {
 }
 
 /// About how wide the piece of `other` is that lies over `own` and within `reach` of it.
-fn common_width(own: Triangle, normal: Vec3, other: Triangle, reach: f32) -> f32 {
-    let [a, b, c] = own.map(|corner| corner - own[0]);
-    let mut common = Polygon::from(other.map(|corner| corner - own[0]));
+fn common_width(ours: Triangle, normal: Vec3, other: Triangle, reach: f32) -> f32 {
+    let [a, b, c] = ours.map(|corner| corner - ours[0]);
+    let mut common = Polygon::from(other.map(|corner| corner - ours[0]));
     for (from, to) in [(a, b), (b, c), (c, a)] {
         common = common.behind(from, (to - from).cross(normal));
     }

@@ -89,8 +89,8 @@ pub fn influences(mesh: &Mesh) -> Vec<Influence> {
 
 /// The attributes for the bones and for the weights.
 pub fn as_attributes(influences: &[Influence]) -> [Attribute; 2] {
-    let bones = influences.iter().map(|own| own.bones.map(|bone| bone as f32));
-    let weights = influences.iter().map(|own| own.weights);
+    let bones = influences.iter().map(|influence| influence.bones.map(|bone| bone as f32));
+    let weights = influences.iter().map(|influence| influence.weights);
     [Attribute::floats(Domain::Point, bones.collect()), Attribute::floats(Domain::Point, weights.collect())]
 }
 
@@ -102,8 +102,8 @@ pub fn set_influences(mesh: &mut Mesh, influences: &[Influence]) {
 
 /// Gives each bone in the mesh's weights another number.
 pub fn renumber_bones(mesh: &mut Mesh, new_number: impl Fn(usize) -> usize) {
-    let renumbered = |own: Influence| {
-        Influence::strongest(own.pulls().map(|(bone, weight)| (new_number(bone), weight))).unwrap_or(own)
+    let renumbered = |old: Influence| {
+        Influence::strongest(old.pulls().map(|(bone, weight)| (new_number(bone), weight))).unwrap_or(old)
     };
     set_influences(mesh, &Vec::from_iter(influences(mesh).into_iter().map(renumbered)));
 }

@@ -164,12 +164,12 @@ fn bilinear(image: &Image, wrap: [Wrap; 2], uv: Vec2, read: impl Fn(usize) -> Ve
     let pair = |axis: usize, size: usize| {
         let size = size as i32;
         let first = corner[axis] as i32;
-        [first, first.saturating_add(1)].map(|own| {
+        [first, first.saturating_add(1)].map(|index| {
             let inside = match wrap[axis] {
-                _ if (0..size).contains(&own) => own,
-                Wrap::Repeat => own.rem_euclid(size),
-                Wrap::Mirror => own.rem_euclid(2 * size).min(2 * size - 1 - own.rem_euclid(2 * size)),
-                Wrap::Clamp => own.clamp(0, size - 1),
+                _ if (0..size).contains(&index) => index,
+                Wrap::Repeat => index.rem_euclid(size),
+                Wrap::Mirror => index.rem_euclid(2 * size).min(2 * size - 1 - index.rem_euclid(2 * size)),
+                Wrap::Clamp => index.clamp(0, size - 1),
             };
             inside as usize
         })
@@ -205,8 +205,8 @@ fn shrunk(image: &Image, times: usize, read: impl Fn(usize) -> Vec4) -> Image {
             // In steps that divide a texel of either size.
             let start = at * before;
             let end = start + before;
-            let share = |own: usize| (end.min((own + 1) * after) - start.max(own * after)) as f32 / before as f32;
-            Vec::from_iter((start / after..end.div_ceil(after)).map(|own| (own, share(own))))
+            let share = |texel: usize| (end.min((texel + 1) * after) - start.max(texel * after)) as f32 / before as f32;
+            Vec::from_iter((start / after..end.div_ceil(after)).map(|texel| (texel, share(texel))))
         };
         Vec::from_iter((0..after).map(shares))
     };

@@ -147,7 +147,7 @@ fn add_motion(mesh: &mut Mesh, motion: Motion) -> Result<()> {
 }
 
 fn add_layer(mesh: &mut Mesh, effect: TransformEffect) -> Result<()> {
-    layers::on_each(mesh, |own| layers::add(own, effect.clone(), Vec::new(), None))
+    layers::on_each(mesh, |mesh| layers::add(mesh, effect.clone(), Vec::new(), None))
 }
 
 fn constant(rotation: Quat) -> Field {

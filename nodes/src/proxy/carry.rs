@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::shape::{Fabric, Group, Shape};
-use crate::baking::surface::{Site, Surface};
+use crate::baking::surface::{Site, TracedMesh};
 use crate::geometry::bvh::{Contact, nearest_on_triangle};
 use crate::geometry::column::build;
 use crate::geometry::packed::{Packed, round_codes};
@@ -21,14 +21,14 @@ use crate::geometry::rebuild::{Origins, rebuild};
 const SMOOTH_DEGREES: f32 = 35.0;
 
 pub struct Carrier<'a> {
-    source: &'a Surface,
+    source: &'a TracedMesh,
     centre: Vec3,
     /// For each of the source's triangles.
     groups: Vec<Group>,
 }
 
 impl<'a> Carrier<'a> {
-    pub fn new(source: &'a Surface) -> Self {
+    pub fn new(source: &'a TracedMesh) -> Self {
         let parts = Parts::of(&source.mesh);
         let group = |(triangle, &face): (u32, &u32)| {
             let material = source.material(triangle);
@@ -106,13 +106,13 @@ impl<'a> Carrier<'a> {
     /// The source's triangle under the centre of a new one, and its places under the corners.
     fn sites(&self, corners: [Vec3; 3], group: Group) -> (u32, [Site; 3]) {
         let facing = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-        let is_in_group = |own: &Contact| self.groups[own.triangle] == group.without_back();
-        let is_same_side = |own: &Contact| self.source.area_vector(own.triangle as u32).dot(facing) > 0.0;
+        let is_in_group = |hit: &Contact| self.groups[hit.triangle] == group.without_back();
+        let is_same_side = |hit: &Contact| self.source.area_vector(hit.triangle as u32).dot(facing) > 0.0;
         let under = |place: Vec3| {
             let nearest = self.source.tree.nearest(place, f32::INFINITY, is_in_group);
             let contact = nearest.filter(|_| group.has_back).and_then(|nearest| {
                 let reach = 1.1 * nearest.distance + self.source.lift;
-                self.source.tree.nearest(place, reach, |own| is_in_group(own) && is_same_side(own))
+                self.source.tree.nearest(place, reach, |hit| is_in_group(hit) && is_same_side(hit))
             });
             let contact = contact.or(nearest);
             contact.map_or(0, |contact| contact.triangle as u32)

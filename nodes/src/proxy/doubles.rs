@@ -24,7 +24,7 @@ impl Shape {
 
         let points = Vec::from_iter(distinct.iter().flat_map(|&triangle| places(triangle)));
         let sheets =
-            Sheets::find(Welded { positions: &self.positions, points: &points }, |own| self.groups[distinct[own]]);
+            Sheets::find(Welded { positions: &self.positions, points: &points }, |index| self.groups[distinct[index]]);
         progress.check()?;
         let mut has_back = vec![false; sheets.overlays.len()];
         for overlay in sheets.overlays.iter().flatten() {

@@ -14,7 +14,7 @@ use crate::baking::Light;
 use crate::baking::layout::Layout;
 use crate::baking::material::dressed;
 use crate::baking::projection::Projection;
-use crate::baking::surface::Surface;
+use crate::baking::surface::TracedMesh;
 use crate::baking::timeline::{at_start, caught_up};
 use crate::geometry::packed::Packed;
 use crate::geometry::parts::Parts;
@@ -68,13 +68,13 @@ fn run(cx: &mut Context) -> Result<Value> {
     Ok(caught_up(cx, "mesh", &baked.0)?.into())
 }
 
-fn source(cx: &mut Context) -> Result<Surface> {
+fn source(cx: &mut Context) -> Result<TracedMesh> {
     let mesh = at_start(cx, "mesh")?;
     let mut mesh = layers::still_at(cx, mesh, 0.0);
     // Objects are numbered anew when one has no faces, and parts are not.
     let parts = Parts::of(&mesh);
     mesh.set(names::PART, Attribute::labelled(Domain::Face, parts.of_faces, parts.names));
-    Surface::new(&mesh, "the mesh", cx.progress())
+    TracedMesh::new(&mesh, "the mesh", cx.progress())
 }
 
 struct Reduced {
@@ -166,7 +166,7 @@ fn baked(cx: &mut Context) -> Result<Baked> {
         unwrap(&mesh, &unwrap::Settings { resolution: side, stretches_to_fill: true, ..Default::default() }, progress)?;
     mesh.set(names::uv(0), Attribute::floats(Domain::Corner, uvs));
 
-    let target = Arc::new(Surface::new(&mesh, "the proxy", progress)?);
+    let target = Arc::new(TracedMesh::new(&mesh, "the proxy", progress)?);
     let mut projection = Projection::new(target, source.clone(), REACH * source.size);
     if reduced.follows_parts {
         projection.pair_parts();

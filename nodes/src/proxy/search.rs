@@ -113,11 +113,11 @@ pub fn search(source: &Shape, goal: Goal, progress: &Progress) -> Result<Found> 
     let tokens = parts.filter_map(|(part, members)| Some((part, members.into_iter().max_by(larger)?))).collect();
     let likeness = Likeness::to(source, &tree, goal.viewers);
     let area = source.area();
-    let is_leafy = source.only((0..source.len()).filter(|&own| source.is_leaf(own))).area() > 0.5 * area;
+    let is_leafy = source.only((0..source.len()).filter(|&triangle| source.is_leaf(triangle))).area() > 0.5 * area;
     let search = Search { source, tree, likeness, area, is_leafy, tokens, goal, progress };
 
     let mut attempts = Vec::new();
-    let least_cost = |attempts: &[Attempt]| attempts.iter().map(|own| own.cost).fold(f32::INFINITY, f32::min);
+    let least_cost = |attempts: &[Attempt]| attempts.iter().map(|attempt| attempt.cost).fold(f32::INFINITY, f32::min);
     if goal.method != Method::Remesh {
         let whole = search.working(source)?;
         attempts.push(search.attempt(&whole, Start::Whole, goal.budget)?);
@@ -162,7 +162,7 @@ impl Search<'_> {
         if !self.is_leafy {
             return shape.simplified(count);
         }
-        let (leaves, wood): (Vec<usize>, Vec<usize>) = (0..shape.len()).partition(|&own| shape.is_leaf(own));
+        let (leaves, wood): (Vec<usize>, Vec<usize>) = (0..shape.len()).partition(|&index| shape.is_leaf(index));
         let leaves = shape.only(leaves);
         let room = ((SHARE_OF_WOOD * kept as f32) as usize).max(kept.saturating_sub(leaves.cost()));
         let mut simpler = shape.only(wood).simplified(room);
@@ -172,7 +172,7 @@ impl Search<'_> {
 
     fn outside(&self) -> Result<Shape> {
         let seen = seen_areas(self.source, self.goal.viewers, Effort::thorough(self.source.len()), self.progress)?;
-        self.working(&self.source.only((0..seen.len()).filter(|&own| seen[own] > 0.0)).stitched(self.progress)?)
+        self.working(&self.source.only((0..seen.len()).filter(|&index| seen[index] > 0.0)).stitched(self.progress)?)
     }
 
     /// Small pieces, such as the stones of a stair, cannot be simplified but by losing faces, which leaves holes.
@@ -180,7 +180,7 @@ impl Search<'_> {
     fn patched(&self) -> Result<Option<Shape>> {
         let side = 1.0 / (self.goal.budget as f32).sqrt();
         let is_in_heap = self.source.in_heaps(SMALL_PIECE * side);
-        let (heaps, rest): (Vec<usize>, Vec<usize>) = (0..self.source.len()).partition(|&own| is_in_heap[own]);
+        let (heaps, rest): (Vec<usize>, Vec<usize>) = (0..self.source.len()).partition(|&index| is_in_heap[index]);
         if (heaps.len() as f32) < LEAST_HEAPED * self.source.len() as f32 {
             return Ok(None);
         }
@@ -196,8 +196,11 @@ impl Search<'_> {
         let mut attempts = Vec::new();
         for fineness in [1.2, 3.0] {
             let voxel = 1.0 / (fineness * (self.goal.budget as f32).sqrt());
-            let skins =
-                self.source.remeshed(voxel, |own| if start == Start::Fused { 0 } else { own.part }, self.progress)?;
+            let skins = self.source.remeshed(
+                voxel,
+                |group| if start == Start::Fused { 0 } else { group.part },
+                self.progress,
+            )?;
             attempts.extend(self.attempts(&self.working(&skins)?, start, &SIZES[..2])?);
         }
         Ok(attempts)

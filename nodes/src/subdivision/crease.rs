@@ -84,8 +84,8 @@ fn run(cx: &mut Context) -> Result<Value> {
     {
         let is_steep = least_cosine >= -1.0 && facing(corner).dot(facing(twin)) < least_cosine;
         if is_steep || seams.iter().any(|&(attribute, tolerance)| net.is_seam(&mesh, attribute, corner, tolerance)) {
-            let own = &mut sharpness[net.ends[corner] as usize / 2];
-            *own = own.max(by_rule);
+            let of_edge = &mut sharpness[net.ends[corner] as usize / 2];
+            *of_edge = of_edge.max(by_rule);
         }
     }
 
@@ -103,7 +103,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     }
     let scale = cx.float("scale")?;
     mesh.set_creases(
-        net.edges.iter().zip(sharpness).filter(|(_, own)| *own > 0.0).map(|(&edge, own)| (edge, own * scale)),
+        net.edges.iter().zip(sharpness).filter(|(_, value)| *value > 0.0).map(|(&edge, value)| (edge, value * scale)),
     );
     cx.note(format!("{} creased edges", mesh.edges.len()));
     Ok(mesh.into())

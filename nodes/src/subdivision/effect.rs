@@ -66,7 +66,7 @@ pub fn largest_texel(map: &Image) -> f32 {
     if !map.is_float() {
         return 1.0;
     }
-    let largest = |texel: usize| Some(map.stored(texel).truncate().abs().max_element()).filter(|own| own.is_finite());
+    let largest = |texel: usize| Some(map.stored(texel).truncate().abs().max_element()).filter(|size| size.is_finite());
     (0..map.texel_count()).into_par_iter().with_min_len(1 << 14).filter_map(largest).reduce(|| 1e-12, f32::max)
 }
 

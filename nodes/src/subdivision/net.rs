@@ -82,9 +82,9 @@ impl Net {
         let edges: Vec<[u32; 2]> =
             halves.chain(corners.clone().map(|corner| [middle(corner), centre(corner)])).collect();
         let ends = corners.flat_map(|corner| {
-            let (before, own) = (self.previous(corner), self.ends[corner]);
+            let (before, end) = (self.previous(corner), self.ends[corner]);
             let inward = |corner: usize| 2 * (2 * edge_count + corner as u32);
-            [2 * own + own % 2, inward(corner), inward(before) + 1, 2 * (self.ends[before] ^ 1) + self.ends[before] % 2]
+            [2 * end + end % 2, inward(corner), inward(before) + 1, 2 * (self.ends[before] ^ 1) + self.ends[before] % 2]
         });
         let is_tangled = (0..edges.len()).map(|edge| self.is_tangled.get(edge / 2).copied().unwrap_or(false)).collect();
         Self::assemble(

@@ -94,15 +94,15 @@ fn paired(mesh: &Mesh, least_cosine: f32) -> Mesh {
         let twin = net
             .twin(corner)
             .filter(|&twin| twin > corner && [corner, twin].iter().all(|&c| mesh.faces.range(face_of(c)).len() == 3))?;
-        let [own, other] = [corner, twin].map(|corner| mesh.face_vector(face_of(corner)).normalize_or_zero());
+        let [normal, other] = [corner, twin].map(|corner| mesh.face_vector(face_of(corner)).normalize_or_zero());
         let points = quad(corner, twin).map(|corner| mesh.positions[mesh.faces.corners[corner] as usize]);
         let heading: [Vec3; 4] = std::array::from_fn(|k| (points[(k + 1) % 4] - points[k]).normalize_or_zero());
-        let is_convex = (0..4).all(|k| heading[k].cross(heading[(k + 1) % 4]).dot(own + other) > -0.05);
+        let is_convex = (0..4).all(|k| heading[k].cross(heading[(k + 1) % 4]).dot(normal + other) > -0.05);
         let is_parted = creases[net.ends[corner] as usize / 2] > 0.0
             || kept_apart.iter().any(|&(attribute, tolerance)| net.is_seam(mesh, attribute, corner, tolerance));
         let skew: f32 = (0..4).map(|k| heading[k].dot(heading[(k + 1) % 4]).abs()).sum();
-        (is_convex && !is_parted && own.dot(other) >= least_cosine).then_some((
-            skew + 2.0 * (1.0 - own.dot(other)),
+        (is_convex && !is_parted && normal.dot(other) >= least_cosine).then_some((
+            skew + 2.0 * (1.0 - normal.dot(other)),
             corner,
             twin,
         ))
@@ -136,10 +136,10 @@ fn paired(mesh: &Mesh, least_cosine: f32) -> Mesh {
     for (face, pair) in
         partner.into_iter().enumerate().filter(|(face, pair)| pair.is_none_or(|(corner, _)| face_of(corner) == *face))
     {
-        let own: Vec<usize> =
+        let polygon: Vec<usize> =
             pair.map_or_else(|| mesh.faces.range(face).collect(), |(corner, twin)| quad(corner, twin).into());
-        sizes.push(own.len() as u32);
-        corners.extend(own.into_iter().map(|corner| corner as u32));
+        sizes.push(polygon.len() as u32);
+        corners.extend(polygon.into_iter().map(|corner| corner as u32));
         faces.push(face as u32);
     }
     from_corners(mesh, &sizes, &corners, &faces)

@@ -155,7 +155,7 @@ pub fn step(
     in_edges.par_chunks_mut(2 * n - 1).with_min_len(grain).enumerate().for_each(|(edge, block)| {
         let corners = net.corners_at_edge.get(edge).iter().map(|&corner| corner as usize);
         let (now, next) = (&sharpness.segments[edge * n..][..n], &next.segments[2 * edge * n..][..2 * n]);
-        let own = |corner: usize, steps: usize, of: usize| {
+        let from_corner = |corner: usize, steps: usize, of: usize| {
             if net.ends[corner].is_multiple_of(2) { steps } else { of - steps }
         };
         let is_triangle = |corner: &usize| {
@@ -164,7 +164,7 @@ pub fn step(
         let triangles = if corners.len() == 2 { corners.clone().filter(is_triangle).count() } else { 0 };
         let (at, mut behind) = (|steps: usize| points[old.along(2 * edge as u32, steps)], Vec3::ZERO);
         for k in 0..n {
-            let ahead: Vec3 = corners.clone().map(|corner| centre(corner, own(corner, k, n - 1))).sum();
+            let ahead: Vec3 = corners.clone().map(|corner| centre(corner, from_corner(corner, k, n - 1))).sum();
             let stays_sharp = next[2 * k] > 0.0 && next[2 * k + 1] > 0.0;
             block[2 * k] = rules::edge_point(
                 at(k).midpoint(at(k + 1)),
@@ -178,10 +178,9 @@ pub fn step(
                 spokes[0] = Spoke { far_end: at(k - 1), sharpness: now[k - 1], next_sharpness: next[2 * k - 1] };
                 spokes[1] = Spoke { far_end: at(k + 1), sharpness: now[k], next_sharpness: next[2 * k] };
                 // An edge that has other than two faces is infinitely sharp, and never reads these.
-                spokes[2..]
-                    .iter_mut()
-                    .zip(corners.clone())
-                    .for_each(|(spoke, corner)| spoke.far_end = points[old.inward(corner, own(corner, k, n), 1)]);
+                spokes[2..].iter_mut().zip(corners.clone()).for_each(|(spoke, corner)| {
+                    spoke.far_end = points[old.inward(corner, from_corner(corner, k, n), 1)]
+                });
                 block[2 * k - 1] = if pins_borders && is_border(edge) {
                     at(k)
                 } else {
@@ -207,17 +206,17 @@ pub fn step(
 fn soften(grid: Grid, sharpness: &Sharpness, chaikin: bool) -> Sharpness {
     let (net, n, now) = (grid.net, grid.n, &sharpness.segments);
     let mut segments = vec![0.0; 2 * now.len()];
-    for (index, &own) in now.iter().enumerate().filter(|(_, own)| **own > 0.0) {
+    for (index, &value) in now.iter().enumerate().filter(|(_, value)| **value > 0.0) {
         for side in 0..2 {
             segments[2 * index + side] = if index % n == side * (n - 1) {
                 let around = net.ends_at_point.get(net.edges[index / n][side] as usize).iter();
-                rules::soften_at(own, around.map(|&end| now[grid.segment(end, 0)]), chaikin)
+                rules::soften_at(value, around.map(|&end| now[grid.segment(end, 0)]), chaikin)
             } else {
-                rules::soften_at(own, [own, now[index + 2 * side - 1]].into_iter(), chaikin)
+                rules::soften_at(value, [value, now[index + 2 * side - 1]].into_iter(), chaikin)
             };
         }
     }
-    Sharpness { points: sharpness.points.iter().map(|&own| rules::soften(own)).collect(), segments }
+    Sharpness { points: sharpness.points.iter().map(|&value| rules::soften(value)).collect(), segments }
 }
 
 #[derive(Default)]

@@ -71,8 +71,8 @@ fn smooth_point(point: Vec3, spokes: &[Spoke], centres: Vec3) -> Vec3 {
 }
 
 fn sharpened_point(point: Vec3, sharpness: f32, spokes: &[Spoke], centres: Vec3) -> Vec3 {
-    let by = |own: f32, of: fn(&Spoke) -> f32| {
-        let rule = rule(own, spokes.iter().map(of));
+    let by = |of_point: f32, of: fn(&Spoke) -> f32| {
+        let rule = rule(of_point, spokes.iter().map(of));
         let moved = match rule {
             Rule::Smooth => smooth_point(point, spokes, centres),
             Rule::Crease => {

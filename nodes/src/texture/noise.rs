@@ -124,12 +124,12 @@ fn perlin(slopes: &[Vec2; 4], within: Vec2) -> f32 {
 #[inline(always)]
 fn voronoi(points: &[(Vec2, f32); 9], within: Vec2) -> [f32; 3] {
     let [mut nearest, mut second, mut value] = [9.0f32, 9.0, 0.0];
-    for &(point, own) in points {
+    for &(point, random) in points {
         let distance = point.distance_squared(within);
         let is_nearer = distance < nearest;
         let loser = if is_nearer { nearest } else { distance };
         second = if loser < second { loser } else { second };
-        value = if is_nearer { own } else { value };
+        value = if is_nearer { random } else { value };
         nearest = if is_nearer { distance } else { nearest };
     }
     [nearest.sqrt(), second.sqrt(), value]

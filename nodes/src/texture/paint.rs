@@ -123,22 +123,22 @@ fn check_uvs(cx: &mut Context) -> Result<Checked> {
 
 /// Where each texel lies on the mesh; NaN where it shows none of it.
 #[derive(Default)]
-struct Surface {
+struct PositionMap {
     places: Vec<Vec3>,
     /// Where it lies on the faces that are whole squares aside, such as a mirrored half. Empty if none are.
     places_aside: Vec<Vec3>,
 }
 
-impl Stored for Surface {
+impl Stored for PositionMap {
     fn measure(&self, footprint: &mut Footprint) {
         footprint.other_bytes += size_of_val(&self.places[..]) + size_of_val(&self.places_aside[..]);
     }
 }
 
-fn surface(cx: &mut Context) -> Result<Surface> {
+fn surface(cx: &mut Context) -> Result<PositionMap> {
     let (canvas, Some(mesh)) = (canvas(cx)?, cx.optional_mesh("mesh")?) else {
         cx.warn("strokes that were made on a mesh need it wired to Mesh".into());
-        return Ok(Surface::default());
+        return Ok(PositionMap::default());
     };
     cx.shared(check_uvs)?;
     let position = |_, corner: usize| mesh.positions[mesh.faces.corners[corner] as usize].extend(0.0);
@@ -148,7 +148,7 @@ fn surface(cx: &mut Context) -> Result<Surface> {
     };
     let size = [canvas.width, canvas.height];
     let unwrapped = Unwrapped::new(&mesh, 0, size, GUTTER, cx.progress())?;
-    let mut surface = Surface { places: places_in(&unwrapped), ..Surface::default() };
+    let mut surface = PositionMap { places: places_in(&unwrapped), ..PositionMap::default() };
     if unwrapped.repeats {
         surface.places_aside = places_in(&Unwrapped::aside(&mesh, 0, size, GUTTER, cx.progress())?);
     }

@@ -29,7 +29,7 @@ pub fn node() -> NodeType {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let image = cx.image("image")?;
-    let follow = |side: usize, own: usize, other: usize| ((side * other + own / 2) / own).max(1);
+    let follow = |side: usize, old_side: usize, other: usize| ((side * other + old_side / 2) / old_side).max(1);
     let (width, height) = match (cx.count("width")?, cx.count("height")?) {
         (0, 0) => return Ok(image.into()),
         (width, 0) => (width, follow(width, image.width, image.height)),

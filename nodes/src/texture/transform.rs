@@ -56,11 +56,14 @@ fn run(cx: &mut Context) -> Result<Value> {
     let scale = Vec2::new(cx.float("stretch")?, 1.0) * cx.float("scale")?;
     let texel = |x, y| {
         let push = warp.as_ref().map_or(Vec2::ZERO, |warp| {
-            let own = canvas.read(warp, x, y);
+            let texel = canvas.read(warp, x, y);
             // One grey would push only along the diagonal, so the other way is read with the axes swapped.
-            let down =
-                if warp.channels == 1 { warp.sample(Vec2::new(canvas.uv(x, y).y, canvas.uv(x, y).x)).x } else { own.y };
-            (Vec2::new(own.x, down) - 0.5) * amount
+            let down = if warp.channels == 1 {
+                warp.sample(Vec2::new(canvas.uv(x, y).y, canvas.uv(x, y).x)).x
+            } else {
+                texel.y
+            };
+            (Vec2::new(texel.x, down) - 0.5) * amount
         });
         let uv = back.rotate((canvas.uv(x, y) - 0.5 - shift - push) * canvas.size()) / canvas.size() / scale + 0.5;
         match edges {

@@ -7,7 +7,7 @@ use kiln_graph::Result;
 use kiln_graph::eval::files::Sources;
 use kiln_graph::value::{Buffer, Image, Material, Role, Texture};
 
-use super::surface::{Losses, Surface};
+use super::surface::{Losses, SurfaceShader};
 use crate::formats::{extension, image};
 
 const TEXTURE_FOLDERS: [&str; 7] = ["textures", "texture", "tex", "maps", "images", "../textures", ".."];
@@ -139,7 +139,7 @@ impl<'s> Textures<'s> {
         texture.clone().map(|texture| Texture { image: Image { role, ..texture.image }, ..texture })
     }
 
-    pub fn pack(&mut self, surface: Surface, name: &str) -> Material {
+    pub fn pack(&mut self, surface: SurfaceShader, name: &str) -> Material {
         surface.packed(name, &mut self.losses)
     }
 

@@ -90,7 +90,7 @@ fn keep_effects_as_they_look(cx: &mut Context, mesh: &mut Mesh) {
 
 /// The groups that can each become one material, and each material's group.
 fn drawn_together<'a>(materials: &[&'a Material]) -> (Vec<Vec<&'a Material>>, Vec<u32>) {
-    let way_of_drawing = |own: &Material| (own.alpha == Alpha::Blend, own.transmission > 0.0, own.unlit);
+    let way_of_drawing = |of: &Material| (of.alpha == Alpha::Blend, of.transmission > 0.0, of.unlit);
     let mut groups: Vec<Vec<&Material>> = Vec::new();
     let mut of_materials = Vec::new();
     for &material in materials {
@@ -98,7 +98,7 @@ fn drawn_together<'a>(materials: &[&'a Material]) -> (Vec<Vec<&'a Material>>, Ve
             let mut pairs = Map::ALL.into_iter().filter_map(|map| map.of(material).zip(filtering(group, map)));
             way_of_drawing(group[0]) == way_of_drawing(material)
                 && (group[0].ior - material.ior).abs() < SAME_IOR
-                && pairs.all(|(own, others)| own.nearest == others.nearest)
+                && pairs.all(|(ours, others)| ours.nearest == others.nearest)
         };
         let index = groups.iter().position(fits).unwrap_or(groups.len());
         groups.resize_with(groups.len().max(index + 1), Vec::new);

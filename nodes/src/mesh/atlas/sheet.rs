@@ -147,24 +147,24 @@ fn texture_coordinates(mesh: &Mesh, charts: &mut [Chart], of_faces: &[usize]) ->
     let mut uvs = vec![Vec2::ZERO; mesh.faces.corners.len()];
     for (face, &index) in of_faces.iter().enumerate() {
         let chart = &mut charts[index];
-        let own = &mut uvs[mesh.faces.range(face)];
+        let of_face = &mut uvs[mesh.faces.range(face)];
         if let Some((lead, set)) = chart.textures.first().zip(sets[index]) {
-            for (uv, corner) in own.iter_mut().zip(mesh.faces.range(face)) {
+            for (uv, corner) in of_face.iter_mut().zip(mesh.faces.range(face)) {
                 *uv = lead.transform.transform_point2(set.get(mesh.element(set.domain, face, corner)).xy());
             }
-            let low = own.iter().copied().fold(Vec2::INFINITY, Vec2::min);
-            let high = own.iter().copied().fold(Vec2::NEG_INFINITY, Vec2::max);
+            let low = of_face.iter().copied().fold(Vec2::INFINITY, Vec2::min);
+            let high = of_face.iter().copied().fold(Vec2::NEG_INFINITY, Vec2::max);
             let shift = Vec2::from([0, 1].map(|axis| match lead.wrap[axis] {
                 Wrap::Repeat => (low[axis] + 1e-3).floor(),
                 Wrap::Mirror => 2.0 * (low[axis] / 2.0 + 1e-3).floor(),
                 Wrap::Clamp => 0.0,
             }));
             chart.repeats = chart.repeats.max(high - low);
-            for uv in &mut *own {
+            for uv in &mut *of_face {
                 *uv -= shift;
             }
         }
-        for &uv in &*own {
+        for &uv in &*of_face {
             chart.low = chart.low.min(uv);
             chart.high = chart.high.max(uv);
         }

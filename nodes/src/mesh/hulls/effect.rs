@@ -49,8 +49,8 @@ impl Effect for HullEffect {
     fn fields(&self, mesh: &Mesh, layer: &Layer) -> Result<Fields> {
         let Motion::Shift { offset } = &self.fields.motion else { return Ok(self.fields.clone()) };
         let Some(mitres) = layer.attribute(mesh, MITRE) else { return Ok(self.on_host(offset)) };
-        let own = Field::vector(vec![1.0.into(), Column::of(mitres).into(), 0.0.into()]);
-        let offset = offset.rewritten(|term| (*term == Field::from(World::Hull)).then(|| own.clone()));
+        let hull = Field::vector(vec![1.0.into(), Column::of(mitres).into(), 0.0.into()]);
+        let offset = offset.rewritten(|term| (*term == Field::from(World::Hull)).then(|| hull.clone()));
         Ok(Fields { motion: Motion::Shift { offset }, ..self.fields.clone() })
     }
 
@@ -73,7 +73,7 @@ impl Effect for HullEffect {
     fn is_portable(&self, mesh: &Mesh, layer: &Layer) -> bool {
         // A player makes one hull.
         layers::keeps_only(mesh, layer, &[MITRE])
-            && mesh.layers.iter().filter(|own| layers::is::<Self>(own)).count() == 1
+            && mesh.layers.iter().filter(|other| layers::is::<Self>(other)).count() == 1
     }
 }
 

@@ -43,12 +43,12 @@ pub fn add(mesh: &mut Mesh, material: Material, is_inside_out: bool) -> Result<H
 
     let (normals, mitres) = outward(mesh, &copied);
     let point_count = mesh.positions.len();
-    let normal_of = |(corner, &point): (usize, &u32), own: &Attribute| match (point as usize).checked_sub(point_count) {
+    let normal_of = |(corner, &point): (usize, &u32), old: &Attribute| match (point as usize).checked_sub(point_count) {
         Some(point) => normals[point],
-        None => own.get(corner).truncate(),
+        None => old.get(corner).truncate(),
     };
-    if let Some(own) = doubled.attribute(names::NORMAL).map(|own| doubled.on_corners(own)) {
-        let all: Vec<Vec3> = doubled.faces.corners.iter().enumerate().map(|corner| normal_of(corner, &own)).collect();
+    if let Some(old) = doubled.attribute(names::NORMAL).map(|old| doubled.on_corners(old)) {
+        let all: Vec<Vec3> = doubled.faces.corners.iter().enumerate().map(|corner| normal_of(corner, &old)).collect();
         doubled.set(names::NORMAL, Attribute::floats(Domain::Corner, all));
     }
     let hull = Hull {
@@ -68,12 +68,12 @@ fn with_copies(mesh: &Mesh, copied: &[usize], is_inside_out: bool) -> Mesh {
     let mut corners = Vec::from_iter(0..mesh.faces.corners.len() as u32);
     let mut corner_points = mesh.faces.corners.to_vec();
     for &face in copied {
-        let mut own = Vec::from_iter(mesh.faces.range(face));
+        let mut order = Vec::from_iter(mesh.faces.range(face));
         if is_inside_out {
             // The first corner stays first, so that a quad is split along the same diagonal.
-            own[1..].reverse();
+            order[1..].reverse();
         }
-        for corner in own {
+        for corner in order {
             corners.push(corner as u32);
             corner_points.push(mesh.faces.corners[corner] + point_count);
         }

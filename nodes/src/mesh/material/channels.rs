@@ -62,7 +62,7 @@ impl Fill {
     /// Whether `image` has this in channel `index` already.
     fn is_in(&self, image: &Image, index: usize) -> bool {
         match self {
-            Self::From(own) => own.image.id() == image.id() && own.index == index && !own.is_inverted,
+            Self::From(from) => from.image.id() == image.id() && from.index == index && !from.is_inverted,
             Self::One => index == ALPHA && image.channels < 4,
             Self::Any => true,
         }
@@ -89,7 +89,8 @@ impl<'a> Packer<'a> {
         if fills.iter().enumerate().all(|(index, fill)| fill.is_in(&first.image, index)) {
             return Ok(Some(first.image.clone()));
         }
-        let recipe = (channels.map(|channel| channel.map(|own| (own.image.id(), own.index, own.is_inverted))), role);
+        let recipe =
+            (channels.map(|channel| channel.map(|from| (from.image.id(), from.index, from.is_inverted))), role);
         if !self.made.contains_key(&recipe) {
             self.made.insert(recipe, Image { role, ..paint(channels, self.progress)? });
         }

@@ -201,13 +201,13 @@ fn uv_sets(cx: &mut Context) -> Result<[usize; 2]> {
     let layout = cx.shared(layout)?;
     let mut free = (1..names::MAX_UV_SETS).filter(|&set| surface.cage.attribute(&names::uv(set)).is_none());
     let shared = free.next().unwrap_or(7);
-    let own = if layout.is_atlas { free.next().unwrap_or(6) } else { 0 };
+    let unique = if layout.is_atlas { free.next().unwrap_or(6) } else { 0 };
     // Offsets in tangent space are read with the vertex's own frame, and so at its own UV.
-    Ok([if Space::read(cx, "space")? == Space::Object { shared } else { own }, own])
+    Ok([if Space::read(cx, "space")? == Space::Object { shared } else { unique }, unique])
 }
 
 fn flat_mesh(cx: &mut Context) -> Result<Value> {
-    let (surface, layout, frames, [shared, own]) =
+    let (surface, layout, frames, [shared, unique]) =
         (cx.shared(surface)?, cx.shared(layout)?, cx.shared(frames)?, uv_sets(cx)?);
     let (uvs, points) = (surface.interpolated(&layout.uvs), flat_points(&surface));
     let tangents = frames.tangents.iter().zip(&frames.signs).map(|(tangent, &sign)| tangent.extend(sign).to_array());
@@ -215,7 +215,7 @@ fn flat_mesh(cx: &mut Context) -> Result<Value> {
         (names::NORMAL.to_owned(), Attribute::floats(Domain::Point, frames.normals.clone())),
         (names::TANGENT.to_owned(), Attribute::floats(Domain::Point, tangents.collect())),
     ];
-    if shared != own {
+    if shared != unique {
         // All copies of a point take the UV of one of them, so they read the same offset and no seam can open.
         let (mut of_points, indices) =
             (vec![Vec2::ZERO; points.len()], surface.on_patches(&Vec::from_iter(0..points.len() as u32)));
@@ -225,7 +225,7 @@ fn flat_mesh(cx: &mut Context) -> Result<Value> {
             .for_each(|(&point, &uv)| of_points[point as usize] = uv);
         given.push((names::uv(shared), Attribute::floats(Domain::Point, surface.on_patches(&of_points))));
     }
-    given.push((names::uv(own), uvs));
+    given.push((names::uv(unique), uvs));
     let mut mesh = surface.patch_mesh(surface.on_patches(&points), given);
     mesh.placement = Default::default();
     Ok(mesh.into())

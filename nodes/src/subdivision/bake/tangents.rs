@@ -21,11 +21,12 @@ pub fn tangents(surface: &Surface, positions: &[Vec3], normals: &[Vec3], uvs: &[
                 let (ab, ac) = ((uvs[b] - uvs[a]) * Vec2::new(1.0, -1.0), (uvs[c] - uvs[a]) * Vec2::new(1.0, -1.0));
                 let sign = ab.perp_dot(ac).signum();
                 let along_u = ((positions[b] - positions[a]) * ac.y - (positions[c] - positions[a]) * ab.y) * sign;
-                for [own, next, last] in [[a, b, c], [b, c, a], [c, a, b]] {
-                    let flat = |vector: Vec3| vector.reject_from_normalized(normals[own]).normalize_or_zero();
-                    let cosine = flat(positions[next] - positions[own]).dot(flat(positions[last] - positions[own]));
-                    sums[own] += flat(along_u) * libm::acosf(cosine.clamp(-1.0, 1.0));
-                    signs[own] = sign;
+                for [corner, next, last] in [[a, b, c], [b, c, a], [c, a, b]] {
+                    let flat = |vector: Vec3| vector.reject_from_normalized(normals[corner]).normalize_or_zero();
+                    let cosine =
+                        flat(positions[next] - positions[corner]).dot(flat(positions[last] - positions[corner]));
+                    sums[corner] += flat(along_u) * libm::acosf(cosine.clamp(-1.0, 1.0));
+                    signs[corner] = sign;
                 }
             }
         }
@@ -43,10 +44,10 @@ pub fn tangents(surface: &Surface, positions: &[Vec3], normals: &[Vec3], uvs: &[
     for copies in on_borders.chunk_by(|a, b| a.0 == b.0) {
         let is_alike =
             |a: usize, b: usize| uvs[a] == uvs[b] && normals[a].abs_diff_eq(normals[b], 1e-6) && signs[a] == signs[b];
-        pooled.extend(copies.iter().map(|&(_, own)| {
-            copies.iter().filter(|(_, other)| is_alike(own, *other)).map(|&(_, other)| sums[other]).sum::<Vec3>()
+        pooled.extend(copies.iter().map(|&(_, copy)| {
+            copies.iter().filter(|(_, other)| is_alike(copy, *other)).map(|&(_, other)| sums[other]).sum::<Vec3>()
         }));
-        copies.iter().zip(pooled.drain(..)).for_each(|(&(_, own), sum)| sums[own] = sum);
+        copies.iter().zip(pooled.drain(..)).for_each(|(&(_, copy), sum)| sums[copy] = sum);
     }
     sums.par_iter_mut().zip(normals).for_each(|(sum, normal)| *sum = sum.normalize_or(normal.any_orthonormal_vector()));
     (sums, signs)

@@ -34,7 +34,7 @@ pub fn shape(source: &ufbx::Mesh) -> Mesh {
         if source.vertex_tangent.exists && source.vertex_bitangent.exists {
             let tangent = |corner| {
                 let [along_u, along_v] = [&source.vertex_tangent, &source.vertex_bitangent]
-                    .map(|own| mapped(&own.values, &own.indices, corner).map_or(Vec3::ZERO, vector));
+                    .map(|vectors| mapped(&vectors.values, &vectors.indices, corner).map_or(Vec3::ZERO, vector));
                 along_u.normalize_or(Vec3::X).extend(normal(corner).cross(along_u).dot(along_v).signum()).to_array()
             };
             mesh.set(names::TANGENT, on_corners(&corners, tangent));
@@ -113,8 +113,8 @@ pub fn posed(shape: &Mesh, source: &ufbx::Mesh, node: &ufbx::Node) -> Option<Mes
     let skin = skin_of(source)?;
     let unbound = &node.geometry_to_world;
     let transform = |point: usize| {
-        let own = if point < skin.vertices.len() { skin.get_skin_vertex_matrix(point, unbound) } else { *unbound };
-        matrix(&own).as_mat4()
+        let to_world = if point < skin.vertices.len() { skin.get_skin_vertex_matrix(point, unbound) } else { *unbound };
+        matrix(&to_world).as_mat4()
     };
     Some(skinned(shape, &Vec::from_iter((0..shape.positions.len()).map(transform))))
 }

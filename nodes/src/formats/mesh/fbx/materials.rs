@@ -9,7 +9,7 @@ use ufbx::{MaterialMap, ShaderType};
 use super::{color, property, vector};
 use crate::formats::extension;
 use crate::formats::mesh::flip_transform;
-use crate::formats::mesh::surface::{Feed, Surface, is_normal_map, normals_of, opacity_of};
+use crate::formats::mesh::surface::{Feed, SurfaceShader, is_normal_map, normals_of, opacity_of};
 use crate::formats::mesh::textures::Textures;
 
 struct Reader<'a, 's> {
@@ -49,7 +49,7 @@ impl Reader<'_, '_> {
         !self.is_classic() && self.source.shader_type != ShaderType::BlenderPhong
     }
 
-    fn surface(&mut self) -> Surface {
+    fn surface(&mut self) -> SurfaceShader {
         let ufbx::Material { pbr, fbx: classic, features, .. } = self.source;
         let diffuse = rgb(&pbr.base_color).or(rgb(&classic.diffuse_color)).unwrap_or(Vec3::splat(0.8));
         let color = Feed::map_or(self.map(&[&pbr.base_color, &classic.diffuse_color], Role::Color), diffuse);
@@ -57,7 +57,7 @@ impl Reader<'_, '_> {
         let opacity_map =
             self.map(&[&pbr.opacity, &classic.transparency_color, &classic.transparency_factor], Role::Data);
         let is_wired = opacity_map.is_some();
-        let mut surface = Surface {
+        let mut surface = SurfaceShader {
             opacity: opacity_map.map_or_else(|| self.opacity().into(), |map| opacity_of(map, &color)),
             color,
             roughness: match number(&pbr.glossiness) {
@@ -71,7 +71,7 @@ impl Reader<'_, '_> {
             emission: self.emission(),
             unlit: features.unlit.enabled,
             two_sided: features.double_sided.enabled,
-            ..Surface::default()
+            ..SurfaceShader::default()
         };
         if self.source.shader_type == ShaderType::E3DsMaxPbrSpecGloss {
             let specular = rgb(&pbr.specular_color).unwrap_or_default();

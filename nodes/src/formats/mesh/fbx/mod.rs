@@ -48,11 +48,11 @@ pub fn read(sources: &mut dyn Sources, path: &Path, bytes: &[u8], selection: &Se
             None => (shape, matrix(&node.geometry_to_world)),
         };
         // Instances of one shape can each have their own materials.
-        let own = node.materials.iter().map(|material| {
+        let converted = node.materials.iter().map(|material| {
             let made = materials.entry(material.element.element_id);
             made.or_insert_with(|| Arc::new(materials::convert(&mut textures, folder, material, source))).clone()
         });
-        mesh.materials = own.collect();
+        mesh.materials = converted.collect();
         scene.place(&name, &mesh, transform)?;
     }
     for texture in file.textures.iter() {
@@ -114,5 +114,5 @@ fn matrix(m: &ufbx::Matrix) -> DMat4 {
 
 /// The first number of a property, if the element or its template has that.
 fn property(element: &ufbx::Element, name: &str) -> Option<f32> {
-    element.props.find_prop(name).map(|own| own.value_vec4.x as f32)
+    element.props.find_prop(name).map(|found| found.value_vec4.x as f32)
 }

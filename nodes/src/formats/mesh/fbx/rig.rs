@@ -52,8 +52,9 @@ impl RigReader {
     pub fn bind(&mut self, mesh: &mut Mesh, source: &ufbx::Mesh, node: &ufbx::Node) -> Result<()> {
         let count = mesh.positions.len();
         let channels = Vec::from_iter(source.blend_deformers.iter().flat_map(|deformer| deformer.channels.iter()));
-        let shapes =
-            Vec::from_iter(channels.iter().map(|own| self.rigging.add_shape(&own.element.name, own.weight as f32)));
+        let shapes = Vec::from_iter(
+            channels.iter().map(|channel| self.rigging.add_shape(&channel.element.name, channel.weight as f32)),
+        );
         self.rigging.count_points(count)?;
         for (channel, shape) in channels.into_iter().zip(shapes) {
             self.channels.push((channel.element.element_id, shape));
@@ -74,10 +75,10 @@ impl RigReader {
         let bones = self.rigging.add_skin(&joints)?;
         let unweighted = self.rigging.rigid(self.bone(node));
         let influence = |point: usize| {
-            let own = skin.vertices.get(point)?;
-            let weights = skin.weights.get(own.weight_begin as usize..)?.iter().take(own.num_weights as usize);
+            let vertex = skin.vertices.get(point)?;
+            let weights = skin.weights.get(vertex.weight_begin as usize..)?.iter().take(vertex.num_weights as usize);
             Influence::strongest(
-                weights.filter_map(|own| Some((*bones.get(own.cluster_index as usize)?, own.weight as f32))),
+                weights.filter_map(|pull| Some((*bones.get(pull.cluster_index as usize)?, pull.weight as f32))),
             )
         };
         set_influences(mesh, &Vec::from_iter((0..count).map(|point| influence(point).unwrap_or(unweighted))));

@@ -9,7 +9,7 @@ use kiln_graph::value::{Alpha, Json, Material, Role, Texture, Wrap};
 
 use super::data::{Views, embedded};
 use super::document::File;
-use crate::formats::mesh::surface::{AlphaRule, Feed, Surface};
+use crate::formats::mesh::surface::{AlphaRule, Feed, SurfaceShader};
 use crate::formats::mesh::textures::Textures;
 
 const GLOSSY: &str = "KHR_materials_pbrSpecularGlossiness";
@@ -132,13 +132,13 @@ impl<'a> Materials<'a> {
         let diffuse = diffuse.scaled(color(&json["diffuseFactor"], 1.0));
         let shine = Feed::map_or(self.texture(&json["specularGlossinessTexture"], Role::Color), 1.0);
         let shine = shine.scaled(color(&json["specularFactor"], 1.0).with_w(number(&json["glossinessFactor"], 1.0)));
-        let surface = Surface {
+        let surface = SurfaceShader {
             opacity: diffuse.clone().only(Feed::ALPHA),
             alpha_rule: AlphaRule::Given(alpha),
             color: diffuse,
             roughness: shine.clone().only(Feed::ALPHA).inverted(),
             specular: Some(shine),
-            ..Surface::default()
+            ..SurfaceShader::default()
         };
         self.textures.pack(surface, label)
     }

@@ -253,7 +253,7 @@ impl<'a> Reader<'a> {
             let [offsets, normals] =
                 [Semantic::Positions, Semantic::Normals].map(|of| self.target(targets, target, &of, count));
             let vectors = |numbers: Option<Vec<f32>>| {
-                Some(bytemuck::try_cast_slice(&numbers?).ok().filter(|own: &&[Vec3]| own.len() == count)?.to_vec())
+                Some(bytemuck::try_cast_slice(&numbers?).ok().filter(|all: &&[Vec3]| all.len() == count)?.to_vec())
             };
             set_shape(&mut mesh, shape, [vectors(offsets?), vectors(normals?)]);
         }

@@ -91,11 +91,11 @@ impl<'a> RigReader<'a> {
             let mut tracks = Vec::new();
             for channel in animation["channels"].as_array().into_iter().flatten() {
                 let sampler = &animation["samplers"][channel["sampler"].as_u64().unwrap_or(u64::MAX) as usize];
-                let own = self
+                let read = self
                     .tracks(&channel["target"], sampler)
                     .map_err(|error| error.at(format_args!("clip \"{name}\"")))?;
-                has_others |= own.is_none();
-                tracks.extend(own.into_iter().flatten());
+                has_others |= read.is_none();
+                tracks.extend(read.into_iter().flatten());
             }
             self.rigging.add_clip(name, tracks)?;
         }
@@ -128,7 +128,7 @@ impl<'a> RigReader<'a> {
             Some("CUBICSPLINE") => Interpolation::Cubic,
             _ => Interpolation::Linear,
         };
-        let padded = |own: &[f32]| Vec4::from_array(std::array::from_fn(|axis| own.get(axis).copied().unwrap_or(0.0)));
+        let padded = |key: &[f32]| Vec4::from_array(std::array::from_fn(|axis| key.get(axis).copied().unwrap_or(0.0)));
         let track = |(slot, &channel): (usize, &Channel)| {
             let values = numbers.chunks_exact(width).skip(slot).step_by(channels.len()).map(padded).collect();
             Track { channel, interpolation, times: times.clone(), values }

@@ -216,7 +216,10 @@ pub(super) fn add_primitives(glb: &mut Glb, mesh: &Mesh) -> Result<(Vec<Json>, V
     let attributes = Vec::from_iter(columns.iter().filter_map(|(.., attribute)| *attribute));
     // At worst each corner becomes a vertex, with a copy of the values that set it apart.
     let splitting = attributes.iter().filter(|attribute| attribute.domain != Domain::Point);
-    memory::check(mesh.faces.corners.len(), BYTES_A_CORNER + splitting.map(|own| 4 * own.width()).sum::<usize>())?;
+    memory::check(
+        mesh.faces.corners.len(),
+        BYTES_A_CORNER + splitting.map(|column| 4 * column.width()).sum::<usize>(),
+    )?;
     let vertices = Vertices::new(&mesh, &attributes);
     let words = 3 * vertices.triangles.len()
         + (3 + columns.iter().map(|(_, width, _)| width).sum::<usize>()) * vertices.points.len();
@@ -243,8 +246,8 @@ pub(super) fn add_primitives(glb: &mut Glb, mesh: &Mesh) -> Result<(Vec<Json>, V
         let (component, bytes) = encode(semantic, floats);
         let size = bytes.len() / positions.len().max(1);
         for (batch, primitive) in vertices.batches.iter().zip(&mut primitives) {
-            let own = &bytes[batch.vertices.start * size..batch.vertices.end * size];
-            primitive["attributes"][semantic] = glb.accessor(own, component, width, batch.vertices.len()).into();
+            let of_batch = &bytes[batch.vertices.start * size..batch.vertices.end * size];
+            primitive["attributes"][semantic] = glb.accessor(of_batch, component, width, batch.vertices.len()).into();
         }
     };
     for (semantic, width, attribute) in columns {

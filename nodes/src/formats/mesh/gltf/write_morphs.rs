@@ -23,13 +23,13 @@ pub fn write_animated_glb(mesh: &Mesh, morphs: &Morphs) -> Result<Vec<u8>> {
         size_of_val(morphs.offsets) + size_of_val(morphs.normals) + size_of_val(morphs.tangents) + 4 * frames * frames,
     )?;
     for (primitive, batch) in vertices.batches.iter().enumerate() {
-        let own = || vertices.points[batch.vertices.clone()].iter().map(|&point| point as usize);
+        let sources = || vertices.points[batch.vertices.clone()].iter().map(|&point| point as usize);
         let target = |first: usize| {
-            let offsets: Vec<Vec3> = own().map(|point| morphs.offsets[first + point]).collect();
+            let offsets: Vec<Vec3> = sources().map(|point| morphs.offsets[first + point]).collect();
             let mut target = json!({"POSITION": glb.positions(&offsets)});
             for (semantic, directions) in [("NORMAL", morphs.normals), ("TANGENT", morphs.tangents)] {
                 if !directions.is_empty() {
-                    let turns = Vec::from_iter(own().map(|point| directions[first + point] - directions[point]));
+                    let turns = Vec::from_iter(sources().map(|point| directions[first + point] - directions[point]));
                     target[semantic] = glb.vectors(&turns).into();
                 }
             }

@@ -92,7 +92,7 @@ fn add_keys(glb: &mut Glb, animation: &mut Animation, node: usize, keys: &Keys) 
         let times = glb.times(&keys.times);
         let places = glb.keys(bytemuck::cast_slice(&keys.places), 3);
         animation.add_channel(node, "translation", json!({"input": times, "output": places}));
-        let rotations = glb.keys(&Vec::from_iter(keys.rotations.iter().flat_map(|own| own.to_array())), 4);
+        let rotations = glb.keys(&Vec::from_iter(keys.rotations.iter().flat_map(|turn| turn.to_array())), 4);
         animation.add_channel(node, "rotation", json!({"input": times, "output": rotations}));
     }
     if let Some(seconds) = keys.gone_at {

@@ -32,7 +32,8 @@ pub fn add_deformers(
 ) -> Result<Vec<usize>> {
     let influences = influences(mesh);
     let mut shapes = Vec::from_iter((0..rig.shapes.len()).map(|shape| (shape, shape_on_points(mesh, shape))));
-    shapes.retain(|(_, changes)| changes.iter().flatten().any(|own| own.words().iter().any(|word| word << 1 != 0)));
+    shapes
+        .retain(|(_, changes)| changes.iter().flatten().any(|deltas| deltas.words().iter().any(|word| word << 1 != 0)));
     let has_normals = shapes.iter().any(|(_, [_, normals])| normals.is_some());
     glb.reserve(vertices.points.len() * (24 + 24 * shapes.len()))?;
     for (index, batch) in vertices.batches.iter().enumerate() {
@@ -44,8 +45,10 @@ pub fn add_deformers(
             glb.weights(&Vec::from_iter(points().map(|point| influences[point].weights))).into();
         let mut targets = Vec::new();
         for (_, changes) in &shapes {
-            let [offsets, normals] = changes.each_ref().map(|own| {
-                Vec::from_iter(points().map(|point| own.as_ref().map_or(Vec3::ZERO, |own| own.get(point).truncate())))
+            let [offsets, normals] = changes.each_ref().map(|deltas| {
+                Vec::from_iter(
+                    points().map(|point| deltas.as_ref().map_or(Vec3::ZERO, |deltas| deltas.get(point).truncate())),
+                )
             });
             let mut target = json!({"POSITION": glb.positions(&offsets)});
             if has_normals {
@@ -89,8 +92,8 @@ pub fn add_rig(glb: &mut Glb, rig: &Rig, skinned: &[Skinned]) {
     let inverse_binds = Vec::from_iter(rig.bones.iter().flat_map(|bone| Mat4::from(bone.inverse_bind).to_cols_array()));
     let skin = json!({"joints": Vec::from_iter(first..first + rig.bones.len()), "inverseBindMatrices": glb.keys(&inverse_binds, 16)});
     let skin = glb.push("skins", skin);
-    for own in skinned {
-        glb.root["nodes"][own.node]["skin"] = skin.into();
+    for mesh in skinned {
+        glb.root["nodes"][mesh.node]["skin"] = skin.into();
     }
     for clip in rig.clips.iter() {
         add_clip(glb, rig, clip, first, skinned);
@@ -110,9 +113,9 @@ fn add_clip(glb: &mut Glb, rig: &Rig, clip: &Clip, first_bone: usize, skinned: &
         let sampler = sampler(glb, &track.times, &numbers, width, track.interpolation);
         animation.add_channel(first_bone + bone, path, sampler);
     }
-    for own in skinned {
-        if let Some(sampler) = weights_sampler(glb, rig, clip, &own.shapes) {
-            animation.add_channel(own.node, "weights", sampler);
+    for mesh in skinned {
+        if let Some(sampler) = weights_sampler(glb, rig, clip, &mesh.shapes) {
+            animation.add_channel(mesh.node, "weights", sampler);
         }
     }
     if animation.is_empty() {

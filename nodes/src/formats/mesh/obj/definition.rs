@@ -8,7 +8,7 @@ use kiln_graph::value::{Alpha, Material, Role};
 
 use super::map::{Map, MapStatement};
 use super::{number, without_comment, words};
-use crate::formats::mesh::surface::{AlphaRule, Canvas, Feed, Surface, is_normal_map, normals_of, opacity_of};
+use crate::formats::mesh::surface::{AlphaRule, Canvas, Feed, SurfaceShader, is_normal_map, normals_of, opacity_of};
 use crate::formats::mesh::textures::Textures;
 
 /// The greys that exporters leave in `Kd` beside a map, and do not mean.
@@ -110,7 +110,7 @@ impl Definition {
 
     pub fn material(&self, textures: &mut Textures, is_painted: bool) -> Material {
         let color = self.tinted(textures, "kd", if is_painted { 1.0 } else { 0.8 });
-        let mut surface = Surface {
+        let mut surface = SurfaceShader {
             roughness: self.roughness(textures),
             metallic: self.metallic(textures),
             normal: self.normal(textures),
@@ -118,7 +118,7 @@ impl Definition {
             emission: self.tinted(textures, "ke", 0.0),
             unlit: self.illumination() == Some(0),
             color,
-            ..Surface::default()
+            ..SurfaceShader::default()
         };
         self.add_opacity(textures, &mut surface);
         self.add_glass(textures, &mut surface);
@@ -185,7 +185,7 @@ impl Definition {
         Some(normals_of(map.texture.into(), map.bump_strength))
     }
 
-    fn add_opacity(&self, textures: &mut Textures, surface: &mut Surface) {
+    fn add_opacity(&self, textures: &mut Textures, surface: &mut SurfaceShader) {
         let opacity = self.number("d").or(self.number("tr").map(|clear| 1.0 - clear));
         // Maya writes neither, but this model with its opacity as the filter.
         let is_like_maya = self.illumination() == Some(4) && !self.is_physical() && !self.has("pr");
@@ -211,7 +211,7 @@ impl Definition {
         surface.two_sided |= self.has("#kiln_two_sided");
     }
 
-    fn add_glass(&self, textures: &mut Textures, surface: &mut Surface) {
+    fn add_glass(&self, textures: &mut Textures, surface: &mut SurfaceShader) {
         let refracts = matches!(self.illumination(), Some(6 | 7));
         if !self.is_physical() && !self.has("pr") && !refracts {
             return;

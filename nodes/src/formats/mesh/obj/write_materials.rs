@@ -120,8 +120,8 @@ impl Writer {
 
     fn whole(&mut self, statement: &str, map: &Texture) {
         let ending = if map.file.as_ref().is_some_and(|file| file[0] == 0xFF) { "jpg" } else { "png" };
-        let own = map.clone();
-        self.map(statement, map, None, ending, Box::new(move || Ok(portable(&own)?.to_vec())));
+        let texture = map.clone();
+        self.map(statement, map, None, ending, Box::new(move || Ok(portable(&texture)?.to_vec())));
     }
 
     fn channel(&mut self, statement: &str, map: &Texture, channel: usize, scale: f32, bias: f32) {

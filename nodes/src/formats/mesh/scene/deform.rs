@@ -46,7 +46,7 @@ pub fn reshaped(mesh: &Mesh, positions: Vec<Vec3>) -> Mesh {
 /// Moves each point by a transform of its own. A skin that mirrors the mesh turns its faces over.
 pub fn skinned(mesh: &Mesh, transforms: &[Mat4]) -> Mesh {
     let posed = deformed(mesh, &Vec::from_iter(transforms.iter().copied().map(Affine3A::from_mat4)));
-    let mirrored = transforms.iter().filter(|own| Mat3::from_mat4(**own).determinant() < 0.0).count();
+    let mirrored = transforms.iter().filter(|matrix| Mat3::from_mat4(**matrix).determinant() < 0.0).count();
     if 2 * mirrored > transforms.len() { flipped(&posed) } else { posed }
 }
 

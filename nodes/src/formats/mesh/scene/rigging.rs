@@ -82,10 +82,10 @@ impl Rigging {
     fn bind(&mut self, mut bone: usize, inverse_bind: Affine3A) -> usize {
         if self.uses[bone].is_bound && !are_alike(self.bones[bone].inverse_bind, inverse_bind) {
             let is_same = |other: &usize| {
-                let own = &self.bones[*other];
-                own.parent == Some(bone)
-                    && own.name == self.bones[bone].name
-                    && are_alike(own.inverse_bind, inverse_bind)
+                let child = &self.bones[*other];
+                child.parent == Some(bone)
+                    && child.name == self.bones[bone].name
+                    && are_alike(child.inverse_bind, inverse_bind)
             };
             let known = (bone..self.bones.len()).find(is_same);
             bone = known.unwrap_or_else(|| self.push_bone(&self.bones[bone].name.clone(), bone, Transform::IDENTITY));
@@ -224,10 +224,10 @@ fn mended(track: Track) -> Result<Track> {
     let mut times: Vec<f32> = Vec::new();
     let mut values = Vec::new();
     let first = track.times.partition_point(|time| *time <= 0.0).saturating_sub(1);
-    for (&time, own) in track.times.iter().zip(track.values.chunks(stride)).skip(first) {
+    for (&time, key) in track.times.iter().zip(track.values.chunks(stride)).skip(first) {
         // Two keys at one time make a jump.
         times.push(times.last().map_or(time.max(0.0), |last| time.max(last.next_up().max(1e-6))));
-        values.extend_from_slice(own);
+        values.extend_from_slice(key);
     }
     if matches!(track.channel, Channel::Rotation(_)) {
         for value in values.iter_mut().skip(stride / 2).step_by(stride) {

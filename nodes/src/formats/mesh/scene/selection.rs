@@ -61,9 +61,9 @@ impl Standing {
         let mut standing = self.clone();
         standing.is_hidden |= naming::is_not_for_import(name);
         standing.is_hull |= naming::is_hull(name);
-        if let Some(own) = naming::level_of(name) {
-            standing.named_levels.retain(|outer| outer.family != own.family);
-            standing.named_levels.push(own);
+        if let Some(level) = naming::level_of(name) {
+            standing.named_levels.retain(|outer| outer.family != level.family);
+            standing.named_levels.push(level);
         }
         standing
     }

@@ -24,7 +24,7 @@ pub enum AlphaRule {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Surface {
+pub struct SurfaceShader {
     pub color: Feed,
     /// This, and each other feed of one number, is read in its first channel.
     pub opacity: Feed,
@@ -43,7 +43,7 @@ pub struct Surface {
     pub two_sided: bool,
 }
 
-impl Default for Surface {
+impl Default for SurfaceShader {
     fn default() -> Self {
         let plain = Material::default();
         Self {
@@ -64,7 +64,7 @@ impl Default for Surface {
     }
 }
 
-impl Surface {
+impl SurfaceShader {
     /// For formats whose exporters often leave a leaf's alpha unwired. A map with no clear holes cuts nothing.
     pub fn cut_holes_of_color(&mut self) {
         let Some(map) = self.color.map.as_ref().filter(|map| Cover::of_alpha(&map.image).has_holes()) else { return };

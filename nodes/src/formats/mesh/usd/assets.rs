@@ -90,11 +90,13 @@ fn written_in(layer: &dyn AbstractData) -> Vec<String> {
         };
         for value in fields.iter().filter_map(|name| field(name)) {
             match value {
-                Value::ReferenceListOp(list) => written.extend(list.iter().map(|own| own.asset_path.clone())),
-                Value::PayloadListOp(list) => written.extend(list.iter().map(|own| own.asset_path.clone())),
+                Value::ReferenceListOp(list) => written.extend(list.iter().map(|arc| arc.asset_path.clone())),
+                Value::PayloadListOp(list) => written.extend(list.iter().map(|arc| arc.asset_path.clone())),
                 Value::Payload(payload) => written.push(payload.asset_path),
-                Value::AssetPathVec(paths) => written.extend(paths.iter().map(|own| own.asset_path().to_owned())),
-                Value::TimeSamples(samples) => written.extend(samples.into_iter().flat_map(|(_, own)| strings(own))),
+                Value::AssetPathVec(paths) => written.extend(paths.iter().map(|asset| asset.asset_path().to_owned())),
+                Value::TimeSamples(samples) => {
+                    written.extend(samples.into_iter().flat_map(|(_, sample)| strings(sample)))
+                }
                 other => written.extend(strings(other)),
             }
         }

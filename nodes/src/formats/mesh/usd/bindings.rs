@@ -29,10 +29,10 @@ pub struct Bindings {
 impl Bindings {
     pub fn material_of(&mut self, prim: &Prim) -> Option<Prim> {
         let line: Vec<Prim> = ancestors(prim).collect();
-        for own in &line {
-            if !self.known.contains_key(own.path()) {
-                let made = self.made_by(own);
-                self.known.insert(own.path().clone(), made);
+        for ancestor in &line {
+            if !self.known.contains_key(ancestor.path()) {
+                let made = self.made_by(ancestor);
+                self.known.insert(ancestor.path().clone(), made);
             }
         }
         PURPOSES.into_iter().find_map(|purpose| {
@@ -40,7 +40,7 @@ impl Bindings {
                 binding.purpose == purpose
                     && binding.members.as_ref().is_none_or(|all| all.is_path_included(prim.path()))
             };
-            let strongest = line.iter().filter_map(|own| self.known[own.path()].iter().find(applies));
+            let strongest = line.iter().filter_map(|ancestor| self.known[ancestor.path()].iter().find(applies));
             let winner = strongest.reduce(|nearer, outer| if outer.outranks_descendants { outer } else { nearer })?;
             Some(prim.stage().prim(winner.material.clone()))
         })

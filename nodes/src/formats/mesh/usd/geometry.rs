@@ -138,10 +138,10 @@ fn subdivision_tags(prim: &Prim, mesh: &mut Mesh) -> Result<()> {
     // A crease is a chain of points, with one sharpness for the chain or one for each of its edges.
     let (mut rest, mut creases) = (&points[..], Vec::new());
     for (chain, &length) in lengths.iter().enumerate() {
-        let Some(own) = rest.split_off(..length as usize) else {
+        let Some(linked) = rest.split_off(..length as usize) else {
             fail!("creaseLengths add up to more than the creaseIndices")
         };
-        for edge in own.windows(2) {
+        for edge in linked.windows(2) {
             let slot = if sharpness.len() == lengths.len() { chain } else { creases.len() };
             creases.push(([edge[0], edge[1]], sharpness.get(slot).map_or(0.0, |&value| value as f32)));
         }

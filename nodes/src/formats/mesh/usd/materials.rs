@@ -19,7 +19,7 @@ use super::layers::Layers;
 use super::network::{Lookup, Network, Primvar};
 use super::surfaces;
 use super::values::{kind_of, numbers, owner_of, texts};
-use crate::formats::mesh::surface::{AlphaRule, Surface};
+use crate::formats::mesh::surface::{AlphaRule, SurfaceShader};
 use crate::formats::mesh::textures::Textures;
 
 const UDIM_COLUMNS: f32 = 10.0;
@@ -53,7 +53,7 @@ pub struct Materials<'a> {
     bindings: Bindings,
     known: HashMap<Usage, Look>,
     /// By name. Each reference to an asset brings its own copy of the asset's materials, and those are shared.
-    packed: HashMap<String, Vec<(Surface, Arc<Material>)>>,
+    packed: HashMap<String, Vec<(SurfaceShader, Arc<Material>)>>,
     has_crossed_tiles: bool,
 }
 
@@ -129,7 +129,8 @@ impl<'a> Materials<'a> {
         let mut mesh = mesh.clone();
         if mesh.attribute(names::COLOR).is_none() {
             let two_sided = mesh.materials.iter().any(|material| material.two_sided);
-            mesh.materials = vec![self.pack(Surface { color: Vec3::ONE.into(), two_sided, ..Surface::default() }, "")];
+            mesh.materials =
+                vec![self.pack(SurfaceShader { color: Vec3::ONE.into(), two_sided, ..SurfaceShader::default() }, "")];
         }
         let old = mesh.attribute(names::COLOR).map(|colors| mesh.on_corners(colors));
         let opacity = |corner: usize| old.as_ref().map_or(1.0, |old| old.get(corner).w);
@@ -181,7 +182,7 @@ impl<'a> Materials<'a> {
         let shaded = surfaces::read(&mut network, material);
         let tiled = network.tiled;
         let name = usage.tile.map_or(name.to_owned(), |[column, row]| format!("{name}_{}", 1001 + column + 10 * row));
-        let packed = self.pack(Surface { two_sided: usage.two_sided, ..shaded.surface }, &name);
+        let packed = self.pack(SurfaceShader { two_sided: usage.two_sided, ..shaded.surface }, &name);
         let look = Look { material: Some(packed), color: shaded.color, opacity: shaded.opacity, tiled };
         self.known.insert(usage, look.clone());
         look
@@ -196,18 +197,18 @@ impl<'a> Materials<'a> {
         let read = |name: &str| Primvar { name: name.to_owned(), fallback: Vec4::ONE };
         let color = (!values("displayColor").is_empty()).then(|| read("displayColor"));
         let opacity = values("displayOpacity").iter().any(|&opacity| opacity < 1.0).then(|| read("displayOpacity"));
-        let mut surface = Surface { two_sided, ..Surface::default() };
+        let mut surface = SurfaceShader { two_sided, ..SurfaceShader::default() };
         if color.is_some() {
             surface.color = Vec3::ONE.into();
         }
         if opacity.is_some() {
             surface.alpha_rule = AlphaRule::Given(Alpha::Blend);
         }
-        let material = (surface != Surface::default()).then(|| self.pack(surface, ""));
+        let material = (surface != SurfaceShader::default()).then(|| self.pack(surface, ""));
         Look { material, color, opacity, tiled: None }
     }
 
-    fn pack(&mut self, surface: Surface, name: &str) -> Arc<Material> {
+    fn pack(&mut self, surface: SurfaceShader, name: &str) -> Arc<Material> {
         let namesakes = self.packed.entry(name.to_owned()).or_default();
         if let Some((_, material)) = namesakes.iter().find(|(known, _)| *known == surface) {
             return material.clone();

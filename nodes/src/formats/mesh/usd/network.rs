@@ -228,7 +228,7 @@ impl Network<'_, '_> {
 
     fn uv_set(&mut self, name: Option<String>) -> usize {
         let (Some(name), Some(first)) = (name, self.uv_names.first()) else { return 0 };
-        self.uv_names.iter().position(|own| *own == name).unwrap_or_else(|| {
+        self.uv_names.iter().position(|known| *known == name).unwrap_or_else(|| {
             let material = self.name;
             self.textures
                 .sources

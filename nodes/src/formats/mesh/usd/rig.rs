@@ -73,15 +73,15 @@ impl RigReader {
     }
 
     fn bone(&mut self, prim: &Prim) -> Result<usize> {
-        let unknown = Vec::from_iter(ancestors(prim).take_while(|own| !self.bones.contains_key(own.path())));
-        for own in unknown.iter().rev() {
-            let ignores_parent = texts(own, "xformOpOrder").iter().any(|name| name == "!resetXformStack!");
-            let parent = own.path().parent().filter(|_| !ignores_parent).and_then(|path| self.bones.get(&path));
-            let saved = Transform::nearest(affine(transforms::below(DMat4::IDENTITY, DMat4::IDENTITY, own)));
-            let name = own.path().name().unwrap_or_default();
+        let unknown = Vec::from_iter(ancestors(prim).take_while(|ancestor| !self.bones.contains_key(ancestor.path())));
+        for ancestor in unknown.iter().rev() {
+            let ignores_parent = texts(ancestor, "xformOpOrder").iter().any(|name| name == "!resetXformStack!");
+            let parent = ancestor.path().parent().filter(|_| !ignores_parent).and_then(|path| self.bones.get(&path));
+            let saved = Transform::nearest(affine(transforms::below(DMat4::IDENTITY, DMat4::IDENTITY, ancestor)));
+            let name = ancestor.path().name().unwrap_or_default();
             let bone = self.rigging.add_bone(name, parent.copied().unwrap_or(self.stage_bone), saved)?;
-            self.bones.insert(own.path().clone(), bone);
-            self.add_motion(own, bone);
+            self.bones.insert(ancestor.path().clone(), bone);
+            self.add_motion(ancestor, bone);
         }
         Ok(self.bones.get(prim.path()).copied().unwrap_or(self.stage_bone))
     }
@@ -104,9 +104,9 @@ impl RigReader {
             linear_track(channel, keys.iter().map(|(seconds, transform)| (*seconds, value(transform))))
         };
         self.tracks.extend([
-            track(Channel::Translation(bone), |own| own.translation.extend(0.0)),
-            track(Channel::Rotation(bone), |own| own.rotation.into()),
-            track(Channel::Scale(bone), |own| own.scale.extend(0.0)),
+            track(Channel::Translation(bone), |key| key.translation.extend(0.0)),
+            track(Channel::Rotation(bone), |key| key.rotation.into()),
+            track(Channel::Scale(bone), |key| key.scale.extend(0.0)),
         ]);
     }
 
@@ -142,7 +142,7 @@ impl RigReader {
 
     fn add_shapes(&mut self, prim: &Prim, mesh: &mut Mesh, skeleton: &mut Skeleton) -> Result<()> {
         let weights =
-            skeleton::animation_of(&skeleton.prim).map(|own| skeleton::first_weights(&own)).unwrap_or_default();
+            skeleton::animation_of(&skeleton.prim).map(|clip| skeleton::first_weights(&clip)).unwrap_or_default();
         let mut shapes = Vec::new();
         for (name, source) in skeleton::shapes_of(prim) {
             let shape = self.rigging.add_shape(&name, weights.get(&name).copied().unwrap_or_default() as f32);
@@ -184,7 +184,7 @@ impl RigReader {
     pub fn finish(mut self) -> Result<Rigging> {
         let mut played = (String::from("Animation"), std::mem::take(&mut self.tracks));
         let mut others = Vec::new();
-        let bound = Vec::from_iter(self.skeletons.values().filter_map(|own| skeleton::animation_of(&own.prim)));
+        let bound = Vec::from_iter(self.skeletons.values().filter_map(|rig| skeleton::animation_of(&rig.prim)));
         for skeleton in self.skeletons.values() {
             let name_of = |animation: &Prim| animation.path().name().unwrap_or_default().to_owned();
             if let Some(animation) = skeleton::animation_of(&skeleton.prim) {
@@ -192,7 +192,7 @@ impl RigReader {
                 played.1.extend(self.tracks_of(&animation, skeleton));
             }
             for animation in skeleton::root_of(&skeleton.prim).into_iter().flat_map(animations_under) {
-                if bound.iter().all(|own| own.path() != animation.path()) {
+                if bound.iter().all(|known| known.path() != animation.path()) {
                     others.push((name_of(&animation), self.tracks_of(&animation, skeleton)));
                 }
             }
@@ -206,8 +206,8 @@ impl RigReader {
     fn tracks_of(&self, animation: &Prim, skeleton: &Skeleton) -> Vec<Track> {
         let track = |channel, samples: &[(f64, Vec<f64>)], index: usize, width: usize| {
             let key = |(code, numbers): &(f64, Vec<f64>)| {
-                let own = numbers.get(index * width..(index + 1) * width)?;
-                let value = std::array::from_fn(|axis| own.get(axis).map_or(0.0, |number| *number as f32));
+                let row = numbers.get(index * width..(index + 1) * width)?;
+                let value = std::array::from_fn(|axis| row.get(axis).map_or(0.0, |number| *number as f32));
                 Some((self.seconds(*code), Vec4::from_array(value)))
             };
             linear_track(channel, samples.iter().filter_map(key))
@@ -224,7 +224,7 @@ impl RigReader {
             }
         }
         for (index, name) in texts(animation, "blendShapes").iter().enumerate() {
-            for (_, shape) in skeleton.shapes.iter().filter(|(own, _)| own == name) {
+            for (_, shape) in skeleton.shapes.iter().filter(|(known, _)| known == name) {
                 tracks.push(track(Channel::Weight(*shape), &weights, index, 1));
             }
         }

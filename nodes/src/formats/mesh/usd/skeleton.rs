@@ -70,7 +70,7 @@ pub fn posed(prim: &Prim, mesh: Mesh, materials: &mut Materials) -> Mesh {
 
 /// The nearest prim that has the relationship decides, even if it names nothing.
 fn inherited_target(prim: &Prim, name: &str) -> Option<Prim> {
-    let owner = ancestors(prim).find(|own| own.relationship(name).has_authored_targets().unwrap_or(false))?;
+    let owner = ancestors(prim).find(|above| above.relationship(name).has_authored_targets().unwrap_or(false))?;
     Some(prim.stage().prim(targets(&owner, name).into_iter().next()?))
 }
 
@@ -158,8 +158,8 @@ pub fn joints_of(skeleton: &Prim) -> Option<Vec<Joint>> {
 
 /// The paths of the joints that a mesh's weights number, which it may do in its own way.
 pub fn joint_order(prim: &Prim, joints: &[Joint]) -> Vec<String> {
-    let own = ancestors(prim).map(|own| texts(&own, "skel:joints")).find(|order| !order.is_empty());
-    own.unwrap_or_else(|| joints.iter().map(|joint| joint.path.clone()).collect())
+    let listed = ancestors(prim).map(|listed| texts(&listed, "skel:joints")).find(|order| !order.is_empty());
+    listed.unwrap_or_else(|| joints.iter().map(|joint| joint.path.clone()).collect())
 }
 
 /// From a mesh's own space to the one that it was bound in.

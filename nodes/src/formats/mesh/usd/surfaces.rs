@@ -5,12 +5,12 @@ use kiln_graph::value::{Alpha, Material, Role};
 use openusd::usd::Prim;
 
 use super::network::{Network, Node, Primvar};
-use crate::formats::mesh::surface::{AlphaRule, Feed, Surface, normals_of};
+use crate::formats::mesh::surface::{AlphaRule, Feed, SurfaceShader, normals_of};
 
 /// A surface, and the primvars that multiply its colour and its opacity.
 #[derive(Default)]
 pub struct Shaded {
-    pub surface: Surface,
+    pub surface: SurfaceShader,
     pub color: Option<Primvar>,
     pub opacity: Option<Primvar>,
 }
@@ -180,11 +180,11 @@ impl Reader<'_, '_, '_> {
         }
     }
 
-    fn preview(&mut self) -> Surface {
+    fn preview(&mut self) -> SurfaceShader {
         self.lose_if_used(&["clearcoat"]);
         let threshold = self.node.number("opacityThreshold", 0.0);
         let has_specular = self.node.number("useSpecularWorkflow", 0.0) != 0.0;
-        Surface {
+        SurfaceShader {
             color: self.base_color("diffuseColor", 0.18),
             opacity: self.opacity("opacity"),
             alpha_rule: if threshold > 0.0 { AlphaRule::Given(Alpha::Cutout(threshold)) } else { self.blending() },
@@ -195,15 +195,15 @@ impl Reader<'_, '_, '_> {
             occlusion: self.level("occlusion", 1.0),
             emission: self.feed("emissiveColor", Role::Color, 0.0),
             ior: self.node.number("ior", Material::USUAL_IOR),
-            ..Surface::default()
+            ..SurfaceShader::default()
         }
     }
 
-    fn layered(&mut self, names: &Layered) -> Surface {
+    fn layered(&mut self, names: &Layered) -> SurfaceShader {
         self.lose_if_used(&names.lost);
         self.lose_unless_white(&[names.specular, "specular_color"]);
         let (color, glow) = (self.base_color("base_color", 0.8), self.feed("emission_color", Role::Color, 1.0));
-        let mut surface = Surface {
+        let mut surface = SurfaceShader {
             color: self.weighted(color, names.base, 1.0),
             opacity: self.opacity(names.opacity),
             alpha_rule: self.blending(),
@@ -213,7 +213,7 @@ impl Reader<'_, '_, '_> {
             emission: self.weighted(glow, names.emission, 0.0),
             transmission: self.level(names.transmission, 0.0),
             ior: self.node.number(names.ior, Material::USUAL_IOR),
-            ..Surface::default()
+            ..SurfaceShader::default()
         };
         if surface.transmission.most().x > 0.0 {
             surface.tint_glass(self.feed("transmission_color", Role::Color, 1.0));
@@ -221,7 +221,7 @@ impl Reader<'_, '_, '_> {
         surface
     }
 
-    fn gltf(&mut self) -> Surface {
+    fn gltf(&mut self) -> SurfaceShader {
         self.lose_if_used(&["clearcoat", "sheen_color", "iridescence", "thickness"]);
         self.lose_unless_white(&["specular", "specular_color"]);
         let glow = self.feed("emissive", Role::Color, 0.0);
@@ -230,7 +230,7 @@ impl Reader<'_, '_, '_> {
             1 => Alpha::Cutout(self.node.number("alpha_cutoff", 0.5)),
             _ => Alpha::Blend,
         };
-        Surface {
+        SurfaceShader {
             color: self.base_color("base_color", 1.0),
             opacity: self.opacity("alpha"),
             alpha_rule: AlphaRule::Given(alpha),
@@ -241,18 +241,18 @@ impl Reader<'_, '_, '_> {
             emission: self.weighted(glow, "emissive_strength", 1.0),
             transmission: self.level("transmission", 0.0),
             ior: self.node.number("ior", Material::USUAL_IOR),
-            ..Surface::default()
+            ..SurfaceShader::default()
         }
     }
 
-    fn unlit(&mut self) -> Surface {
+    fn unlit(&mut self) -> SurfaceShader {
         self.lose_if_used(&["transmission"]);
-        Surface {
+        SurfaceShader {
             color: self.base_color("emission_color", 1.0).scaled(Vec4::splat(self.node.number("emission", 1.0))),
             opacity: self.opacity("opacity"),
             alpha_rule: self.blending(),
             unlit: true,
-            ..Surface::default()
+            ..SurfaceShader::default()
         }
     }
 }

@@ -61,7 +61,7 @@ pub fn targets(prim: &Prim, name: &str) -> Vec<Path> {
 
 /// The prim that gives a primvar its value: this one, or the nearest above it that has a constant one.
 pub fn owner_of(prim: &Prim, primvar: &str) -> Option<Prim> {
-    let owner = ancestors(prim).find(|own| value(&own.attribute(primvar)).is_some())?;
+    let owner = ancestors(prim).find(|above| value(&above.attribute(primvar)).is_some())?;
     let spread = metadata(&owner.attribute(primvar), "interpolation").map(strings).unwrap_or_default();
     (owner.path() == prim.path() || spread.iter().all(|spread| spread == "constant")).then_some(owner)
 }

@@ -82,7 +82,7 @@ impl Walk<'_> {
         // The shape inside a level may still have the name of the one that it was copied from.
         let is_named_by_parent = name != own_name && level_in_name(&name).is_some();
         let purpose = texts(prim, "purpose").pop();
-        let mut own = Inherited {
+        let mut state = Inherited {
             transform: transforms::below(parent.transform, self.world, prim),
             standing: parent.standing.named(if is_named_by_parent { &name } else { own_name }),
             is_not_rendered: purpose.map_or(parent.is_not_rendered, |purpose| matches!(&*purpose, "guide" | "proxy")),
@@ -90,25 +90,25 @@ impl Walk<'_> {
             depth: parent.depth + 1,
             is_only_child: false,
         };
-        own.standing.is_hidden |= texts(prim, "visibility") == ["invisible"];
+        state.standing.is_hidden |= texts(prim, "visibility") == ["invisible"];
 
-        let mut standing = own.standing.clone();
-        standing.is_hidden |= own.is_not_rendered;
+        let mut standing = state.standing.clone();
+        standing.is_hidden |= state.is_not_rendered;
         let is_instancer = kind == "PointInstancer";
         if is_instancer && !(standing.is_hidden && self.selection.hidden == Keep::LeaveOut) {
-            return self.instances(prim, &own);
+            return self.instances(prim, &state);
         }
         // A hidden instancer is listed only so that the warning names it.
         if has_shape || is_instancer {
-            let source = Placed { prim: prim.clone(), transform: own.transform, color: own.color };
+            let source = Placed { prim: prim.clone(), transform: state.transform, color: state.color };
             self.objects.push(Object { name, standing, source });
-            own.standing = own.standing.below_a_mesh(&parent.standing);
+            state.standing = state.standing.below_a_mesh(&parent.standing);
         }
         if !is_instancer {
             let children = prim.children().map_err(explain)?;
-            own.is_only_child = children.len() == 1;
+            state.is_only_child = children.len() == 1;
             for child in children {
-                self.visit_if_defined(&child, &own)?;
+                self.visit_if_defined(&child, &state)?;
             }
         }
         Ok(())
