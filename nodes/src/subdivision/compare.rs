@@ -8,7 +8,7 @@ use kiln_graph::value::{Footprint, Material, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail, memory};
 use serde_json::json;
 
-use crate::geometry::rebuild::coincident_points;
+use crate::geometry::rebuild::{coincident_points, weld_tolerance};
 use crate::geometry::surface_distance::distances;
 use crate::layers::{posed, posed_in_place};
 
@@ -48,7 +48,7 @@ fn measured(cx: &mut Context) -> Result<Measured> {
     let surface = triangles.iter().map(|points| points.map(|point| reference.positions[point as usize])).collect();
     let errors = distances(&moved.positions, surface, cx.progress())?;
 
-    let twins = coincident_points(&rest.positions, crate::geometry::rebuild::weld_tolerance(&rest) * 0.01);
+    let twins = coincident_points(&rest.positions, weld_tolerance(&rest) * 0.01);
     let seam = twins
         .iter()
         .zip(moved.positions.iter())
@@ -68,10 +68,8 @@ fn measured(cx: &mut Context) -> Result<Measured> {
 fn colored(cx: &mut Context) -> Result<Value> {
     const RAMP: [Vec3; 4] = [vec3(0.03, 0.09, 0.4), vec3(0.05, 0.5, 0.3), vec3(0.85, 0.7, 0.04), vec3(0.8, 0.03, 0.02)];
     let measured = cx.shared(measured)?;
-    let (mut mesh, red_at) = (
-        measured.mesh.clone(),
-        Some(cx.float("red_at")? / 1e3).filter(|&distance| distance > 0.0).unwrap_or(measured.largest),
-    );
+    let mut mesh = measured.mesh.clone();
+    let red_at = Some(cx.float("red_at")? / 1e3).filter(|&distance| distance > 0.0).unwrap_or(measured.largest);
     let color = |error: &f32| {
         let along = (3.0 * error / red_at.max(f32::MIN_POSITIVE)).min(2.999);
         RAMP[along as usize].lerp(RAMP[along as usize + 1], along.fract()).extend(1.0).to_array()

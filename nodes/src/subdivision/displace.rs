@@ -1,11 +1,10 @@
-use crate::subdivision::effect::{Displace, DisplaceSpace};
-use crate::subdivision::effect::{DisplaceEffect, largest_texel};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::mesh::{Domain, names};
 use kiln_graph::value::{Footprint, Image, Json, Mesh, Role, Stored, Type, Value};
 use kiln_graph::{Result, fail, memory};
 
+use super::effect::{Displace, DisplaceEffect, DisplaceSpace, add_displace, largest_texel};
 use crate::choice::choice;
 use crate::geometry::rebuild::{as_vertices, triangulated};
 use crate::layers;
@@ -109,6 +108,6 @@ fn run(cx: &mut Context) -> Result<Value> {
         largest_texel: cx.shared(largest)?.0,
         applied: None,
     };
-    super::effect::add_displace(&mut mesh, effect)?;
+    add_displace(&mut mesh, effect)?;
     Ok(mesh.into())
 }

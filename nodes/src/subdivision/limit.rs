@@ -26,10 +26,8 @@ impl Surface {
             for (k, out) in (1..).zip(block) {
                 let (mut spokes, mut diagonals) = ([Spoke::default(); 4], Vec3::ZERO);
                 for (side, spoke) in spokes[..2].iter_mut().enumerate() {
-                    (spoke.far_end, spoke.sharpness) = (
-                        points[grid.along(2 * edge as u32, k + 2 * side - 1)],
-                        self.sharpness.segments[edge * n + k + side - 1],
-                    );
+                    spoke.far_end = points[grid.along(2 * edge as u32, k + 2 * side - 1)];
+                    spoke.sharpness = self.sharpness.segments[edge * n + k + side - 1];
                 }
                 for (spoke, corner) in
                     spokes[2..].iter_mut().zip(net.corners_at_edge.get(edge).iter().map(|&corner| corner as usize))
@@ -141,10 +139,8 @@ impl Surface {
             [(1, 0), (1, 1), (0, 1)]
                 .map(|(steps, depth)| self.points[grid.inward(corner, steps, depth)] - self.points[point])
         };
-        rules::limit_normal(
-            rule,
-            &std::iter::successors(Some(first), counter_clockwise).take(around.len()).map(quad).collect::<Vec<_>>(),
-        )
+        let fan = std::iter::successors(Some(first), counter_clockwise).take(around.len());
+        rules::limit_normal(rule, &Vec::from_iter(fan.map(quad)))
     }
 }
 

@@ -7,7 +7,8 @@ use kiln_graph::value::mesh::{Attribute, Domain, Faces, names};
 use kiln_graph::value::{Buffer, Mesh};
 use rustc_hash::FxHashMap;
 
-use super::surface::{Scheme, Surface, narrowed, spread_linearly};
+use super::surface::{Scheme, Surface, spread_attribute};
+use crate::geometry::rebuild::{Origins, rebuild};
 
 impl Surface {
     /// Each cell's four corners, from the numbers that `number` gives a patch's own points.
@@ -17,10 +18,9 @@ impl Surface {
             number(face, indices);
             for (row, quads) in block.chunks_exact_mut(n).enumerate() {
                 let (upper, lower) = indices[row * (n + 1)..][..2 * (n + 1)].split_at(n + 1);
-                quads
-                    .iter_mut()
-                    .zip(upper.windows(2).zip(lower.windows(2)))
-                    .for_each(|(quad, (a, b))| *quad = [a[0], a[1], b[1], b[0]]);
+                for (quad, (a, b)) in quads.iter_mut().zip(upper.windows(2).zip(lower.windows(2))) {
+                    *quad = [a[0], a[1], b[1], b[0]];
+                }
             }
         });
         quads.into_flattened()
@@ -91,11 +91,7 @@ impl Surface {
         mesh.attributes.extend(given.into_iter().map(|(name, attribute)| (name, on_corners(attribute))));
         for (name, attribute) in self.cage.attributes.iter().filter(|(name, _)| *name != names::NORMAL) {
             mesh.attributes.entry(name.clone()).or_insert_with(|| match (attribute.domain, attribute.as_ids()) {
-                (Domain::Point, None) => narrowed(
-                    Domain::Point,
-                    attribute.width(),
-                    spread_linearly(self.grid(), |point| attribute.get(point)).into_iter(),
-                ),
+                (Domain::Point, None) => spread_attribute(self.grid(), attribute),
                 _ => on_corners(self.carried(attribute)),
             });
         }
@@ -105,12 +101,8 @@ impl Surface {
     /// Gives a connected mesh the sharpness that is left, so that subdividing it again carries on alike.
     pub fn pass_on_sharpness(&self, mesh: &mut Mesh) {
         let (grid, n) = (self.grid(), self.n);
-        let inner = self
-            .sharpness
-            .segments
-            .iter()
-            .enumerate()
-            .filter(|&(index, &left)| left > 0.0 && self.net.corners_at_edge.get(index / n).len() == 2);
+        let sharp = self.sharpness.segments.iter().enumerate().filter(|&(_, &left)| left > 0.0);
+        let inner = sharp.filter(|&(index, _)| self.net.corners_at_edge.get(index / n).len() == 2);
         mesh.set_creases(inner.map(|(index, &left)| {
             ([0, 1].map(|end| grid.along(2 * (index / n) as u32, index % n + end) as u32), left)
         }));
@@ -123,8 +115,10 @@ impl Surface {
 
     /// A UV set of `source`, subdivided like the surface with its islands' outlines kept, on each patch's own points.
     pub fn smooth_uvs(&self, source: &Mesh, uvs: &Attribute, level: usize, progress: &Progress) -> Result<Attribute> {
-        let (uvs, mut known, mut origins, mut firsts) =
-            (source.on_corners(uvs), FxHashMap::default(), Vec::new(), Vec::new());
+        let uvs = source.on_corners(uvs);
+        let mut known = FxHashMap::default();
+        let mut origins = Vec::new();
+        let mut firsts = Vec::new();
         let number = |(corner, (&point, uv)): (usize, (&u32, &[u32]))| {
             *known.entry((point, [uv[0], uv[1]])).or_insert_with(|| {
                 origins.push(point);
@@ -133,14 +127,12 @@ impl Surface {
             })
         };
         let corners = source.faces.corners.iter().zip(uvs.words().chunks(2)).enumerate().map(number).collect();
-        let origins = crate::geometry::rebuild::Origins { points: Some(&origins), ..Default::default() };
-        let mut unwrapped = crate::geometry::rebuild::rebuild(source, source.faces.with_corners(corners), &origins);
+        let origins = Origins { points: Some(&origins), ..Default::default() };
+        let mut unwrapped = rebuild(source, source.faces.with_corners(corners), &origins);
         unwrapped.positions = firsts.into_iter().map(|corner| uvs.get(corner).truncate()).collect();
         let smooth =
             Self { patches: self.patches.clone(), ..Self::new(&unwrapped, level, Scheme::SmoothInside, progress)? };
-        Ok(Attribute::floats::<Vec2>(
-            Domain::Point,
-            smooth.on_patches(&smooth.points).into_iter().map(Vec3::truncate).collect(),
-        ))
+        let on_patches: Vec<Vec2> = smooth.on_patches(&smooth.points).into_iter().map(Vec3::truncate).collect();
+        Ok(Attribute::floats(Domain::Point, on_patches))
     }
 }

@@ -6,7 +6,6 @@ mod bake;
 mod compare;
 mod crease;
 mod displace;
-mod displacement;
 pub mod effect;
 mod limit;
 mod meshes;

@@ -32,9 +32,10 @@ impl Net {
     pub fn new(point_count: usize, faces: &Faces) -> Self {
         let mut known: FxHashMap<[u32; 2], u32> = FxHashMap::default();
         known.reserve(faces.corners.len() / 2);
+        let mut edges: Vec<[u32; 2]> = Vec::new();
         // For each edge: its last face, how many it has, and whether it is tangled.
-        let (mut edges, mut states, mut ends) =
-            (Vec::<[u32; 2]>::new(), Vec::<(usize, u32, bool)>::new(), Vec::with_capacity(faces.corners.len()));
+        let mut states: Vec<(usize, u32, bool)> = Vec::new();
+        let mut ends = Vec::with_capacity(faces.corners.len());
         for (face, [from, to]) in
             faces.iter().enumerate().flat_map(|(face, points)| sides(points).map(move |side| (face, side)))
         {
@@ -149,8 +150,8 @@ impl Net {
             (0..self.ends.len()).filter_map(|corner| Some([corner as u32, self.next(self.twin(corner)?) as u32]));
         let (fan_of, _) = pieces(self.ends.len(), links);
         for (point, sharpness) in points.iter_mut().enumerate() {
-            let (corners, edges) =
-                (self.corners_at_point.get(point), self.ends_at_point.get(point).iter().map(|&end| end as usize / 2));
+            let corners = self.corners_at_point.get(point);
+            let edges = self.ends_at_point.get(point).iter().map(|&end| end as usize / 2);
             let tangled = edges.clone().filter(|&edge| self.is_tangled[edge]).count();
             let is_manifold = tangled == 0
                 && !corners.is_empty()
@@ -171,12 +172,9 @@ impl Net {
         let mut sharpness = vec![0.0; self.edges.len()];
         for ([a, b], value) in mesh.creases() {
             let joins = |end: &&u32| self.edges[**end as usize / 2][1 - **end as usize % 2] == b;
-            self.ends_at_point
-                .get(a as usize)
-                .iter()
-                .find(joins)
-                .into_iter()
-                .for_each(|&end| sharpness[end as usize / 2] = value);
+            if let Some(&end) = self.ends_at_point.get(a as usize).iter().find(joins) {
+                sharpness[end as usize / 2] = value;
+            }
         }
         sharpness
     }

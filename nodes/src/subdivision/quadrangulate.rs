@@ -65,13 +65,13 @@ fn run(cx: &mut Context) -> Result<Value> {
 
 /// Joins the points that lie together. What was on points moves to corners, so that seams stay.
 pub fn welded(mesh: &Mesh) -> Mesh {
-    let (first, mut joined) =
-        (coincident_points(&mesh.positions, weld_tolerance(mesh)), Mesh { hierarchy: None, ..mesh.clone() });
-    let on_points = joined
-        .attributes
-        .iter_mut()
-        .filter(|(name, attribute)| attribute.domain == Domain::Point && *name != names::CORNER_SHARPNESS);
-    on_points.for_each(|(_, attribute)| *attribute = mesh.on_corners(attribute));
+    let first = coincident_points(&mesh.positions, weld_tolerance(mesh));
+    let mut joined = Mesh { hierarchy: None, ..mesh.clone() };
+    for (name, attribute) in &mut joined.attributes {
+        if attribute.domain == Domain::Point && name != names::CORNER_SHARPNESS {
+            *attribute = mesh.on_corners(attribute);
+        }
+    }
     joined.faces = mesh.faces.with_corners(mesh.faces.corners.iter().map(|&point| first[point as usize]).collect());
     joined.set_creases(mesh.creases().map(|(edge, sharpness)| (edge.map(|point| first[point as usize]), sharpness)));
     keep_faces(&joined, |face| {
@@ -101,11 +101,8 @@ fn paired(mesh: &Mesh, least_cosine: f32) -> Mesh {
         let is_parted = creases[net.ends[corner] as usize / 2] > 0.0
             || kept_apart.iter().any(|&(attribute, tolerance)| net.is_seam(mesh, attribute, corner, tolerance));
         let skew: f32 = (0..4).map(|k| heading[k].dot(heading[(k + 1) % 4]).abs()).sum();
-        (is_convex && !is_parted && normal.dot(other) >= least_cosine).then_some((
-            skew + 2.0 * (1.0 - normal.dot(other)),
-            corner,
-            twin,
-        ))
+        let flatness = normal.dot(other);
+        (is_convex && !is_parted && flatness >= least_cosine).then_some((skew + 2.0 * (1.0 - flatness), corner, twin))
     };
     let mut candidates: Vec<(f32, usize, usize)> = (0..net.ends.len()).filter_map(cost).collect();
     // Pairs in sequence are taken from the front, which keeps them in step past a lone triangle. They count only where

@@ -84,8 +84,8 @@ fn sharpened_point(point: Vec3, sharpness: f32, spokes: &[Spoke], centres: Vec3)
         };
         (rule, moved)
     };
-    let ((rule_now, now), (rule_next, next)) =
-        (by(sharpness, |spoke| spoke.sharpness), by(soften(sharpness), |spoke| spoke.next_sharpness));
+    let (rule_now, now) = by(sharpness, |spoke| spoke.sharpness);
+    let (rule_next, next) = by(soften(sharpness), |spoke| spoke.next_sharpness);
     if rule_now == rule_next {
         return now;
     }
@@ -103,11 +103,8 @@ fn sharpened_point(point: Vec3, sharpness: f32, spokes: &[Spoke], centres: Vec3)
 pub fn limit_point(point: Vec3, sharpness: f32, spokes: &[Spoke], diagonals: Vec3) -> Vec3 {
     let valence = spokes.len() as f32;
     let pull = |only_sharp: bool| {
-        spokes
-            .iter()
-            .filter(|spoke| !only_sharp || spoke.sharpness > 0.0)
-            .map(|spoke| spoke.far_end - point)
-            .sum::<Vec3>()
+        let pulling = spokes.iter().filter(|spoke| !only_sharp || spoke.sharpness > 0.0);
+        pulling.map(|spoke| spoke.far_end - point).sum::<Vec3>()
     };
     match rule(sharpness, spokes.iter().map(|spoke| spoke.sharpness)) {
         Rule::Smooth if spokes.len() > 2 => {

@@ -146,15 +146,10 @@ fn parts(cx: &mut Context, surface: &Surface) -> Result<Parts> {
     cx.progress().check()?;
     if is_smooth && UvInterpolation::read(cx, "uvs")? == UvInterpolation::Smooth {
         let (cage, level) = (cx.shared(cage)?, cx.count("level")?);
-        for (name, uvs) in
-            (0..names::MAX_UV_SETS).map(names::uv).filter_map(|name| cage.attributes.get_key_value(&name))
-        {
-            given.extend(
-                (uvs.domain != Domain::Face)
-                    .then(|| surface.smooth_uvs(&cage, uvs, level, cx.progress()))
-                    .transpose()?
-                    .map(|uvs| (name.clone(), uvs)),
-            );
+        for name in (0..names::MAX_UV_SETS).map(names::uv) {
+            if let Some(uvs) = cage.attribute(&name).filter(|uvs| uvs.domain != Domain::Face) {
+                given.push((name, surface.smooth_uvs(&cage, uvs, level, cx.progress())?));
+            }
         }
     }
     cx.progress().check()?;
@@ -164,10 +159,7 @@ fn parts(cx: &mut Context, surface: &Surface) -> Result<Parts> {
 fn patches(cx: &mut Context) -> Result<Value> {
     let surface = cx.shared(surface)?;
     let (points, given) = parts(cx, &surface)?;
-    let mut mesh = surface.patch_mesh(surface.on_patches(&points), given);
-    round_codes(&mut mesh);
-    weights::gather(&mut mesh);
-    Ok(with_branches_on_points(mesh).into())
+    Ok(finished(surface.patch_mesh(surface.on_patches(&points), given)))
 }
 
 fn connected(cx: &mut Context) -> Result<Value> {
@@ -177,19 +169,12 @@ fn connected(cx: &mut Context) -> Result<Value> {
     if is_smooth(cx)? {
         surface.pass_on_sharpness(&mut mesh);
     }
-    round_codes(&mut mesh);
-    weights::gather(&mut mesh);
-    Ok(with_branches_on_points(mesh).into())
+    Ok(finished(mesh))
 }
 
-impl Surface {
-    /// The cage's own normals, or computed ones, on each patch's own points.
-    pub fn flat_normals(&self) -> Vec<Vec3> {
-        let blended = self.cage.with_normals().attribute(names::NORMAL).map(|normals| self.interpolated(normals));
-        blended
-            .iter()
-            .flat_map(|normals| normals.as_floats::<Vec3>().unwrap_or_default())
-            .map(|normal| normal.normalize_or(Vec3::Y))
-            .collect()
-    }
+/// Mends what cannot simply be interpolated: packed codes, skin weights and branches.
+fn finished(mut mesh: Mesh) -> Value {
+    round_codes(&mut mesh);
+    weights::gather(&mut mesh);
+    with_branches_on_points(mesh).into()
 }

@@ -65,11 +65,9 @@ impl Surface {
             progress.check()?;
             if net.faces.uniform_size() != Some(4) {
                 let quartered = net.quartered();
-                // Normals first, or a hard edge could run through the middle of a face.
-                (cage, is_hole) = (
-                    quarter(&cage.with_normals(), &net, &quartered),
-                    net.face_of.iter().map(|&face| is_hole[face as usize]).collect(),
-                );
+                // Normals are computed before the split, or a hard edge could run through the middle of a face.
+                cage = quarter(&cage.with_normals(), &net, &quartered);
+                is_hole = net.face_of.iter().map(|&face| is_hole[face as usize]).collect();
                 progress.check()?;
                 sharpness.points.resize(quartered.point_count(), 0.0);
                 sharpness.segments.resize(quartered.edges.len(), 0.0);
@@ -77,10 +75,7 @@ impl Surface {
             }
         }
         if scheme == Scheme::Bilinear {
-            points = spread_linearly(Grid { net: &net, n }, |point| cage.positions[point].extend(0.0))
-                .into_iter()
-                .map(Vec4::truncate)
-                .collect();
+            points = flat_points(Grid { net: &net, n }, &cage.positions).into();
         }
         let patches = (0..).zip(is_hole).filter(|(_, is_hole)| !is_hole).map(|(face, _)| face).collect();
         Ok(Self { cage, net, n, points, sharpness, patches })
@@ -119,6 +114,13 @@ impl Surface {
         [0, 1, 2, 3].map(|side| attribute.get(self.cage.element(attribute.domain, face, 4 * face + side)))
     }
 
+    /// The cage's own normals, or computed ones, on each patch's own points.
+    pub fn flat_normals(&self) -> Vec<Vec3> {
+        let blended = self.cage.with_normals().attribute(names::NORMAL).map(|normals| self.interpolated(normals));
+        let normals = blended.as_ref().and_then(Attribute::as_floats::<Vec3>).unwrap_or_default();
+        normals.iter().map(|normal| normal.normalize_or(Vec3::Y)).collect()
+    }
+
     /// A float attribute of the cage, interpolated to each patch's own points.
     pub fn interpolated(&self, attribute: &Attribute) -> Attribute {
         let (n, width) = (self.n, attribute.width());
@@ -147,7 +149,7 @@ pub fn bilinear([a, b, c, d]: [Vec4; 4], across: f32, down: f32) -> Vec4 {
 }
 
 /// Values at a net's points, spread over its grid.
-pub fn spread_linearly(grid: Grid, at: impl Fn(usize) -> Vec4 + Sync) -> Vec<Vec4> {
+fn spread_linearly(grid: Grid, at: impl Fn(usize) -> Vec4 + Sync) -> Vec<Vec4> {
     let (net, n) = (grid.net, grid.n);
     let share = |steps: usize| steps as f32 / n as f32;
     let mut values: Vec<Vec4> = (0..net.point_count()).map(&at).collect();
@@ -167,14 +169,19 @@ pub fn spread_linearly(grid: Grid, at: impl Fn(usize) -> Vec4 + Sync) -> Vec<Vec
     values
 }
 
-pub fn narrowed(domain: Domain, width: usize, values: impl Iterator<Item = Vec4>) -> Attribute {
-    Attribute {
-        domain,
-        values: Values::Floats {
-            width,
-            data: values.flat_map(|value| value.to_array().into_iter().take(width)).collect(),
-        },
-    }
+/// The points of a net that is split without being smoothed, in its grid's numbering.
+pub fn flat_points(grid: Grid, positions: &[Vec3]) -> Vec<Vec3> {
+    spread_linearly(grid, |point| positions[point].extend(0.0)).into_iter().map(Vec4::truncate).collect()
+}
+
+/// A float attribute of a net's points, spread over its grid.
+pub fn spread_attribute(grid: Grid, attribute: &Attribute) -> Attribute {
+    narrowed(Domain::Point, attribute.width(), spread_linearly(grid, |point| attribute.get(point)).into_iter())
+}
+
+fn narrowed(domain: Domain, width: usize, values: impl Iterator<Item = Vec4>) -> Attribute {
+    let data = values.flat_map(|value| value.to_array().into_iter().take(width)).collect();
+    Attribute { domain, values: Values::Floats { width, data } }
 }
 
 /// The mesh with a quad for each corner, and all of its attributes split linearly.
@@ -185,9 +192,7 @@ fn quarter(mesh: &Mesh, net: &Net, quartered: &Net) -> Mesh {
         (_, Some(_)) => mesh
             .on_corners(attribute)
             .gather(Domain::Corner, &(0..4 * net.ends.len() as u32).map(|corner| corner / 4).collect::<Vec<_>>()),
-        (Domain::Point, None) => {
-            narrowed(Domain::Point, attribute.width(), spread_linearly(grid, |point| attribute.get(point)).into_iter())
-        }
+        (Domain::Point, None) => spread_attribute(grid, attribute),
         (_, None) => {
             let quads = (0..mesh.faces.len()).map(|face| mesh.faces.range(face)).flat_map(|corners| {
                 let centre = corners.clone().map(|corner| attribute.get(corner)).sum::<Vec4>() / corners.len() as f32;
@@ -199,10 +204,7 @@ fn quarter(mesh: &Mesh, net: &Net, quartered: &Net) -> Mesh {
         }
     };
     Mesh {
-        positions: spread_linearly(grid, |point| mesh.positions[point].extend(0.0))
-            .into_iter()
-            .map(Vec4::truncate)
-            .collect(),
+        positions: flat_points(grid, &mesh.positions).into(),
         faces: quartered.faces.clone(),
         attributes: mesh.attributes.iter().map(|(name, attribute)| (name.clone(), split(attribute))).collect(),
         ..mesh.clone()

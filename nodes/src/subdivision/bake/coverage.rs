@@ -148,12 +148,14 @@ impl Coverage {
         field: &[Vec3],
         shade: impl Fn(&Spot, Vec3A) -> [T; N] + Sync,
     ) -> Result<Vec<T>> {
-        let (n, width, mut image) = (self.n, self.width, bytemuck::zeroed_vec::<T>(N * self.texels.len()));
+        let Self { n, width, .. } = *self;
+        let mut image = bytemuck::zeroed_vec::<T>(N * self.texels.len());
         let cells_a_share = n as f32 / 65_535.0;
         image.par_chunks_mut(N * BAND * width).zip(self.texels.par_chunks(BAND * width)).try_for_each(
             |(band, texels)| {
-                let (band, mut spots, mut values) =
-                    (band.as_chunks_mut::<N>().0, [Spot::default(); TILE], [Vec3A::ZERO; TILE]);
+                let band = band.as_chunks_mut::<N>().0;
+                let mut spots = [Spot::default(); TILE];
+                let mut values = [Vec3A::ZERO; TILE];
                 for left in (0..width).step_by(TILE) {
                     for (row, texels) in band.chunks_mut(width).zip(texels.chunks(width)) {
                         // Short loops let the processor work on several texels at once, which one long one does not.
@@ -212,15 +214,18 @@ impl Band<'_> {
 
     /// Inverts the quad's bilinear map at each texel. Returns how many texels well inside it were taken already.
     fn fill(&mut self, patch: usize, quad @ [a, b, c, d]: [Vec2; 4]) -> usize {
-        let (across, down, twist, mut clashes) = (b - a, d - a, a - b + c - d, 0);
-        let (square, base, columns) = (twist.perp_dot(down), across.perp_dot(down), span(&quad, 0, 0.0, self.width));
+        let (across, down, twist) = (b - a, d - a, a - b + c - d);
+        let (square, base) = (twist.perp_dot(down), across.perp_dot(down));
+        let columns = span(&quad, 0, 0.0, self.width);
+        let mut clashes = 0;
         for y in self.rows(&quad, 0.0) {
-            let (row, up) =
-                (&mut self.texels[(y - self.top) * self.width..][columns.clone()], y as i32 as f32 + 0.5 - a.y);
+            let row = &mut self.texels[(y - self.top) * self.width..][columns.clone()];
+            let up = y as i32 as f32 + 0.5 - a.y;
             // Four texels at a time.
             for (x, texels) in columns.clone().step_by(4).zip(row.chunks_mut(4)) {
                 let right = Vec4::new(0.5, 1.5, 2.5, 3.5) + x as i32 as f32 - a.x;
-                let (linear, constant) = (base + (right * twist.y - up * twist.x), right * across.y - up * across.x);
+                let linear = base + (right * twist.y - up * twist.x);
+                let constant = right * across.y - up * across.x;
                 // This form of the quadratic's roots stays exact as the quad becomes a parallelogram.
                 let half = -0.5 * (linear + (linear * linear - 4.0 * square * constant).sqrt().copysign(linear));
                 let place = |t: Vec4| {
@@ -238,8 +243,8 @@ impl Band<'_> {
                     (s, t) = (Vec4::select(inside, s, other.0), Vec4::select(inside, t, other.1));
                     (inside, deep) = (inside | other.2, deep | other.3);
                 }
-                let ([s, t], inside, deep) =
-                    ([s, t].map(|shares| quantized(shares, u16::MAX)), inside.bitmask(), deep.bitmask());
+                let [s, t] = [s, t].map(|shares| quantized(shares, u16::MAX));
+                let (inside, deep) = (inside.bitmask(), deep.bitmask());
                 for (lane, texel) in texels.iter_mut().enumerate().take(4).filter(|(lane, _)| inside >> lane & 1 != 0) {
                     clashes += usize::from(texel.patch != 0 && deep >> lane & 1 != 0);
                     *texel = Texel { patch: patch as u32 + 1, place: [s[lane] as u16, t[lane] as u16] };

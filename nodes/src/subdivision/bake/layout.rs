@@ -40,7 +40,7 @@ pub struct Layout {
 
 impl Layout {
     /// At the cage's own UVs; or why those will not do.
-    pub fn own(surface: &Surface, cage: &Mesh) -> Result<Self, &'static str> {
+    pub fn of_cage(surface: &Surface, cage: &Mesh) -> Result<Self, &'static str> {
         let uvs = surface.cage.on_corners(surface.cage.attribute(&names::uv(0)).ok_or("has no UVs")?);
         match Self::checked(surface, uvs) {
             Err(OFF_TILES) => {
@@ -131,12 +131,11 @@ fn atlas(surface: &Surface, resolution: usize) -> Result<Attribute> {
             .map(|side| surface.cage.positions[surface.cage.faces.corners[4 * face as usize + side] as usize]);
         Vec2::new(a.distance(b) + d.distance(c), a.distance(d) + b.distance(c))
     };
-    let Some(slots) =
-        pack(&surface.patches.iter().map(size).collect::<Vec<_>>(), resolution as u32, ATLAS_GUTTER, f32::MAX)
-    else {
+    let sizes = Vec::from_iter(surface.patches.iter().map(size));
+    let Some(slots) = pack(&sizes, resolution as u32, ATLAS_GUTTER, f32::MAX) else {
+        let count = sizes.len();
         fail!(
-            "an atlas of {} patches does not fit in a resolution of {resolution}; raise it, or give the cage UVs",
-            surface.patches.len()
+            "an atlas of {count} patches does not fit in a resolution of {resolution}; raise it, or give the cage UVs"
         );
     };
     let mut uvs = vec![[Vec2::ZERO; 4]; surface.cage.faces.len()];

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::subdivide::{final_points, refined, with_cage_inputs, with_rules};
-use super::surface::{Scheme, Surface, spread_linearly};
+use super::surface::{Scheme, Surface, flat_points};
 use crate::choice::choice;
 use crate::inputs::Green;
 use crate::unique_uvs::Need;
@@ -113,7 +113,7 @@ fn layout(cx: &mut Context) -> Result<Layout> {
     let resolution = cx.count("resolution")?;
     let surface = cx.shared(surface)?;
     memory::check(surface.cage.faces.corners.len(), 40)?;
-    let layout = match Layout::own(&surface, &*cx.shared(cage)?) {
+    let layout = match Layout::of_cage(&surface, &*cx.shared(cage)?) {
         Ok(layout) => layout,
         Err(fault) => in_atlas(cx, &surface, resolution, fault)?,
     };
@@ -145,13 +145,9 @@ fn in_atlas(cx: &mut Context, surface: &Surface, resolution: usize, fault: &str)
 }
 
 fn coverage(cx: &mut Context) -> Result<Coverage> {
-    Coverage::new(
-        &*cx.shared(surface)?,
-        &*cx.shared(layout)?,
-        cx.count("resolution")?,
-        cx.count("gutter")?,
-        cx.progress(),
-    )
+    let surface = cx.shared(surface)?;
+    let layout = cx.shared(layout)?;
+    Coverage::new(&surface, &layout, cx.count("resolution")?, cx.count("gutter")?, cx.progress())
 }
 
 /// The flat mesh's frame, on each patch's own points.
@@ -176,22 +172,12 @@ impl Frames {
     }
 }
 
-fn flat_points(surface: &Surface) -> Vec<Vec3> {
-    spread_linearly(surface.grid(), |point| surface.cage.positions[point].extend(0.0))
-        .into_iter()
-        .map(|point| point.truncate())
-        .collect()
-}
-
 fn frames(cx: &mut Context) -> Result<Frames> {
-    let (surface, layout) = (cx.shared(surface)?, cx.shared(layout)?);
-    let (normals, uvs) = (surface.flat_normals(), surface.interpolated(&layout.uvs));
-    let (tangents, signs) = tangents::tangents(
-        &surface,
-        &surface.on_patches(&flat_points(&surface)),
-        &normals,
-        uvs.as_floats().unwrap_or_default(),
-    );
+    let surface = cx.shared(surface)?;
+    let uvs = surface.interpolated(&cx.shared(layout)?.uvs);
+    let normals = surface.flat_normals();
+    let positions = surface.on_patches(&flat_points(surface.grid(), &surface.cage.positions));
+    let (tangents, signs) = tangents::tangents(&surface, &positions, &normals, uvs.as_floats().unwrap_or_default());
     Ok(Frames { normals, tangents, signs })
 }
 
@@ -207,9 +193,11 @@ fn uv_sets(cx: &mut Context) -> Result<[usize; 2]> {
 }
 
 fn flat_mesh(cx: &mut Context) -> Result<Value> {
-    let (surface, layout, frames, [shared, unique]) =
-        (cx.shared(surface)?, cx.shared(layout)?, cx.shared(frames)?, uv_sets(cx)?);
-    let (uvs, points) = (surface.interpolated(&layout.uvs), flat_points(&surface));
+    let surface = cx.shared(surface)?;
+    let uvs = surface.interpolated(&cx.shared(layout)?.uvs);
+    let frames = cx.shared(frames)?;
+    let [shared, unique] = uv_sets(cx)?;
+    let points = flat_points(surface.grid(), &surface.cage.positions);
     let tangents = frames.tangents.iter().zip(&frames.signs).map(|(tangent, &sign)| tangent.extend(sign).to_array());
     let mut given = vec![
         (names::NORMAL.to_owned(), Attribute::floats(Domain::Point, frames.normals.clone())),
@@ -217,12 +205,11 @@ fn flat_mesh(cx: &mut Context) -> Result<Value> {
     ];
     if shared != unique {
         // All copies of a point take the UV of one of them, so they read the same offset and no seam can open.
-        let (mut of_points, indices) =
-            (vec![Vec2::ZERO; points.len()], surface.on_patches(&Vec::from_iter(0..points.len() as u32)));
-        indices
-            .iter()
-            .zip(uvs.as_floats::<Vec2>().unwrap_or_default())
-            .for_each(|(&point, &uv)| of_points[point as usize] = uv);
+        let mut of_points = vec![Vec2::ZERO; points.len()];
+        let indices = surface.on_patches(&Vec::from_iter(0..points.len() as u32));
+        for (&point, &uv) in indices.iter().zip(uvs.as_floats::<Vec2>().unwrap_or_default()) {
+            of_points[point as usize] = uv;
+        }
         given.push((names::uv(shared), Attribute::floats(Domain::Point, surface.on_patches(&of_points))));
     }
     given.push((names::uv(unique), uvs));
@@ -235,7 +222,7 @@ fn flat_mesh(cx: &mut Context) -> Result<Value> {
 fn offsets(cx: &mut Context) -> Result<Vec<Vec3>> {
     let surface = cx.shared(surface)?;
     let noise = NOISE * surface.cage.bounds().map_or(0.0, |[min, max]| min.abs().max(max.abs()).max_element());
-    let mut offsets = flat_points(&surface);
+    let mut offsets = flat_points(surface.grid(), &surface.cage.positions);
     let smooth = final_points(cx, &surface)?;
     offsets
         .par_iter_mut()
@@ -319,21 +306,12 @@ fn normal_map(cx: &mut Context, in_tangent_space: bool) -> Result<Value> {
     let flips_green = in_tangent_space && Green::read(cx, "green")? == Green::Down;
     let scale = Vec3A::new(0.5, if flips_green { -0.5 } else { 0.5 }, 0.5);
     let map = NormalMap { frames: frames.as_deref(), scale };
-    let pixels = match cx.switch("deep")? {
-        true => Pixels::U16(
-            coverage
-                .paint([32_768, 32_768, 65_535], cx.progress(), &normals, |spot, normal| {
-                    map.color(spot, normal, 65_535).map(|level| level as u16)
-                })?
-                .into(),
-        ),
-        false => Pixels::U8(
-            coverage
-                .paint([128, 128, 255], cx.progress(), &normals, |spot, normal| {
-                    map.color(spot, normal, 255).map(|level| level as u8)
-                })?
-                .into(),
-        ),
+    let pixels = if cx.switch("deep")? {
+        let shade = |spot: &Spot, normal| map.color(spot, normal, 65_535).map(|level| level as u16);
+        Pixels::U16(coverage.paint([32_768, 32_768, 65_535], cx.progress(), &normals, shade)?.into())
+    } else {
+        let shade = |spot: &Spot, normal| map.color(spot, normal, 255).map(|level| level as u8);
+        Pixels::U8(coverage.paint([128, 128, 255], cx.progress(), &normals, shade)?.into())
     };
     Ok(image(cx, 3, pixels)?.into())
 }
