@@ -41,7 +41,7 @@ pub fn node() -> NodeType {
         .input(percent_of_size("radius", "Curvature radius", 0.5).help("How far from an edge its curvature shows, as a share of the source's diagonal."))
         .output("mesh", "Mesh", Type::Mesh, "The mesh with one baked material, and a second for what is see-through.", |cx| {
             let dressed = cx.shared(with_material)?;
-            Ok(caught_up(cx, "mesh", &dressed.0)?.into())
+            Ok(caught_up(cx, "mesh", &dressed)?.into())
         })
         .output(
             "attributes",
@@ -141,19 +141,11 @@ fn occlusion(cx: &mut Context) -> Result<Occlusion> {
     Ok(Occlusion(layout.traced(|hits| light.occlusion(source, hits, cx.progress()))?.into()))
 }
 
-struct Dressed(Mesh);
-
-impl Stored for Dressed {
-    fn measure(&self, footprint: &mut Footprint) {
-        self.0.measure(footprint);
-    }
-}
-
-fn with_material(cx: &mut Context) -> Result<Dressed> {
+fn with_material(cx: &mut Context) -> Result<Mesh> {
     let layout = cx.shared(layout)?;
     let mesh = dressed(&layout, &cx.shared(occlusion)?.0, cx.progress())?;
     layers::warn_if_blending_spreads(cx, &mesh);
-    Ok(Dressed(mesh))
+    Ok(mesh)
 }
 
 fn image(

@@ -65,16 +65,14 @@ pub fn node() -> NodeType {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let baked = cx.shared(baked)?;
-    Ok(caught_up(cx, "mesh", &baked.0)?.into())
+    Ok(caught_up(cx, "mesh", &baked)?.into())
 }
 
 fn source(cx: &mut Context) -> Result<TracedMesh> {
     let mesh = at_start(cx, "mesh")?;
-    let mut mesh = layers::still_at(cx, mesh, 0.0);
-    // Objects are numbered anew when one has no faces, and parts are not.
-    let parts = Parts::of(&mesh);
-    mesh.set(names::PART, Attribute::labelled(Domain::Face, parts.of_faces, parts.names));
-    TracedMesh::new(&mesh, "the mesh", cx.progress())
+    let mesh = layers::still_at(cx, mesh, 0.0);
+    // The ids are stored as parts, which keep their numbers when one loses all its faces. Objects do not.
+    TracedMesh::new(&Parts::of(&mesh).given_to(&mesh), "the mesh", cx.progress())
 }
 
 struct Reduced {
@@ -144,15 +142,7 @@ fn reduced(cx: &mut Context) -> Result<Reduced> {
     Ok(Reduced { mesh, follows_parts: found.start != Start::Fused })
 }
 
-struct Baked(Mesh);
-
-impl Stored for Baked {
-    fn measure(&self, footprint: &mut Footprint) {
-        self.0.measure(footprint);
-    }
-}
-
-fn baked(cx: &mut Context) -> Result<Baked> {
+fn baked(cx: &mut Context) -> Result<Mesh> {
     let source = cx.shared(source)?;
     let reduced = cx.shared(reduced)?;
     let side = cx.count("resolution")?;
@@ -175,5 +165,5 @@ fn baked(cx: &mut Context) -> Result<Baked> {
     let occlusion = layout.traced(|hits| light.occlusion(&source, hits, progress))?;
     let mesh = dressed(&layout, &occlusion, progress)?;
     layers::warn_if_blending_spreads(cx, &mesh);
-    Ok(Baked(mesh))
+    Ok(mesh)
 }
