@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::parts::Parts;
-use super::rebuild::{Origins, faces_by_id, rebuild};
+use super::rebuild::{Origins, faces_by_id, rebuild, sizes_and_corners};
 
 /// The entry, name and plain mesh of each part that has faces. Faces with no part come last, under the next entry.
 pub fn each_part(mesh: &Mesh) -> Vec<(usize, String, Mesh)> {
@@ -26,21 +26,15 @@ pub fn each_part(mesh: &Mesh) -> Vec<(usize, String, Mesh)> {
 fn extracted(mesh: &Mesh, faces: &[u32]) -> Mesh {
     let mut new_point = FxHashMap::default();
     let mut points = Vec::new();
-    let mut corners = Vec::new();
-    let mut sizes = Vec::new();
-    let mut corner_points = Vec::new();
-    for &face in faces {
-        let range = mesh.faces.range(face as usize);
-        sizes.push(range.len() as u32);
-        for corner in range {
-            let point = mesh.faces.corners[corner];
-            corner_points.push(*new_point.entry(point).or_insert_with(|| {
-                points.push(point);
-                points.len() as u32 - 1
-            }));
-            corners.push(corner as u32);
-        }
-    }
+    let (sizes, corners) = sizes_and_corners(mesh, faces);
+    let renumbered = |&corner: &u32| {
+        let point = mesh.faces.corners[corner as usize];
+        *new_point.entry(point).or_insert_with(|| {
+            points.push(point);
+            points.len() as u32 - 1
+        })
+    };
+    let corner_points = corners.iter().map(renumbered).collect();
     let origins = Origins { points: Some(&points), faces: Some(faces), corners: Some(&corners) };
     rebuild(mesh, Faces::from_sizes(&sizes, corner_points), &origins)
 }

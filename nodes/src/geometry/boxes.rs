@@ -90,11 +90,7 @@ impl BoxTree {
     }
 
     pub fn grouped<'a>(&self, of_boxes: &'a [u32]) -> Grouping<'a> {
-        let of_leaf = |leaf: &[(Bounds, u32)]| {
-            let mut groups = leaf.iter().map(|&(_, item)| of_boxes[item as usize]);
-            groups.next().filter(|&first| groups.all(|group| group == first))
-        };
-        let of_nodes = Node::root(&self.items).summaries(of_leaf, |low, high| if low == high { low } else { None });
+        let of_nodes = Node::root(&self.items).common_groups(|&(_, item)| of_boxes[item as usize]);
         Grouping { of_boxes, of_nodes }
     }
 

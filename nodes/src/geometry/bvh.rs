@@ -33,17 +33,11 @@ impl Contact {
 impl Bvh {
     pub fn new(positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
         let corners = |triangle: u32| triangles[triangle as usize].map(|point| positions[point as usize]);
-        let mut order: Vec<(Vec3, u32)> = (0..triangles.len() as u32)
-            .into_par_iter()
-            .with_min_len(SHARED_FROM)
-            .map(|t| (corners(t).into_iter().sum(), t))
-            .collect();
+        let all = (0..triangles.len() as u32).into_par_iter().with_min_len(SHARED_FROM);
+        let mut order: Vec<(Vec3, u32)> = all.map(|t| (corners(t).into_iter().sum(), t)).collect();
         sort_into_leaves(&mut order, |(centre, _)| *centre);
-        let triangles: Vec<_> = order
-            .into_par_iter()
-            .with_min_len(SHARED_FROM)
-            .map(|(_, triangle)| (corners(triangle), triangle))
-            .collect();
+        let sorted = order.into_par_iter().with_min_len(SHARED_FROM);
+        let triangles: Vec<_> = sorted.map(|(_, triangle)| (corners(triangle), triangle)).collect();
         Self { bounds: node_boxes(&triangles), triangles }
     }
 
@@ -107,11 +101,7 @@ impl Bvh {
 
     /// For each node, the piece that all its triangles are of, if there is one.
     pub fn pieces_of_nodes(&self, piece_of: impl Fn(usize) -> u32) -> Vec<Option<u32>> {
-        let of_leaf = |triangles: &[([Vec3; 3], u32)]| {
-            let mut pieces = triangles.iter().map(|(_, triangle)| piece_of(*triangle as usize));
-            pieces.next().filter(|first| pieces.all(|other| other == *first))
-        };
-        Node::root(&self.triangles).summaries(of_leaf, |low, high| low.filter(|_| low == high))
+        Node::root(&self.triangles).common_groups(|&(_, triangle)| piece_of(triangle as usize))
     }
 
     /// [`Self::nearest`], which looks into no node that `skips` names.

@@ -66,13 +66,13 @@ fn join_attribute(meshes: &[&Mesh], name: &str, example: &Attribute) -> Attribut
         (other.width(), other.as_ids().is_some(), on_edges(other))
             == (example.width(), example.as_ids().is_some(), on_edges(example))
     };
-    let own = |mesh: &Mesh| match mesh.attribute(name).filter(|attribute| is_alike(attribute)) {
+    let attribute_of = |mesh: &&Mesh| match mesh.attribute(name).filter(|attribute| is_alike(attribute)) {
         None if name == names::NORMAL => mesh.with_normals().attributes.remove(name).filter(is_alike),
-        own => own.cloned(),
+        found => found.cloned(),
     };
-    let owned: Vec<Option<Attribute>> = meshes.iter().map(|mesh| own(mesh)).collect();
-    let domain =
-        if owned.iter().flatten().all(|own| own.domain == example.domain) { example.domain } else { Domain::Corner };
+    let pieces = Vec::from_iter(meshes.iter().map(attribute_of));
+    let is_on_one_domain = pieces.iter().flatten().all(|piece| piece.domain == example.domain);
+    let domain = if is_on_one_domain { example.domain } else { Domain::Corner };
     let filler = match &example.values {
         Values::Ids { labels, .. } if !labels.is_empty() => Attribute::NO_ID,
         _ if name.ends_with(Layer::COPY) => Attribute::NO_ID,
@@ -81,14 +81,14 @@ fn join_attribute(meshes: &[&Mesh], name: &str, example: &Attribute) -> Attribut
     };
 
     let (mut words, mut labels) = (Vec::new(), Vec::new());
-    for (mesh, own) in meshes.iter().zip(owned) {
-        let Some(own) = own else {
+    for (mesh, piece) in meshes.iter().zip(pieces) {
+        let Some(piece) = piece else {
             words.resize(words.len() + mesh.count(domain) * example.width(), filler);
             continue;
         };
-        let (own, first) = (if own.domain == domain { own } else { mesh.on_corners(&own) }, labels.len() as u32);
-        words.extend(own.words().iter().map(|word| word.saturating_add(first)));
-        labels.extend_from_slice(&own.labels());
+        let piece = if piece.domain == domain { piece } else { mesh.on_corners(&piece) };
+        words.extend(piece.words().iter().map(|word| word.saturating_add(labels.len() as u32)));
+        labels.extend_from_slice(&piece.labels());
     }
     if example.as_ids().is_some() {
         Attribute::labelled(domain, words, labels.into())
@@ -114,9 +114,9 @@ fn join_materials(meshes: &[&Mesh], joined: &mut Mesh) {
             });
             materials = &plain_materials[index..=index];
         }
-        let own = mesh.ids(names::MATERIAL, Domain::Face);
+        let old_ids = mesh.ids(names::MATERIAL, Domain::Face);
         ids.extend((0..mesh.faces.len()).map(|face| {
-            let material = &materials[own.map_or(0, |own| own[face] as usize).min(materials.len() - 1)];
+            let material = &materials[old_ids.map_or(0, |ids| ids[face] as usize).min(materials.len() - 1)];
             *slots.entry(Arc::as_ptr(material)).or_insert_with(|| {
                 joined.materials.push(material.clone());
                 joined.materials.len() as u32 - 1

@@ -28,8 +28,8 @@ pub fn in_spatial_order(mesh: &Mesh) -> Mesh {
     };
     let mut points: Vec<(u64, u32)> = mesh.positions.par_iter().map(code).zip(0..mesh.positions.len() as u32).collect();
     points.par_sort_unstable();
-    let (points, mut new_point): (Vec<u32>, _) =
-        (points.into_iter().map(|(_, point)| point).collect(), vec![0; mesh.positions.len()]);
+    let points: Vec<u32> = points.into_iter().map(|(_, point)| point).collect();
+    let mut new_point = vec![0; mesh.positions.len()];
     points.iter().zip(0u32..).for_each(|(&old, new)| new_point[old as usize] = new);
 
     let renumbered: Vec<u32> = mesh.faces.corners.par_iter().map(|&point| new_point[point as usize]).collect();

@@ -48,6 +48,15 @@ impl<'a, Item: Copy, const LEAF_SIZE: usize> Node<'a, Item, LEAF_SIZE> {
         summaries
     }
 
+    /// For each node, the group that all its items are in, if there is one.
+    pub fn common_groups(self, group_of: impl Fn(&Item) -> u32) -> Vec<Option<u32>> {
+        let of_leaf = |items: &[Item]| {
+            let mut groups = items.iter().map(&group_of);
+            groups.next().filter(|&first| groups.all(|group| group == first))
+        };
+        self.summaries(of_leaf, |low, high| low.filter(|_| low == high))
+    }
+
     fn summarise<S: Copy>(self, of_leaf: &impl Fn(&[Item]) -> S, join: &impl Fn(S, S) -> S, all: &mut [S]) -> S {
         all[self.index] = match self.children() {
             Some([low, high]) => join(low.summarise(of_leaf, join, all), high.summarise(of_leaf, join, all)),

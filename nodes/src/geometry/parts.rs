@@ -7,6 +7,7 @@ use kiln_graph::{Result, fail};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::json;
 
+use super::boxes::NO_BOUNDS;
 use super::rebuild::{coincident_points, pieces, sides, weld_tolerance};
 
 #[derive(Clone, Debug)]
@@ -68,10 +69,9 @@ impl Parts {
         let (piece_of_point, count) = pieces(apart.positions.len(), links.into_iter());
         let of_faces: Vec<u32> = apart.faces.iter().map(|points| piece_of_point[points[0] as usize]).collect();
         let mut names = vec![String::new(); count];
-        of_faces
-            .iter()
-            .zip(&objects.of_faces)
-            .for_each(|(&piece, &object)| names[piece as usize].clone_from(&objects.names[object as usize]));
+        for (&piece, &object) in of_faces.iter().zip(&objects.of_faces) {
+            names[piece as usize].clone_from(&objects.names[object as usize]);
+        }
         Self { of_faces, names: names.into() }.tidied(mesh)
     }
 
@@ -148,13 +148,12 @@ impl Parts {
 
     /// A part with no faces has its least above its greatest.
     pub fn bounds(&self, mesh: &Mesh) -> Vec<[Vec3; 2]> {
-        let mut bounds = vec![[Vec3::INFINITY, Vec3::NEG_INFINITY]; self.names.len()];
+        let mut bounds = vec![NO_BOUNDS; self.names.len()];
         for (points, &part) in mesh.faces.iter().zip(&self.of_faces) {
             if let Some([min, max]) = bounds.get_mut(part as usize) {
-                points
-                    .iter()
-                    .map(|&point| mesh.positions[point as usize])
-                    .for_each(|at| (*min, *max) = (min.min(at), max.max(at)));
+                for at in points.iter().map(|&point| mesh.positions[point as usize]) {
+                    (*min, *max) = (min.min(at), max.max(at));
+                }
             }
         }
         bounds
@@ -182,7 +181,8 @@ impl Parts {
 
 /// The parts of a mesh, in table order.
 pub fn listing(mesh: &Mesh) -> Json {
-    let (parts, rounded) = (Parts::of(mesh), |at: Vec3| at.to_array().map(|x| (f64::from(x) * 1e5).round() / 1e5));
+    let parts = Parts::of(mesh);
+    let rounded = |at: Vec3| at.to_array().map(|x| (f64::from(x) * 1e5).round() / 1e5);
     let table = kiln_shaders::table::Table::for_entries(parts.names.len());
     let entries = parts
         .names

@@ -39,11 +39,12 @@ pub fn rebuild(old: &Mesh, faces: Faces, origins: &Origins) -> Mesh {
         };
         elements.map_or_else(|| attribute.clone(), |elements| attribute.gather(attribute.domain, elements))
     };
+    let positions = match origins.points {
+        Some(points) => points.iter().map(|&point| old.positions[point as usize]).collect(),
+        None => old.positions.clone(),
+    };
     Mesh {
-        positions: origins.points.map_or_else(
-            || old.positions.clone(),
-            |points| points.iter().map(|&p| old.positions[p as usize]).collect(),
-        ),
+        positions,
         faces,
         edges: edges.into_keys().collect(),
         attributes: old.attributes.iter().map(|(name, attribute)| (name.clone(), carry(attribute))).collect(),
@@ -67,11 +68,8 @@ pub fn from_corners(mesh: &Mesh, sizes: &[u32], corners: &[u32], faces: &[u32]) 
     let points: Vec<u32> = (0..new_point.len() as u32).filter(|&point| new_point[point as usize] == 0).collect();
     points.iter().zip(0..).for_each(|(&old, new)| new_point[old as usize] = new);
     let new_corners = corners.iter().map(|&corner| new_point[mesh.faces.corners[corner as usize] as usize]).collect();
-    rebuild(
-        mesh,
-        Faces::from_sizes(sizes, new_corners),
-        &Origins { points: Some(&points), faces: Some(faces), corners: Some(corners) },
-    )
+    let origins = Origins { points: Some(&points), faces: Some(faces), corners: Some(corners) };
+    rebuild(mesh, Faces::from_sizes(sizes, new_corners), &origins)
 }
 
 pub fn keep_faces(mesh: &Mesh, keep: impl Fn(usize) -> bool) -> Mesh {
@@ -79,9 +77,14 @@ pub fn keep_faces(mesh: &Mesh, keep: impl Fn(usize) -> bool) -> Mesh {
     if faces.len() == mesh.faces.len() {
         return mesh.clone();
     }
+    let (sizes, corners) = sizes_and_corners(mesh, &faces);
+    from_corners(mesh, &sizes, &corners, &faces)
+}
+
+/// The size of each of these faces, and all their corners in a row.
+pub fn sizes_and_corners(mesh: &Mesh, faces: &[u32]) -> (Vec<u32>, Vec<u32>) {
     let ranges = faces.iter().map(|&face| mesh.faces.range(face as usize));
-    let sizes: Vec<u32> = ranges.clone().map(|range| range.len() as u32).collect();
-    from_corners(mesh, &sizes, &ranges.flatten().map(|corner| corner as u32).collect::<Vec<_>>(), &faces)
+    (ranges.clone().map(|range| range.len() as u32).collect(), ranges.flatten().map(|corner| corner as u32).collect())
 }
 
 pub fn triangulated(mesh: &Mesh) -> Mesh {
@@ -90,11 +93,8 @@ pub fn triangulated(mesh: &Mesh) -> Mesh {
     }
     let triangles = mesh.triangles();
     let faces = Faces::uniform(3, mesh.triangle_points(&triangles).into_flattened());
-    rebuild(
-        mesh,
-        faces,
-        &Origins { points: None, faces: Some(&triangles.faces), corners: Some(triangles.corners.as_flattened()) },
-    )
+    let corners = triangles.corners.as_flattened();
+    rebuild(mesh, faces, &Origins { points: None, faces: Some(&triangles.faces), corners: Some(corners) })
 }
 
 /// A triangle mesh with its points split until every attribute of corners can lie on them.
@@ -105,16 +105,11 @@ pub fn as_vertices(mesh: &Mesh) -> Mesh {
     let vertices = Vertices::new(mesh, &mesh.attributes.values().filter(on_corners).collect::<Vec<_>>());
     // The vertices are sorted by material, but the faces keep their order.
     let mut corners = vec![[0; 3]; mesh.faces.len()];
-    vertices
-        .triangle_faces
-        .iter()
-        .zip(&vertices.triangles)
-        .for_each(|(&face, &triangle)| corners[face as usize] = triangle);
-    let mut split = rebuild(
-        mesh,
-        Faces::uniform(3, corners.into_flattened()),
-        &Origins { points: Some(&vertices.points), ..Origins::default() },
-    );
+    for (&face, &triangle) in vertices.triangle_faces.iter().zip(&vertices.triangles) {
+        corners[face as usize] = triangle;
+    }
+    let origins = Origins { points: Some(&vertices.points), ..Origins::default() };
+    let mut split = rebuild(mesh, Faces::uniform(3, corners.into_flattened()), &origins);
     for attribute in split.attributes.values_mut().filter(|attribute| on_corners(&&**attribute)) {
         *attribute = vertices.gather(attribute).unwrap_or_else(|| attribute.clone());
     }
@@ -132,8 +127,10 @@ pub fn flipped(mesh: &Mesh) -> Mesh {
 
 /// Copies the points that faces of different groups share, so that the groups come apart. Other points keep their numbers.
 pub fn split_between(mesh: &Mesh, group_of_face: &[u32]) -> Mesh {
-    let (mut owner, mut points) = (vec![None; mesh.positions.len()], Vec::from_iter(0..mesh.positions.len() as u32));
-    let (mut copies, mut corners) = (FxHashMap::default(), Vec::with_capacity(mesh.faces.corners.len()));
+    let mut owner = vec![None; mesh.positions.len()];
+    let mut points = Vec::from_iter(0..mesh.positions.len() as u32);
+    let mut copies = FxHashMap::default();
+    let mut corners = Vec::with_capacity(mesh.faces.corners.len());
     for (face, &group) in mesh.faces.iter().zip(group_of_face) {
         corners.extend(face.iter().map(|&point| match *owner[point as usize].get_or_insert(group) == group {
             true => point,
@@ -206,10 +203,11 @@ fn cell_at(at: Vec3, width: f32) -> [i64; 3] {
 fn first_twins(positions: &[Vec3], tolerance: f32) -> Vec<u32> {
     // Cells are much wider than the tolerance, so that most points need to look in only one.
     let cell_of = |at: Vec3| cell_at(at, 16.0 * tolerance);
-    // Cells may share a list. A map that told them apart would be eight times the size, and miss the processor's cache.
+    // Cells that hash alike share a list of points. A true map would be eight times the size, and miss the cache.
     let lists = (2 * positions.len()).next_power_of_two();
     let list_of = |cell: [i64; 3]| FxBuildHasher.hash_one(cell) as usize & (lists - 1);
-    let (mut newest, some) = (vec![NONE; lists], |point: u32| (point != NONE).then_some(point));
+    let some = |point: u32| (point != NONE).then_some(point);
+    let mut newest = vec![NONE; lists];
     let mut older = vec![NONE; positions.len()];
     let firsts = positions.iter().zip(0u32..).map(|(&at, point)| {
         let (low, high) = (cell_of(at - tolerance), cell_of(at + tolerance));

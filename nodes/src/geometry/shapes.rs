@@ -53,10 +53,8 @@ pub fn sphere(radius: f32, segments: usize, rings: usize) -> Mesh {
         Vec2::new(if ring.is_multiple_of(rings) { 0.0 } else { sin }, -cos) * radius
     };
     let mut mesh = lathe(&(0..=rings).map(latitude).collect::<Vec<_>>(), segments);
-    mesh.set(
-        names::NORMAL,
-        Attribute::floats(Domain::Point, mesh.positions.iter().map(|point| point.normalize_or(Vec3::Y)).collect()),
-    );
+    let normals = mesh.positions.iter().map(|point| point.normalize_or(Vec3::Y)).collect();
+    mesh.set(names::NORMAL, Attribute::floats(Domain::Point, normals));
     mesh
 }
 

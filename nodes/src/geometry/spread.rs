@@ -77,10 +77,8 @@ pub fn over_surface(mesh: &Mesh, start: &Start, gap: f32, progress: &Progress) -
         search.offer(welded[point as usize], distance);
     }
     search.run(&links, progress)?;
-    Ok(welded
-        .iter()
-        .map(|&point| Some(search.distances[point as usize]).filter(|way| way.is_finite()).unwrap_or(0.0))
-        .collect())
+    let distances = welded.iter().map(|&point| search.distances[point as usize]);
+    Ok(distances.map(|distance| if distance.is_finite() { distance } else { 0.0 }).collect())
 }
 
 impl Search<'_> {
@@ -109,7 +107,7 @@ impl Search<'_> {
             let leap = |&point: &u32| {
                 progress.check()?;
                 let piece = piece_of[point as usize];
-                // The others find the largest piece, which spares most points the search.
+                // After the first round, the largest piece does not search: the others will find it.
                 let searches = is_first_round || piece != largest;
                 let is_other = |contact: &Contact| piece_of_triangle(contact.triangle) != piece;
                 let place = self.positions[point as usize];

@@ -63,25 +63,18 @@ impl Bounds {
     }
 }
 
-/// Each node halves its triangles. It is followed by the nodes of its first half, and then by those of its second.
-struct Tree {
-    triangles: Vec<Triangle>,
-    nodes: Vec<Bounds>,
-}
-
 /// For each point, the distance to the nearest triangle. There must be one.
 pub fn distances(points: &[Vec3], mut triangles: Vec<Triangle>, progress: &Progress) -> Result<Vec<f32>> {
     let mut nodes = vec![Bounds::default(); 2 * triangles.len().div_ceil(LEAF_SIZE).next_power_of_two() - 1];
     build(&mut triangles, &mut nodes, progress)?;
-    let tree = Tree { triangles, nodes };
     let mut distances = vec![0.0; points.len()];
     distances.par_chunks_mut(RUN).zip(points.par_chunks(RUN)).try_for_each(|(distances, points)| -> Result<()> {
         // Neighbours in a list of points are mostly neighbours in space, so the last answer is a good first guess.
-        let mut triangle = tree.triangles[0];
+        let mut triangle = triangles[0];
         for (distance, &point) in distances.iter_mut().zip(points) {
             progress.check()?;
             let mut nearest = Nearest { point, triangle, square: square_between(point, triangle) };
-            nearest.search(&tree.triangles, &tree.nodes);
+            nearest.search(&triangles, &nodes);
             triangle = nearest.triangle;
             *distance = nearest.square.sqrt();
         }
@@ -90,6 +83,7 @@ pub fn distances(points: &[Vec3], mut triangles: Vec<Triangle>, progress: &Progr
     Ok(distances)
 }
 
+/// Each node halves its triangles. It is followed by the nodes of its first half, and then by those of its second.
 fn build(triangles: &mut [Triangle], nodes: &mut [Bounds], progress: &Progress) -> Result<()> {
     nodes[0] = Bounds::around(triangles);
     if triangles.len() <= LEAF_SIZE {
@@ -111,7 +105,7 @@ fn build(triangles: &mut [Triangle], nodes: &mut [Bounds], progress: &Progress) 
     built.0.and(built.1)
 }
 
-/// The best so far.
+/// The nearest triangle to a point so far, and its squared distance.
 struct Nearest {
     point: Vec3,
     triangle: Triangle,
@@ -122,7 +116,11 @@ impl Nearest {
     fn search(&mut self, triangles: &[Triangle], nodes: &[Bounds]) {
         if triangles.len() <= LEAF_SIZE {
             for &triangle in triangles {
-                self.try_triangle(triangle);
+                let square = square_between(self.point, triangle);
+                if square < self.square {
+                    self.triangle = triangle;
+                    self.square = square;
+                }
             }
             return;
         }
@@ -134,14 +132,6 @@ impl Nearest {
             if least < self.square {
                 self.search(triangles, nodes);
             }
-        }
-    }
-
-    fn try_triangle(&mut self, triangle: Triangle) {
-        let square = square_between(self.point, triangle);
-        if square < self.square {
-            self.triangle = triangle;
-            self.square = square;
         }
     }
 }

@@ -87,17 +87,11 @@ pub fn influences(mesh: &Mesh) -> Vec<Influence> {
     (0..mesh.positions.len()).map(|point| Influence::stored(bones.get(point), weights.get(point))).collect()
 }
 
-/// The attributes for the bones and for the weights.
-pub fn as_attributes(influences: &[Influence]) -> [Attribute; 2] {
+pub fn set_influences(mesh: &mut Mesh, influences: &[Influence]) {
     let bones = influences.iter().map(|influence| influence.bones.map(|bone| bone as f32));
     let weights = influences.iter().map(|influence| influence.weights);
-    [Attribute::floats(Domain::Point, bones.collect()), Attribute::floats(Domain::Point, weights.collect())]
-}
-
-pub fn set_influences(mesh: &mut Mesh, influences: &[Influence]) {
-    let [bones, weights] = as_attributes(influences);
-    mesh.set(Rig::BONES, bones);
-    mesh.set(Rig::WEIGHTS, weights);
+    mesh.set(Rig::BONES, Attribute::floats(Domain::Point, bones.collect()));
+    mesh.set(Rig::WEIGHTS, Attribute::floats(Domain::Point, weights.collect()));
 }
 
 /// Gives each bone in the mesh's weights another number.

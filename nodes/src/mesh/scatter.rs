@@ -1,4 +1,3 @@
-use crate::destruction;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
@@ -11,14 +10,14 @@ use kiln_graph::{Result, fail, memory};
 use rayon::prelude::*;
 
 use crate::choice::choice;
-use crate::destruction::Health;
+use crate::destruction::{self, Health};
 use crate::geometry::column;
 use crate::geometry::join::join_with_hidden_attributes;
 use crate::geometry::packed::{self, Packed};
 use crate::geometry::parts::Parts;
 use crate::geometry::placing::{rotation_from_degrees, transformed};
 use crate::inputs::name_input;
-use crate::layers::{self};
+use crate::layers;
 use crate::random::Random;
 
 const MOST_COPIES: usize = 1_000_000;
@@ -77,9 +76,8 @@ fn sites(cx: &mut Context, surface: &Mesh, random: &mut Random) -> Result<Vec<[V
         return Ok((0..surface.count(domain)).filter(|&element| random.unit() < weight(element)).map(site).collect());
     }
     let triangles = surface.triangles();
-    let corners = |triangle: usize| {
-        triangles.corners[triangle].map(|corner| surface.positions[surface.faces.corners[corner as usize] as usize])
-    };
+    let points = surface.triangle_points(&triangles);
+    let corners = |triangle: usize| points[triangle].map(|point| surface.positions[point as usize]);
     let running_total = triangles.faces.iter().enumerate().scan(0.0, |total, (triangle, &face)| {
         let [a, b, c] = corners(triangle).map(|corner| corner.as_dvec3());
         *total += (b - a).cross(c - a).length() * f64::from(weight(face as usize));
