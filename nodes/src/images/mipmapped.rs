@@ -6,9 +6,10 @@
 use std::sync::OnceLock;
 
 use glam::{Vec2, Vec4, Vec4Swizzles};
-use kiln_graph::value::{Alpha, Image, Material, Role, Texture, Wrap};
+use kiln_graph::value::{Alpha, Image, Material, Role, Texture};
 
 use super::maps::Map;
+use super::texels::{bilinear, size_of_image};
 use crate::random::Random;
 
 /// How many times smaller a side of the first level is. A level of half the size would take more memory than the map.
@@ -65,10 +66,6 @@ impl Mask {
 /// Whether two maps have the same coordinates at each place on a mesh.
 pub fn lie_alike(a: &Texture, b: &Texture) -> bool {
     a.uv_set == b.uv_set && a.transform == b.transform && a.wrap == b.wrap
-}
-
-fn size_of_image(image: &Image) -> Vec2 {
-    Vec2::new(image.width as f32, image.height as f32)
 }
 
 pub struct Mipmapped {
@@ -154,30 +151,6 @@ impl Mipmapped {
             levels
         })
     }
-}
-
-/// It blends across the edges of a map that repeats. A jump there would alias.
-#[inline]
-fn bilinear(image: &Image, wrap: [Wrap; 2], uv: Vec2, read: impl Fn(usize) -> Vec4) -> Vec4 {
-    let at = uv * size_of_image(image) - 0.5;
-    let corner = at.floor();
-    let pair = |axis: usize, size: usize| {
-        let size = size as i32;
-        let first = corner[axis] as i32;
-        [first, first.saturating_add(1)].map(|index| {
-            let inside = match wrap[axis] {
-                _ if (0..size).contains(&index) => index,
-                Wrap::Repeat => index.rem_euclid(size),
-                Wrap::Mirror => index.rem_euclid(2 * size).min(2 * size - 1 - index.rem_euclid(2 * size)),
-                Wrap::Clamp => index.clamp(0, size - 1),
-            };
-            inside as usize
-        })
-    };
-    let [left, right] = pair(0, image.width);
-    let row = |y: usize| read(y * image.width + left).lerp(read(y * image.width + right), at.x - corner.x);
-    let [top, bottom] = pair(1, image.height).map(row);
-    top.lerp(bottom, at.y - corner.y)
 }
 
 fn taps_along(side: Vec2, image: &Image) -> f32 {

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec4};
 use kiln_graph::eval::Progress;
-use kiln_graph::value::{Image, Role, unit_to_byte};
+use kiln_graph::value::{Image, Role, Wrap, unit_to_byte};
 use kiln_graph::{Result, memory};
 use rayon::prelude::*;
 
@@ -130,16 +130,38 @@ pub fn sample_clamped(image: &Image, uv: Vec2) -> Vec4 {
 
 /// Bilinear filtering that joins opposite edges.
 pub fn sample_tiled(image: &Image, uv: Vec2) -> Vec4 {
-    let at = (uv - uv.floor()) * Canvas::like(image).size() - 0.5;
-    let (corner, blend) = (at.floor(), at - at.floor());
-    let pair =
-        |first: f32, size: usize| [first, first + 1.0].map(|at| (at as isize).rem_euclid(size as isize) as usize);
-    let (columns, rows) = (pair(corner.x, image.width), pair(corner.y, image.height));
-    let [top, bottom] = rows.map(|y| {
-        weighted(image, y * image.width + columns[0]).lerp(weighted(image, y * image.width + columns[1]), blend.x)
-    });
-    let mixed = top.lerp(bottom, blend.y);
+    let mixed = bilinear(image, [Wrap::Repeat; 2], uv - uv.floor(), |index| weighted(image, index));
     mixed / mixing_weight(image, mixed)
+}
+
+/// Filters what `read` gives for each texel's index. Unlike `Texture::sample`, it blends across the edges of a map
+/// that repeats, where a jump would alias.
+#[inline]
+pub fn bilinear(image: &Image, wrap: [Wrap; 2], uv: Vec2, read: impl Fn(usize) -> Vec4) -> Vec4 {
+    let at = uv * size_of_image(image) - 0.5;
+    let corner = at.floor();
+    let pair = |axis: usize, size: usize| {
+        let size = size as i32;
+        let first = corner[axis] as i32;
+        [first, first.saturating_add(1)].map(|index| {
+            let inside = match wrap[axis] {
+                _ if (0..size).contains(&index) => index,
+                Wrap::Repeat => index.rem_euclid(size),
+                Wrap::Mirror => index.rem_euclid(2 * size).min(2 * size - 1 - index.rem_euclid(2 * size)),
+                Wrap::Clamp => index.clamp(0, size - 1),
+            };
+            inside as usize
+        })
+    };
+    let [left, right] = pair(0, image.width);
+    let row = |y: usize| read(y * image.width + left).lerp(read(y * image.width + right), at.x - corner.x);
+    let [top, bottom] = pair(1, image.height).map(row);
+    top.lerp(bottom, at.y - corner.y)
+}
+
+#[inline]
+pub fn size_of_image(image: &Image) -> Vec2 {
+    Canvas::like(image).size()
 }
 
 /// Rows become columns.

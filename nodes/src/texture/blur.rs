@@ -78,9 +78,10 @@ fn blurred<T: Sample>(
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (image, tiling, progress) = (cx.image("image")?, cx.switch("tiling")?, cx.progress());
-    let (deviation, canvas, width) =
-        (cx.float("radius")? / 100.0 * image.width as f32, Canvas::like(&image), image.width);
+    let image = cx.image("image")?;
+    let tiling = cx.switch("tiling")?;
+    let deviation = cx.float("radius")? / 100.0 * image.width as f32;
+    let (canvas, width, progress) = (Canvas::like(&image), image.width, cx.progress());
     if deviation == 0.0 {
         return Ok(image.into());
     }

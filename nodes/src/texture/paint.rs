@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::choice::choice;
+use crate::geometry::boxes::around;
 use crate::geometry::bvh::along_segment;
 use crate::geometry::unwrapped::Unwrapped;
 use crate::images::infill::infilled;
@@ -167,20 +168,21 @@ fn segments(stroke: &Stroke, aspect: f32) -> Vec<[Vec3; 2]> {
 }
 
 fn bounds(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
-    points
-        .filter(|point| point.is_finite())
-        .fold([Vec3::INFINITY, Vec3::NEG_INFINITY], |[min, max], point| [min.min(point), max.max(point)])
+    around(points.filter(|point| point.is_finite()))
 }
 
 fn painted(cx: &mut Context) -> Result<Image> {
-    let (strokes, base, background): (Vec<Stroke>, _, _) =
-        (cx.parsed("strokes")?, cx.optional_image("image")?, cx.color("background")?);
+    let strokes: Vec<Stroke> = cx.parsed("strokes")?;
+    let base = cx.optional_image("image")?;
+    let background = cx.color("background")?;
     let mut canvas = canvas(cx)?;
     let mut colors = strokes.iter().map(|stroke| DVec3::from(stroke.color).as_vec3()).chain([background]);
     canvas.channels = canvas.channels.max(if colors.all(|color| color == Vec3::splat(color.x)) { 1 } else { 3 });
     let surface =
         strokes.iter().any(|stroke| stroke.on_mesh).then(|| cx.shared(surface)).transpose()?.unwrap_or_default();
-    let (Canvas { width, height, .. }, progress) = (canvas, cx.progress());
+    let Canvas { width, height, .. } = canvas;
+    let progress = cx.progress();
+    let unpainted = |x, y| base.as_ref().map_or(background.extend(1.0), |base| base.linear(y * width + x));
     let aspect = width as f32 / height as f32;
     let paths: Vec<_> = strokes.iter().map(|stroke| segments(stroke, aspect)).collect();
     let extents: Vec<_> = paths.iter().map(|path| bounds(path.iter().map(|segment| segment[1]))).collect();
@@ -195,8 +197,7 @@ fn painted(cx: &mut Context) -> Result<Image> {
         let aside = (!surface.places_aside.is_empty()).then(|| on_mesh(&surface.places_aside));
         let spaces = [(&flat, None), (&solid, aside.as_ref())]
             .map(|(places, aside)| (places, aside, bounds(places.iter().chain(aside.into_iter().flatten()).copied())));
-        let under =
-            texels.map(|(x, y)| base.as_ref().map_or(background.extend(1.0), |base| base.linear(y * width + x)));
+        let under = texels.map(|(x, y)| unpainted(x, y));
         let (mut painted, mut near) = (None, Vec::new());
         for ((stroke, path), &extent) in strokes.iter().zip(&paths).zip(&extents) {
             let (places, aside, [min, max]) = spaces[usize::from(stroke.on_mesh)];
@@ -232,7 +233,7 @@ fn painted(cx: &mut Context) -> Result<Image> {
         (0..width.div_ceil(TILE) * height.div_ceil(TILE)).into_par_iter().map(paint_tile).collect::<Result<_>>()?;
     let texel = |x: usize, y: usize| match &tiles[y / TILE * width.div_ceil(TILE) + x / TILE] {
         Some(tile) => tile[y % TILE * TILE + x % TILE],
-        None => base.as_ref().map_or(background.extend(1.0), |base| base.linear(y * width + x)),
+        None => unpainted(x, y),
     };
     cx.note(counted(strokes.len(), "stroke"));
     let image = canvas.fill(progress, texel)?;
