@@ -92,6 +92,13 @@ fn set_sharpness(
     }
 }
 
+/// Marks the faces that shape a subdivided surface and are left out of it.
+fn set_holes(mesh: &mut Mesh, holes: impl IntoIterator<Item = usize>) {
+    let mut is_hole = vec![0; mesh.faces.len()];
+    holes.into_iter().for_each(|face| is_hole[face] = 1);
+    mesh.set(names::HOLE, Attribute::ids(Domain::Face, is_hole));
+}
+
 /// Turns V that counts from the bottom into V that counts from the top.
 fn flip_v(uv: glam::Vec2) -> glam::Vec2 {
     glam::Vec2::new(uv.x, 1.0 - uv.y)

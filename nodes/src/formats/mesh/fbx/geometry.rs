@@ -40,40 +40,23 @@ pub fn shape(source: &ufbx::Mesh) -> Mesh {
             mesh.set(names::TANGENT, on_corners(&corners, tangent));
         }
     }
-    for (set, uvs) in source
-        .uv_sets
-        .iter()
-        .take(names::MAX_UV_SETS)
-        .map(|set| &set.vertex_uv)
-        .enumerate()
-        .filter(|(_, uvs)| uvs.exists)
-    {
+    let uv_sets = source.uv_sets.iter().take(names::MAX_UV_SETS).map(|set| &set.vertex_uv);
+    for (set, uvs) in uv_sets.enumerate().filter(|(_, uvs)| uvs.exists) {
         let uv = |corner| mapped(&uvs.values, &uvs.indices, corner).unwrap_or_default();
         mesh.set(names::uv(set), on_corners(&corners, |corner| flip_v(dvec2(uv(corner).x, uv(corner).y).as_vec2())));
     }
-    for (set, colors) in source
-        .color_sets
-        .iter()
-        .take(names::MAX_COLOR_SETS)
-        .map(|set| &set.vertex_color)
-        .enumerate()
-        .filter(|(_, c)| c.exists)
-    {
-        // As they are, not as sRGB: games keep masks and ids in them.
+    let color_sets = source.color_sets.iter().take(names::MAX_COLOR_SETS).map(|set| &set.vertex_color);
+    for (set, colors) in color_sets.enumerate().filter(|(_, colors)| colors.exists) {
+        // Colours are not decoded as sRGB, since games keep masks and ids in them.
         let painted = |corner| mapped(&colors.values, &colors.indices, corner).map_or(Vec4::ONE, color).to_array();
         mesh.set(names::color(set), on_corners(&corners, painted));
     }
+    let on_faces = |id: &dyn Fn(usize) -> u32| Attribute::ids(Domain::Face, faces.iter().copied().map(id).collect());
     if source.face_material.len() == source.faces.len() {
-        mesh.set(
-            names::MATERIAL,
-            Attribute::ids(Domain::Face, faces.iter().map(|&face| source.face_material[face]).collect()),
-        );
+        mesh.set(names::MATERIAL, on_faces(&|face| source.face_material[face]));
     }
     if source.face_hole.iter().any(|&hole| hole) {
-        mesh.set(
-            names::HOLE,
-            Attribute::ids(Domain::Face, faces.iter().map(|&face| source.face_hole[face].into()).collect()),
-        );
+        mesh.set(names::HOLE, on_faces(&|face| source.face_hole[face].into()));
     }
 
     let point_at = |corner: u32| source.vertex_indices.get(corner as usize).copied();

@@ -28,8 +28,7 @@ struct Tree<'a> {
 pub fn lay_out<'a>(document: &'a Document, selection: &'a Selection, sources: &mut dyn Sources) -> Result<Layout<'a>> {
     let coarser = document.nodes().flat_map(|node| coarser_levels(document, &node)).map(|node| node.index()).collect();
     let tree = Tree { document, selection, coarser };
-    let children: HashSet<usize> = document.nodes().flat_map(|node| node.children()).map(|node| node.index()).collect();
-    let parentless: Vec<Node> = document.nodes().filter(|node| !children.contains(&node.index())).collect();
+    let parentless = parentless(document);
 
     let mut placed = Vec::new();
     let scenes = document.default_scene().into_iter().chain(document.scenes()).map(|scene| scene.nodes().collect());
@@ -58,6 +57,11 @@ pub fn lay_out<'a>(document: &'a Document, selection: &'a Selection, sources: &m
         sources.warn(format!("objects outside the file's main scene are left out: {}", listed(&outside)));
     }
     Ok(layout)
+}
+
+pub fn parentless(document: &Document) -> Vec<Node<'_>> {
+    let children: HashSet<usize> = document.nodes().flat_map(|node| node.children()).map(|node| node.index()).collect();
+    document.nodes().filter(|node| !children.contains(&node.index())).collect()
 }
 
 pub fn name_of(node: &Node) -> String {
@@ -98,11 +102,8 @@ impl<'a> Tree<'a> {
                     // Several nodes may name one coarser level.
                     Some(_) if level > 0 => {}
                     Some(_) => {
-                        fail!(
-                            "node {} (\"{}\") is in the scene twice, or is its own ancestor",
-                            node.index(),
-                            name_of(node)
-                        )
+                        let (index, name) = (node.index(), name_of(node));
+                        fail!("node {index} (\"{name}\") is in the scene twice, or is its own ancestor")
                     }
                 }
             }

@@ -225,10 +225,8 @@ impl<'a> Reader<'a> {
         if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
             fail!("the index {index} names no point; there are {count}");
         }
-        let mut mesh = Mesh::new(
-            positions,
-            Faces::uniform(3, triangles(indices, if draco.is_some() { Mode::Triangles } else { primitive.mode() })),
-        );
+        let mode = if draco.is_some() { Mode::Triangles } else { primitive.mode() };
+        let mut mesh = Mesh::new(positions, Faces::uniform(3, triangles(indices, mode)));
 
         let uvs = (0..names::MAX_UV_SETS).map(|set| (names::uv(set), Semantic::TexCoords(set as u32), 2));
         let colors = (0..names::MAX_COLOR_SETS).map(|set| (names::color(set), Semantic::Colors(set as u32), 4));

@@ -11,7 +11,7 @@ use kiln_graph::{Result, fail};
 
 use super::data::Views;
 use super::document::File;
-use super::nodes::name_of;
+use super::nodes::{name_of, parentless};
 use crate::formats::mesh::scene::rigging::{ROOT, Rigging};
 
 pub struct RigReader<'a> {
@@ -32,15 +32,9 @@ impl<'a> RigReader<'a> {
         if document.skins().len() == 0 && file.animations[0].is_null() && !has_targets {
             return Ok(None);
         }
-        let mut is_child = vec![false; document.nodes().len()];
-        for child in document.nodes().flat_map(|node| node.children()) {
-            is_child[child.index()] = true;
-        }
         let mut rigging = Rigging::default();
-        let mut bones = vec![None; is_child.len()];
-        let mut waiting =
-            Vec::from_iter(document.nodes().filter(|node| !is_child[node.index()]).map(|node| (node, ROOT)));
-        waiting.reverse();
+        let mut bones = vec![None; document.nodes().len()];
+        let mut waiting = Vec::from_iter(parentless(document).into_iter().rev().map(|node| (node, ROOT)));
         while let Some((node, parent)) = waiting.pop() {
             if bones[node.index()].is_some() {
                 continue;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use kiln_graph::value::mesh::{Attribute, Domain, Vertices, names};
 use kiln_graph::value::{Json, Mesh, unit_to_byte};
 use kiln_graph::{Result, fail, memory};
@@ -195,11 +195,9 @@ pub(super) fn assemble(mesh: &Mesh) -> Result<(Glb, Vertices)> {
     let (mut primitives, vertices) = add_primitives(&mut glb, mesh)?;
     let used: Vec<_> = vertices.batches.iter().filter_map(|batch| mesh.materials.get(batch.material)).collect();
     write_materials(&mut glb, &used)?;
-    primitives
-        .iter_mut()
-        .take(used.len())
-        .enumerate()
-        .for_each(|(index, primitive)| primitive["material"] = index.into());
+    for (index, primitive) in primitives.iter_mut().take(used.len()).enumerate() {
+        primitive["material"] = index.into();
+    }
     if !primitives.is_empty() {
         glb.root["nodes"][0]["mesh"] = glb.push("meshes", json!({"primitives": primitives})).into();
     }
@@ -273,11 +271,8 @@ fn encode<'a>(semantic: &str, floats: &'a [f32]) -> (u32, Cow<'a, [u8]>) {
     match semantic {
         "TANGENT" => {
             let unit = |t: &[f32]| {
-                Vec4::from_slice(t)
-                    .truncate()
-                    .normalize_or(Vec3::X)
-                    .extend(if t[3] < 0.0 { -1.0 } else { 1.0 })
-                    .to_array()
+                let side = if t[3] < 0.0 { -1.0 } else { 1.0 };
+                Vec3::from_slice(t).normalize_or(Vec3::X).extend(side).to_array()
             };
             owned(floats.chunks(4).flat_map(unit).collect())
         }

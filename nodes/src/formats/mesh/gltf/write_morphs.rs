@@ -5,7 +5,7 @@ use kiln_graph::Result;
 use kiln_graph::value::Mesh;
 use serde_json::json;
 
-use super::write::assemble;
+use super::write::{Animation, assemble};
 
 /// For each frame in turn, a value for each of the mesh's points. The first frame is the mesh itself.
 pub struct Morphs<'a> {
@@ -17,7 +17,8 @@ pub struct Morphs<'a> {
 }
 
 pub fn write_animated_glb(mesh: &Mesh, morphs: &Morphs) -> Result<Vec<u8>> {
-    let ((mut glb, vertices), points) = (assemble(mesh)?, mesh.positions.len());
+    let (mut glb, vertices) = assemble(mesh)?;
+    let points = mesh.positions.len();
     let frames = morphs.offsets.len() / points;
     glb.reserve(
         size_of_val(morphs.offsets) + size_of_val(morphs.normals) + size_of_val(morphs.tangents) + 4 * frames * frames,
@@ -41,12 +42,8 @@ pub fn write_animated_glb(mesh: &Mesh, morphs: &Morphs) -> Result<Vec<u8>> {
     let times: Vec<f32> = (0..frames).map(|frame| (frame as f64 / morphs.rate) as f32).collect();
     let weights: Vec<f32> =
         (0..frames).flat_map(|frame| (1..frames).map(move |target| f32::from(target == frame))).collect();
-    let input = glb.times(&times);
-    let output = glb.keys(&weights, 1);
-    let channel = json!({"sampler": 0, "target": {"node": 0, "path": "weights"}});
-    glb.push(
-        "animations",
-        json!({"name": "Animation", "samplers": [{"input": input, "output": output}], "channels": [channel]}),
-    );
+    let mut animation = Animation::default();
+    animation.add_channel(0, "weights", json!({"input": glb.times(&times), "output": glb.keys(&weights, 1)}));
+    animation.finish(&mut glb, "Animation");
     glb.finish()
 }

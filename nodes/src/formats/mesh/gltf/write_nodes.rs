@@ -75,9 +75,7 @@ pub fn write_objects(objects: &[Object]) -> Result<Vec<u8>> {
         add_keys(&mut glb, &mut animation, index, &object.keys);
     }
     glb.root["scenes"][0]["nodes"] = Json::from_iter(0..objects.len());
-    if let Some(first) = objects.first() {
-        write_materials(&mut glb, &Vec::from_iter(used.iter().map(|&material| &first.mesh.materials[material])))?;
-    }
+    write_materials(&mut glb, &Vec::from_iter(used.iter().map(|&material| &objects[0].mesh.materials[material])))?;
     if !animation.is_empty() {
         animation.finish(&mut glb, "Collapse");
     }

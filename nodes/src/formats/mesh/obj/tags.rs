@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use kiln_graph::eval::files::Sources;
 use kiln_graph::value::Mesh;
-use kiln_graph::value::mesh::{Attribute, Boundary, Domain, SubdivisionRules, names};
+use kiln_graph::value::mesh::{Boundary, SubdivisionRules};
 use kiln_graph::{Error, Result, fail};
 
 use super::{number, words};
-use crate::formats::mesh::set_sharpness;
+use crate::formats::mesh::{set_holes, set_sharpness};
 
 #[derive(Default)]
 pub struct Tags {
@@ -29,8 +29,8 @@ impl Tags {
         }
         let malformed = || Error::Failed(format!("the tag \"{text}\" does not hold what its counts say"));
         let mut counts = words.next().unwrap_or_default().split('/').map(|count| count.parse::<usize>().ok());
-        let (int_count, float_count) =
-            (counts.next().flatten().ok_or_else(malformed)?, counts.next().flatten().unwrap_or(0));
+        let int_count = counts.next().flatten().ok_or_else(malformed)?;
+        let float_count = counts.next().flatten().unwrap_or(0);
         let ints: Vec<i64> = words.by_ref().take(int_count).map_while(|word| word.parse().ok()).collect();
         let floats: Vec<f32> = words.by_ref().take(float_count).map_while(number).filter(|x| !x.is_nan()).collect();
         if ints.len() < int_count
@@ -75,11 +75,8 @@ impl Tags {
         mesh.rules = self.rules;
         set_sharpness(mesh, self.creases, self.corners);
         if !self.holes.is_empty() {
-            let mut holes = vec![0; mesh.faces.len()];
-            for face in self.holes.into_iter().map(|face| face as usize) {
-                skipped.binary_search(&face).err().into_iter().for_each(|before| holes[face - before] = 1);
-            }
-            mesh.set(names::HOLE, Attribute::ids(Domain::Face, holes));
+            let in_mesh = |face: usize| skipped.binary_search(&face).err().map(|skipped_before| face - skipped_before);
+            set_holes(mesh, self.holes.into_iter().filter_map(|face| in_mesh(face as usize)));
         }
     }
 }

@@ -48,16 +48,30 @@ fn put_floats(text: &mut String, keyword: &str, floats: &[f32]) {
     }
 }
 
-/// Writes an attribute's values, and gives each corner's line. Corners that agree with their point's last share one.
-fn put_values(
+/// The `vt` or `vn` lines of a file.
+struct Written {
+    domain: Domain,
+    /// For an attribute of corners, each one's line. Otherwise there is a line for each element.
+    line_of_corners: Option<Vec<u32>>,
+}
+
+/// Writes an attribute's values, if the mesh has it. A corner that agrees with its point's last one shares that line.
+fn put_values<const N: usize>(
     out: &mut Vec<u8>,
     mesh: &Mesh,
-    attribute: &Attribute,
-    line: impl Fn(&mut String, Vec4) + Sync,
-) -> Result<Option<Vec<u32>>> {
-    if attribute.domain != Domain::Corner {
-        lines(out, mesh.count(attribute.domain), |text, element| line(text, attribute.get(element)))?;
-        return Ok(None);
+    name: &str,
+    keyword: &str,
+    floats: impl Fn(Vec4) -> [f32; N] + Sync,
+) -> Result<Option<Written>> {
+    let Some(attribute) = mesh.attribute(name) else { return Ok(None) };
+    let domain = attribute.domain;
+    let line = |text: &mut String, element: usize| {
+        put_floats(text, keyword, &floats(attribute.get(element)));
+        text.push('\n');
+    };
+    if domain != Domain::Corner {
+        lines(out, mesh.count(domain), line)?;
+        return Ok(Some(Written { domain, line_of_corners: None }));
     }
     memory::check(mesh.faces.corners.len(), 12)?;
     let (mut written, mut last) = (Vec::<u32>::new(), vec![u32::MAX; mesh.positions.len()]);
@@ -70,8 +84,8 @@ fn put_values(
         *last
     };
     let numbers = mesh.faces.corners.iter().enumerate().map(number).collect();
-    lines(out, written.len(), |text, index| line(text, attribute.get(written[index] as usize)))?;
-    Ok(Some(numbers))
+    lines(out, written.len(), |text, index| line(text, written[index] as usize))?;
+    Ok(Some(Written { domain, line_of_corners: Some(numbers) }))
 }
 
 /// `stem` is the file's name without its ending, which its MTL file shares.
@@ -88,22 +102,8 @@ pub fn write(mesh: &Mesh, stem: &str) -> Result<Vec<u8>> {
             .for_each(|c| put!(text, " {:.4}", linear_to_srgb(c)));
         text.push('\n');
     })?;
-    let uvs = mesh.attribute(&names::uv(0)).map(|uvs| {
-        let line = |text: &mut String, uv: Vec4| {
-            put_floats(text, "vt", &flip_v(uv.truncate().truncate()).to_array());
-            text.push('\n');
-        };
-        put_values(&mut out, mesh, uvs, line).map(|lines| (uvs.domain, lines))
-    });
-    let uvs = uvs.transpose()?;
-    let normals = mesh.attribute(names::NORMAL).map(|normals| {
-        let line = |text: &mut String, normal: Vec4| {
-            put_floats(text, "vn", &normal.truncate().to_array());
-            text.push('\n');
-        };
-        put_values(&mut out, mesh, normals, line).map(|lines| (normals.domain, lines))
-    });
-    let normals = normals.transpose()?;
+    let uvs = put_values(&mut out, mesh, &names::uv(0), "vt", |uv| flip_v(uv.truncate().truncate()).to_array())?;
+    let normals = put_values(&mut out, mesh, names::NORMAL, "vn", |normal| normal.truncate().to_array())?;
 
     let objects =
         mesh.attribute(names::PART).or(mesh.attribute(names::OBJECT)).filter(|ids| ids.domain == Domain::Face);
@@ -122,15 +122,13 @@ pub fn write(mesh: &Mesh, stem: &str) -> Result<Vec<u8>> {
         }
         text.push('f');
         for corner in mesh.faces.range(face) {
-            let line_of = |(domain, shared): &(Domain, Option<Vec<u32>>)| {
-                shared.as_ref().map_or_else(|| mesh.element(*domain, face, corner) as u32, |lines| lines[corner])
+            let line_of = |written: &Written| match &written.line_of_corners {
+                Some(lines) => lines[corner],
+                None => mesh.element(written.domain, face, corner) as u32,
             };
+            let indices = [Some(mesh.faces.corners[corner]), uvs.as_ref().map(line_of), normals.as_ref().map(line_of)];
             let marks = [" ", "/", if uvs.is_some() { "/" } else { "//" }];
-            for (mark, index) in marks.into_iter().zip([
-                Some(mesh.faces.corners[corner]),
-                uvs.as_ref().map(line_of),
-                normals.as_ref().map(line_of),
-            ]) {
+            for (mark, index) in marks.into_iter().zip(indices) {
                 if let Some(index) = index {
                     text.push_str(mark);
                     text.push_str(itoa::Buffer::new().format(index + 1));
@@ -147,11 +145,9 @@ fn tags(mesh: &Mesh) -> String {
     let mut text = String::new();
     mesh.creases().for_each(|([a, b], sharpness)| put!(text, "t crease 2/1/0 {a} {b} {sharpness}\n"));
     let corners = mesh.attribute(names::CORNER_SHARPNESS).and_then(Attribute::as_floats::<f32>).unwrap_or_default();
-    corners
-        .iter()
-        .enumerate()
-        .filter(|(_, s)| **s > 0.0)
-        .for_each(|(point, s)| put!(text, "t corner 1/1/0 {point} {s}\n"));
+    for (point, sharpness) in corners.iter().enumerate().filter(|(_, sharpness)| **sharpness > 0.0) {
+        put!(text, "t corner 1/1/0 {point} {sharpness}\n");
+    }
     let holes = mesh.ids(names::HOLE, Domain::Face).unwrap_or_default();
     holes.iter().enumerate().filter(|(_, hole)| **hole != 0).for_each(|(face, _)| put!(text, "t hole 1/0/0 {face}\n"));
     let rules = [

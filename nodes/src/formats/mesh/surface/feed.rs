@@ -105,11 +105,6 @@ impl Feed {
     }
 }
 
-/// Whether two maps have each place of the surface at the same place of their images.
-pub fn lie_alike(a: &Texture, b: &Texture) -> bool {
-    (a.uv_set, a.transform, a.wrap) == (b.uv_set, b.transform, b.wrap)
-}
-
 /// A new map that is painted from the maps of several feeds.
 pub struct Canvas {
     /// Gives the new map its place and its sampler.

@@ -4,8 +4,9 @@ use glam::{Vec3, Vec4};
 use kiln_graph::value::{Alpha, Role, Texture};
 
 use super::Losses;
-use super::feed::{Canvas, Feed, lie_alike, plain_map};
+use super::feed::{Canvas, Feed, plain_map};
 use crate::images::cover::Cover;
+use crate::images::mipmapped::lie_alike;
 
 pub struct Packer<'a> {
     pub name: &'a str,

@@ -103,12 +103,8 @@ impl<'a> Walk<'a> {
             40 | 50 => _ = self.list(4)?,
             // The names of a prim's children are such a list.
             41 => {
-                let mut names = self
-                    .list(4)?
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|index| self.tokens.get(u32::from_le_bytes(*index) as usize));
+                let indices = self.list(4)?.as_chunks().0;
+                let mut names = indices.iter().map(|index| self.tokens.get(u32::from_le_bytes(*index) as usize));
                 names.all(|name| name.is_some_and(|name| is_a_path(name.as_bytes()))).then_some(())?;
             }
             45 | 48 | 58 => _ = self.list(8)?,
@@ -116,11 +112,9 @@ impl<'a> Walk<'a> {
             46 => {
                 self.nested(depth)?;
                 self.jump()?;
-                self.list(8)?
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .try_for_each(|sample| self.value(u64::from_le_bytes(*sample), depth + 1))?;
+                for sample in self.list(8)?.as_chunks().0 {
+                    self.value(u64::from_le_bytes(*sample), depth + 1)?;
+                }
             }
             _ if value & IS_ARRAY != 0 => self.array(ty, value & IS_COMPRESSED != 0)?,
             _ => {}

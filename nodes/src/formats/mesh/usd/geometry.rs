@@ -10,7 +10,7 @@ use super::materials::Materials;
 use super::rig::RigReader;
 use super::skeleton;
 use super::values::{kind_of, metadata, numbers, owner_of, strings, texts};
-use crate::formats::mesh::{flip_v, set_sharpness};
+use crate::formats::mesh::{flip_v, set_holes, set_sharpness};
 use crate::geometry::rebuild::flipped;
 
 const READ_SHAPES: [&str; 9] =
@@ -153,9 +153,7 @@ fn subdivision_tags(prim: &Prim, mesh: &mut Mesh) -> Result<()> {
 
     let holes = indices(prim, "holeIndices", mesh.faces.len())?;
     if !holes.is_empty() {
-        let mut is_hole = vec![0; mesh.faces.len()];
-        holes.into_iter().for_each(|face| is_hole[face as usize] = 1);
-        mesh.set(names::HOLE, Attribute::ids(Domain::Face, is_hole));
+        set_holes(mesh, holes.into_iter().map(|face| face as usize));
     }
     let boundary = match texts(prim, "interpolateBoundary").first().map(String::as_str) {
         Some("none") => Boundary::None,

@@ -59,15 +59,14 @@ pub struct Materials<'a> {
 
 impl<'a> Materials<'a> {
     pub fn new(sources: &'a mut dyn Sources, layers: &'a Layers, path: &'a Path) -> Self {
-        let (bindings, known, packed, has_crossed_tiles) = Default::default();
         Self {
             textures: Textures::new(sources),
             layers,
             folder: path.parent().unwrap_or(path),
-            bindings,
-            known,
-            packed,
-            has_crossed_tiles,
+            bindings: Bindings::default(),
+            known: HashMap::new(),
+            packed: HashMap::new(),
+            has_crossed_tiles: false,
         }
     }
 
