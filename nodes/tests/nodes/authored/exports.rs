@@ -86,3 +86,12 @@ fn glass_is_real_in_three_js_and_blended_with_a_warning_elsewhere() {
         }
     }
 }
+
+#[test]
+fn an_obj_named_like_a_folder_is_refused_in_plain_words() {
+    let mut rig = Rig::new();
+    let cube = rig.add("mesh.box", json!({}));
+    rig.then(cube, "export.mesh", json!({"file": "cube.obj/"}));
+    let error = rig.bake().unwrap_err().to_string();
+    assert!(error.contains("must name a file inside the export folder"), "{error}");
+}
