@@ -44,9 +44,11 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
             Ok(move || encode(&image, format))
         });
     };
-    let (width, height) = (whole.width / whole.udim.columns() as usize, whole.height / whole.udim.rows() as usize);
+    warn_of_clipping(cx, &whole, format);
+let (width, height) = (whole.width / whole.udim.columns() as usize, whole.height / whole.udim.rows() as usize);
     whole.udim.tiles().try_for_each(|tile| {
-        let (whole, [column, row]) = (whole.clone(), whole.udim.place(tile).map(|place| place as usize));
+        let [column, row] = whole.udim.place(tile).map(|place| place as usize);
+let whole = whole.clone();
         let cut = move || {
             rearrange(&[&whole], width, height, |x, y| Some((0, (row * height + y) * whole.width + column * width + x)))
         };

@@ -199,3 +199,15 @@ fn the_flat_mesh_has_mikktspace_tangents() {
         assert!(own.abs_diff_eq(wanted.into(), 1e-3), "corner {index}: {own} for {wanted:?}");
     }
 }
+
+#[test]
+fn udim_tiles_warn_of_clipping_as_a_single_image_does() {
+    for (file, is_clipped) in [("offsets.png", true), ("offsets.exr", false)] {
+        let mut rig = Rig::new();
+        let cage = two_islands(&mut rig, 2.0);
+        let bake = rig.then(cage, "subdivision.bake", json!({"resolution": 64}));
+        rig.add("export.image", json!({"image": bake.wire("displacement"), "file": file}));
+        let warnings = rig.bake().unwrap().warnings;
+        assert_eq!(warnings.iter().any(|warning| warning.contains("clipped")), is_clipped, "{warnings:?}");
+    }
+}
