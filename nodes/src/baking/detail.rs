@@ -12,7 +12,8 @@ use super::projection::Hit;
 use super::surface::TracedMesh;
 use crate::geometry::ray_packets::{Obstacles, Opacity};
 
-/// Over a triangle's thinness, the width of a texel that is as large as a square cut into two such triangles.
+/// A texel needs more rays once it is this many times as wide as the triangle under it is thin. That is the ratio for
+/// a texel-sized square cut into two triangles.
 const FINE: f32 = 1.4;
 const FEWEST_RAYS: u8 = 4;
 const MOST_RAYS: u8 = 64;

@@ -54,7 +54,7 @@ pub fn node() -> NodeType {
                 if mesh.faces != attributes.0.faces {
                     return Ok(caught_up(cx, "mesh", &attributes.0)?.into());
                 }
-                mesh.attributes.extend(attributes.1.iter().map(|(name, own)| ((*name).to_owned(), own.clone())));
+                mesh.attributes.extend(attributes.1.iter().map(|(name, values)| ((*name).to_owned(), values.clone())));
                 Ok(mesh.into())
             },
         )
@@ -248,6 +248,6 @@ fn attributes(cx: &mut Context) -> Result<Attributes> {
         ("metallic", on_corners(1, &|hit| Vec4::splat(look.plain(Map::MetallicRoughness, hit).z))),
         ("emission", on_corners(3, &|hit| look.emission(hit).extend(0.0))),
     ];
-    mesh.attributes.extend(baked.iter().map(|(name, own)| ((*name).to_owned(), own.clone())));
+    mesh.attributes.extend(baked.iter().map(|(name, values)| ((*name).to_owned(), values.clone())));
     Ok(Attributes(mesh, baked))
 }

@@ -123,7 +123,7 @@ pub fn write(mesh: &mut Mesh, name: &str, attribute: Attribute) -> Result<()> {
     let attribute = build(mesh, domain, width, |element| fit(spread(&attribute, element)));
     if name == POSITION {
         mesh.positions = attribute.as_floats::<Vec3>().unwrap_or_default().to_vec().into();
-        // They described the old shape.
+        // Normals and tangents described the old shape.
         mesh.attributes.retain(|name, _| name != names::NORMAL && name != names::TANGENT);
     } else {
         mesh.set(name, attribute);

@@ -100,7 +100,7 @@ fn under_one_root(rigs: &[&Rig]) -> Rig {
         playing = Some(clips.len());
         clips.push((Vec::from_iter(played.iter().map(|clip| clip.name.as_str())).join(" + "), played));
     }
-    // The files' own bones keep their names, before the new root.
+    // The new root is named last, so that the files' own bones keep their names.
     bones.rotate_left(1);
     name_apart(&mut bones);
     bones.rotate_right(1);

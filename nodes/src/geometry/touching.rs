@@ -107,16 +107,16 @@ fn triangles_meet(ours: Triangle, normal: Vec3, other: Triangle, slack: f32, rea
     if normal.dot(other_normal).abs() > PARALLEL {
         return common_width(ours, normal, other, reach) > slack;
     }
-    let own_heights = Vec3::from(ours.map(|corner| (corner - other[0]).dot(other_normal)));
+    let our_heights = Vec3::from(ours.map(|corner| (corner - other[0]).dot(other_normal)));
     let straddles = |heights: Vec3| heights.min_element() < -slack && heights.max_element() > slack;
-    if !straddles(heights) || !straddles(own_heights) {
+    if !straddles(heights) || !straddles(our_heights) {
         return false;
     }
     let line = normal.cross(other_normal).normalize();
     let along = |triangle: Triangle| Vec3::from(triangle.map(|corner| (corner - ours[0]).dot(line)));
-    let [own_start, own_end] = crossing(along(ours), own_heights);
+    let [our_start, our_end] = crossing(along(ours), our_heights);
     let [other_start, other_end] = crossing(along(other), heights);
-    own_end.min(other_end) - own_start.max(other_start) > slack
+    our_end.min(other_end) - our_start.max(other_start) > slack
 }
 
 /// Where along a line a triangle meets the plane that its corners have these heights above.

@@ -134,13 +134,10 @@ impl Unwrapped {
     /// Mixes what `value` gives for a face and a corner, over the triangle that a texel shows.
     pub fn blend(&self, texel: usize, value: impl Fn(usize, usize) -> Vec4) -> Option<Vec4> {
         let Texel { triangle, weights } = self.texels[texel];
-        let (corners, face) = (self.triangles.corners.get(triangle as usize)?, self.triangles.faces[triangle as usize]);
+        let corners = self.triangles.corners.get(triangle as usize)?;
+        let face = self.triangles.faces[triangle as usize] as usize;
         Some(
-            corners
-                .iter()
-                .zip(weights.to_array())
-                .map(|(&corner, weight)| value(face as usize, corner as usize) * weight)
-                .sum(),
+            corners.iter().zip(weights.to_array()).map(|(&corner, weight)| value(face, corner as usize) * weight).sum(),
         )
     }
 }

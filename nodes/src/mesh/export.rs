@@ -46,8 +46,8 @@ fn objects(mesh: &Mesh) -> Result<Vec<gltf::Object>> {
 /// Its materials and textures go into files beside it, whose names start like its own.
 fn export_obj(cx: &mut Context, files: &mut FileList, name: &str) -> Result<()> {
     let (folder, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
-// The stem as the OBJ file spells it when it names those files.
-let local_stem = obj::plain(file.rsplit_once('.').unwrap_or_default().0);
+    // The stem as the OBJ file spells it when it names those files.
+    let local_stem = obj::plain(file.rsplit_once('.').unwrap_or_default().0);
     let stem = &format!("{folder}{local_stem}");
     files.add(name, || {
         let (mesh, stem) = (still(cx)?, local_stem.clone());

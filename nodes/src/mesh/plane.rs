@@ -24,7 +24,8 @@ pub fn node() -> NodeType {
 }
 
 fn run(cx: &mut Context) -> Result<Value> {
-    let (mut size, segments) = (Vec2::new(cx.float("width")?, cx.float("length")?), cx.count("segments")? as u32);
+    let mut size = Vec2::new(cx.float("width")?, cx.float("length")?);
+    let segments = cx.count("segments")? as u32;
     if let Some(image) = cx.optional_image("shape")? {
         let texels = Vec2::new(image.width as f32, image.height as f32);
         size = texels * (size / texels).min_element();

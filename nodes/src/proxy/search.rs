@@ -100,7 +100,7 @@ struct Search<'a> {
     /// Most of the area is cut out, as a tree's is.
     is_leafy: bool,
     /// For each part, its largest triangle.
-    tokens: BTreeMap<u32, usize>,
+    largest_of_parts: BTreeMap<u32, usize>,
     goal: Goal,
     progress: &'a Progress,
 }
@@ -110,11 +110,12 @@ pub fn search(source: &Shape, goal: Goal, progress: &Progress) -> Result<Found> 
     let tree = source.tree(progress)?;
     let larger = |a: &usize, b: &usize| source.area_of(*a).total_cmp(&source.area_of(*b));
     let parts = source.sorted_by(|group| group.part).into_iter();
-    let tokens = parts.filter_map(|(part, members)| Some((part, members.into_iter().max_by(larger)?))).collect();
+    let largest_of_parts =
+        parts.filter_map(|(part, members)| Some((part, members.into_iter().max_by(larger)?))).collect();
     let likeness = Likeness::to(source, &tree, goal.viewers);
     let area = source.area();
     let is_leafy = source.only((0..source.len()).filter(|&triangle| source.is_leaf(triangle))).area() > 0.5 * area;
-    let search = Search { source, tree, likeness, area, is_leafy, tokens, goal, progress };
+    let search = Search { source, tree, likeness, area, is_leafy, largest_of_parts, goal, progress };
 
     let mut attempts = Vec::new();
     let least_cost = |attempts: &[Attempt]| attempts.iter().map(|attempt| attempt.cost).fold(f32::INFINITY, f32::min);
@@ -143,12 +144,12 @@ pub fn search(source: &Shape, goal: Goal, progress: &Progress) -> Result<Found> 
 
 impl Search<'_> {
     fn has_parts(&self) -> bool {
-        self.tokens.len() > 1
+        self.largest_of_parts.len() > 1
     }
 
     /// Whether the budget has room for a triangle of every part, besides those that the look needs.
     fn keeps_every_part(&self) -> bool {
-        2 * self.tokens.len() <= self.goal.budget
+        2 * self.largest_of_parts.len() <= self.goal.budget
     }
 
     fn working(&self, shape: &Shape) -> Result<Shape> {
@@ -190,7 +191,7 @@ impl Search<'_> {
     }
 
     fn remeshing(&self) -> Result<Vec<Attempt>> {
-        let has_room = TRIANGLES_A_SKIN * self.tokens.len() <= self.goal.budget;
+        let has_room = TRIANGLES_A_SKIN * self.largest_of_parts.len() <= self.goal.budget;
         let start =
             if !self.has_parts() || has_room || self.goal.keeps_inner_faces { Start::Remeshed } else { Start::Fused };
         let mut attempts = Vec::new();
@@ -220,9 +221,9 @@ impl Search<'_> {
             self.take_nearest_groups(&mut shape);
         }
         let present = FxHashSet::from_iter(shape.groups.iter().map(|group| group.part));
-        for (part, &token) in &self.tokens {
+        for (part, &largest) in &self.largest_of_parts {
             if shape.triangles.is_empty() || self.keeps_every_part() && !present.contains(part) {
-                shape.push(self.source.corners(token), self.source.groups[token]);
+                shape.push(self.source.corners(largest), self.source.groups[largest]);
             }
         }
         let worths = if shape.cost() <= self.goal.budget {
@@ -298,7 +299,7 @@ impl Search<'_> {
         Ok(Found {
             error: self.likeness.error(&shape, self.progress)?,
             needs_backs: is_open && shape.share_with_own_backs(self.progress)? < MOST_BACK_TO_BACK,
-            lost_parts: self.tokens.len() - shape.sorted_by(|group| group.part).len(),
+            lost_parts: self.largest_of_parts.len() - shape.sorted_by(|group| group.part).len(),
             start,
             shape,
         })

@@ -77,7 +77,8 @@ fn run(cx: &mut Context) -> Result<Value> {
             (is_on, attribute) => seams.extend(attribute.filter(|_| is_on).map(|attribute| (attribute, tolerance))),
         }
     }
-    let (mut sharpness, by_rule) = (net.creases(&mesh), cx.float("sharpness")?);
+    let by_rule = cx.float("sharpness")?;
+    let mut sharpness = net.creases(&mesh);
     let facing = |corner: usize| mesh.face_vector(net.face_of[corner] as usize).normalize_or_zero();
     for (corner, twin) in
         (0..net.ends.len()).filter_map(|corner| Some((corner, net.twin(corner).filter(|&twin| twin > corner)?)))

@@ -97,7 +97,7 @@ fn run(cx: &mut Context) -> Result<Value> {
             fail!("the mesh has no UV set {set} to read the map with");
         }
     }
-    // A packed map holds flat minus smooth, but a grey one heights, with mid-grey as none.
+    // A packed RGB map holds flat minus smooth, so it is negated. A grey map holds heights. In both, mid-grey is zero.
     let toward = if space == DisplaceSpace::Normal { packed_scale } else { -packed_scale };
     let (scale, bias) = if map.is_float() { (1.0, 0.0) } else { (2.0 * toward, -toward) };
     let blend = cx.live("blend")?;

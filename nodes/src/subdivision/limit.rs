@@ -96,7 +96,8 @@ impl Surface {
     }
 
     fn normal_on_side(&self, corner: usize, steps: usize) -> Vec3 {
-        let (grid, around) = (self.grid(), [steps - 1, steps, steps + 1]);
+        let grid = self.grid();
+        let around = [steps - 1, steps, steps + 1];
         let on_edge = around.map(|steps| Vec3A::from(self.points[grid.along(self.net.ends[corner], steps)]));
         let inside = around.map(|steps| Vec3A::from(self.points[grid.inward(corner, steps, 1)]));
         let slope = |line: [Vec3A; 3]| line[2] - line[0];

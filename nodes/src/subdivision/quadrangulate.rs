@@ -81,7 +81,8 @@ pub fn welded(mesh: &Mesh) -> Mesh {
 
 fn paired(mesh: &Mesh, least_cosine: f32) -> Mesh {
     let net = Net::new(mesh.positions.len(), &mesh.faces);
-    let (creases, face_of) = (net.creases(mesh), |corner: usize| net.face_of[corner] as usize);
+    let creases = net.creases(mesh);
+    let face_of = |corner: usize| net.face_of[corner] as usize;
     let quad = |corner: usize, twin: usize| [net.previous(corner), corner, net.previous(twin), twin];
     // A flat-shaded quad that is not quite planar has a slight jump in its normals.
     let kept_apart: Vec<_> = mesh

@@ -73,7 +73,8 @@ impl Grid<'_> {
     }
 
     pub fn at(self, face: usize, column: usize, row: usize) -> usize {
-        let (n, side) = (self.n, |side: usize, steps: usize| self.along(self.net.ends[4 * face + side], steps));
+        let n = self.n;
+        let side = |side: usize, steps: usize| self.along(self.net.ends[4 * face + side], steps);
         match (column, row) {
             (_, 0) => side(0, column),
             _ if column == n => side(1, row),
@@ -86,7 +87,8 @@ impl Grid<'_> {
     /// Fills `out` with a quad's (n + 1)² points, row by row.
     pub fn indices(self, face: usize, out: &mut Vec<u32>) {
         out.clear();
-        let (n, side) = (self.n, |side: usize, steps: usize| self.along(self.net.ends[4 * face + side], steps) as u32);
+        let n = self.n;
+        let side = |side: usize, steps: usize| self.along(self.net.ends[4 * face + side], steps) as u32;
         out.extend((0..=n).map(|column| side(0, column)));
         for row in 1..n {
             let first = self.inside(face, 1, row) as u32;
@@ -132,7 +134,8 @@ pub fn step(
     let (at_points, in_edges) = shared.split_at_mut(net.point_count());
     let grain = (4096 / (n * n)).max(1);
 
-    // The centres of the cells along each side of each face. The edges would wait on memory for them in `in_faces`.
+    // The centres of the cells along each side of each face. The edges read this compact copy, since reading them
+    // from `in_faces` would miss the cache.
     let mut rims: Vec<Vec3> = bytemuck::zeroed_vec(net.faces.len() * 4 * n);
     let blocks = in_faces.par_chunks_mut((2 * n - 1).pow(2)).zip(rims.par_chunks_mut(4 * n));
     blocks.with_min_len(grain).enumerate().for_each_init(Scratch::default, |scratch, (face, (block, rim))| {
@@ -162,7 +165,8 @@ pub fn step(
             n == 1 && rules.smooth_triangles && net.faces.range(net.face_of[*corner] as usize).len() == 3
         };
         let triangles = if corners.len() == 2 { corners.clone().filter(is_triangle).count() } else { 0 };
-        let (at, mut behind) = (|steps: usize| points[old.along(2 * edge as u32, steps)], Vec3::ZERO);
+        let at = |steps: usize| points[old.along(2 * edge as u32, steps)];
+        let mut behind = Vec3::ZERO;
         for k in 0..n {
             let ahead: Vec3 = corners.clone().map(|corner| centre(corner, from_corner(corner, k, n - 1))).sum();
             let stays_sharp = next[2 * k] > 0.0 && next[2 * k + 1] > 0.0;

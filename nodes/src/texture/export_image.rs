@@ -45,10 +45,10 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
         });
     };
     warn_of_clipping(cx, &whole, format);
-let (width, height) = (whole.width / whole.udim.columns() as usize, whole.height / whole.udim.rows() as usize);
+    let (width, height) = (whole.width / whole.udim.columns() as usize, whole.height / whole.udim.rows() as usize);
     whole.udim.tiles().try_for_each(|tile| {
         let [column, row] = whole.udim.place(tile).map(|place| place as usize);
-let whole = whole.clone();
+        let whole = whole.clone();
         let cut = move || {
             rearrange(&[&whole], width, height, |x, y| Some((0, (row * height + y) * whole.width + column * width + x)))
         };

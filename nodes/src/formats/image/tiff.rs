@@ -100,7 +100,8 @@ fn with_tag(bytes: &[u8], tag: Tag, value: u16) -> Option<Vec<u8>> {
     const ENTRY: usize = 12;
     let is_little_endian = bytes.starts_with(b"II");
     let number = |at: usize, size: usize| {
-        let (digits, add) = (bytes.get(at..at + size)?.iter(), |sum: usize, &byte: &u8| sum << 8 | usize::from(byte));
+        let digits = bytes.get(at..at + size)?.iter();
+        let add = |sum: usize, &byte: &u8| sum << 8 | usize::from(byte);
         Some(if is_little_endian { digits.rev().fold(0, add) } else { digits.fold(0, add) })
     };
     let directory = number(4, 4).filter(|_| number(2, 2) == Some(42))?;

@@ -90,7 +90,8 @@ fn keep_effects_as_they_look(cx: &mut Context, mesh: &mut Mesh) {
 
 /// The groups that can each become one material, and each material's group.
 fn drawn_together<'a>(materials: &[&'a Material]) -> (Vec<Vec<&'a Material>>, Vec<u32>) {
-    let way_of_drawing = |of: &Material| (of.alpha == Alpha::Blend, of.transmission > 0.0, of.unlit);
+    let way_of_drawing =
+        |material: &Material| (material.alpha == Alpha::Blend, material.transmission > 0.0, material.unlit);
     let mut groups: Vec<Vec<&Material>> = Vec::new();
     let mut of_materials = Vec::new();
     for &material in materials {

@@ -100,7 +100,9 @@ impl RigReader {
                 tracks.push(linear_track(Channel::Scale(bone), node.scale_keys.iter().map(key)));
             }
             for element in baked.elements.iter() {
-                let Some(percents) = element.props.iter().find(|own| &*own.name == "DeformPercent") else { continue };
+                let Some(percents) = element.props.iter().find(|property| &*property.name == "DeformPercent") else {
+                    continue;
+                };
                 for &(_, shape) in self.channels.iter().filter(|(id, _)| *id == element.element_id) {
                     let weights = percents.keys.iter().map(key).map(|(time, percent)| (time, percent / 100.0));
                     tracks.push(linear_track(Channel::Weight(shape), weights));

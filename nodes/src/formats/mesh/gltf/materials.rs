@@ -166,7 +166,8 @@ impl<'a> Materials<'a> {
             Vec2::from([0, 1].map(|axis| moved[name][axis].as_f64().unwrap_or(default) as f32))
         };
         let (sin, cos) = libm::sincosf(moved["rotation"].as_f64().unwrap_or(0.0) as f32);
-        let (scale, sampler) = (pair("scale", 1.0), source.sampler());
+        let scale = pair("scale", 1.0);
+        let sampler = source.sampler();
         Some(Texture {
             uv_set: moved["texCoord"].as_u64().or(info["texCoord"].as_u64()).unwrap_or(0) as usize,
             transform: Affine2::from_cols(

@@ -93,7 +93,7 @@ impl<'a> Tree<'a> {
                 };
                 let mut standing = inherited.named(&name_of(node));
                 standing.is_hidden |=
-                    node.extension_value("KHR_node_visibility").is_some_and(|own| own["visible"] == false);
+                    node.extension_value("KHR_node_visibility").is_some_and(|json| json["visible"] == false);
                 let passed_on =
                     if node.mesh().is_some() { standing.below_a_mesh(&inherited) } else { standing.clone() };
                 let transform = parent * Mat4::from_cols_array_2d(&node.transform().matrix()).as_dmat4();

@@ -104,7 +104,7 @@ impl Writer<'_> {
             Wrap::Clamp => 33_071,
             Wrap::Mirror => 33_648,
         });
-        // Godot goes by the second alone.
+        // Godot chooses its filtering by the minifying filter alone.
         let [magnified, minified] = if texture.nearest { [9728, 9986] } else { [9729, 9987] };
         let sampler = json!({"wrapS": wrap_s, "wrapT": wrap_t, "magFilter": magnified, "minFilter": minified});
         let entry = json!({"source": self.images[&texture.image.id()], "sampler": self.glb.push("samplers", sampler)});

@@ -74,7 +74,7 @@ impl Definition {
         self.statements.contains_key(keyword)
     }
 
-    /// Release 1 wrote no heading, but always these statements, and never those.
+    /// Kiln's release 1 wrote no heading, so its files are told by which statements they have and lack.
     fn author(&self) -> Author {
         let is_like_release_1 = ["kd", "d", "ke", "ns", "pr", "pm"].iter().all(|keyword| self.has(keyword))
             && !["ka", "ks", "illum"].iter().any(|keyword| self.has(keyword));

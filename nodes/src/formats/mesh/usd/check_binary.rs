@@ -87,7 +87,8 @@ impl<'a> Walk<'a> {
     }
 
     fn value(&mut self, value: u64, depth: usize) -> Option<()> {
-        let (ty, place, resume) = ((value >> 48) as u8, (value & 0xFFFF_FFFF_FFFF) as usize, self.at);
+        let (ty, place) = ((value >> 48) as u8, (value & 0xFFFF_FFFF_FFFF) as usize);
+        let resume = self.at;
         let is_inlined = value & IS_INLINED != 0 && value & IS_ARRAY == 0 && ty != 55;
         if is_inlined || value & IS_ARRAY != 0 && place == 0 || self.checked.contains(&value) {
             return Some(());

@@ -108,7 +108,7 @@ impl Resolver for Layers {
             ar::split_package_relative_path_outer(asset_path).map_or(asset_path.to_owned(), |(package, _)| package);
         let is_there = match self.files.borrow().get(&outer) {
             Some(bytes) => bytes.is_some(),
-            // A texture is looked for later, with more patience.
+            // A texture counts as found here. `textures::find` looks for it later, in more places.
             None if !LAYER_ENDINGS.contains(&&*extension(&outer)) => !outer.is_empty(),
             None => {
                 self.wanted.borrow_mut().insert(outer);

@@ -82,7 +82,10 @@ impl Node {
 
     /// A material's own input outranks the value of the shader's that is connected to it.
     fn holder(&self, name: &str) -> Option<(Attribute, Value)> {
-        chain(&self.prim, &format!("inputs:{name}")).into_iter().rev().find_map(|own| Some((own.clone(), value(&own)?)))
+        chain(&self.prim, &format!("inputs:{name}"))
+            .into_iter()
+            .rev()
+            .find_map(|link| Some((link.clone(), value(&link)?)))
     }
 
     /// One number stands for all four channels, and a missing alpha is 1.
@@ -117,7 +120,7 @@ impl Node {
 }
 
 fn channel_named(name: &str) -> Option<usize> {
-    ["r", "g", "b", "a", "x", "y", "z", "w"].iter().position(|own| *own == name).map(|place| place % 4)
+    ["r", "g", "b", "a", "x", "y", "z", "w"].iter().position(|letter| *letter == name).map(|place| place % 4)
 }
 
 impl Network<'_, '_> {
@@ -307,7 +310,7 @@ impl Network<'_, '_> {
             uv_set,
             transform,
             wrap,
-            nearest: node.text("filtertype").is_some_and(|own| own == "closest"),
+            nearest: node.text("filtertype").is_some_and(|filter| filter == "closest"),
             ..texture
         })
     }

@@ -184,7 +184,7 @@ impl RigReader {
     pub fn finish(mut self) -> Result<Rigging> {
         let mut played = (String::from("Animation"), std::mem::take(&mut self.tracks));
         let mut others = Vec::new();
-        let bound = Vec::from_iter(self.skeletons.values().filter_map(|rig| skeleton::animation_of(&rig.prim)));
+        let bound = Vec::from_iter(self.skeletons.values().filter_map(|known| skeleton::animation_of(&known.prim)));
         for skeleton in self.skeletons.values() {
             let name_of = |animation: &Prim| animation.path().name().unwrap_or_default().to_owned();
             if let Some(animation) = skeleton::animation_of(&skeleton.prim) {

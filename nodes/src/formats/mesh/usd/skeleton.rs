@@ -117,7 +117,7 @@ fn with_shapes(prim: &Prim, mesh: &Mesh, animation: &Prim) -> Mesh {
 fn stages(shape: &Prim, weight: f64) -> Vec<(String, f64)> {
     let mut stages = vec![(None, 0.0), (Some("offsets".to_owned()), 1.0)];
     for name in shape.property_names().unwrap_or_default() {
-        let is_a_stage = name.as_str().strip_prefix("inbetweens:").is_some_and(|own| !own.contains(':'));
+        let is_a_stage = name.as_str().strip_prefix("inbetweens:").is_some_and(|stage| !stage.contains(':'));
         let at = metadata(&shape.attribute(name.as_str()), "weight").and_then(|at| flatten(at).pop());
         if let Some(at) = at.filter(|at| is_a_stage && stages.iter().all(|(_, other)| other != at)) {
             stages.push((Some(name.as_str().to_owned()), at));
@@ -158,7 +158,7 @@ pub fn joints_of(skeleton: &Prim) -> Option<Vec<Joint>> {
 
 /// The paths of the joints that a mesh's weights number, which it may do in its own way.
 pub fn joint_order(prim: &Prim, joints: &[Joint]) -> Vec<String> {
-    let listed = ancestors(prim).map(|listed| texts(&listed, "skel:joints")).find(|order| !order.is_empty());
+    let listed = ancestors(prim).map(|above| texts(&above, "skel:joints")).find(|order| !order.is_empty());
     listed.unwrap_or_else(|| joints.iter().map(|joint| joint.path.clone()).collect())
 }
 
