@@ -9,10 +9,11 @@ use kiln_graph::{Result, memory};
 use rayon::prelude::*;
 
 use super::projection::Hit;
-use super::surface::Surface;
+use super::surface::TracedMesh;
 use crate::geometry::ray_packets::{Obstacles, Opacity};
 
-/// Over a triangle's thinness, the width of a texel that is as large as a square cut into two such triangles.
+/// A texel needs more rays once it is this many times as wide as the triangle under it is thin. That is the ratio for
+/// a texel-sized square cut into two triangles.
 const FINE: f32 = 1.4;
 const FEWEST_RAYS: u8 = 4;
 const MOST_RAYS: u8 = 64;
@@ -37,7 +38,7 @@ pub struct Detail {
 impl Detail {
     /// `find` gives what a texel's rays meet, from their offsets in texels.
     pub fn new(
-        source: &Surface,
+        source: &TracedMesh,
         centres: &[Option<Hit>],
         side: usize,
         find: impl Fn(usize, &[Vec2]) -> Vec<Hit> + Sync,
@@ -96,7 +97,7 @@ struct Finding {
     is_patchy: bool,
 }
 
-fn wanted_rays(source: &Surface, centres: &[Option<Hit>], side: usize) -> Vec<u8> {
+fn wanted_rays(source: &TracedMesh, centres: &[Option<Hit>], side: usize) -> Vec<u8> {
     let finding = |hit: &Option<Hit>| {
         let Some(hit) = hit.filter(|hit| !hit.is_far) else { return Finding::default() };
         let fineness = hit.blur / source.thinness(hit.site.triangle);
@@ -110,10 +111,10 @@ fn wanted_rays(source: &Surface, centres: &[Option<Hit>], side: usize) -> Vec<u8
             return 0;
         }
         let mut all = Finding::default();
-        for own in neighbourhood(texel, side).map(|texel| findings[texel]) {
-            all.rays = all.rays.max(own.rays);
-            all.is_solid |= own.is_solid;
-            all.is_patchy |= own.is_patchy;
+        for neighbour in neighbourhood(texel, side).map(|texel| findings[texel]) {
+            all.rays = all.rays.max(neighbour.rays);
+            all.is_solid |= neighbour.is_solid;
+            all.is_patchy |= neighbour.is_patchy;
         }
         if all.is_solid && all.is_patchy { all.rays.max(RAYS_AT_HOLES) } else { all.rays }
     };

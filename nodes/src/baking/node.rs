@@ -15,7 +15,7 @@ use super::layout::Layout;
 use super::light::Light;
 use super::material::{Look, dressed};
 use super::projection::{Hit, Projection};
-use super::surface::{Site, Surface};
+use super::surface::{Site, TracedMesh};
 use super::timeline::{at_start, caught_up};
 use crate::geometry::column::{build, moved_to};
 use crate::images::maps::Map;
@@ -41,7 +41,7 @@ pub fn node() -> NodeType {
         .input(percent_of_size("radius", "Curvature radius", 0.5).help("How far from an edge its curvature shows, as a share of the source's diagonal."))
         .output("mesh", "Mesh", Type::Mesh, "The mesh with one baked material, and a second for what is see-through.", |cx| {
             let dressed = cx.shared(with_material)?;
-            Ok(caught_up(cx, "mesh", &dressed.0)?.into())
+            Ok(caught_up(cx, "mesh", &dressed)?.into())
         })
         .output(
             "attributes",
@@ -54,7 +54,7 @@ pub fn node() -> NodeType {
                 if mesh.faces != attributes.0.faces {
                     return Ok(caught_up(cx, "mesh", &attributes.0)?.into());
                 }
-                mesh.attributes.extend(attributes.1.iter().map(|(name, own)| ((*name).to_owned(), own.clone())));
+                mesh.attributes.extend(attributes.1.iter().map(|(name, values)| ((*name).to_owned(), values.clone())));
                 Ok(mesh.into())
             },
         )
@@ -75,8 +75,8 @@ pub fn node() -> NodeType {
         .output("thickness", "Thickness", Type::Image, "How far rays get into the source: 0 is thin, and 1 their whole length.", thickness)
 }
 
-fn surface(cx: &mut Context, id: &str, label: &str) -> Result<Arc<Surface>> {
-    Ok(Arc::new(Surface::new(&at_start(cx, id)?, label, cx.progress())?))
+fn surface(cx: &mut Context, id: &str, label: &str) -> Result<Arc<TracedMesh>> {
+    Ok(Arc::new(TracedMesh::new(&at_start(cx, id)?, label, cx.progress())?))
 }
 
 /// A displacement is in the source's shape by now, and a mask and its Support change nothing until a part is hurt.
@@ -118,11 +118,11 @@ fn layout(cx: &mut Context) -> Result<Layout> {
     Ok(layout)
 }
 
-fn light(cx: &mut Context, source: &Surface) -> Result<Light> {
+fn light(cx: &mut Context, source: &TracedMesh) -> Result<Light> {
     Ok(Light { rays: cx.count("rays")?, distance: source.size * cx.float("distance")? / 100.0 })
 }
 
-fn curvature_of<'a>(cx: &mut Context, source: &'a Surface) -> Result<Curvature<'a>> {
+fn curvature_of<'a>(cx: &mut Context, source: &'a TracedMesh) -> Result<Curvature<'a>> {
     Curvature::new(source, source.size * cx.float("radius")? / 100.0, cx.progress())
 }
 
@@ -141,19 +141,11 @@ fn occlusion(cx: &mut Context) -> Result<Occlusion> {
     Ok(Occlusion(layout.traced(|hits| light.occlusion(source, hits, cx.progress()))?.into()))
 }
 
-struct Dressed(Mesh);
-
-impl Stored for Dressed {
-    fn measure(&self, footprint: &mut Footprint) {
-        self.0.measure(footprint);
-    }
-}
-
-fn with_material(cx: &mut Context) -> Result<Dressed> {
+fn with_material(cx: &mut Context) -> Result<Mesh> {
     let layout = cx.shared(layout)?;
     let mesh = dressed(&layout, &cx.shared(occlusion)?.0, cx.progress())?;
     layers::warn_if_blending_spreads(cx, &mesh);
-    Ok(Dressed(mesh))
+    Ok(mesh)
 }
 
 fn image(
@@ -256,6 +248,6 @@ fn attributes(cx: &mut Context) -> Result<Attributes> {
         ("metallic", on_corners(1, &|hit| Vec4::splat(look.plain(Map::MetallicRoughness, hit).z))),
         ("emission", on_corners(3, &|hit| look.emission(hit).extend(0.0))),
     ];
-    mesh.attributes.extend(baked.iter().map(|(name, own)| ((*name).to_owned(), own.clone())));
+    mesh.attributes.extend(baked.iter().map(|(name, values)| ((*name).to_owned(), values.clone())));
     Ok(Attributes(mesh, baked))
 }

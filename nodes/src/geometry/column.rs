@@ -18,10 +18,10 @@ const RESERVED: [&str; 7] =
 
 /// Each name that [`read`] takes.
 pub fn names_in(mesh: &Mesh) -> Vec<&str> {
-    let own = mesh
+    let stored = mesh
         .visible_attributes()
         .filter(|(name, attribute)| attribute.domain != Domain::Edge && !IMPLIED.contains(&name.as_str()));
-    own.map(|(name, _)| name.as_str()).chain(IMPLIED).collect()
+    stored.map(|(name, _)| name.as_str()).chain(IMPLIED).collect()
 }
 
 pub fn build(mesh: &Mesh, domain: Domain, width: usize, value: impl Fn(usize) -> Vec4 + Sync) -> Attribute {
@@ -123,7 +123,7 @@ pub fn write(mesh: &mut Mesh, name: &str, attribute: Attribute) -> Result<()> {
     let attribute = build(mesh, domain, width, |element| fit(spread(&attribute, element)));
     if name == POSITION {
         mesh.positions = attribute.as_floats::<Vec3>().unwrap_or_default().to_vec().into();
-        // They described the old shape.
+        // Normals and tangents described the old shape.
         mesh.attributes.retain(|name, _| name != names::NORMAL && name != names::TANGENT);
     } else {
         mesh.set(name, attribute);

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 fn grid<T: bytemuck::Zeroable + Send>(columns: u32, rows: u32, value: impl Fn(u32, u32) -> T + Sync) -> Vec<T> {
     let mut values = bytemuck::zeroed_vec(columns as usize * rows as usize);
     values.par_chunks_mut(columns as usize).enumerate().with_min_len(64).for_each(|(row, values)| {
-        for (column, own) in (0..columns).zip(values) {
-            *own = value(column, row as u32);
+        for (column, out) in (0..columns).zip(values) {
+            *out = value(column, row as u32);
         }
     });
     values
@@ -53,10 +53,8 @@ pub fn sphere(radius: f32, segments: usize, rings: usize) -> Mesh {
         Vec2::new(if ring.is_multiple_of(rings) { 0.0 } else { sin }, -cos) * radius
     };
     let mut mesh = lathe(&(0..=rings).map(latitude).collect::<Vec<_>>(), segments);
-    mesh.set(
-        names::NORMAL,
-        Attribute::floats(Domain::Point, mesh.positions.iter().map(|point| point.normalize_or(Vec3::Y)).collect()),
-    );
+    let normals = mesh.positions.iter().map(|point| point.normalize_or(Vec3::Y)).collect();
+    mesh.set(names::NORMAL, Attribute::floats(Domain::Point, normals));
     mesh
 }
 

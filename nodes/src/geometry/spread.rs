@@ -77,10 +77,8 @@ pub fn over_surface(mesh: &Mesh, start: &Start, gap: f32, progress: &Progress) -
         search.offer(welded[point as usize], distance);
     }
     search.run(&links, progress)?;
-    Ok(welded
-        .iter()
-        .map(|&point| Some(search.distances[point as usize]).filter(|own| own.is_finite()).unwrap_or(0.0))
-        .collect())
+    let distances = welded.iter().map(|&point| search.distances[point as usize]);
+    Ok(distances.map(|distance| if distance.is_finite() { distance } else { 0.0 }).collect())
 }
 
 impl Search<'_> {
@@ -109,7 +107,7 @@ impl Search<'_> {
             let leap = |&point: &u32| {
                 progress.check()?;
                 let piece = piece_of[point as usize];
-                // The others find the largest piece, which spares most points the search.
+                // After the first round, the largest piece does not search: the others will find it.
                 let searches = is_first_round || piece != largest;
                 let is_other = |contact: &Contact| piece_of_triangle(contact.triangle) != piece;
                 let place = self.positions[point as usize];
@@ -198,8 +196,8 @@ pub fn along_wood(mesh: &Mesh, start: &Start, progress: &Progress) -> Result<Opt
     let Some((hierarchy, points)) = mesh.hierarchy.as_ref().zip(branch_points_of(mesh)) else { return Ok(None) };
     let branches = &hierarchy.branches;
     let starts: Vec<(BranchPoint, Vec3)> = match start {
-        Start::Points(own) => {
-            own.iter().map(|&point| (points[point as usize], mesh.positions[point as usize])).collect()
+        Start::Points(chosen) => {
+            chosen.iter().map(|&point| (points[point as usize], mesh.positions[point as usize])).collect()
         }
         Start::Nearest(place) => {
             let triangles = mesh.triangle_points(&mesh.triangles());

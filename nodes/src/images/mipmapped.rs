@@ -6,9 +6,10 @@
 use std::sync::OnceLock;
 
 use glam::{Vec2, Vec4, Vec4Swizzles};
-use kiln_graph::value::{Alpha, Image, Material, Role, Texture, Wrap};
+use kiln_graph::value::{Alpha, Image, Material, Role, Texture};
 
 use super::maps::Map;
+use super::texels::{bilinear, size_of_image};
 use crate::random::Random;
 
 /// How many times smaller a side of the first level is. A level of half the size would take more memory than the map.
@@ -65,10 +66,6 @@ impl Mask {
 /// Whether two maps have the same coordinates at each place on a mesh.
 pub fn lie_alike(a: &Texture, b: &Texture) -> bool {
     a.uv_set == b.uv_set && a.transform == b.transform && a.wrap == b.wrap
-}
-
-fn size_of_image(image: &Image) -> Vec2 {
-    Vec2::new(image.width as f32, image.height as f32)
 }
 
 pub struct Mipmapped {
@@ -156,30 +153,6 @@ impl Mipmapped {
     }
 }
 
-/// It blends across the edges of a map that repeats. A jump there would alias.
-#[inline]
-fn bilinear(image: &Image, wrap: [Wrap; 2], uv: Vec2, read: impl Fn(usize) -> Vec4) -> Vec4 {
-    let at = uv * size_of_image(image) - 0.5;
-    let corner = at.floor();
-    let pair = |axis: usize, size: usize| {
-        let size = size as i32;
-        let first = corner[axis] as i32;
-        [first, first.saturating_add(1)].map(|own| {
-            let inside = match wrap[axis] {
-                _ if (0..size).contains(&own) => own,
-                Wrap::Repeat => own.rem_euclid(size),
-                Wrap::Mirror => own.rem_euclid(2 * size).min(2 * size - 1 - own.rem_euclid(2 * size)),
-                Wrap::Clamp => own.clamp(0, size - 1),
-            };
-            inside as usize
-        })
-    };
-    let [left, right] = pair(0, image.width);
-    let row = |y: usize| read(y * image.width + left).lerp(read(y * image.width + right), at.x - corner.x);
-    let [top, bottom] = pair(1, image.height).map(row);
-    top.lerp(bottom, at.y - corner.y)
-}
-
 fn taps_along(side: Vec2, image: &Image) -> f32 {
     let taps = ((side * size_of_image(image)).length() - TAP_OVERLAP).ceil();
     if taps > 1.0 { taps.min(MOST_TAPS) } else { 1.0 }
@@ -205,8 +178,8 @@ fn shrunk(image: &Image, times: usize, read: impl Fn(usize) -> Vec4) -> Image {
             // In steps that divide a texel of either size.
             let start = at * before;
             let end = start + before;
-            let share = |own: usize| (end.min((own + 1) * after) - start.max(own * after)) as f32 / before as f32;
-            Vec::from_iter((start / after..end.div_ceil(after)).map(|own| (own, share(own))))
+            let share = |texel: usize| (end.min((texel + 1) * after) - start.max(texel * after)) as f32 / before as f32;
+            Vec::from_iter((start / after..end.div_ceil(after)).map(|texel| (texel, share(texel))))
         };
         Vec::from_iter((0..after).map(shares))
     };

@@ -100,7 +100,7 @@ struct Search<'a> {
     /// Most of the area is cut out, as a tree's is.
     is_leafy: bool,
     /// For each part, its largest triangle.
-    tokens: BTreeMap<u32, usize>,
+    largest_of_parts: BTreeMap<u32, usize>,
     goal: Goal,
     progress: &'a Progress,
 }
@@ -110,14 +110,15 @@ pub fn search(source: &Shape, goal: Goal, progress: &Progress) -> Result<Found> 
     let tree = source.tree(progress)?;
     let larger = |a: &usize, b: &usize| source.area_of(*a).total_cmp(&source.area_of(*b));
     let parts = source.sorted_by(|group| group.part).into_iter();
-    let tokens = parts.filter_map(|(part, members)| Some((part, members.into_iter().max_by(larger)?))).collect();
+    let largest_of_parts =
+        parts.filter_map(|(part, members)| Some((part, members.into_iter().max_by(larger)?))).collect();
     let likeness = Likeness::to(source, &tree, goal.viewers);
     let area = source.area();
-    let is_leafy = source.only((0..source.len()).filter(|&own| source.is_leaf(own))).area() > 0.5 * area;
-    let search = Search { source, tree, likeness, area, is_leafy, tokens, goal, progress };
+    let is_leafy = source.only((0..source.len()).filter(|&triangle| source.is_leaf(triangle))).area() > 0.5 * area;
+    let search = Search { source, tree, likeness, area, is_leafy, largest_of_parts, goal, progress };
 
     let mut attempts = Vec::new();
-    let least_cost = |attempts: &[Attempt]| attempts.iter().map(|own| own.cost).fold(f32::INFINITY, f32::min);
+    let least_cost = |attempts: &[Attempt]| attempts.iter().map(|attempt| attempt.cost).fold(f32::INFINITY, f32::min);
     if goal.method != Method::Remesh {
         let whole = search.working(source)?;
         attempts.push(search.attempt(&whole, Start::Whole, goal.budget)?);
@@ -143,12 +144,12 @@ pub fn search(source: &Shape, goal: Goal, progress: &Progress) -> Result<Found> 
 
 impl Search<'_> {
     fn has_parts(&self) -> bool {
-        self.tokens.len() > 1
+        self.largest_of_parts.len() > 1
     }
 
     /// Whether the budget has room for a triangle of every part, besides those that the look needs.
     fn keeps_every_part(&self) -> bool {
-        2 * self.tokens.len() <= self.goal.budget
+        2 * self.largest_of_parts.len() <= self.goal.budget
     }
 
     fn working(&self, shape: &Shape) -> Result<Shape> {
@@ -162,7 +163,7 @@ impl Search<'_> {
         if !self.is_leafy {
             return shape.simplified(count);
         }
-        let (leaves, wood): (Vec<usize>, Vec<usize>) = (0..shape.len()).partition(|&own| shape.is_leaf(own));
+        let (leaves, wood): (Vec<usize>, Vec<usize>) = (0..shape.len()).partition(|&index| shape.is_leaf(index));
         let leaves = shape.only(leaves);
         let room = ((SHARE_OF_WOOD * kept as f32) as usize).max(kept.saturating_sub(leaves.cost()));
         let mut simpler = shape.only(wood).simplified(room);
@@ -172,7 +173,7 @@ impl Search<'_> {
 
     fn outside(&self) -> Result<Shape> {
         let seen = seen_areas(self.source, self.goal.viewers, Effort::thorough(self.source.len()), self.progress)?;
-        self.working(&self.source.only((0..seen.len()).filter(|&own| seen[own] > 0.0)).stitched(self.progress)?)
+        self.working(&self.source.only((0..seen.len()).filter(|&index| seen[index] > 0.0)).stitched(self.progress)?)
     }
 
     /// Small pieces, such as the stones of a stair, cannot be simplified but by losing faces, which leaves holes.
@@ -180,7 +181,7 @@ impl Search<'_> {
     fn patched(&self) -> Result<Option<Shape>> {
         let side = 1.0 / (self.goal.budget as f32).sqrt();
         let is_in_heap = self.source.in_heaps(SMALL_PIECE * side);
-        let (heaps, rest): (Vec<usize>, Vec<usize>) = (0..self.source.len()).partition(|&own| is_in_heap[own]);
+        let (heaps, rest): (Vec<usize>, Vec<usize>) = (0..self.source.len()).partition(|&index| is_in_heap[index]);
         if (heaps.len() as f32) < LEAST_HEAPED * self.source.len() as f32 {
             return Ok(None);
         }
@@ -190,14 +191,17 @@ impl Search<'_> {
     }
 
     fn remeshing(&self) -> Result<Vec<Attempt>> {
-        let has_room = TRIANGLES_A_SKIN * self.tokens.len() <= self.goal.budget;
+        let has_room = TRIANGLES_A_SKIN * self.largest_of_parts.len() <= self.goal.budget;
         let start =
             if !self.has_parts() || has_room || self.goal.keeps_inner_faces { Start::Remeshed } else { Start::Fused };
         let mut attempts = Vec::new();
         for fineness in [1.2, 3.0] {
             let voxel = 1.0 / (fineness * (self.goal.budget as f32).sqrt());
-            let skins =
-                self.source.remeshed(voxel, |own| if start == Start::Fused { 0 } else { own.part }, self.progress)?;
+            let skins = self.source.remeshed(
+                voxel,
+                |group| if start == Start::Fused { 0 } else { group.part },
+                self.progress,
+            )?;
             attempts.extend(self.attempts(&self.working(&skins)?, start, &SIZES[..2])?);
         }
         Ok(attempts)
@@ -217,9 +221,9 @@ impl Search<'_> {
             self.take_nearest_groups(&mut shape);
         }
         let present = FxHashSet::from_iter(shape.groups.iter().map(|group| group.part));
-        for (part, &token) in &self.tokens {
+        for (part, &largest) in &self.largest_of_parts {
             if shape.triangles.is_empty() || self.keeps_every_part() && !present.contains(part) {
-                shape.push(self.source.corners(token), self.source.groups[token]);
+                shape.push(self.source.corners(largest), self.source.groups[largest]);
             }
         }
         let worths = if shape.cost() <= self.goal.budget {
@@ -295,7 +299,7 @@ impl Search<'_> {
         Ok(Found {
             error: self.likeness.error(&shape, self.progress)?,
             needs_backs: is_open && shape.share_with_own_backs(self.progress)? < MOST_BACK_TO_BACK,
-            lost_parts: self.tokens.len() - shape.sorted_by(|group| group.part).len(),
+            lost_parts: self.largest_of_parts.len() - shape.sorted_by(|group| group.part).len(),
             start,
             shape,
         })

@@ -77,15 +77,16 @@ fn run(cx: &mut Context) -> Result<Value> {
             (is_on, attribute) => seams.extend(attribute.filter(|_| is_on).map(|attribute| (attribute, tolerance))),
         }
     }
-    let (mut sharpness, by_rule) = (net.creases(&mesh), cx.float("sharpness")?);
+    let by_rule = cx.float("sharpness")?;
+    let mut sharpness = net.creases(&mesh);
     let facing = |corner: usize| mesh.face_vector(net.face_of[corner] as usize).normalize_or_zero();
     for (corner, twin) in
         (0..net.ends.len()).filter_map(|corner| Some((corner, net.twin(corner).filter(|&twin| twin > corner)?)))
     {
         let is_steep = least_cosine >= -1.0 && facing(corner).dot(facing(twin)) < least_cosine;
         if is_steep || seams.iter().any(|&(attribute, tolerance)| net.is_seam(&mesh, attribute, corner, tolerance)) {
-            let own = &mut sharpness[net.ends[corner] as usize / 2];
-            *own = own.max(by_rule);
+            let of_edge = &mut sharpness[net.ends[corner] as usize / 2];
+            *of_edge = of_edge.max(by_rule);
         }
     }
 
@@ -103,7 +104,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     }
     let scale = cx.float("scale")?;
     mesh.set_creases(
-        net.edges.iter().zip(sharpness).filter(|(_, own)| *own > 0.0).map(|(&edge, own)| (edge, own * scale)),
+        net.edges.iter().zip(sharpness).filter(|(_, value)| *value > 0.0).map(|(&edge, value)| (edge, value * scale)),
     );
     cx.note(format!("{} creased edges", mesh.edges.len()));
     Ok(mesh.into())

@@ -1,11 +1,10 @@
-use crate::subdivision::effect::{Displace, DisplaceSpace};
-use crate::subdivision::effect::{DisplaceEffect, largest_texel};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::mesh::{Domain, names};
 use kiln_graph::value::{Footprint, Image, Json, Mesh, Role, Stored, Type, Value};
 use kiln_graph::{Result, fail, memory};
 
+use super::effect::{Displace, DisplaceEffect, DisplaceSpace, add_displace, largest_texel};
 use crate::choice::choice;
 use crate::geometry::rebuild::{as_vertices, triangulated};
 use crate::layers;
@@ -98,7 +97,7 @@ fn run(cx: &mut Context) -> Result<Value> {
             fail!("the mesh has no UV set {set} to read the map with");
         }
     }
-    // A packed map holds flat minus smooth, but a grey one heights, with mid-grey as none.
+    // A packed RGB map holds flat minus smooth, so it is negated. A grey map holds heights. In both, mid-grey is zero.
     let toward = if space == DisplaceSpace::Normal { packed_scale } else { -packed_scale };
     let (scale, bias) = if map.is_float() { (1.0, 0.0) } else { (2.0 * toward, -toward) };
     let blend = cx.live("blend")?;
@@ -109,6 +108,6 @@ fn run(cx: &mut Context) -> Result<Value> {
         largest_texel: cx.shared(largest)?.0,
         applied: None,
     };
-    super::effect::add_displace(&mut mesh, effect)?;
+    add_displace(&mut mesh, effect)?;
     Ok(mesh.into())
 }

@@ -26,10 +26,8 @@ impl Surface {
             for (k, out) in (1..).zip(block) {
                 let (mut spokes, mut diagonals) = ([Spoke::default(); 4], Vec3::ZERO);
                 for (side, spoke) in spokes[..2].iter_mut().enumerate() {
-                    (spoke.far_end, spoke.sharpness) = (
-                        points[grid.along(2 * edge as u32, k + 2 * side - 1)],
-                        self.sharpness.segments[edge * n + k + side - 1],
-                    );
+                    spoke.far_end = points[grid.along(2 * edge as u32, k + 2 * side - 1)];
+                    spoke.sharpness = self.sharpness.segments[edge * n + k + side - 1];
                 }
                 for (spoke, corner) in
                     spokes[2..].iter_mut().zip(net.corners_at_edge.get(edge).iter().map(|&corner| corner as usize))
@@ -98,7 +96,8 @@ impl Surface {
     }
 
     fn normal_on_side(&self, corner: usize, steps: usize) -> Vec3 {
-        let (grid, around) = (self.grid(), [steps - 1, steps, steps + 1]);
+        let grid = self.grid();
+        let around = [steps - 1, steps, steps + 1];
         let on_edge = around.map(|steps| Vec3A::from(self.points[grid.along(self.net.ends[corner], steps)]));
         let inside = around.map(|steps| Vec3A::from(self.points[grid.inward(corner, steps, 1)]));
         let slope = |line: [Vec3A; 3]| line[2] - line[0];
@@ -141,10 +140,8 @@ impl Surface {
             [(1, 0), (1, 1), (0, 1)]
                 .map(|(steps, depth)| self.points[grid.inward(corner, steps, depth)] - self.points[point])
         };
-        rules::limit_normal(
-            rule,
-            &std::iter::successors(Some(first), counter_clockwise).take(around.len()).map(quad).collect::<Vec<_>>(),
-        )
+        let fan = std::iter::successors(Some(first), counter_clockwise).take(around.len());
+        rules::limit_normal(rule, &Vec::from_iter(fan.map(quad)))
     }
 }
 

@@ -65,13 +65,13 @@ fn run(cx: &mut Context) -> Result<Value> {
 
 /// Joins the points that lie together. What was on points moves to corners, so that seams stay.
 pub fn welded(mesh: &Mesh) -> Mesh {
-    let (first, mut joined) =
-        (coincident_points(&mesh.positions, weld_tolerance(mesh)), Mesh { hierarchy: None, ..mesh.clone() });
-    let on_points = joined
-        .attributes
-        .iter_mut()
-        .filter(|(name, attribute)| attribute.domain == Domain::Point && *name != names::CORNER_SHARPNESS);
-    on_points.for_each(|(_, attribute)| *attribute = mesh.on_corners(attribute));
+    let first = coincident_points(&mesh.positions, weld_tolerance(mesh));
+    let mut joined = Mesh { hierarchy: None, ..mesh.clone() };
+    for (name, attribute) in &mut joined.attributes {
+        if attribute.domain == Domain::Point && name != names::CORNER_SHARPNESS {
+            *attribute = mesh.on_corners(attribute);
+        }
+    }
     joined.faces = mesh.faces.with_corners(mesh.faces.corners.iter().map(|&point| first[point as usize]).collect());
     joined.set_creases(mesh.creases().map(|(edge, sharpness)| (edge.map(|point| first[point as usize]), sharpness)));
     keep_faces(&joined, |face| {
@@ -81,7 +81,8 @@ pub fn welded(mesh: &Mesh) -> Mesh {
 
 fn paired(mesh: &Mesh, least_cosine: f32) -> Mesh {
     let net = Net::new(mesh.positions.len(), &mesh.faces);
-    let (creases, face_of) = (net.creases(mesh), |corner: usize| net.face_of[corner] as usize);
+    let creases = net.creases(mesh);
+    let face_of = |corner: usize| net.face_of[corner] as usize;
     let quad = |corner: usize, twin: usize| [net.previous(corner), corner, net.previous(twin), twin];
     // A flat-shaded quad that is not quite planar has a slight jump in its normals.
     let kept_apart: Vec<_> = mesh
@@ -94,18 +95,15 @@ fn paired(mesh: &Mesh, least_cosine: f32) -> Mesh {
         let twin = net
             .twin(corner)
             .filter(|&twin| twin > corner && [corner, twin].iter().all(|&c| mesh.faces.range(face_of(c)).len() == 3))?;
-        let [own, other] = [corner, twin].map(|corner| mesh.face_vector(face_of(corner)).normalize_or_zero());
+        let [normal, other] = [corner, twin].map(|corner| mesh.face_vector(face_of(corner)).normalize_or_zero());
         let points = quad(corner, twin).map(|corner| mesh.positions[mesh.faces.corners[corner] as usize]);
         let heading: [Vec3; 4] = std::array::from_fn(|k| (points[(k + 1) % 4] - points[k]).normalize_or_zero());
-        let is_convex = (0..4).all(|k| heading[k].cross(heading[(k + 1) % 4]).dot(own + other) > -0.05);
+        let is_convex = (0..4).all(|k| heading[k].cross(heading[(k + 1) % 4]).dot(normal + other) > -0.05);
         let is_parted = creases[net.ends[corner] as usize / 2] > 0.0
             || kept_apart.iter().any(|&(attribute, tolerance)| net.is_seam(mesh, attribute, corner, tolerance));
         let skew: f32 = (0..4).map(|k| heading[k].dot(heading[(k + 1) % 4]).abs()).sum();
-        (is_convex && !is_parted && own.dot(other) >= least_cosine).then_some((
-            skew + 2.0 * (1.0 - own.dot(other)),
-            corner,
-            twin,
-        ))
+        let flatness = normal.dot(other);
+        (is_convex && !is_parted && flatness >= least_cosine).then_some((skew + 2.0 * (1.0 - flatness), corner, twin))
     };
     let mut candidates: Vec<(f32, usize, usize)> = (0..net.ends.len()).filter_map(cost).collect();
     // Pairs in sequence are taken from the front, which keeps them in step past a lone triangle. They count only where
@@ -136,10 +134,10 @@ fn paired(mesh: &Mesh, least_cosine: f32) -> Mesh {
     for (face, pair) in
         partner.into_iter().enumerate().filter(|(face, pair)| pair.is_none_or(|(corner, _)| face_of(corner) == *face))
     {
-        let own: Vec<usize> =
+        let polygon: Vec<usize> =
             pair.map_or_else(|| mesh.faces.range(face).collect(), |(corner, twin)| quad(corner, twin).into());
-        sizes.push(own.len() as u32);
-        corners.extend(own.into_iter().map(|corner| corner as u32));
+        sizes.push(polygon.len() as u32);
+        corners.extend(polygon.into_iter().map(|corner| corner as u32));
         faces.push(face as u32);
     }
     from_corners(mesh, &sizes, &corners, &faces)

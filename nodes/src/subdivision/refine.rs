@@ -73,7 +73,8 @@ impl Grid<'_> {
     }
 
     pub fn at(self, face: usize, column: usize, row: usize) -> usize {
-        let (n, side) = (self.n, |side: usize, steps: usize| self.along(self.net.ends[4 * face + side], steps));
+        let n = self.n;
+        let side = |side: usize, steps: usize| self.along(self.net.ends[4 * face + side], steps);
         match (column, row) {
             (_, 0) => side(0, column),
             _ if column == n => side(1, row),
@@ -86,7 +87,8 @@ impl Grid<'_> {
     /// Fills `out` with a quad's (n + 1)² points, row by row.
     pub fn indices(self, face: usize, out: &mut Vec<u32>) {
         out.clear();
-        let (n, side) = (self.n, |side: usize, steps: usize| self.along(self.net.ends[4 * face + side], steps) as u32);
+        let n = self.n;
+        let side = |side: usize, steps: usize| self.along(self.net.ends[4 * face + side], steps) as u32;
         out.extend((0..=n).map(|column| side(0, column)));
         for row in 1..n {
             let first = self.inside(face, 1, row) as u32;
@@ -132,7 +134,8 @@ pub fn step(
     let (at_points, in_edges) = shared.split_at_mut(net.point_count());
     let grain = (4096 / (n * n)).max(1);
 
-    // The centres of the cells along each side of each face. The edges would wait on memory for them in `in_faces`.
+    // The centres of the cells along each side of each face. The edges read this compact copy, since reading them
+    // from `in_faces` would miss the cache.
     let mut rims: Vec<Vec3> = bytemuck::zeroed_vec(net.faces.len() * 4 * n);
     let blocks = in_faces.par_chunks_mut((2 * n - 1).pow(2)).zip(rims.par_chunks_mut(4 * n));
     blocks.with_min_len(grain).enumerate().for_each_init(Scratch::default, |scratch, (face, (block, rim))| {
@@ -155,16 +158,17 @@ pub fn step(
     in_edges.par_chunks_mut(2 * n - 1).with_min_len(grain).enumerate().for_each(|(edge, block)| {
         let corners = net.corners_at_edge.get(edge).iter().map(|&corner| corner as usize);
         let (now, next) = (&sharpness.segments[edge * n..][..n], &next.segments[2 * edge * n..][..2 * n]);
-        let own = |corner: usize, steps: usize, of: usize| {
+        let from_corner = |corner: usize, steps: usize, of: usize| {
             if net.ends[corner].is_multiple_of(2) { steps } else { of - steps }
         };
         let is_triangle = |corner: &usize| {
             n == 1 && rules.smooth_triangles && net.faces.range(net.face_of[*corner] as usize).len() == 3
         };
         let triangles = if corners.len() == 2 { corners.clone().filter(is_triangle).count() } else { 0 };
-        let (at, mut behind) = (|steps: usize| points[old.along(2 * edge as u32, steps)], Vec3::ZERO);
+        let at = |steps: usize| points[old.along(2 * edge as u32, steps)];
+        let mut behind = Vec3::ZERO;
         for k in 0..n {
-            let ahead: Vec3 = corners.clone().map(|corner| centre(corner, own(corner, k, n - 1))).sum();
+            let ahead: Vec3 = corners.clone().map(|corner| centre(corner, from_corner(corner, k, n - 1))).sum();
             let stays_sharp = next[2 * k] > 0.0 && next[2 * k + 1] > 0.0;
             block[2 * k] = rules::edge_point(
                 at(k).midpoint(at(k + 1)),
@@ -178,10 +182,9 @@ pub fn step(
                 spokes[0] = Spoke { far_end: at(k - 1), sharpness: now[k - 1], next_sharpness: next[2 * k - 1] };
                 spokes[1] = Spoke { far_end: at(k + 1), sharpness: now[k], next_sharpness: next[2 * k] };
                 // An edge that has other than two faces is infinitely sharp, and never reads these.
-                spokes[2..]
-                    .iter_mut()
-                    .zip(corners.clone())
-                    .for_each(|(spoke, corner)| spoke.far_end = points[old.inward(corner, own(corner, k, n), 1)]);
+                spokes[2..].iter_mut().zip(corners.clone()).for_each(|(spoke, corner)| {
+                    spoke.far_end = points[old.inward(corner, from_corner(corner, k, n), 1)]
+                });
                 block[2 * k - 1] = if pins_borders && is_border(edge) {
                     at(k)
                 } else {
@@ -207,17 +210,17 @@ pub fn step(
 fn soften(grid: Grid, sharpness: &Sharpness, chaikin: bool) -> Sharpness {
     let (net, n, now) = (grid.net, grid.n, &sharpness.segments);
     let mut segments = vec![0.0; 2 * now.len()];
-    for (index, &own) in now.iter().enumerate().filter(|(_, own)| **own > 0.0) {
+    for (index, &value) in now.iter().enumerate().filter(|(_, value)| **value > 0.0) {
         for side in 0..2 {
             segments[2 * index + side] = if index % n == side * (n - 1) {
                 let around = net.ends_at_point.get(net.edges[index / n][side] as usize).iter();
-                rules::soften_at(own, around.map(|&end| now[grid.segment(end, 0)]), chaikin)
+                rules::soften_at(value, around.map(|&end| now[grid.segment(end, 0)]), chaikin)
             } else {
-                rules::soften_at(own, [own, now[index + 2 * side - 1]].into_iter(), chaikin)
+                rules::soften_at(value, [value, now[index + 2 * side - 1]].into_iter(), chaikin)
             };
         }
     }
-    Sharpness { points: sharpness.points.iter().map(|&own| rules::soften(own)).collect(), segments }
+    Sharpness { points: sharpness.points.iter().map(|&value| rules::soften(value)).collect(), segments }
 }
 
 #[derive(Default)]

@@ -225,10 +225,8 @@ impl<'a> Reader<'a> {
         if let Some(index) = indices.iter().find(|&&index| index as usize >= count) {
             fail!("the index {index} names no point; there are {count}");
         }
-        let mut mesh = Mesh::new(
-            positions,
-            Faces::uniform(3, triangles(indices, if draco.is_some() { Mode::Triangles } else { primitive.mode() })),
-        );
+        let mode = if draco.is_some() { Mode::Triangles } else { primitive.mode() };
+        let mut mesh = Mesh::new(positions, Faces::uniform(3, triangles(indices, mode)));
 
         let uvs = (0..names::MAX_UV_SETS).map(|set| (names::uv(set), Semantic::TexCoords(set as u32), 2));
         let colors = (0..names::MAX_COLOR_SETS).map(|set| (names::color(set), Semantic::Colors(set as u32), 4));
@@ -253,7 +251,7 @@ impl<'a> Reader<'a> {
             let [offsets, normals] =
                 [Semantic::Positions, Semantic::Normals].map(|of| self.target(targets, target, &of, count));
             let vectors = |numbers: Option<Vec<f32>>| {
-                Some(bytemuck::try_cast_slice(&numbers?).ok().filter(|own: &&[Vec3]| own.len() == count)?.to_vec())
+                Some(bytemuck::try_cast_slice(&numbers?).ok().filter(|all: &&[Vec3]| all.len() == count)?.to_vec())
             };
             set_shape(&mut mesh, shape, [vectors(offsets?), vectors(normals?)]);
         }

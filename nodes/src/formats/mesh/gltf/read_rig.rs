@@ -11,7 +11,7 @@ use kiln_graph::{Result, fail};
 
 use super::data::Views;
 use super::document::File;
-use super::nodes::name_of;
+use super::nodes::{name_of, parentless};
 use crate::formats::mesh::scene::rigging::{ROOT, Rigging};
 
 pub struct RigReader<'a> {
@@ -32,15 +32,9 @@ impl<'a> RigReader<'a> {
         if document.skins().len() == 0 && file.animations[0].is_null() && !has_targets {
             return Ok(None);
         }
-        let mut is_child = vec![false; document.nodes().len()];
-        for child in document.nodes().flat_map(|node| node.children()) {
-            is_child[child.index()] = true;
-        }
         let mut rigging = Rigging::default();
-        let mut bones = vec![None; is_child.len()];
-        let mut waiting =
-            Vec::from_iter(document.nodes().filter(|node| !is_child[node.index()]).map(|node| (node, ROOT)));
-        waiting.reverse();
+        let mut bones = vec![None; document.nodes().len()];
+        let mut waiting = Vec::from_iter(parentless(document).into_iter().rev().map(|node| (node, ROOT)));
         while let Some((node, parent)) = waiting.pop() {
             if bones[node.index()].is_some() {
                 continue;
@@ -91,11 +85,11 @@ impl<'a> RigReader<'a> {
             let mut tracks = Vec::new();
             for channel in animation["channels"].as_array().into_iter().flatten() {
                 let sampler = &animation["samplers"][channel["sampler"].as_u64().unwrap_or(u64::MAX) as usize];
-                let own = self
+                let read = self
                     .tracks(&channel["target"], sampler)
                     .map_err(|error| error.at(format_args!("clip \"{name}\"")))?;
-                has_others |= own.is_none();
-                tracks.extend(own.into_iter().flatten());
+                has_others |= read.is_none();
+                tracks.extend(read.into_iter().flatten());
             }
             self.rigging.add_clip(name, tracks)?;
         }
@@ -128,7 +122,7 @@ impl<'a> RigReader<'a> {
             Some("CUBICSPLINE") => Interpolation::Cubic,
             _ => Interpolation::Linear,
         };
-        let padded = |own: &[f32]| Vec4::from_array(std::array::from_fn(|axis| own.get(axis).copied().unwrap_or(0.0)));
+        let padded = |key: &[f32]| Vec4::from_array(std::array::from_fn(|axis| key.get(axis).copied().unwrap_or(0.0)));
         let track = |(slot, &channel): (usize, &Channel)| {
             let values = numbers.chunks_exact(width).skip(slot).step_by(channels.len()).map(padded).collect();
             Track { channel, interpolation, times: times.clone(), values }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 use kiln_graph::value::mesh::{Attribute, Domain, Vertices, names};
 use kiln_graph::value::{Json, Mesh, unit_to_byte};
 use kiln_graph::{Result, fail, memory};
@@ -195,11 +195,9 @@ pub(super) fn assemble(mesh: &Mesh) -> Result<(Glb, Vertices)> {
     let (mut primitives, vertices) = add_primitives(&mut glb, mesh)?;
     let used: Vec<_> = vertices.batches.iter().filter_map(|batch| mesh.materials.get(batch.material)).collect();
     write_materials(&mut glb, &used)?;
-    primitives
-        .iter_mut()
-        .take(used.len())
-        .enumerate()
-        .for_each(|(index, primitive)| primitive["material"] = index.into());
+    for (index, primitive) in primitives.iter_mut().take(used.len()).enumerate() {
+        primitive["material"] = index.into();
+    }
     if !primitives.is_empty() {
         glb.root["nodes"][0]["mesh"] = glb.push("meshes", json!({"primitives": primitives})).into();
     }
@@ -216,7 +214,10 @@ pub(super) fn add_primitives(glb: &mut Glb, mesh: &Mesh) -> Result<(Vec<Json>, V
     let attributes = Vec::from_iter(columns.iter().filter_map(|(.., attribute)| *attribute));
     // At worst each corner becomes a vertex, with a copy of the values that set it apart.
     let splitting = attributes.iter().filter(|attribute| attribute.domain != Domain::Point);
-    memory::check(mesh.faces.corners.len(), BYTES_A_CORNER + splitting.map(|own| 4 * own.width()).sum::<usize>())?;
+    memory::check(
+        mesh.faces.corners.len(),
+        BYTES_A_CORNER + splitting.map(|column| 4 * column.width()).sum::<usize>(),
+    )?;
     let vertices = Vertices::new(&mesh, &attributes);
     let words = 3 * vertices.triangles.len()
         + (3 + columns.iter().map(|(_, width, _)| width).sum::<usize>()) * vertices.points.len();
@@ -243,8 +244,8 @@ pub(super) fn add_primitives(glb: &mut Glb, mesh: &Mesh) -> Result<(Vec<Json>, V
         let (component, bytes) = encode(semantic, floats);
         let size = bytes.len() / positions.len().max(1);
         for (batch, primitive) in vertices.batches.iter().zip(&mut primitives) {
-            let own = &bytes[batch.vertices.start * size..batch.vertices.end * size];
-            primitive["attributes"][semantic] = glb.accessor(own, component, width, batch.vertices.len()).into();
+            let of_batch = &bytes[batch.vertices.start * size..batch.vertices.end * size];
+            primitive["attributes"][semantic] = glb.accessor(of_batch, component, width, batch.vertices.len()).into();
         }
     };
     for (semantic, width, attribute) in columns {
@@ -270,11 +271,8 @@ fn encode<'a>(semantic: &str, floats: &'a [f32]) -> (u32, Cow<'a, [u8]>) {
     match semantic {
         "TANGENT" => {
             let unit = |t: &[f32]| {
-                Vec4::from_slice(t)
-                    .truncate()
-                    .normalize_or(Vec3::X)
-                    .extend(if t[3] < 0.0 { -1.0 } else { 1.0 })
-                    .to_array()
+                let side = if t[3] < 0.0 { -1.0 } else { 1.0 };
+                Vec3::from_slice(t).normalize_or(Vec3::X).extend(side).to_array()
             };
             owned(floats.chunks(4).flat_map(unit).collect())
         }

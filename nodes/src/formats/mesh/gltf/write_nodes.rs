@@ -75,9 +75,7 @@ pub fn write_objects(objects: &[Object]) -> Result<Vec<u8>> {
         add_keys(&mut glb, &mut animation, index, &object.keys);
     }
     glb.root["scenes"][0]["nodes"] = Json::from_iter(0..objects.len());
-    if let Some(first) = objects.first() {
-        write_materials(&mut glb, &Vec::from_iter(used.iter().map(|&material| &first.mesh.materials[material])))?;
-    }
+    write_materials(&mut glb, &Vec::from_iter(used.iter().map(|&material| &objects[0].mesh.materials[material])))?;
     if !animation.is_empty() {
         animation.finish(&mut glb, "Collapse");
     }
@@ -92,7 +90,7 @@ fn add_keys(glb: &mut Glb, animation: &mut Animation, node: usize, keys: &Keys) 
         let times = glb.times(&keys.times);
         let places = glb.keys(bytemuck::cast_slice(&keys.places), 3);
         animation.add_channel(node, "translation", json!({"input": times, "output": places}));
-        let rotations = glb.keys(&Vec::from_iter(keys.rotations.iter().flat_map(|own| own.to_array())), 4);
+        let rotations = glb.keys(&Vec::from_iter(keys.rotations.iter().flat_map(|turn| turn.to_array())), 4);
         animation.add_channel(node, "rotation", json!({"input": times, "output": rotations}));
     }
     if let Some(seconds) = keys.gone_at {
