@@ -114,7 +114,8 @@ pub fn probe(code: &str, textures: &[Texture], corners: &[Corner]) -> Vec<Vec3> 
         resources.extend([wgpu::BindingResource::TextureView(view), wgpu::BindingResource::Sampler(sampler)]);
     }
     let layout = gpu.layout(&kinds);
-    let pipeline = gpu.covering_pipeline([&gpu.shader("cover", &[SCREEN]), &fragment], "main", &layout, DISPLAY.into());
+    let stages = [(&gpu.shader("cover", &[SCREEN]), "cover"), (&fragment, "main")];
+    let pipeline = gpu.pipeline(stages, &gpu.pipeline_layout(&[&layout]), &[], DISPLAY.into(), None, 1);
 
     let target = gpu.texture([WIDTH as u32, 3 * corners.len().div_ceil(WIDTH) as u32], DISPLAY, 1, 1);
     let mut encoder = gpu.device.create_command_encoder(&Default::default());

@@ -155,8 +155,7 @@ fn waiting_engine(session: &Session) -> Option<String> {
 }
 
 fn shows_an_effect(session: &Session) -> bool {
-    let shown = session.live.view.as_ref().and_then(|view| view.shown.model());
-    shown.map(|model| &model.mesh).is_some_and(|mesh| {
+    session.live.viewed_model().map(|model| &model.mesh).is_some_and(|mesh| {
         let is_plain = mesh.layers.is_empty() && mesh.companions.is_empty() && mesh.rig.is_none();
         !is_plain && !is_field_view(mesh)
     })

@@ -53,8 +53,10 @@ impl Thumbnails {
         });
         let mut stale: Vec<_> = stale.collect();
         stale.sort_by_key(|&(drawn, id, _)| (drawn, id));
-        let light = Lighting::plain().light;
-        stale.retain(|(.., preview)| preview.shown.model().is_none_or(|model| screen.is_ready(ctx, model, &light)));
+        let lighting = Lighting::plain();
+        stale.retain(|(.., preview)| {
+            preview.shown.model().is_none_or(|model| screen.is_ready(ctx, model, &lighting.light))
+        });
 
         let size = Vec2::new(SIZE.x, SIZE.y) * ctx.pixels_per_point();
         for (_, id, preview) in stale.into_iter().take(MAX_DRAWN_PER_FRAME) {
@@ -66,7 +68,7 @@ impl Thumbnails {
                     let camera = Camera::facing(model.bounds_with_particles(), size.x / size.y);
                     let shot = Shot { grid: false, ..Shot::new(camera, session.time) };
                     // What this GPU cannot draw stays blank here; the viewport says why.
-                    if screen.renderer.draw_model(Some(model), &shot, &picture.texture).is_err() {
+                    if screen.renderer.draw_lit(Some(model), None, &shot, &lighting, &picture.texture).is_err() {
                         picture = screen.picture(size.as_uvec2().into());
                     }
                 }

@@ -5,10 +5,8 @@ use egui_phosphor::regular as icon;
 use kiln_graph::document::{Edit, Timeline};
 use kiln_graph::node::Table;
 use kiln_nodes::collapse::COLLAPSE;
-use kiln_nodes::lava::effect::LavaEffect;
 
 use super::commands::Command;
-use super::live::Shown;
 use super::session::Session;
 use super::theme;
 use super::widgets::{icon_button, name_widget, round_spacing};
@@ -89,11 +87,8 @@ fn ruler(ui: &mut Ui, session: &mut Session, timeline: &mut Timeline) {
         }
     }
 
-    let melt_end = session.live.view.as_ref().and_then(|view| match &view.shown {
-        Shown::Model(model) => model.mesh.effect::<LavaEffect>().filter(|lava| lava.record.melt.clock.is_none()),
-        _ => None,
-    });
-    if let Some(end) = melt_end.map(|lava| lava.record.melt.end_seconds()).filter(|&end| end > 0.0) {
+    let melt = session.live.viewed_model().and_then(|model| model.melt()).filter(|melt| melt.clock.is_none());
+    if let Some(end) = melt.map(|melt| melt.end_seconds()).filter(|&end| end > 0.0) {
         let span = Rect::from_x_y_ranges(track.left()..=x_of(end.min(seconds)), rect.bottom() - 3.0..=rect.bottom());
         painter.rect_filled(span, 1.0, theme::category_color(kiln_graph::node::Category::Lava));
         response

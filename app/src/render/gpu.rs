@@ -38,12 +38,7 @@ pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'sta
 
 impl Gpu {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let smooth_sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            ..Default::default()
-        });
+        let smooth_sampler = device.create_sampler(&trilinear());
         let failure = Arc::new(OnceLock::new());
         let (on_loss, on_error) = (failure.clone(), failure.clone());
         device.set_device_lost_callback(move |_, _| on_loss.set("the graphics device was lost").unwrap_or_default());
@@ -172,36 +167,38 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         target: wgpu::ColorTargetState,
     ) -> wgpu::RenderPipeline {
-        self.covering_pipeline([module; 2], entry, layout, target)
+        let stages = [(module, "cover"), (module, entry)];
+        self.pipeline(stages, &self.pipeline_layout(&[layout]), &[], target, None, 1)
     }
 
-    /// The same, with [`SCREEN`] and `entry` in a module each.
-    pub fn covering_pipeline(
+    /// A pipeline of triangles. The stages are the vertex's and the fragment's, each a module and its entry point.
+    pub fn pipeline(
         &self,
-        [screen, module]: [&wgpu::ShaderModule; 2],
-        entry: &str,
-        layout: &wgpu::BindGroupLayout,
+        [vertex, fragment]: [(&wgpu::ShaderModule, &str); 2],
+        layout: &wgpu::PipelineLayout,
+        buffers: &[Option<wgpu::VertexBufferLayout>],
         target: wgpu::ColorTargetState,
+        depth_stencil: Option<wgpu::DepthStencilState>,
+        samples: u32,
     ) -> wgpu::RenderPipeline {
-        let compilation_options = wgpu::PipelineCompilationOptions::default;
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(entry),
-            layout: Some(&self.pipeline_layout(&[layout])),
+            label: Some(fragment.1),
+            layout: Some(layout),
             vertex: wgpu::VertexState {
-                module: screen,
-                entry_point: Some("cover"),
-                compilation_options: compilation_options(),
-                buffers: &[],
+                module: vertex.0,
+                entry_point: Some(vertex.1),
+                compilation_options: Default::default(),
+                buffers,
             },
             fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some(entry),
-                compilation_options: compilation_options(),
+                module: fragment.0,
+                entry_point: Some(fragment.1),
+                compilation_options: Default::default(),
                 targets: &[Some(target)],
             }),
             primitive: wgpu::PrimitiveState::default(),
-            depth_stencil: None,
-            multisample: wgpu::MultisampleState::default(),
+            depth_stencil,
+            multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
         })
@@ -235,6 +232,16 @@ impl Gpu {
 }
 
 pub const SCREEN: &str = include_str!("wgsl/screen.wgsl");
+
+/// A sampler that blends between texels and between mips, and clamps.
+pub fn trilinear() -> wgpu::SamplerDescriptor<'static> {
+    wgpu::SamplerDescriptor {
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    }
+}
 
 pub fn view_of(texture: &wgpu::Texture) -> wgpu::TextureView {
     texture.create_view(&wgpu::TextureViewDescriptor::default())

@@ -171,10 +171,8 @@ fn make_sampler(gpu: &Gpu, wrap: [Wrap; 2], nearest: bool) -> wgpu::Sampler {
         address_mode_u,
         address_mode_v,
         mag_filter: if nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
-        min_filter: wgpu::FilterMode::Linear,
-        mipmap_filter: wgpu::MipmapFilterMode::Linear,
         // A software renderer pays dearly for anisotropy.
         anisotropy_clamp: if nearest || gpu.device.adapter_info().device_type == wgpu::DeviceType::Cpu { 1 } else { 8 },
-        ..Default::default()
+        ..gpu::trilinear()
     })
 }

@@ -180,11 +180,6 @@ impl Renderer {
         self.surfaces.pipelines.made()
     }
 
-    /// [`Renderer::draw_lit`] in the plain studio light, with no cage.
-    pub fn draw_model(&mut self, model: Option<&Model>, shot: &Shot, target: &wgpu::Texture) -> Result<()> {
-        self.draw_lit(model, None, shot, &Lighting::plain(), target)
-    }
-
     /// Draws the model, with the edges of `cage` over it. With no model, just the ground is drawn.
     pub fn draw_lit(
         &mut self,

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, Weak};
 
 use glam::{Mat3, Vec2, Vec3, Vec4};
-use kiln_graph::eval::Key;
-use kiln_graph::eval::Progress;
+use kiln_graph::eval::{Key, Progress};
 use kiln_graph::value::field::{Column, SceneUse};
 use kiln_graph::value::mesh::{Attribute, Domain, Vertices, names};
 use kiln_graph::value::{Alpha, Buffer, Melt, Mesh};
@@ -17,10 +16,11 @@ use kiln_nodes::lava::effect::LavaEffect;
 use kiln_nodes::lava::look::{Lava, LavaLook};
 use kiln_nodes::layers::{carried_point, pose_at};
 use kiln_nodes::particles;
+use kiln_shaders::lower::Program;
 use rayon::prelude::*;
 
 use super::collapse::CollapsePreview;
-use super::shading::{Shading, Shadings, lower, splitting_columns};
+use super::shading::{Shading, Shadings, splitting_columns};
 
 /// Vertex streams in the formats that the GPU reads.
 pub struct Geometry {
@@ -67,7 +67,7 @@ impl Models {
     }
 
     fn with_companions(&mut self, mesh: Arc<Mesh>) -> Model {
-        let program = lower(&mesh);
+        let program = Program::new(&mesh, None).map_err(|error| error.to_string());
         let drawn = drawn_attributes(&mesh);
         let splitting = Vec::from_iter(program.iter().flat_map(splitting_columns).map(|number| number.column.clone()));
         let key = Key::of((
@@ -95,7 +95,7 @@ impl Models {
 }
 
 /// The value under `key` if a model still holds it, or else a new one.
-fn shared<T>(known: &mut HashMap<Key, Weak<T>>, key: Key, make: impl FnOnce() -> T) -> Arc<T> {
+pub(super) fn shared<T>(known: &mut HashMap<Key, Weak<T>>, key: Key, make: impl FnOnce() -> T) -> Arc<T> {
     known.retain(|_, value| value.strong_count() > 0);
     let value = known.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| Arc::new(make()));
     known.insert(key, Arc::downgrade(&value));
@@ -237,9 +237,14 @@ impl Model {
         self.mesh.follows_time()
     }
 
+    /// The melt that its lava plays.
+    pub fn melt(&self) -> Option<&Melt> {
+        self.mesh.effect::<LavaEffect>().map(|lava| &lava.record.melt)
+    }
+
     /// Whether pointing at it tells or does anything.
     pub fn is_worth_picking(&self) -> bool {
-        self.mesh.effect::<LavaEffect>().is_some() || self.geometry.parts.is_some() || self.geometry.branches.is_some()
+        self.melt().is_some() || self.geometry.parts.is_some() || self.geometry.branches.is_some()
     }
 
     /// The first thing that shows along a ray, in the rest pose. Destroyed parts and cut-out texels let it through.

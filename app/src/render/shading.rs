@@ -5,11 +5,11 @@ use std::fmt::Write;
 use std::sync::{Arc, Weak};
 
 use kiln_graph::eval::Key;
+use kiln_graph::value::Buffer;
 use kiln_graph::value::mesh::{Attribute, Domain};
-use kiln_graph::value::{Buffer, Mesh};
 use kiln_shaders::lower::{Number, Program};
 
-use super::model::Geometry;
+use super::model::{Geometry, shared};
 use super::pipelines::STREAMS;
 
 /// After this many textures, which of them have been made is forgotten.
@@ -70,10 +70,7 @@ impl Shadings {
     pub fn of(&mut self, program: Program, geometry: &Geometry) -> Shading {
         let columns = Vec::from_iter(numbers(&program).map(|number| (number.column.key(), number.component)));
         let key = Key::of((geometry.positions.id(), columns));
-        self.data.retain(|_, data| data.strong_count() > 0);
-        let known = self.data.get(&key).and_then(Weak::upgrade);
-        let data = known.unwrap_or_else(|| Arc::new(vertex_data(&program, geometry)));
-        self.data.insert(key, Arc::downgrade(&data));
+        let data = shared(&mut self.data, key, || vertex_data(&program, geometry));
 
         if self.textures.len() > MAX_REMEMBERED {
             self.textures.clear();
@@ -87,10 +84,6 @@ impl Shadings {
         let code = format!("{}\n{}", program.code, joints(&program));
         Shading { shape: Key::of(&code), code, program, data }
     }
-}
-
-pub fn lower(mesh: &Mesh) -> Result<Program, String> {
-    Program::new(mesh, None).map_err(|error| error.to_string())
 }
 
 fn vertex_data(program: &Program, geometry: &Geometry) -> Buffer<[f32; 4]> {

@@ -99,27 +99,7 @@ pub fn overlay_pipeline(
 ) -> wgpu::RenderPipeline {
     let target =
         wgpu::ColorTargetState { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..gpu::HDR.into() };
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some(fragment),
-        layout: Some(layout),
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: Some(vertex),
-            compilation_options: Default::default(),
-            buffers,
-        },
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: Some(fragment),
-            compilation_options: Default::default(),
-            targets: &[Some(target)],
-        }),
-        primitive: wgpu::PrimitiveState::default(),
-        depth_stencil: Some(depth_state(false)),
-        multisample: wgpu::MultisampleState { count: SAMPLES, ..Default::default() },
-        multiview_mask: None,
-        cache: None,
-    })
+    gpu.pipeline([(module, vertex), (module, fragment)], layout, buffers, target, Some(depth_state(false)), SAMPLES)
 }
 
 impl Stage {
@@ -134,13 +114,9 @@ impl Stage {
             binding::LOADED,
             binding::FILTERED,
         ]);
-        let panorama_sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            address_mode_u: wgpu::AddressMode::Repeat,
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            mipmap_filter: wgpu::MipmapFilterMode::Linear,
-            ..Default::default()
-        });
+        let panorama_sampler = gpu
+            .device
+            .create_sampler(&wgpu::SamplerDescriptor { address_mode_u: wgpu::AddressMode::Repeat, ..gpu::trilinear() });
         let shadow_sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,

@@ -73,11 +73,9 @@ impl Strokes {
 /// Each branch's axis in the colour of its level, with a dot on its pivot. The trunk is drawn last, on top.
 fn skeleton(mesh: &Mesh, shot: &Shot) -> Vec<Stroke> {
     const COLORS: [Vec3; 4] = [vec3(1.6, 1.6, 1.6), vec3(1.6, 0.6, 0.05), vec3(0.1, 0.7, 1.6), vec3(1.2, 0.2, 1.0)];
-    let (Some(hierarchy), pose, mut strokes) =
-        (&mesh.hierarchy, Pose::of(mesh, shot.time).filter(|_| !shot.still), Vec::new())
-    else {
-        return Vec::new();
-    };
+    let Some(hierarchy) = &mesh.hierarchy else { return Vec::new() };
+    let pose = Pose::of(mesh, shot.time).filter(|_| !shot.still);
+    let mut strokes = Vec::new();
     for (index, branch) in hierarchy.branches.iter().enumerate().rev() {
         let place =
             |bead: &Bead| pose.as_ref().map_or(bead.at, |pose| pose.place(bead.at, index as u32, bead.u, 0.0).0);

@@ -9,7 +9,6 @@ use kiln_graph::eval::{Evaluation, Evaluator, Key, Progress};
 use kiln_graph::guard::Guard;
 use kiln_graph::value::{Image, Melt, Value};
 use kiln_graph::{Error, Result, fail};
-use kiln_nodes::lava::effect::LavaEffect;
 use kiln_nodes::registry;
 
 use super::aim::gone_round;
@@ -197,8 +196,8 @@ impl<'a> Frames<'a> {
             Value::Image(image) => return Ok(Subject::Image(image)),
             other => fail!("the viewed output is a {}, which has no picture", other.ty().name()),
         };
-        if let Some(lava) = model.mesh.effect::<LavaEffect>().filter(|_| style.melt_as_texture) {
-            return Ok(Subject::Melt(lava.record.melt.clone()));
+        if let Some(melt) = model.melt().filter(|_| style.melt_as_texture) {
+            return Ok(Subject::Melt(melt.clone()));
         }
         if style.shot.skeleton {
             model.find_bonds(progress)?;

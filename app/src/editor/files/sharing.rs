@@ -34,8 +34,7 @@ impl Form {
     pub fn for_picture(session: &Session, aim: Aim, style: Style) -> Self {
         let viewport_size = style.size;
         let style = Style { size: SIZES[2].into(), ..style };
-        let can_turn =
-            !style.melt_as_texture && session.live.view.as_ref().is_some_and(|view| view.shown.model().is_some());
+        let can_turn = !style.melt_as_texture && session.live.viewed_model().is_some();
         let recording =
             Recording { out: Default::default(), format: Format::Picture, start: session.time, clip: None, aim, style };
         Self { recording, viewport_size, can_turn, has_ffmpeg: has_ffmpeg() }

@@ -168,6 +168,10 @@ impl Live {
         self.worker.enqueue(job)
     }
 
+    pub fn viewed_model(&self) -> Option<&Model> {
+        self.view.as_ref()?.shown.model()
+    }
+
     /// The evaluation under way, if there is one.
     pub fn progress(&self) -> Option<&Arc<Progress>> {
         self.request.as_ref().filter(|request| !request.state.is_finished()).map(|request| &request.progress)

@@ -3,7 +3,6 @@
 use egui::{Align, Button, Label, Layout, Rect, Ui, UiBuilder, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::text::counted;
-use kiln_nodes::lava::effect::LavaEffect;
 
 use super::{Viewport, levels, light_panel, switcher};
 use crate::editor::commands::Command;
@@ -107,7 +106,7 @@ impl Viewport {
             self.shows_light ^= icon_button(ui, icon::SUN, "Light", self.shows_light).clicked();
             self.scene.buttons(ui, session, model);
         }
-        if model.is_some_and(|model| model.mesh.effect::<LavaEffect>().is_some()) {
+        if model.and_then(Model::melt).is_some() {
             self.prefers_flat ^=
                 icon_button(ui, icon::IMAGE, "Show the melt as a texture", self.prefers_flat).clicked();
         }

@@ -17,7 +17,6 @@ use egui_phosphor::regular as icon;
 use glam::{UVec2, Vec2};
 use kiln_graph::eval::Key;
 use kiln_graph::value::Type;
-use kiln_nodes::lava::effect::LavaEffect;
 use kiln_nodes::registry;
 
 use super::live::Shown;
@@ -146,7 +145,7 @@ impl Viewport {
         let view = session.live.view.clone();
         let (key, shown) = (view.as_ref().map(|view| view.key), view.as_ref().map(|view| &view.shown));
         let model = shown.and_then(Shown::model);
-        let melt = model.and_then(|model| model.mesh.effect::<LavaEffect>()).map(|lava| &lava.record.melt);
+        let melt = model.and_then(Model::melt);
         let subject = match shown {
             Some(Shown::Image(image, range)) => Some(Subject::Image(image, *range)),
             _ => melt.filter(|_| self.prefers_flat).map(|melt| Subject::Melt(melt, session.time)),

@@ -8,7 +8,6 @@ use kiln_graph::value::mesh::names;
 use kiln_nodes::collapse::SUPPORT;
 use kiln_nodes::destruction::effect::VisibilityEffect;
 use kiln_nodes::geometry::column;
-use kiln_nodes::lava::effect::LavaEffect;
 use kiln_nodes::particles;
 
 use super::flat::Subject;
@@ -172,10 +171,10 @@ impl SceneState {
         session.pose = Some(Pose::new(self.shot.camera, [min, max], aspect));
         gizmo::show(ui, rect, session, &self.shot.camera, min.midpoint(max));
 
-        match model.mesh.effect::<LavaEffect>().map(|lava| &lava.record) {
-            Some(lava) => {
+        match model.melt() {
+            Some(melt) => {
                 let uv = contact.and_then(|contact| geometry.uv_at(&contact, 0));
-                readouts.extend(uv.map(|uv| Subject::Melt(&lava.melt, session.time).describe(uv)));
+                readouts.extend(uv.map(|uv| Subject::Melt(melt, session.time).describe(uv)));
             }
             None => readouts.push(counts(model)),
         }

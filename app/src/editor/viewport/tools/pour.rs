@@ -3,7 +3,6 @@
 use egui::{DragValue, Stroke, Ui};
 use kiln_graph::document::Socket;
 use kiln_nodes::lava::Pour;
-use kiln_nodes::lava::effect::LavaEffect;
 
 use super::{Texel, rounded, setting};
 use crate::editor::session::Session;
@@ -33,12 +32,7 @@ impl Tool {
             Stroke::new(1.5, theme::ACCENT),
         );
         if pressed {
-            let melt = session
-                .live
-                .view
-                .as_ref()
-                .and_then(|view| view.shown.model()?.mesh.effect::<LavaEffect>())
-                .map(|lava| &lava.record.melt);
+            let melt = session.live.viewed_model().and_then(|model| model.melt());
             // It starts on the step that is showing, so that it is seen at once.
             let time = melt.map_or(session.time, |melt| f64::from(melt.steps(session.time)) * melt.step_seconds);
             let [u, v, _] = rounded(texel.uv.extend(0.0));
