@@ -13,10 +13,11 @@ use super::dock::Pane;
 use super::files::{Form, Leave, Window};
 use super::live::Live;
 use super::menus::Action;
-use super::search::{Outcome, Search};
+use super::search::Search;
 use super::session::{Session, Topic};
 use super::tutorials::Tutorial;
 use super::welcome::{Answer, Welcome};
+use super::widgets::Outcome;
 use super::{
     canvas, curve_editor, dock, exports, files, inspector, keyframes, library, menus, messages, pacing, palette,
     screen, shader, shortcuts, spreadsheet, status_bar, theme, timeline, viewport,
@@ -156,7 +157,7 @@ impl Editor {
                 let form = if command == Command::SaveClip { Form::for_clip } else { Form::for_picture };
                 self.files.ask_to_record(session, form(session, aim, style));
             }
-            Command::Light => self.viewport.toggle_light_panel(),
+            Command::Light => self.viewport.shows_light ^= true,
             Command::ChooseStage => self.files.ask_for_stage(ctx, session),
             Command::ChooseEnvironment => self.files.ask_for_environment(ctx, session),
             Command::Quit => self.files.leave(ctx, session, Leave::Quit),

@@ -7,7 +7,7 @@ use egui::{
 use egui_phosphor::regular as icon;
 
 use crate::editor::theme;
-use crate::editor::widgets::{keep_focus, name_widget};
+use crate::editor::widgets::{Outcome, keep_focus, name_widget};
 
 const WIDTH: f32 = 300.0;
 const ROW: f32 = 23.0;
@@ -47,12 +47,6 @@ enum Line {
     Kind(&'static str, usize),
     Back(&'static str),
     Item(usize),
-}
-
-pub enum Outcome<T> {
-    Open,
-    Dismissed,
-    Chosen(T),
 }
 
 pub struct Search<T> {

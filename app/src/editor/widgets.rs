@@ -53,6 +53,13 @@ pub fn text_field(ui: &mut Ui, id: Id, name: &str, text: &str, hint: &str) -> Op
     (response.lost_focus() && !escaped && draft != text).then_some(draft)
 }
 
+/// What has become of a dialog or a search in this frame.
+pub enum Outcome<T> {
+    Open,
+    Dismissed,
+    Chosen(T),
+}
+
 pub fn dialog(ctx: &egui::Context, name: &str) -> egui::Modal {
     egui::Modal::new(Id::new(name)).frame(egui::Frame::window(&ctx.global_style()))
 }

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 use kiln_graph::error::contain_panic;
-use kiln_graph::value::Role;
 
 use super::app::{Editor, Options};
 use super::files::Settings;
@@ -14,16 +13,6 @@ use crate::render::{NO_GPU, gpu, hardware};
 
 /// A window that fails sooner than this would fail again, and is not reopened.
 const WORTH_REOPENING: Duration = Duration::from_secs(30);
-
-fn icon() -> Option<Arc<egui::IconData>> {
-    let image =
-        kiln_nodes::formats::image::decode(include_bytes!("../../../packaging/kiln.png"), "png", Role::Color).ok()?;
-    Some(Arc::new(egui::IconData {
-        rgba: image.rgba8().to_vec(),
-        width: image.width as u32,
-        height: image.height as u32,
-    }))
-}
 
 fn native_options(viewport: egui::ViewportBuilder, backends: wgpu::Backends) -> eframe::NativeOptions {
     let mut native = eframe::NativeOptions { viewport, ..Default::default() };
@@ -40,7 +29,8 @@ pub fn run(open: Option<PathBuf>) -> Result<()> {
     let data_folder =
         folders.map_or_else(|| std::env::temp_dir().join("kiln"), |folders| folders.data_dir().to_owned());
     let window = Settings::load(&data_folder).window;
-    let viewport = egui::ViewportBuilder { icon: icon(), ..Default::default() }
+    let icon = eframe::icon_data::from_png_bytes(include_bytes!("../../../packaging/kiln.png"));
+    let viewport = egui::ViewportBuilder { icon: icon.ok().map(Arc::new), ..Default::default() }
         .with_app_id("kiln")
         .with_inner_size(window.size.map(|side| side.clamp(400.0, 8000.0)))
         .with_maximized(window.maximized)

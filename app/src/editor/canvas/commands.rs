@@ -20,8 +20,9 @@ use crate::editor::session::{Session, Tone};
 impl Canvas {
     /// Nodes on the clipboard are a project's text, with paths that hold in any window.
     pub fn paste(&mut self, ctx: &egui::Context, session: &mut Session, text: &str) {
+        let corner = self.pointer(ctx).map_or(self.centre(), whole);
         match project::from_json(text, Path::new(""), registry()) {
-            Ok(nodes) => session.paste("Paste", &nodes, self.pointer(ctx).map_or(self.centre(), whole)),
+            Ok(nodes) => session.paste("Paste", &nodes, corner, |_, _| Vec::new()),
             Err(error) if text.contains("\"kiln\"") => {
                 session.tell(Tone::Warning, error.at("the clipboard").to_string())
             }

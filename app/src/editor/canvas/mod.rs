@@ -309,7 +309,7 @@ impl Canvas {
                     several => self.picker = Some(Picker::of_sockets(on_screen, card, several, drag)),
                 }
             }
-            _ if drag.was_lifted() => drag.drop_on(session, None),
+            _ if drag.lifted.is_some() => drag.drop_on(session, None),
             Target::Nothing if self.rect.contains(on_screen) => {
                 self.picker = Some(Picker::of_nodes(on_screen, at, session, &self.library, Some(drag)));
             }

@@ -14,9 +14,10 @@ use super::sockets::Loose;
 use super::wires::WireDrag;
 use crate::editor::library::{Entry, Library};
 use crate::editor::naming;
-use crate::editor::search::{AT_THE_TOP, Item, Outcome, Search};
+use crate::editor::search::{AT_THE_TOP, Item, Search};
 use crate::editor::session::{Session, Tone};
 use crate::editor::theme;
+use crate::editor::widgets::Outcome;
 use crate::fields::Flow;
 
 #[derive(Clone)]
@@ -188,7 +189,7 @@ pub fn add_group(session: &mut Session, library: &Library, entry: &Entry, corner
         piece = piece.extract(&[group.id].into());
     }
     let continues_view = anchor.as_ref().is_some_and(|anchor| Some(&anchor.socket) == session.document().view.as_ref());
-    session.paste_and("Add Node", &piece, corner, |document, pasted| {
+    session.paste("Add Node", &piece, corner, |document, pasted| {
         let group = pasted.iter().rev().find(|&&id| document.part(id, registry()) == Part::Group);
         let Some(((anchor, loose), &id)) = anchor.zip(loose).zip(group) else { return Vec::new() };
         let card = Card::new(document, &Flow::default(), id, document.nodes[&id].clone());

@@ -96,13 +96,6 @@ impl End {
     pub fn joined_to(&self, other: Socket) -> (Socket, Socket) {
         if self.is_output { (self.socket.clone(), other) } else { (other, self.socket.clone()) }
     }
-
-    pub fn ty(&self, document: &Document) -> Option<Type> {
-        match self.is_output {
-            true => document.output_type(&self.socket, registry()),
-            false => document.input(&self.socket, registry()).map(Input::ty),
-        }
-    }
 }
 
 /// A node as the canvas shows it.

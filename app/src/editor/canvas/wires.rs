@@ -8,6 +8,7 @@ use kiln_nodes::registry;
 use super::lettering::WIRABLE;
 use super::routes::{Course, curve};
 use super::sheet::{End, Sheet};
+use super::sockets::Loose;
 use crate::editor::session::Session;
 use crate::editor::theme;
 use crate::fields::Carried;
@@ -76,7 +77,7 @@ fn add_line(shapes: &mut Vec<Shape>, path: Vec<Pos2>, stroke: Stroke, carried: C
 pub struct WireDrag {
     pub anchor: End,
     /// The input that it was pulled out of. The document keeps that wire until this one is dropped.
-    lifted: Option<Socket>,
+    pub lifted: Option<Socket>,
 }
 
 pub enum Target {
@@ -129,25 +130,15 @@ impl WireDrag {
             (end, refusal) =
                 (at, sheet.document.check_wire(&from, &to, registry()).err().map(|error| error.to_string()));
         }
-        let color = if refusal.is_some() {
-            theme::ERROR
-        } else {
-            self.anchor.ty(&sheet.document).map_or(theme::WEAK, theme::type_color)
-        };
+        let loose = Loose::of(sheet, &self.anchor);
+        let type_color = loose.map(Loose::ty).map_or(theme::WEAK, theme::type_color);
+        let color = if refusal.is_some() { theme::ERROR } else { type_color };
         let ends = if self.anchor.is_output { [start, end] } else { [end, start] };
-        let carried = if self.anchor.is_output {
-            sheet.flow.carried(&sheet.document, &self.anchor.socket)
-        } else {
-            Carried::Value
-        };
+        let carried = if let Some(Loose::FromOutput(_, carried)) = loose { carried } else { Carried::Value };
         let mut shapes = Vec::new();
         add_line(&mut shapes, curve(ends).flatten(Some(0.3 / zoom)), stroke(color, zoom), carried, zoom);
         painter.extend(shapes);
         refusal
-    }
-
-    pub fn was_lifted(&self) -> bool {
-        self.lifted.is_some()
     }
 
     /// Joins the wire to `other`, or with none just takes it out of where it was.

@@ -6,6 +6,7 @@ use egui::{Button, Color32, ComboBox, DragValue, Id, Rect, Shape, Ui, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Edit, Socket};
 use kiln_graph::node::{Input, Kind, Range, Table};
+use kiln_graph::text::counted;
 use kiln_graph::value::Json;
 use kiln_nodes::fields::typing_a_formula;
 use kiln_nodes::registry;
@@ -107,7 +108,7 @@ fn control(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input, n
         }
         Kind::Table(_) => {
             let count = value.as_array().map(Vec::len).or(value.as_object().map(|table| table.len())).unwrap_or(0);
-            ui.weak(format!("{count} {}", if count == 1 { "entry" } else { "entries" }));
+            ui.weak(counted(count, "entry"));
             None
         }
         Kind::Wire(_) => None,

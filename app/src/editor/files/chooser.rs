@@ -10,7 +10,7 @@ use egui_phosphor::regular as icon;
 use kiln_nodes::formats::extension;
 
 use crate::editor::theme;
-use crate::editor::widgets::{dialog, focus_and_select, name_widget};
+use crate::editor::widgets::{Outcome, dialog, focus_and_select, name_widget};
 
 /// A system dialog that ends sooner than this never appeared, as no person is so fast. Kiln's browser then opens.
 const TOO_QUICK: Duration = Duration::from_millis(400);
@@ -46,12 +46,6 @@ impl Question {
     }
 }
 
-pub enum Answer {
-    Waiting,
-    Dismissed,
-    Chosen(PathBuf),
-}
-
 pub struct Chooser {
     question: Question,
     /// The system dialog's answer, and how long it took.
@@ -74,22 +68,22 @@ impl Chooser {
         }
     }
 
-    pub fn show(&mut self, ctx: &egui::Context) -> Answer {
+    pub fn show(&mut self, ctx: &egui::Context) -> Outcome<PathBuf> {
         match self.native.as_ref().map(Receiver::try_recv) {
-            Some(Ok((Some(path), _))) => Answer::Chosen(path),
-            Some(Ok((None, waited))) if waited > TOO_QUICK => Answer::Dismissed,
+            Some(Ok((Some(path), _))) => Outcome::Chosen(path),
+            Some(Ok((None, waited))) if waited > TOO_QUICK => Outcome::Dismissed,
             Some(Err(TryRecvError::Empty)) => {
                 // This modal blocks the editor, so that no command can ask a second question meanwhile.
                 let modal = dialog(ctx, "waiting").show(ctx, |ui| {
                     ui.label(format!("{} in the system's dialog.", self.question.title));
                     ui.button("Cancel").clicked()
                 });
-                if modal.inner { Answer::Dismissed } else { Answer::Waiting }
+                if modal.inner { Outcome::Dismissed } else { Outcome::Open }
             }
             _ => {
                 self.native = None;
                 let modal = dialog(ctx, "chooser").show(ctx, |ui| self.browser(ui));
-                if modal.should_close() { Answer::Dismissed } else { modal.inner }
+                if modal.should_close() { Outcome::Dismissed } else { modal.inner }
             }
         }
     }
@@ -110,7 +104,7 @@ impl Chooser {
         }
     }
 
-    fn browser(&mut self, ui: &mut egui::Ui) -> Answer {
+    fn browser(&mut self, ui: &mut egui::Ui) -> Outcome<PathBuf> {
         ui.set_width(560.0);
         ui.heading(self.question.title);
         let field =
@@ -133,7 +127,7 @@ impl Chooser {
             Mode::Save => (if path.exists() { "Replace" } else { "Save" }, None),
             Mode::Folder(verb) => (verb, path.is_file().then_some("That is a file, not a folder.")),
         };
-        let mut answer = Answer::Waiting;
+        let mut answer = Outcome::Open;
         ui.horizontal(|ui| {
             ui.colored_label(
                 theme::WARNING,
@@ -143,10 +137,10 @@ impl Chooser {
                 let button = Button::new(verb).fill(ui.visuals().selection.bg_fill);
                 let by_key = (entered || double_clicked) && problem.is_none() && verb != "Replace";
                 if ui.add_enabled(problem.is_none(), button).clicked() || by_key {
-                    answer = Answer::Chosen(path);
+                    answer = Outcome::Chosen(path);
                 }
                 if ui.button("Cancel").clicked() {
-                    answer = Answer::Dismissed;
+                    answer = Outcome::Dismissed;
                 }
             });
         });

@@ -10,11 +10,11 @@ use kiln_nodes::formats::{extension, mesh};
 use kiln_nodes::registry;
 
 use super::autosave::Orphan;
-use super::chooser::{self, Answer, Chooser};
+use super::chooser::{self, Chooser};
 use super::job::{Job, relinking};
 use super::{Files, Leave, PROJECT, dropped, sharing};
 use crate::editor::session::{Session, Tone};
-use crate::editor::widgets::{capitalized, dialog};
+use crate::editor::widgets::{Outcome, capitalized, dialog};
 use crate::share::Recording;
 
 /// How many folders down a search for missing files goes.
@@ -71,9 +71,9 @@ impl Files {
         let Some(dialog) = self.dialog.take() else { return };
         match dialog {
             Dialog::Choose(mut chooser, purpose) => match chooser.show(ctx) {
-                Answer::Waiting => return self.dialog = Some(Dialog::Choose(chooser, purpose)),
-                Answer::Dismissed => {}
-                Answer::Chosen(path) => self.use_path(ctx, session, path, purpose),
+                Outcome::Open => return self.dialog = Some(Dialog::Choose(chooser, purpose)),
+                Outcome::Dismissed => {}
+                Outcome::Chosen(path) => self.use_path(ctx, session, path, purpose),
             },
             Dialog::Unsaved(leave) => {
                 let title = format!("Save the changes to {}?", session.name);
@@ -92,9 +92,9 @@ impl Files {
                 }
             }
             Dialog::Share(mut form) => match form.show(ctx, session) {
-                sharing::Answer::Waiting => return self.dialog = Some(Dialog::Share(form)),
-                sharing::Answer::Dismissed => {}
-                sharing::Answer::Accepted => self.ask_where_to_record(ctx, session, *form),
+                Outcome::Open => return self.dialog = Some(Dialog::Share(form)),
+                Outcome::Dismissed => {}
+                Outcome::Chosen(()) => self.ask_where_to_record(ctx, session, *form),
             },
             Dialog::ReplaceRecording(recording) => {
                 let title = format!("Replace {}?", recording.out.display());

@@ -7,7 +7,7 @@ use kiln_graph::text::counted;
 
 use crate::editor::session::Session;
 use crate::editor::theme;
-use crate::editor::widgets::{capitalized, dialog, name_widget};
+use crate::editor::widgets::{Outcome, capitalized, dialog, name_widget};
 use crate::share::{Aim, Clip, Format, MAX_SIDE, Motion, NO_FFMPEG, Recording, Style, TURNTABLE_SECONDS, has_ffmpeg};
 
 const WIDTH: f32 = 420.0;
@@ -15,12 +15,6 @@ const SIZES: [[u32; 2]; 6] = [[640, 360], [1280, 720], [1920, 1080], [3840, 2160
 const MOTIONS: [(Motion, &str); 3] =
     [(Motion::Timeline, "Timeline"), (Motion::Turntable, "Turntable"), (Motion::Both, "Both")];
 const CLIP_FORMATS: [Format; 4] = [Format::Gif, Format::Sequence, Format::Mp4, Format::Webm];
-
-pub enum Answer {
-    Waiting,
-    Dismissed,
-    Accepted,
-}
 
 pub struct Form {
     /// Its file is asked for next.
@@ -75,7 +69,7 @@ impl Form {
         if self.recording.clip.is_some() { "Save a Clip" } else { "Save a Picture" }
     }
 
-    pub fn show(&mut self, ctx: &Context, session: &Session) -> Answer {
+    pub fn show(&mut self, ctx: &Context, session: &Session) -> Outcome<()> {
         // Enter in a number field only ends the typing.
         let is_entered = !ctx.text_edit_focused() && ctx.input(|input| input.key_pressed(Key::Enter));
         let modal = dialog(ctx, "sharing").show(ctx, |ui| {
@@ -101,16 +95,16 @@ impl Form {
                 ui.allocate_ui_with_layout([WIDTH, 24.0].into(), Layout::right_to_left(Align::Center), |ui| {
                     let save = ui.add_enabled(problem.is_none(), Button::new("Save…").selected(true));
                     if ui.button("Cancel").clicked() {
-                        Answer::Dismissed
+                        Outcome::Dismissed
                     } else if save.clicked() || is_entered && problem.is_none() {
-                        Answer::Accepted
+                        Outcome::Chosen(())
                     } else {
-                        Answer::Waiting
+                        Outcome::Open
                     }
                 });
             buttons.inner
         });
-        if modal.should_close() { Answer::Dismissed } else { modal.inner }
+        if modal.should_close() { Outcome::Dismissed } else { modal.inner }
     }
 
     fn clip_rows(&mut self, ui: &mut Ui, session: &Session) {

@@ -46,7 +46,11 @@ impl Session {
         applied
     }
 
-    fn drag_change(&mut self, label: &'static str, change: impl FnOnce(&mut Document) -> Result<()>) -> bool {
+    pub(super) fn drag_change(
+        &mut self,
+        label: &'static str,
+        change: impl FnOnce(&mut Document) -> Result<()>,
+    ) -> bool {
         if self.drag_is_cancelled {
             return false;
         }
@@ -65,13 +69,9 @@ impl Session {
         self.history.close_step();
     }
 
-    /// Adds another document's nodes to the open canvas, and selects them.
-    pub fn paste(&mut self, label: &'static str, nodes: &Document, corner: [i32; 2]) {
-        self.paste_and(label, nodes, corner, |_, _| Vec::new());
-    }
-
-    /// The same, with the edits that `more` gives for the new nodes, in one undo step.
-    pub fn paste_and(
+    /// Adds another document's nodes to the open canvas and selects them. The edits that `more` gives for the new
+    /// nodes join the same undo step.
+    pub fn paste(
         &mut self,
         label: &'static str,
         nodes: &Document,

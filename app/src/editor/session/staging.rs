@@ -5,7 +5,6 @@
 
 use kiln_graph::document::Document;
 use kiln_graph::document::extras::{CAMERA, ID, PLAYHEAD};
-use kiln_nodes::registry;
 
 use super::{Session, Tone};
 use crate::render::Light;
@@ -19,15 +18,10 @@ impl Session {
 
     /// Joins the undo step of the current drag or click.
     pub fn set_light(&mut self, light: &Light) {
-        if !self.drag_is_cancelled {
-            let save = |document: &mut Document| {
-                light.save_in(document);
-                Ok(())
-            };
-            if let Err(error) = self.history.change("Change Light", registry(), save) {
-                self.tell(Tone::Warning, error.to_string());
-            }
-        }
+        self.drag_change("Change Light", |document| {
+            light.save_in(document);
+            Ok(())
+        });
     }
 
     pub fn document_to_save(&self) -> Document {

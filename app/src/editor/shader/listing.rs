@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kiln_graph::error::contain_panic;
-use kiln_graph::text::{counted, grouped};
+use kiln_graph::text::counted;
 use kiln_graph::value::Mesh;
 use kiln_graph::value::field::SceneUse;
 use kiln_graph::{Error, Result};
@@ -49,13 +49,8 @@ impl Listing {
             let program = &package.program;
             let work =
                 |operations, samples| format!("{}, {}", counted(operations, "operation"), counted(samples, "sample"));
-            let uv_sets = program.uv_set_count();
-            let data = format!(
-                "{} UV {}, {}",
-                grouped(uv_sets),
-                if uv_sets == 1 { "set" } else { "sets" },
-                counted(program.bindings.textures.len(), "texture")
-            );
+            let textures = counted(program.bindings.textures.len(), "texture");
+            let data = format!("{}, {textures}", counted(program.uv_set_count(), "UV set"));
             let mut costs = vec![
                 ("Data".to_owned(), data),
                 ("Each vertex".to_owned(), work(program.cost.vertex_operations, program.cost.vertex_samples)),

@@ -47,7 +47,7 @@ impl Viewport {
         if self.has_light_panel() {
             let lighting = self.environment.lighting(session);
             let place = Rect::from_min_max(picture.right_top(), panel.max);
-            light_panel::show(&mut strip(ui, "light", place), session, &lighting, self.scene.camera());
+            light_panel::show(&mut strip(ui, "light", place), session, &lighting, &self.scene.shot.camera);
         }
 
         let mut header = strip(ui, "header", panel.with_max_y(picture.top()));
@@ -79,7 +79,7 @@ impl Viewport {
             title(ui, session);
             switcher::buttons(ui, session);
             if let Some(model) = model.filter(|_| !self.is_flat && !switcher::is_viewed(session)) {
-                levels::buttons(ui, session, model, self.scene.camera_mut());
+                levels::buttons(ui, session, model, &mut self.scene.shot.camera);
             }
             self.scene.tools.buttons(ui);
             // The button is there before the first click, or the bar could wrap and move the model from under the

@@ -1,6 +1,6 @@
 //! Keeps the light's environment and the stage loaded. A large file takes seconds, so it is read on a thread of its own.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::SystemTime;
@@ -16,70 +16,31 @@ use crate::render::{Lighting, Model};
 /// Seconds between looks at whether a file has changed.
 const POLL_INTERVAL: f64 = 1.0;
 
-trait Choice: Clone + Default + PartialEq + Send + 'static {
-    type Loaded: Send + 'static;
-
-    fn file(&self) -> Option<&Path>;
-    fn load(&self) -> Result<Self::Loaded>;
-    /// What the default loads, which also stands in for one that fails.
-    fn plain() -> Self::Loaded;
-}
-
-impl Choice for Environment {
-    type Loaded = Arc<Panorama>;
-
-    fn file(&self) -> Option<&Path> {
-        if let Self::File(path) = self { Some(path) } else { None }
-    }
-
-    fn load(&self) -> Result<Self::Loaded> {
-        Panorama::of(self)
-    }
-
-    fn plain() -> Self::Loaded {
-        Panorama::studio()
-    }
-}
-
-impl Choice for Stage {
-    type Loaded = Option<Arc<Model>>;
-
-    fn file(&self) -> Option<&Path> {
-        if let Self::File(path) = self { Some(path) } else { None }
-    }
-
-    fn load(&self) -> Result<Self::Loaded> {
-        load_stage(self)
-    }
-
-    fn plain() -> Self::Loaded {
-        None
-    }
-}
-
-struct Slot<C: Choice> {
+/// A choice of the user's, and what it has loaded.
+struct Slot<C, T> {
     /// What was last asked for, and when its file was changed.
     asked: (C, Option<SystemTime>),
     polled: f64,
-    loading: Option<Receiver<Result<C::Loaded>>>,
-    /// The last one stays while the next loads.
-    loaded: C::Loaded,
+    loading: Option<Receiver<Result<T>>>,
+    /// The last one stays while the next loads. `None` at first, and after a failure.
+    loaded: Option<T>,
     failure: Option<String>,
 }
 
-impl<C: Choice> Default for Slot<C> {
+impl<C: Default, T> Default for Slot<C, T> {
     fn default() -> Self {
-        Self { asked: Default::default(), polled: 0.0, loading: None, loaded: C::plain(), failure: None }
+        Self { asked: Default::default(), polled: 0.0, loading: None, loaded: None, failure: None }
     }
 }
 
-impl<C: Choice> Slot<C> {
-    fn follow(&mut self, ctx: &egui::Context, choice: &C) {
+impl<C: Clone + PartialEq + Send + 'static, T: Send + 'static> Slot<C, T> {
+    /// Loads again when the choice changes, or the `file` that it names.
+    fn follow(&mut self, ctx: &egui::Context, choice: &C, file: Option<&PathBuf>, load: fn(&C) -> Result<T>) {
         match self.loading.as_ref().map(Receiver::try_recv) {
             Some(Err(TryRecvError::Empty)) => return,
             Some(Ok(loaded)) => {
                 self.failure = loaded.as_ref().err().map(ToString::to_string);
-                self.loaded = loaded.unwrap_or_else(|_| C::plain());
+                self.loaded = loaded.ok();
             }
             Some(Err(TryRecvError::Disconnected)) => self.failure = Some("a file that could not be read".to_owned()),
             None => {}
@@ -90,29 +51,29 @@ impl<C: Choice> Slot<C> {
             return;
         }
         self.polled = now;
-        let changed = choice.file().and_then(|path| path.metadata().and_then(|file| file.modified()).ok());
+        let changed = file.and_then(|path| path.metadata().and_then(|file| file.modified()).ok());
         let wanted = (choice.clone(), changed);
         if self.asked != wanted {
             self.asked = wanted;
-            self.start(ctx.clone(), choice.clone());
+            self.start(ctx.clone(), choice.clone(), load);
         }
     }
 
-    fn start(&mut self, ctx: egui::Context, choice: C) {
+    fn start(&mut self, ctx: egui::Context, choice: C, load: fn(&C) -> Result<T>) {
         let (sender, loaded) = mpsc::channel();
         self.loading = Some(loaded);
-        let load = move || {
-            sender.send(choice.load()).ok();
+        let work = move || {
+            sender.send(load(&choice)).ok();
             ctx.request_repaint();
         };
-        std::thread::Builder::new().name("environment".into()).spawn(load).ok();
+        std::thread::Builder::new().name("environment".into()).spawn(work).ok();
     }
 }
 
 #[derive(Default)]
 pub struct Loader {
-    environment: Slot<Environment>,
-    stage: Slot<Stage>,
+    environment: Slot<Environment, Arc<Panorama>>,
+    stage: Slot<Stage, Option<Arc<Model>>>,
 }
 
 impl Loader {
@@ -123,8 +84,10 @@ impl Loader {
     /// Call it in each frame.
     pub fn follow(&mut self, ctx: &egui::Context, session: &Session) {
         let light = session.light();
-        self.environment.follow(ctx, &light.environment);
-        self.stage.follow(ctx, &light.stage);
+        let panorama = if let Environment::File(path) = &light.environment { Some(path) } else { None };
+        self.environment.follow(ctx, &light.environment, panorama, Panorama::of);
+        let model = if let Stage::File(path) = &light.stage { Some(path) } else { None };
+        self.stage.follow(ctx, &light.stage, model, load_stage);
     }
 
     /// What is under way, or has gone wrong.
@@ -142,8 +105,8 @@ impl Loader {
         let engine = chosen_engine(session.document());
         Lighting {
             light: session.light().in_engine(engine),
-            panorama: self.environment.loaded.clone(),
-            stage: self.stage.loaded.clone(),
+            panorama: self.environment.loaded.clone().unwrap_or_else(Panorama::studio),
+            stage: self.stage.loaded.clone().flatten(),
             is_as_engine: engine.is_some(),
         }
     }

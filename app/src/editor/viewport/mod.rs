@@ -53,7 +53,7 @@ pub struct Viewport {
     ready: Option<(Key, Model)>,
     game_values: game_values::GameValues,
     environment: environment::Loader,
-    shows_light: bool,
+    pub shows_light: bool,
     heights: bars::Heights,
     failure: Option<String>,
     opened: u64,
@@ -86,10 +86,6 @@ impl Viewport {
         }
     }
 
-    pub fn toggle_light_panel(&mut self) {
-        self.shows_light = !self.shows_light;
-    }
-
     pub fn is_loading(&self) -> bool {
         self.environment.is_loading()
     }
@@ -98,7 +94,7 @@ impl Viewport {
     pub fn look(&self, session: &Session) -> (Aim, Style) {
         let size = self.picture.as_ref().map_or(UVec2::new(1280, 720), |(_, size)| UVec2::from(*size));
         let style = Style {
-            shot: self.scene.switches(),
+            shot: self.scene.shot,
             attribute: session.live.view.as_ref().and_then(|view| Some(view.legend.as_ref()?.name.clone())),
             melt_as_texture: self.is_flat,
             particle_view: session.particle_view,

@@ -26,7 +26,7 @@ const SUN_DEGREES: Vec2 = Vec2::new(200.0, -120.0);
 pub struct SceneState {
     pub tools: Tools,
     /// The camera and the switches.
-    shot: Shot,
+    pub shot: Shot,
     /// The bounds of the last model, to tell a new subject from an edited one.
     bounds: Option<[Vec3; 2]>,
     wants_frame: bool,
@@ -54,18 +54,6 @@ impl SceneState {
     /// A new model can resize the strips around the picture, and the camera must then frame it again.
     pub fn picture_changed(&mut self) {
         self.wants_frame |= self.has_just_faced;
-    }
-
-    pub fn camera(&self) -> &Camera {
-        &self.shot.camera
-    }
-
-    pub fn camera_mut(&mut self) -> &mut Camera {
-        &mut self.shot.camera
-    }
-
-    pub fn switches(&self) -> Shot {
-        self.shot
     }
 
     pub fn hint(&self) -> String {

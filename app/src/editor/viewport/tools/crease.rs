@@ -3,6 +3,7 @@
 use egui::{Button, Stroke, Ui};
 use glam::Vec3;
 use kiln_graph::document::{Edit, Socket};
+use kiln_graph::text::counted;
 use kiln_graph::value::{BufferId, Mesh};
 use kiln_nodes::geometry::bvh::along_segment;
 use kiln_nodes::subdivision::{CreasePick, Net};
@@ -101,10 +102,6 @@ impl Tool {
                 ui.painter_at(rect).line_segment([a, b], Stroke::new(2.5, theme::TEXT));
             }
         }
-        readouts.push(format!(
-            "Sharpness {sharpness:.2}   ·   {} {}",
-            edges.len(),
-            if edges.len() == 1 { "edge" } else { "edges" }
-        ));
+        readouts.push(format!("Sharpness {sharpness:.2}   ·   {}", counted(edges.len(), "edge")));
     }
 }

@@ -39,6 +39,12 @@ struct Dab {
     seen: f32,
 }
 
+impl Dab {
+    fn on_image(Texel { uv, pointer, image_width }: Texel, radius: f32) -> Self {
+        Self { at: uv.extend(0.0), radius, on_mesh: false, pointer, seen: radius * image_width }
+    }
+}
+
 impl Default for Tool {
     fn default() -> Self {
         Self {
@@ -66,14 +72,7 @@ impl Tool {
     }
 
     pub fn on_image(&mut self, session: &mut Session, socket: &Socket, texel: Option<Texel>, held: bool) {
-        let radius = self.radius as f32 / 100.0;
-        let dab = texel.map(|texel| Dab {
-            at: texel.uv.extend(0.0),
-            radius,
-            on_mesh: false,
-            pointer: texel.pointer,
-            seen: radius * texel.image_width,
-        });
+        let dab = texel.map(|texel| Dab::on_image(texel, self.radius as f32 / 100.0));
         self.apply(session, socket, dab, held);
     }
 
@@ -86,8 +85,7 @@ impl Tool {
         let dab = || {
             let (contact, texel) = (pointing.contact?, pointing.texel(shot));
             let Some(mesh) = painted.filter(|mesh| mesh.positions.len() == pointing.model.mesh.positions.len()) else {
-                let Texel { uv, pointer, image_width } = texel?;
-                return Some(Dab { at: uv.extend(0.0), radius, on_mesh: false, pointer, seen: radius * image_width });
+                return texel.map(|texel| Dab::on_image(texel, radius));
             };
             // The mesh on screen may have been moved since, so the place is found on the one that the image is for.
             let vertices = geometry.vertices.triangles[contact.triangle].map(|vertex| vertex as usize);
