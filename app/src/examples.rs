@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
-use kiln_graph::disk;
+use kiln_graph::disk::write_with_folders;
 use kiln_graph::document::{Document, NodeId, Parameter, Socket, project};
 use kiln_graph::node::Part;
 use kiln_graph::node::layout::IN;
-use kiln_graph::{Error, Result, fail};
+use kiln_graph::{Result, fail};
 use kiln_nodes::engines::EXPORT;
 use kiln_nodes::registry;
 use serde::Deserialize;
@@ -119,7 +119,7 @@ impl Example {
         for (name, bytes) in assets() {
             let path = folder.join(name);
             if std::fs::read(&path).ok().as_deref() != Some(bytes) {
-                write_new(&path, bytes)?;
+                write_with_folders(&path, bytes)?;
             }
         }
         let mut document = project::from_json(text_of(&self.file()), folder, registry())?;
@@ -151,16 +151,10 @@ pub fn write_all(folder: &Path) -> Result<Vec<PathBuf>> {
     let projects = examples().iter().filter_map(|example| PROJECTS.get_file(example.file()));
     for (name, bytes) in projects.map(|file| (file.path(), file.contents())).chain(assets()) {
         if !folder.join(name).exists() {
-            write_new(&folder.join(name), bytes)?;
+            write_with_folders(&folder.join(name), bytes)?;
         }
     }
     Ok(examples().iter().map(|example| folder.join(example.file())).collect())
-}
-
-pub(crate) fn write_new(path: &Path, bytes: &[u8]) -> Result<()> {
-    let written =
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| disk::write_atomically(path, bytes));
-    written.map_err(|error| Error::from_cause(error).at(path.display()))
 }
 
 /// Copies the examples' assets that `document` uses into its own folder, so that the folder can be moved or shared.
@@ -182,7 +176,7 @@ pub fn adopt_assets(
         };
         let others = (2..).map(|number| project_folder.join(format!("example {number}")));
         let folder = std::iter::once(project_folder.to_owned()).chain(others).find(is_free).unwrap_or_default();
-        family.clone().try_for_each(|(name, bytes)| write_new(&folder.join(name), bytes))?;
+        family.clone().try_for_each(|(name, bytes)| write_with_folders(&folder.join(name), bytes))?;
         copies.insert(path.clone(), folder.join(inner));
     }
     Ok(copies)

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use kiln_graph::bake::{Options, Project, bake};
+use kiln_graph::disk::write_with_folders;
 use kiln_graph::eval::{Evaluator, Progress};
 use kiln_graph::{Error, Result, fail};
 use kiln_nodes::registry;
 use serde::Deserialize;
 
-use crate::examples::{PROJECTS, examples, text_of, write_new};
+use crate::examples::{PROJECTS, examples, text_of};
 
 const FOLDER: &str = "showcase";
 const SCENE: &str = "showcase/scene.json";
@@ -42,10 +43,10 @@ pub fn write(evaluator: &mut Evaluator, folder: &Path, progress: &Progress) -> R
     let scene: Scene = serde_json::from_str(text_of(SCENE)).map_err(Error::from_cause)?;
     for engine in ENGINES {
         let game = scratch.path().join(engine);
-        write_new(&game.join("scene.json"), text_of(SCENE).as_bytes())?;
+        write_with_folders(&game.join("scene.json"), text_of(SCENE).as_bytes())?;
         let scripts = PROJECTS.get_dir(format!("{FOLDER}/{engine}")).into_iter().flat_map(|own| own.files());
         for file in scripts.chain(scene.assets.iter().filter_map(|name| PROJECTS.get_file(format!("assets/{name}")))) {
-            write_new(&game.join(file.path().file_name().unwrap_or_default()), file.contents())?;
+            write_with_folders(&game.join(file.path().file_name().unwrap_or_default()), file.contents())?;
         }
         for (name, effect) in &scene.effects {
             let exported = export(evaluator, effect, engine, &scratch.path().join(name), progress)?;
@@ -56,7 +57,7 @@ pub fn write(evaluator: &mut Evaluator, folder: &Path, progress: &Progress) -> R
     for engine in ENGINES {
         std::fs::rename(scratch.path().join(engine), folder.join(engine)).map_err(at_folder)?;
     }
-    write_new(&folder.join("README.md"), text_of(&format!("{FOLDER}/README.md")).as_bytes())?;
+    write_with_folders(&folder.join("README.md"), text_of(&format!("{FOLDER}/README.md")).as_bytes())?;
     Ok(ENGINES.map(|engine| folder.join(engine)))
 }
 

@@ -135,6 +135,12 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     replace(&std::fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), bytes)
 }
 
+/// The same, after making any folders that are missing. An error names the file.
+pub fn write_with_folders(path: &Path, bytes: &[u8]) -> crate::Result<()> {
+    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| write_atomically(path, bytes));
+    written.map_err(|error| crate::Error::from_cause(error).at(path.display()))
+}
+
 /// For a path that Kiln chose. A link there is itself replaced.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = std::path::absolute(path)?;

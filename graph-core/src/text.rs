@@ -19,6 +19,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     }
 }
 
+/// `name`, and then `name` with the separator and 2, 3 and so on: the names to try until one is free.
+pub fn numbered(name: &str, separator: &str) -> impl Iterator<Item = String> {
+    std::iter::once(name.to_owned()).chain((2..).map(move |number| format!("{name}{separator}{number}")))
+}
+
 /// Indented JSON in which whatever is short, and any list of numbers, stays on one line.
 pub fn readable(json: &Json) -> String {
     let mut text = String::new();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use kiln_graph::document::{Document, Edit, NodeId, project};
 use kiln_graph::node::Part;
-use kiln_graph::text::counted;
+use kiln_graph::text::{counted, numbered};
 use kiln_graph::{Error, Result, fail};
 use kiln_nodes::formats::extension;
 use kiln_nodes::registry;
@@ -189,8 +189,7 @@ impl Library {
             let is_unused = node.link() == Some(name) || document.uses_of(name).next().is_none();
             is_unused && !self.folder.join(format!("{name}.kiln")).exists()
         };
-        let numbered = (2..).map(|number| format!("{plain} {number}"));
-        std::iter::once(plain.clone()).chain(numbered).find(is_free).unwrap_or_default()
+        numbered(&plain, " ").find(is_free).unwrap_or_default()
     }
 
     /// The group and its other uses are then linked to the saved one.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::inventory::{self, Inventory};
 use super::{EngineFolder, FileList, Options, Project};
+use crate::text::numbered;
 use crate::{Result, disk, fail};
 
 /// How far below an export folder other exports lie: beside it, in an engine's folder, and in one of their own.
@@ -80,12 +81,8 @@ pub fn destination(out: &Path, list: &FileList, options: &Options) -> Result<Pat
         return Ok(out.to_owned());
     }
     let title = options.project.title.replace(|letter: char| !letter.is_alphanumeric(), "_");
-    let mut beside = numbered(&title).map(|name| out.join(name));
+    let mut beside = numbered(&title, "_").map(|name| out.join(name));
     Ok(beside.find(|folder| !folder.exists()).unwrap_or_default())
-}
-
-fn numbered(name: &str) -> impl Iterator<Item = String> {
-    std::iter::once(name.to_owned()).chain((2..).map(move |number| format!("{name}_{number}")))
 }
 
 /// For an engine whose classes or assets are found by name: `wanted`, unless another export in the same game has it.
@@ -120,5 +117,5 @@ pub fn free_name(out: &Path, wanted: &EngineFolder, options: &Options) -> Result
             folder.display()
         );
     }
-    Ok(numbered(&wanted.name).find(|name| holder_of(name).is_none()).unwrap_or_default())
+    Ok(numbered(&wanted.name, "_").find(|name| holder_of(name).is_none()).unwrap_or_default())
 }

@@ -32,6 +32,18 @@ pub struct Inventory {
 }
 
 impl Inventory {
+    pub fn empty(folder: &EngineFolder, project: Project) -> Self {
+        Self {
+            project,
+            node: folder.node,
+            settings: Vec::new(),
+            engine: folder.engine.to_owned(),
+            names: folder.names(),
+            files: BTreeMap::new(),
+            files_outside: BTreeMap::new(),
+        }
+    }
+
     /// One that is damaged counts as lost.
     pub fn load(folder: &Path) -> Option<Self> {
         let path = folder.join(FILE);
@@ -69,15 +81,8 @@ impl Inventory {
                 files.insert(file, String::new());
             }
         }
-        Some(Self {
-            names: (like.spellings)(&name),
-            project: Project { title: name, ..Project::default() },
-            node: like.node,
-            settings: Vec::new(),
-            engine: like.engine.to_owned(),
-            files,
-            files_outside: BTreeMap::new(),
-        })
+        let names = (like.spellings)(&name);
+        Some(Self { names, files, ..Self::empty(like, Project { title: name, ..Project::default() }) })
     }
 
     pub fn encode(&self) -> Vec<u8> {

@@ -12,8 +12,9 @@ use std::path::Path;
 
 use super::folder::{Change, Encoded};
 use super::inventory::{self, Inventory, is_as_written};
-use super::{EngineFolder, FileList, Options, Owner, claims};
+use super::{FileList, Options, Owner, claims};
 use crate::document::Document;
+use crate::text::numbered;
 use crate::{Result, disk};
 
 /// The endings of the files in which an engine keeps an asset's id and settings.
@@ -56,9 +57,10 @@ impl<'a> Renewal<'a> {
     fn renew(&mut self, index: usize) -> Result<()> {
         let folder = &self.list.folders[index];
         let earlier = claims::earlier_export(self.out, folder, &self.options.project)?;
+        let project = self.options.project.without_path();
         let mut inventory = match (&self.options.only, &earlier) {
-            (None, _) => self.empty_inventory(folder),
-            (Some(_), Some(earlier)) => Inventory { project: self.options.project.without_path(), ..earlier.clone() },
+            (None, _) => Inventory { settings: self.list.settings.clone(), ..Inventory::empty(folder, project) },
+            (Some(_), Some(earlier)) => Inventory { project, ..earlier.clone() },
             (Some(_), None) => return Ok(()),
         };
         let mut inside = Vec::new();
@@ -86,18 +88,6 @@ impl<'a> Renewal<'a> {
         Ok(())
     }
 
-    fn empty_inventory(&self, folder: &EngineFolder) -> Inventory {
-        Inventory {
-            project: self.options.project.without_path(),
-            node: folder.node,
-            settings: self.list.settings.clone(),
-            engine: folder.engine.to_owned(),
-            names: folder.names(),
-            files: BTreeMap::new(),
-            files_outside: BTreeMap::new(),
-        }
-    }
-
     /// Deals with a file that is still needed, if it has been edited. `written` is the checksum that Kiln left it with.
     fn spare_edits(&mut self, name: &str, owner: Owner, written: Option<&String>, renames: &[[String; 2]]) {
         let path = self.out.join(name);
@@ -118,9 +108,8 @@ impl<'a> Renewal<'a> {
     }
 
     fn set_aside(&mut self, name: &str, why: &str) {
-        let numbered = (2..).map(|number| format!("{name}.edited{number}"));
-        let mut copies = std::iter::once(format!("{name}.edited")).chain(numbered);
-        let copy = copies.find(|copy| !self.out.join(copy).exists()).unwrap_or_default();
+        let copy =
+            numbered(&format!("{name}.edited"), "").find(|copy| !self.out.join(copy).exists()).unwrap_or_default();
         self.warnings.push(format!("{name} had been edited and {why}; your version is now {copy}"));
         self.changes.push(Change::Move(name.to_owned(), copy));
     }

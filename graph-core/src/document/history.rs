@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Document, Edit};
+use super::Document;
 use crate::Result;
 use crate::node::Registry;
 
@@ -33,12 +33,8 @@ impl History {
         &self.current
     }
 
-    /// Applies all of `edits` or none. All that is applied before [`History::close_step`] is undone as one step.
-    pub fn apply(&mut self, label: &'static str, edits: Vec<Edit>, registry: &Registry) -> Result<()> {
-        self.change(label, registry, |document| edits.into_iter().try_for_each(|edit| document.apply(edit, registry)))
-    }
-
-    /// The same for any change that leaves the document valid. Either reaches every use of a linked group.
+    /// Makes all of a change or none of it, in every use of a linked group. It must leave the document valid. All that
+    /// is changed before [`History::close_step`] is undone as one step.
     pub fn change(
         &mut self,
         label: &'static str,

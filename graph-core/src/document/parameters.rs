@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Document, Socket};
 use crate::error::suggestion;
 use crate::node::{Input, Kind, Registry};
+use crate::text::numbered;
 use crate::value::Json;
 use crate::{Result, fail};
 
@@ -52,11 +53,7 @@ impl Document {
 
     /// `wanted`, with a number after it if that name is taken.
     pub fn free_parameter_name(&self, wanted: &str) -> String {
-        let numbered = (2..).map(|number| format!("{wanted}_{number}"));
-        std::iter::once(wanted.to_owned())
-            .chain(numbered)
-            .find(|name| self.parameter(name).is_none())
-            .unwrap_or_default()
+        numbered(wanted, "_").find(|name| self.parameter(name).is_none()).unwrap_or_default()
     }
 
     /// Replaces the path of each source file, in nodes, parameters and the light, with what `change` makes of it.

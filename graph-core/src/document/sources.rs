@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::{Document, Socket};
-use crate::disk::{tidy, write_atomically};
+use crate::disk::{tidy, write_with_folders};
 use crate::eval::files::{MAX_SOURCE_BYTES, read_file};
 use crate::eval::{Evaluator, Progress};
 use crate::node::{Kind, Registry};
-use crate::{Error, Result, fail};
+use crate::text::numbered;
+use crate::{Result, fail};
 
 /// A search gives up after this many files and folders, in case it was pointed at a whole disk.
 const MOST_SEARCHED: usize = 200_000;
@@ -114,8 +115,7 @@ fn copy_family(family: &[PathBuf], into: &Path) -> Result<PathBuf> {
         files.push((inner, read_file(path, MAX_SOURCE_BYTES).map_err(|error| error.at(path.display()))?));
     }
     let stem = main.file_stem().unwrap_or_default().to_string_lossy();
-    let own_folders =
-        (1..).map(|number| into.join(if number == 1 { stem.to_string() } else { format!("{stem} {number}") }));
+    let subfolders = numbered(&stem, " ").map(|name| into.join(name));
     // A different file of the same name is never replaced.
     let is_free = |folder: &PathBuf| {
         !folder.is_file()
@@ -124,11 +124,9 @@ fn copy_family(family: &[PathBuf], into: &Path) -> Result<PathBuf> {
                 .all(|(inner, bytes)| std::fs::read(folder.join(inner)).map_or(true, |there| there == *bytes))
     };
     let folder =
-        (files.len() == 1).then(|| into.to_owned()).into_iter().chain(own_folders).find(is_free).unwrap_or_default();
-    for (path, bytes) in files.iter().map(|(inner, bytes)| (folder.join(inner), bytes)) {
-        let written =
-            path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| write_atomically(&path, bytes));
-        written.map_err(|error| Error::from_cause(error).at(path.display()))?;
+        (files.len() == 1).then(|| into.to_owned()).into_iter().chain(subfolders).find(is_free).unwrap_or_default();
+    for (inner, bytes) in &files {
+        write_with_folders(&folder.join(inner), bytes)?;
     }
     Ok(folder.join(main))
 }

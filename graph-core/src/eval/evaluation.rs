@@ -137,30 +137,32 @@ pub struct Evaluation<'a> {
     pub(crate) sources: BTreeSet<PathBuf>,
 }
 
-impl<'a> Evaluation<'a> {
-    pub(super) fn new(
-        evaluator: &'a mut Evaluator,
+impl Evaluator {
+    /// Starts to evaluate one snapshot of a document, with the timeline at `time` seconds.
+    pub fn begin<'a>(
+        &'a mut self,
         document: &'a Document,
         registry: &'a Registry,
         time: f64,
         progress: &'a Progress,
-    ) -> Self {
-        let (visits, reports) = Default::default();
-        Self {
-            evaluator,
+    ) -> Evaluation<'a> {
+        Evaluation {
+            evaluator: self,
             document,
             registry,
             progress,
             time,
-            visits,
-            reports,
+            visits: FxHashMap::default(),
+            reports: BTreeMap::new(),
             takes_in_fields: FxHashMap::default(),
             used_time: false,
             is_in_sweep: false,
             sources: BTreeSet::new(),
         }
     }
+}
 
+impl<'a> Evaluation<'a> {
     /// Makes this a step of the drag or playback with that number, if there is one. A node's result then takes the
     /// place in the cache of the one from the step before.
     pub fn in_sweep(mut self, sweep: Option<u64>) -> Self {

@@ -21,9 +21,7 @@ pub use worker::Worker;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::document::Document;
 use crate::memory;
-use crate::node::Registry;
 use cache::Cache;
 
 /// What outlives one evaluation: the cache, and what is known of the source files.
@@ -56,17 +54,6 @@ impl Evaluator {
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Starts to evaluate one snapshot of a document, with the timeline at `time` seconds.
-    pub fn begin<'a>(
-        &'a mut self,
-        document: &'a Document,
-        registry: &'a Registry,
-        time: f64,
-        progress: &'a Progress,
-    ) -> Evaluation<'a> {
-        Evaluation::new(self, document, registry, time, progress)
     }
 
     pub fn clear_cache(&mut self) {

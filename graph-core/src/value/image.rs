@@ -49,26 +49,17 @@ impl Image {
         memory::check(width * height, 4)
     }
 
+    /// It has as many channels as its samples fill.
+    fn of_samples(width: usize, height: usize, role: Role, samples: usize, pixels: Pixels) -> Self {
+        Self { width, height, channels: samples / (width * height), pixels, role, udim: Udim::default() }
+    }
+
     pub fn from_bytes(width: usize, height: usize, role: Role, bytes: Vec<u8>) -> Self {
-        Self {
-            width,
-            height,
-            channels: bytes.len() / (width * height),
-            pixels: Pixels::U8(bytes.into()),
-            role,
-            udim: Udim::default(),
-        }
+        Self::of_samples(width, height, role, bytes.len(), Pixels::U8(bytes.into()))
     }
 
     pub fn from_floats(width: usize, height: usize, role: Role, floats: Vec<f32>) -> Self {
-        Self {
-            width,
-            height,
-            channels: floats.len() / (width * height),
-            pixels: Pixels::F32(floats.into()),
-            role,
-            udim: Udim::default(),
-        }
+        Self::of_samples(width, height, role, floats.len(), Pixels::F32(floats.into()))
     }
 
     pub fn id(&self) -> BufferId {

@@ -3,7 +3,7 @@ use std::path::Path;
 use kiln_graph::document::{Edit, History, NodeId, Socket, project};
 use serde_json::{Value, json};
 
-use crate::toys::{Graph, number, out, registry};
+use crate::toys::{Graph, apply, number, out, registry};
 
 #[test]
 fn a_wire_of_the_wrong_type_or_in_a_loop_is_refused_and_changes_nothing() {
@@ -26,7 +26,7 @@ fn edits_before_a_step_is_closed_are_undone_together() {
     let mut graph = Graph::default();
     let id = graph.constant(1.0);
     let mut history = History::new(graph.document.clone());
-    (1..5).for_each(|x| history.apply("Move", vec![Edit::Move(vec![(id, [x, 0])])], registry()).unwrap());
+    (1..5).for_each(|x| apply(&mut history, "Move", vec![Edit::Move(vec![(id, [x, 0])])]).unwrap());
     assert!(history.undo());
     assert_eq!(**history.document(), graph.document);
     assert!(!history.undo());

@@ -4,7 +4,7 @@ use kiln_graph::node::Part;
 use kiln_graph::node::layout::IN;
 use kiln_graph::value::Value;
 
-use crate::toys::{Graph, out, registry};
+use crate::toys::{Graph, apply, out, registry};
 
 /// Two uses of a group that adds 1 to its input. The first is given 10, and the second the first's result.
 struct Uses {
@@ -40,7 +40,7 @@ impl Uses {
 
     fn apply(&mut self, edits: impl IntoIterator<Item = Edit>) -> Result<()> {
         self.history.close_step();
-        self.history.apply("Edit", edits.into_iter().collect(), registry())
+        apply(&mut self.history, "Edit", edits.into_iter().collect())
     }
 
     fn port(&self, which: usize, part: Part) -> NodeId {

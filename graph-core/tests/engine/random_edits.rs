@@ -5,7 +5,7 @@ use kiln_graph::eval::{Evaluator, Progress};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::toys::{out, registry};
+use crate::toys::{apply, out, registry};
 
 const NODES: u32 = 8;
 
@@ -49,7 +49,7 @@ proptest! {
     ) {
         let (mut history, mut warm, progress) = (History::default(), Evaluator::new(budget), Progress::default());
         for (edit, time, undo) in steps {
-            history.apply("edit", vec![edit], registry()).ok();
+            apply(&mut history, "edit", vec![edit]).ok();
             history.close_step();
             undo.then(|| history.undo());
             let document = history.document();
@@ -67,7 +67,7 @@ proptest! {
         let mut history = History::default();
         let mut trail = vec![json(history.document())];
         for edit in edits {
-            history.apply("edit", vec![edit], registry()).ok();
+            apply(&mut history, "edit", vec![edit]).ok();
             history.close_step();
             let text = json(history.document());
             prop_assert_eq!(&project::from_json(&text, Path::new("/"), registry()).unwrap(), &**history.document());

@@ -1,6 +1,6 @@
 use std::sync::LazyLock;
 
-use kiln_graph::document::{Document, Edit, Node, NodeId, Socket};
+use kiln_graph::document::{Document, Edit, History, Node, NodeId, Socket};
 use kiln_graph::eval::files::Sources;
 use kiln_graph::eval::{Evaluator, Progress};
 use kiln_graph::node::{Category, Input, NodeType, Registry};
@@ -100,4 +100,10 @@ impl Graph {
 
 pub fn number(value: f64, runs: u64) -> (Result<Value>, u64) {
     (Ok(Value::Number(value)), runs)
+}
+
+/// Applies all of `edits` or none, within the open undo step.
+pub fn apply(history: &mut History, label: &'static str, edits: Vec<Edit>) -> Result<()> {
+    history
+        .change(label, registry(), |document| edits.into_iter().try_for_each(|edit| document.apply(edit, registry())))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use kiln_graph::disk::write_atomically;
+use kiln_graph::disk::write_with_folders;
 use kiln_graph::value::Json;
 use serde::{Deserialize, Serialize};
 
@@ -79,8 +79,8 @@ impl Settings {
 
     fn store(&self) {
         // These are conveniences: failing to keep them must not interrupt the work.
-        if let (Some(folder), Ok(bytes)) = (self.path.parent(), serde_json::to_vec_pretty(self)) {
-            std::fs::create_dir_all(folder).and_then(|()| write_atomically(&self.path, &bytes)).ok();
+        if let Ok(bytes) = serde_json::to_vec_pretty(self) {
+            write_with_folders(&self.path, &bytes).ok();
         }
     }
 }
