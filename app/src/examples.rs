@@ -111,7 +111,7 @@ impl Example {
             parameters: Vec<Parameter>,
         }
         let outline = serde_json::from_str::<Outline>(text_of(&self.file()));
-        outline.is_ok_and(|own| own.parameters.iter().any(|parameter| parameter.name == MODEL))
+        outline.is_ok_and(|outline| outline.parameters.iter().any(|parameter| parameter.name == MODEL))
     }
 
     /// Nodes read only real files, so the assets are unpacked into `folder` first.

@@ -44,7 +44,7 @@ pub fn write(evaluator: &mut Evaluator, folder: &Path, progress: &Progress) -> R
     for engine in ENGINES {
         let game = scratch.path().join(engine);
         write_with_folders(&game.join("scene.json"), text_of(SCENE).as_bytes())?;
-        let scripts = PROJECTS.get_dir(format!("{FOLDER}/{engine}")).into_iter().flat_map(|own| own.files());
+        let scripts = PROJECTS.get_dir(format!("{FOLDER}/{engine}")).into_iter().flat_map(|scripts| scripts.files());
         for file in scripts.chain(scene.assets.iter().filter_map(|name| PROJECTS.get_file(format!("assets/{name}")))) {
             write_with_folders(&game.join(file.path().file_name().unwrap_or_default()), file.contents())?;
         }

@@ -55,7 +55,7 @@ pub fn contain_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// The same for another project's decoder, which panics on some damaged files. That is no news, and is not printed.
+/// The same for another project's decoder, which panics on some damaged files. Such a panic is not printed.
 pub fn contain_damage<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
     thread_local!(static IS_DECODING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
     static HOOK: std::sync::Once = std::sync::Once::new();

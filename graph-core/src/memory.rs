@@ -8,9 +8,9 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use crate::{Error, Result, fail};
 
 /// Less than this is granted unasked, as asking takes longer than such work.
-const TRIFLE: u64 = 32 << 20;
+const UNCHECKED_BYTES: u64 = 32 << 20;
 /// Left for stacks, small allocations and the editor's window.
-const SPARE: u64 = 4 * TRIFLE;
+const SPARE: u64 = 4 * UNCHECKED_BYTES;
 /// For this long, a reading serves for needs that are far below it.
 const FRESH: Duration = Duration::from_millis(50);
 const SHORTAGE: &str = "there is not enough memory";
@@ -24,9 +24,9 @@ pub fn release_with(release: fn()) {
 
 /// The bytes that this process can still take: the least that the machine, its container and its own limits leave.
 pub fn free() -> u64 {
-    let Some((mut system, own)) = system_with_own_process() else { return u64::MAX };
+    let Some((mut system, pid)) = system_with_own_process() else { return u64::MAX };
     system.refresh_memory();
-    let Some(process) = system.process(own) else { return u64::MAX };
+    let Some(process) = system.process(pid) else { return u64::MAX };
 
     let mut free = system.available_memory() + system.free_swap();
     if let Some(container) = process.cgroup_limits() {
@@ -37,15 +37,15 @@ pub fn free() -> u64 {
 }
 
 fn system_with_own_process() -> Option<(System, Pid)> {
-    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    let (mut system, pid) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     let wanted = ProcessRefreshKind::nothing().with_memory().without_tasks();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, wanted);
-    Some((system, own))
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, wanted);
+    Some((system, pid))
 }
 
 /// All that this process has reserved, used or not.
 fn address_space() -> u64 {
-    let reserved = system_with_own_process().and_then(|(system, own)| Some(system.process(own)?.virtual_memory()));
+    let reserved = system_with_own_process().and_then(|(system, pid)| Some(system.process(pid)?.virtual_memory()));
     reserved.unwrap_or(u64::MAX)
 }
 
@@ -69,7 +69,7 @@ fn process_limit() -> u64 {
 /// Refuses work on `count` things that take about `bytes_each`, if that much is not free. Call it before allocating.
 pub fn check(count: usize, bytes_each: usize) -> Result<()> {
     let needed = (count as u64).saturating_mul(bytes_each as u64);
-    if needed < TRIFLE || (needed <= recently_free() / 4 || needed <= free()) && is_granted(needed) {
+    if needed < UNCHECKED_BYTES || (needed <= recently_free() / 4 || needed <= free()) && is_granted(needed) {
         return Ok(());
     }
     if let Some(release) = RELEASE.get() {

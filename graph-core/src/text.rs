@@ -61,14 +61,14 @@ pub fn distinct_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Strin
     let mut uses = std::collections::HashMap::<String, usize>::new();
     let mut distinct = Vec::new();
     for name in names {
-        let mut own = name.to_owned();
-        while uses.contains_key(&own) {
+        let mut unique = name.to_owned();
+        while uses.contains_key(&unique) {
             let count = uses.entry(name.to_owned()).or_default();
             *count += 1;
-            own = format!("{name}_{count}");
+            unique = format!("{name}_{count}");
         }
-        uses.insert(own.clone(), 1);
-        distinct.push(own);
+        uses.insert(unique.clone(), 1);
+        distinct.push(unique);
     }
     distinct
 }

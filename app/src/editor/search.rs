@@ -182,7 +182,7 @@ impl<T: Clone> Search<T> {
     }
 }
 
-/// One with no colour leads back.
+/// A row with no colour is the one that leads back to the kinds, and gets an arrow in place of a swatch.
 fn paint_row(ui: &Ui, rect: Rect, label: &str, group: &str, color: Option<Color32>) {
     let (painter, mark) = (ui.painter(), rect.left_center() + vec2(10.0, 0.0));
     if let Some(color) = color {
@@ -234,9 +234,9 @@ pub fn rank(label: &str, synonyms: &str, elsewhere: &str, query: &str) -> Option
         ];
         tests.iter().position(|&passed| passed)
     };
-    let own = rank_of(&plain(label)).map(|rank| 2 * rank);
+    let of_label = rank_of(&plain(label)).map(|rank| 2 * rank);
     let others = synonyms.split(',').filter_map(|name| rank_of(&plain(name)).filter(|rank| *rank < 3));
     let everywhere = plain(&format!("{label} {synonyms} {elsewhere}"));
     let last = query.split_whitespace().all(|typed| everywhere.contains(typed)).then_some(usize::MAX);
-    others.map(|rank| 2 * rank + 1).chain(own).chain(last).min()
+    others.map(|rank| 2 * rank + 1).chain(of_label).chain(last).min()
 }

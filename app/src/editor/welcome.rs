@@ -164,7 +164,7 @@ impl Welcome {
             search::rank(entry.title(), entry.keywords(), &format!("{} {}", entry.kind(), entry.summary()), &self.query)
         };
         let is_listed = |entry: &&Entry| self.kind.is_none_or(|kind| kind == entry.kind());
-        let mut found = Vec::from_iter(self.usable().filter(is_listed).filter_map(|own| Some((rank(own)?, own))));
+        let mut found = Vec::from_iter(self.usable().filter(is_listed).filter_map(|entry| Some((rank(entry)?, entry))));
         found.sort_by_key(|(rank, _)| *rank);
         found.into_iter().map(|(_, entry)| entry.clone()).collect()
     }

@@ -172,7 +172,7 @@ impl Renderer {
     /// can keep its last picture and ask again.
     pub fn is_ready(&mut self, model: &Model, light: &Light) -> bool {
         let with_depth = light.occlusion > 0.0 || model.reads_scene();
-        model.with_companions().all(|own| self.surfaces.is_ready(&self.gpu, own, with_depth))
+        model.with_companions().all(|model| self.surfaces.is_ready(&self.gpu, model, with_depth))
     }
 
     /// How many pipelines have been compiled for models so far.
@@ -193,10 +193,10 @@ impl Renderer {
         let light = &lighting.light;
         let (gpu, size) = (&self.gpu, [target.width(), target.height()]);
         let mut draws = Vec::new();
-        for own in model.iter().flat_map(|model| model.with_companions()) {
-            draws.extend(self.surfaces.prepare(gpu, &mut self.post, &mut self.images, own, shot)?);
+        for model in model.iter().flat_map(|model| model.with_companions()) {
+            draws.extend(self.surfaces.prepare(gpu, &mut self.post, &mut self.images, model, shot)?);
         }
-        let own_draws = draws.len();
+        let model_draws = draws.len();
         if let Some(stage) = &lighting.stage {
             let plain = Shot::new(shot.camera, 0.0);
             draws.extend(self.surfaces.prepare(gpu, &mut self.post, &mut self.images, stage, &plain)?);
@@ -213,7 +213,7 @@ impl Renderer {
             let Camera { focus, distance, .. } = shot.camera;
             bounds = [bounds[0].min(focus - distance), bounds[1].max(focus + distance)];
         }
-        let occluding = model.filter(|_| light.occlusion > 0.0 && own_draws > 0);
+        let occluding = model.filter(|_| light.occlusion > 0.0 && model_draws > 0);
         let maps = stage::Maps {
             shadow: &scratch.shadow,
             glossy: &self.surroundings.choose(gpu, &lighting.panorama),

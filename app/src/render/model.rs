@@ -80,7 +80,8 @@ impl Models {
         let shading = Arc::new(program.map(|program| self.shadings.of(program, &geometry)));
         let collapse = CollapsePreview::key(&mesh)
             .map(|layers| shared(&mut self.collapses, key.then(layers), || CollapsePreview::new(&mesh)));
-        let companions = mesh.companions.iter().map(|own| self.with_companions(Arc::new(own.clone()))).collect();
+        let companions =
+            mesh.companions.iter().map(|companion| self.with_companions(Arc::new(companion.clone()))).collect();
         Model { mesh, geometry, shading, collapse, companions }
     }
 
@@ -229,7 +230,7 @@ impl Model {
     /// Whether it, or a companion, reads the solid things behind it.
     pub fn reads_scene(&self) -> bool {
         let reads = |shading: &Shading| shading.program.scene != SceneUse::Nothing;
-        self.with_companions().any(|own| own.shading.as_ref().as_ref().is_ok_and(reads))
+        self.with_companions().any(|model| model.shading.as_ref().as_ref().is_ok_and(reads))
     }
 
     /// Whether its picture changes as the timeline runs.

@@ -21,7 +21,7 @@ impl ParticleView {
     pub fn of(self, value: Value) -> Result<Value> {
         let value = if let Value::Particles(recipe) = &value { particles::preview(recipe)? } else { value };
         let Value::Mesh(mut mesh) = value else { return Ok(value) };
-        if mesh.with_companions().any(|own| own.is_drawn_apart()) {
+        if mesh.with_companions().any(|mesh| mesh.is_drawn_apart()) {
             if self.carried {
                 mesh = Arc::new(particles::carried_around(&mesh)?);
             }

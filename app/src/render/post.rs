@@ -110,7 +110,7 @@ impl Post {
     }
 }
 
-/// One for each, since a software driver runs every arm of a switch.
+/// A module for each tone map, since a software driver runs every arm of a switch.
 fn tone_map_module(gpu: &Gpu, tone_map: ToneMap) -> wgpu::ShaderModule {
     let function = match tone_map {
         ToneMap::Aces => "wide_aces",

@@ -15,16 +15,16 @@ const UNTITLED: &str = "Untitled";
 /// The earlier export of this project in an engine's folder, if there is one. Fails if the folder is another's.
 pub fn earlier_export(out: &Path, folder: &EngineFolder, project: &Project) -> Result<Option<Inventory>> {
     let path = out.join(&folder.path);
-    let (inventory, is_own) = if let Some(inventory) = Inventory::load(&path) {
-        let is_own = project.continues(&inventory.project);
-        (inventory, is_own)
+    let (inventory, is_ours) = if let Some(inventory) = Inventory::load(&path) {
+        let is_ours = project.continues(&inventory.project);
+        (inventory, is_ours)
     } else if let Some(inventory) = Inventory::reconstruct(&path, folder) {
-        let is_own = [&folder.name, &project.title, UNTITLED].contains(&inventory.project.title.as_str());
-        (inventory, is_own)
+        let is_ours = [&folder.name, &project.title, UNTITLED].contains(&inventory.project.title.as_str());
+        (inventory, is_ours)
     } else {
         return Ok(None);
     };
-    if !is_own {
+    if !is_ours {
         fail!(
             "{} holds the export of {}; export into another folder, or delete that one to replace it",
             path.display(),
@@ -42,13 +42,13 @@ fn check_free(out: &Path, list: &FileList, options: &Options) -> Result<()> {
         }
         for file in list.declared.iter().filter(|file| file.folder == Some(index)) {
             let path = out.join(&file.name);
-            let is_own = || Project::that_marked(&path).is_some_and(|maker| options.project.continues(&maker));
-            if file.name.starts_with(&folder.path) && path.is_file() && !is_own() {
+            let is_ours = || Project::that_marked(&path).is_some_and(|maker| options.project.continues(&maker));
+            if file.name.starts_with(&folder.path) && path.is_file() && !is_ours() {
                 fail!("{} is not from this project, and would be replaced; export into another folder", path.display());
             }
         }
     }
-    // A script names its plain files outright, and expects them there.
+    // Only the editor goes beside plain files of another project. The command line writes them where it was told to.
     if options.goes_beside {
         for path in list.declared.iter().map(|file| out.join(&file.name)) {
             if let Some(maker) = Project::that_marked(&path).filter(|maker| !options.project.continues(maker)) {
@@ -74,8 +74,8 @@ pub fn destination(out: &Path, list: &FileList, options: &Options) -> Result<Pat
     let is_free = |folder: &PathBuf| check_free(folder, list, options).is_ok();
     let mut used = vec![out.to_owned()];
     used.extend(disk::folders_in(out));
-    if let Some(own) = used.iter().find(|folder| is_known_in(folder, list, &options.project) && is_free(folder)) {
-        return Ok(own.clone());
+    if let Some(folder) = used.iter().find(|folder| is_known_in(folder, list, &options.project) && is_free(folder)) {
+        return Ok(folder.clone());
     }
     if is_free(&used[0]) {
         return Ok(out.to_owned());
@@ -103,8 +103,8 @@ pub fn free_name(out: &Path, wanted: &EngineFolder, options: &Options) -> Result
     }
     // File systems and Unreal ignore case.
     let holder_of = |name: &str| {
-        let own = (wanted.spellings)(name);
-        others.iter().find(|(_, other)| other.names.iter().zip(&own).any(|(a, b)| a.eq_ignore_ascii_case(b)))
+        let spellings = (wanted.spellings)(name);
+        others.iter().find(|(_, other)| other.names.iter().zip(&spellings).any(|(a, b)| a.eq_ignore_ascii_case(b)))
     };
     if let Some((folder, other)) = holder_of(&wanted.name)
         && !options.goes_beside

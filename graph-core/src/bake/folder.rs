@@ -110,9 +110,9 @@ impl<'a> Transaction<'a> {
         };
         let queue = Mutex::new(files.into_iter().enumerate());
         let next = || queue.lock().ok()?.next();
-        let lane = |_| std::iter::from_fn(next).map(|(place, file)| (place, encode(file)));
+        let encoder_thread = |_| std::iter::from_fn(next).map(|(place, file)| (place, encode(file)));
         // All are collected and put in order first, so that the error does not depend on the threads' timing.
-        let encoded: BTreeMap<_, _> = (0..at_once.min(count)).into_par_iter().flat_map_iter(lane).collect();
+        let encoded: BTreeMap<_, _> = (0..at_once.min(count)).into_par_iter().flat_map_iter(encoder_thread).collect();
         encoded.into_values().collect()
     }
 

@@ -52,7 +52,7 @@ impl Inventory {
         for files in [&mut inventory.files, &mut inventory.files_outside] {
             files.retain(|name, _| checked_name(name).is_ok_and(|checked| checked == *name));
         }
-        if let Some(marked) = Project::that_marked(&path).filter(|own| own.without_path() == inventory.project) {
+        if let Some(marked) = Project::that_marked(&path).filter(|marked| marked.without_path() == inventory.project) {
             inventory.project = marked;
         }
         Some(inventory)

@@ -66,11 +66,11 @@ pub fn bake(
 ) -> Result<Baked> {
     let mut guard = Guard::new(registry);
     guard.keep_sources(document);
-    let mut leave = |plan| guard.check_bake(&plan, progress);
-    bake_with_leave(evaluator, document, registry, out, options, progress, &mut leave)
+    let mut approve = |plan| guard.check_bake(&plan, progress);
+    bake_with_leave(evaluator, document, registry, out, options, progress, &mut approve)
 }
 
-/// For a caller with a [`Guard`] of its own. No file is replaced unless `leave` agrees to the plan.
+/// For a caller with a [`Guard`] of its own. No file is replaced unless `approve` agrees to the plan.
 pub fn bake_with_leave(
     evaluator: &mut Evaluator,
     document: &Document,
@@ -78,7 +78,7 @@ pub fn bake_with_leave(
     out: &Path,
     options: &Options,
     progress: &Progress,
-    leave: &mut dyn FnMut(Plan) -> Result<()>,
+    approve: &mut dyn FnMut(Plan) -> Result<()>,
 ) -> Result<Baked> {
     evaluator.written.clear();
     let options = &Options { only: options.only.as_ref().map(|name| name.replace('\\', "/")), ..options.clone() };
@@ -113,7 +113,7 @@ pub fn bake_with_leave(
     let folder = claims::destination(out, &list, options)?;
     let beside = (folder != out).then(|| folder.clone());
     if options.dry_run {
-        leave(Plan { folder, read, unchanged: Vec::new(), written: files.clone() })?;
+        approve(Plan { folder, read, unchanged: Vec::new(), written: files.clone() })?;
         return Ok(Baked { files, warnings, beside });
     }
 
@@ -135,7 +135,7 @@ pub fn bake_with_leave(
     keys.retain(|(name, _)| unchanged.contains(name) || is_put(name));
     let written = renewal.changes.iter().map(|change| change.name().to_owned());
     let written = written.filter(|name| !name.ends_with(inventory::FILE)).collect();
-    leave(Plan { folder: folder.clone(), read, unchanged, written })?;
+    approve(Plan { folder: folder.clone(), read, unchanged, written })?;
     progress.commit()?;
     transaction.commit(renewal.changes)?;
 

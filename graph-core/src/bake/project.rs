@@ -55,7 +55,7 @@ impl Project {
             // Only a second checkout of the very same file counts as the same project.
             Some(other) => {
                 has_same_title
-                    && self.path.as_ref().is_some_and(|own| std::fs::read(own).ok() == std::fs::read(other).ok())
+                    && self.path.as_ref().is_some_and(|path| std::fs::read(path).ok() == std::fs::read(other).ok())
             }
             None => has_same_title || has_same_id,
         }
@@ -63,10 +63,10 @@ impl Project {
 
     /// The maker's file, if that still exists and is not this project's.
     fn other_file_of(&self, maker: &Self) -> Option<PathBuf> {
-        let own = self.path.as_ref()?;
-        let beside = || own.with_file_name(format!("{}.kiln", maker.title));
+        let path = self.path.as_ref()?;
+        let beside = || path.with_file_name(format!("{}.kiln", maker.title));
         let other = maker.path.clone().unwrap_or_else(beside).canonicalize().ok()?;
-        (other != *own).then_some(other)
+        (other != *path).then_some(other)
     }
 
     /// Notes on a file that this project has written it.

@@ -179,9 +179,10 @@ impl<'a> Renewal<'a> {
             paths.retain(|path| folders.iter().all(|folder| !folder.path.eq_ignore_ascii_case(path)));
             for path in paths {
                 let Some(earlier) = Inventory::load(&self.out.join(&path)) else { continue };
-                let is_own = self.options.project.continues(&earlier.project) && earlier.settings == self.list.settings;
+                let is_ours =
+                    self.options.project.continues(&earlier.project) && earlier.settings == self.list.settings;
                 let has_moved = folders.iter().any(|folder| folder.node == earlier.node && folder.engine == engine);
-                if is_own && (has_moved || !document.nodes.contains_key(&earlier.node)) {
+                if is_ours && (has_moved || !document.nodes.contains_key(&earlier.node)) {
                     self.remove_files(&path, &earlier);
                     self.changes.push(Change::Remove(format!("{path}{}", inventory::FILE)));
                 }

@@ -60,7 +60,7 @@ impl Document {
                 .values_mut()
                 .flatten()
                 .for_each(|from| from.node = *new_ids.get(&from.node).unwrap_or(&from.node));
-            node.group = node.group.and_then(|own| new_ids.get(&own).copied());
+            node.group = node.group.and_then(|old| new_ids.get(&old).copied());
             if node.group.is_none() {
                 (node.group, node.position) = (group, node.moved_by(offset));
                 outermost.insert(id);

@@ -39,14 +39,14 @@ impl Document {
 
     /// The declaration to edit an input by. A group's input takes the range and help of the first that it feeds.
     pub fn editable<'r>(&self, socket: &Socket, registry: &'r Registry) -> Option<&'r Input> {
-        let own = self.input(socket, registry)?;
-        if self.part(socket.node, registry) != Part::GroupInput || !own.has_value() {
-            return Some(own);
+        let declared = self.input(socket, registry)?;
+        if self.part(socket.node, registry) != Part::GroupInput || !declared.has_value() {
+            return Some(declared);
         }
         let fed = self.readers(&Socket::new(socket.node, OUT)).next().and_then(|fed| self.editable(&fed, registry));
         Some(
-            fed.filter(|fed| fed.has_value() && fed.ty() == own.ty() && !matches!(fed.kind, Kind::Path(_)))
-                .unwrap_or(own),
+            fed.filter(|fed| fed.has_value() && fed.ty() == declared.ty() && !matches!(fed.kind, Kind::Path(_)))
+                .unwrap_or(declared),
         )
     }
 
@@ -148,7 +148,7 @@ impl Document {
     pub fn ungroup(&self, group: NodeId, registry: &Registry) -> (Vec<Edit>, BTreeSet<NodeId>) {
         let members = self.nodes.iter().filter(|(_, node)| node.group == Some(group)).map(|(&id, _)| id);
         let (ports, freed): (BTreeSet<_>, BTreeSet<_>) = members.partition(|&id| self.part(id, registry).is_port());
-        let Some(own) = self.nodes.get(&group) else { return Default::default() };
+        let Some(card) = self.nodes.get(&group) else { return Default::default() };
         let mut edits = self.dissolve(&ports, registry);
         for (&id, port) in ports.iter().map(|id| (id, &self.nodes[id])).filter(|(_, port)| port.wires.is_empty()) {
             let Some(held) = self.input(&Socket::new(id, IN), registry).filter(|held| held.has_value()) else {
@@ -167,18 +167,19 @@ impl Document {
         let shift = [0, 1].map(|axis| {
             let along = || freed.iter().map(|id| self.nodes[id].position[axis]);
             let (least, most) = (along().min().unwrap_or(0), along().max().unwrap_or(0));
-            own.position[axis].saturating_sub(if axis == 0 { least.midpoint(most) } else { least })
+            card.position[axis].saturating_sub(if axis == 0 { least.midpoint(most) } else { least })
         });
         let moves = freed.iter().map(|id| (*id, self.nodes[id].moved_by(shift))).collect();
         // The sockets go last, since a parameter goes with its last user.
         edits.sort_by_key(|edit| matches!(edit, Edit::Remove(_)));
-        edits.extend([Edit::Move(moves), Edit::Regroup(freed.clone(), own.group), Edit::Remove([group].into())]);
+        edits.extend([Edit::Move(moves), Edit::Regroup(freed.clone(), card.group), Edit::Remove([group].into())]);
         (edits, freed)
     }
 
     pub(super) fn check_groups(&self) -> Result<()> {
         for (id, node) in &self.nodes {
-            if let Some(group) = node.group.filter(|group| self.nodes.get(group).is_none_or(|own| own.type_id != GROUP))
+            if let Some(group) =
+                node.group.filter(|group| self.nodes.get(group).is_none_or(|node| node.type_id != GROUP))
             {
                 fail!("node {} lies in node {}, which is not a group", id.0, group.0);
             }

@@ -38,7 +38,9 @@ impl Ease {
             Self::Smooth => Some([0.0, 1.0]),
             Self::Linear => Some([1.0 / 3.0, 2.0 / 3.0]),
             Self::Hold => None,
-            Self::Handles(heights) => Some(heights.map(|own| own.clamp(-Self::FURTHEST_HANDLE, Self::FURTHEST_HANDLE))),
+            Self::Handles(heights) => {
+                Some(heights.map(|height| height.clamp(-Self::FURTHEST_HANDLE, Self::FURTHEST_HANDLE)))
+            }
         }
     }
 
@@ -124,7 +126,7 @@ impl Keyframe {
                 Ease::Linear => share,
                 Ease::Hold => time.reaches(Field::number(to.time as f32)),
                 Ease::Handles([first, second]) => {
-                    let [linear, square, cube] = from.ease.coefficients().map(|own| Field::number(own as f32));
+                    let [linear, square, cube] = from.ease.coefficients().map(|factor| Field::number(factor as f32));
                     // The curve stays between its handles, which bounds would not know.
                     let ends = [first.min(second).min(0.0), first.max(second).max(1.0)];
                     let [least, most] = ends.map(|end| Field::number(end as f32));

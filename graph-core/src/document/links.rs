@@ -113,7 +113,7 @@ impl Document {
         Ok(())
     }
 
-    /// None where a file has made the two differ.
+    /// Pairs the members of two uses in order of id. It is empty if a hand-edited file has made their types differ.
     fn pairs(&self, source: NodeId, target: NodeId) -> Pairs {
         let (ours, theirs) = (self.members_of(source), self.members_of(target));
         let types = |ids: &[NodeId]| Vec::from_iter(ids.iter().map(|id| &self.nodes[id].type_id));

@@ -288,7 +288,8 @@ impl<'e, 'a> Context<'e, 'a> {
         self.dialogue.report.offer = Some(offer.into());
     }
 
-    /// A reader does without a texture that it cannot load, but no result may depend on the memory that was free.
+    /// Fails the run if memory was short. An importer would skip the texture that it could not load, and the result
+    /// would then depend on how much memory was free.
     fn stop_at_shortage(&mut self, error: &Error) {
         if memory::is_shortage(error) {
             self.unanswered.get_or_insert_with(|| error.clone());

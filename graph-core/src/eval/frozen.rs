@@ -39,8 +39,8 @@ impl Frozen {
 
     pub fn and(&self, other: &Self) -> Self {
         match (&self.0, &other.0) {
-            (Some(own), Some(others)) if !Arc::ptr_eq(own, others) => Self(Some(Arc::new(&**own | &**others))),
-            (own, others) => Self(own.clone().or(others.clone())),
+            (Some(ours), Some(others)) if !Arc::ptr_eq(ours, others) => Self(Some(Arc::new(&**ours | &**others))),
+            (ours, others) => Self(ours.clone().or(others.clone())),
         }
     }
 

@@ -84,11 +84,11 @@ impl Runner {
     fn run(&mut self, job: Job, mut evaluator: Evaluator, progress: &Arc<Progress>) -> Evaluator {
         let successor = evaluator.successor();
         let (sender, ended) = mpsc::channel();
-        let own_progress = progress.clone();
+        let job_progress = progress.clone();
         self.pool.spawn(move || {
             // A job reports its own failures. Whatever happens in it, the next one must still run.
             let run = || {
-                job(&mut evaluator, &own_progress);
+                job(&mut evaluator, &job_progress);
                 Ok(())
             };
             contain_panic(run).ok();

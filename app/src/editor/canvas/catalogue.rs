@@ -49,9 +49,9 @@ pub static ALL: LazyLock<Vec<Addable>> = LazyLock::new(|| {
         };
         for (id, label) in *operations {
             if !all.iter().any(|other| other.label == *label && other.declared.id == declared.id) {
-                let mut own = Addable { label, synonyms: "", is_plain: false, ..plain(declared) };
-                own.node.values.insert("operation".to_owned(), (*id).into());
-                all.push(own);
+                let mut variant = Addable { label, synonyms: "", is_plain: false, ..plain(declared) };
+                variant.node.values.insert("operation".to_owned(), (*id).into());
+                all.push(variant);
             }
         }
     }
@@ -68,11 +68,11 @@ fn starts_expanded(declared: &NodeType) -> bool {
 }
 
 fn plain(declared: &'static NodeType) -> Addable {
-    let synonym = SYNONYMS.iter().find(|own| own.node == declared.id && own.label.is_none());
+    let synonym = SYNONYMS.iter().find(|synonym| synonym.node == declared.id && synonym.label.is_none());
     Addable {
         label: declared.label,
         declared,
-        synonyms: synonym.map_or("", |own| &own.names),
+        synonyms: synonym.map_or("", |synonym| &synonym.names),
         is_plain: true,
         output: None,
         node: Node { expanded: starts_expanded(declared), ..Node::of_type(declared, [0, 0]) },

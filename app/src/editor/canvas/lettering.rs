@@ -62,7 +62,7 @@ pub fn wrapped_title(painter: &Painter, title: &str, room: egui::Vec2, zoom: f32
     painter.layout_job(job)
 }
 
-/// More than any card is wide.
+/// Cuts a word to 24 letters, which is wider than any card, so that shortening it to fit takes few steps.
 fn first_letters(word: &str) -> &str {
     word.char_indices().nth(24).map_or(word, |(end, _)| &word[..end])
 }

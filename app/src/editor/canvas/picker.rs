@@ -43,7 +43,7 @@ fn fresh(session: &Session, addable: &Addable) -> Card {
     card
 }
 
-/// The last card of what the library gives, which is the group.
+/// The group among the nodes that a library entry brings. It is the outermost group with the highest id.
 fn group_in(piece: &Document) -> Option<Card> {
     let outermost =
         piece.nodes.iter().filter(|(id, node)| node.group.is_none() && piece.part(**id, registry()) == Part::Group);
@@ -54,7 +54,7 @@ fn group_in(piece: &Document) -> Option<Card> {
 /// Lower is better. `None` if the wire does not fit.
 fn fit_of(card: &Card, loose: Loose) -> Option<u8> {
     let best = *card.fitting(loose).first()?;
-    let rank = 1 + u8::from(best.has_own_value()) + 2 * u8::from(best.ty != loose.ty());
+    let rank = 1 + u8::from(best.holds_value()) + 2 * u8::from(best.ty != loose.ty());
     Some(match card.part {
         part if part.is_port() => 0,
         // A reroute fits every wire, and is seldom what one is dropped for.

@@ -66,7 +66,7 @@ impl Row {
         End { socket: self.socket(), is_output: self.input.is_none() }
     }
 
-    pub fn has_own_value(&self) -> bool {
+    pub fn holds_value(&self) -> bool {
         self.input.is_some_and(Input::has_value) && !self.is_wired
     }
 
@@ -207,7 +207,7 @@ impl Card {
         let (mut outputs_end, mut inputs_end) = (0.0, 0.0f32);
         for row in &mut rows {
             let mut is_hidden = false;
-            if let Some(input) = row.input.filter(|_| row.has_own_value()) {
+            if let Some(input) = row.input.filter(|_| row.holds_value()) {
                 let matters = document.matters(&node, input, registry());
                 let is_named = matches!(document.showing(&node, input, registry()), Showing::Named(_));
                 let is_wide = wide_control_height(input).is_some();

@@ -18,7 +18,7 @@ pub fn on_screen(linear: DVec3) -> Color32 {
 }
 
 pub fn rounded(linear: Vec3) -> [f64; 3] {
-    linear.to_array().map(|own| (f64::from(own) * 1e4).round() / 1e4)
+    linear.to_array().map(|channel| (f64::from(channel) * 1e4).round() / 1e4)
 }
 
 /// Fills the available width. The colour is linear, and keeps its brightness above white.
@@ -42,7 +42,7 @@ pub fn show(ui: &mut Ui, name: &str, linear: [f64; 3]) -> Option<[f64; 3]> {
         ui.spacing_mut().slider_width = 250.0;
         // A grey has no hue, so the picker's own is kept for as long as it gives this colour.
         let kept = ui.data(|data| data.get_temp::<Hsva>(swatch.id));
-        let kept = kept.filter(|own| Vec3::from(own.to_rgb()).abs_diff_eq(before, 1e-3));
+        let kept = kept.filter(|hsva| Vec3::from(hsva.to_rgb()).abs_diff_eq(before, 1e-3));
         let mut picked = kept.unwrap_or_else(|| Hsva::from_rgb(before.into()));
         if color_picker_hsva_2d(ui, &mut picked, Alpha::Opaque) {
             ui.data_mut(|data| data.insert_temp(swatch.id, picked));

@@ -32,7 +32,8 @@ pub fn show(ui: &mut Ui, id: Id, value: &Json) -> Option<Json> {
     let before = Vec::<CurvePoint>::deserialize(value).unwrap_or_default();
     let mut points = before.clone();
     let [area, fields, menu] = pad::layout(ui, 1.0);
-    let pad = Pad::new(ui, id, "Curve editor", area, &Vec::from_iter(points.iter().map(|own| [own.x, own.y])), false);
+    let pad =
+        Pad::new(ui, id, "Curve editor", area, &Vec::from_iter(points.iter().map(|point| [point.x, point.y])), false);
     match pad.gesture {
         Some(Gesture::Add([x, y])) => points.push(CurvePoint { x, y, slope: None }),
         Some(Gesture::Move(index, [x, y])) => points[index] = CurvePoint { x, y, ..points[index] },
@@ -50,7 +51,8 @@ pub fn show(ui: &mut Ui, id: Id, value: &Json) -> Option<Json> {
         pad.number(ui, left, ["X of the point", "X "], &mut point.x, 1.0);
         pad.number(ui, right, ["Y of the point", "Y "], &mut point.y, 10.0);
     }
-    if let Some((_, preset)) = pad::presets(ui, menu, "Curve presets", &presets(), |ui, own| ui.button(own.0).clicked())
+    if let Some((_, preset)) =
+        pad::presets(ui, menu, "Curve presets", &presets(), |ui, preset| ui.button(preset.0).clicked())
     {
         points.clone_from(preset);
     }

@@ -134,7 +134,7 @@ fn span(range: &Range, value: f64) -> [f64; 2] {
 /// A bar to drag within the soft range, or to click and type anything within the hard one.
 pub fn number(ui: &mut Ui, input: &Input, name: &str, before: f64) -> Option<Json> {
     let Kind::Number(range) = &input.kind else { return None };
-    // It holds still during a drag, or it would run away from the value.
+    // The slider's span is fixed during a drag. Otherwise it would grow with the value, which could never reach its end.
     let held = ui.next_auto_id().with("span");
     let [low, high] = ui.data_mut(|data| data.remove_temp(held)).unwrap_or(span(range, before));
     let width = ui.available_width();

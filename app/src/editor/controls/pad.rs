@@ -39,7 +39,7 @@ impl Pad {
         let top = ui.data_mut(|data| data.remove_temp(id.with("top"))).unwrap_or(highest);
         let mut pad = Self { id, rect: outer.shrink(MARGIN), top, chosen, edited: chosen, gesture: None };
         if let Some(pointer) = response.interact_pointer_pos() {
-            // It holds still during a drag, or it would run away from the point.
+            // The pad's upper edge is fixed during a drag. Otherwise it would rescale under the point that is dragged.
             ui.data_mut(|data| data.insert_temp(id.with("top"), top));
             let at = pad.point(pad.rect.clamp(pointer)).map(|number| (number.abs() * 1e3).round() / 1e3);
             let away = |index: &usize| {

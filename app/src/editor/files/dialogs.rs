@@ -110,7 +110,8 @@ impl Files {
                             starts with those up to the playhead, and plays the others on its timeline.";
                 const KEEP: &str = "Keep and Export";
                 const REMOVE: &str = "Remove and Export";
-                // Pours and damage may be the work itself. Impacts are the game's to add.
+                // Enter keeps pours and damage, which may be meant as part of the effect. It removes impacts,
+                // which a game adds as it plays.
                 let buttons =
                     if session.has_tried_only_impacts() { [REMOVE, KEEP, "Cancel"] } else { [KEEP, REMOVE, "Cancel"] };
                 match message(ctx, &title, text, &buttons).map(|index| buttons[index]) {

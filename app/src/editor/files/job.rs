@@ -89,8 +89,8 @@ impl Job {
             if let Some(project) = &project {
                 guard.keep_project(project);
             }
-            let mut leave = |plan| guard.check_bake(&plan, progress);
-            let baked = bake_with_leave(evaluator, document, registry(), &folder, &options, progress, &mut leave)?;
+            let mut approve = |plan| guard.check_bake(&plan, progress);
+            let baked = bake_with_leave(evaluator, document, registry(), &folder, &options, progress, &mut approve)?;
             Ok(Done::Exported(folder, baked, moment))
         })
     }

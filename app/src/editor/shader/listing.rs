@@ -38,7 +38,7 @@ impl Listing {
     pub fn of(subject: &Subject) -> Result<Self> {
         contain_panic(|| {
             let mesh = subject.mesh.clone();
-            if mesh.with_companions().all(|own| own.layers.is_empty()) {
+            if mesh.with_companions().all(|mesh| mesh.layers.is_empty()) {
                 return Err(
                     "this mesh carries no effect, so it needs no shader; try Set Surface or Set Position".into()
                 );

@@ -141,7 +141,7 @@ fn picture_rows(ui: &mut Ui, light: &mut Light, engine: Option<Engine>) {
         let menu = ComboBox::from_id_salt("tone map").width(CONTROL_WIDTH).height(400.0);
         let menu = menu.selected_text(shown.tone_map.label()).show_ui(ui, |ui| {
             for &tone_map in
-                ToneMap::ALL.iter().filter(|own| engine.is_none_or(|engine| own.in_engine(engine) == **own))
+                ToneMap::ALL.iter().filter(|curve| engine.is_none_or(|engine| curve.in_engine(engine) == **curve))
             {
                 if ui.selectable_label(shown.tone_map == tone_map, tone_map.label()).clicked() {
                     light.tone_map = tone_map;

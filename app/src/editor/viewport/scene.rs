@@ -223,10 +223,10 @@ fn drag_sun(ui: &Ui, response: &Response, session: &mut Session, lighting: &Ligh
 }
 
 fn counts(model: &Model) -> String {
-    let all = || model.with_companions().map(|own| &own.geometry.vertices);
-    let triangles = all().map(|own| own.triangles.len()).sum();
+    let all = || model.with_companions().map(|model| &model.geometry.vertices);
+    let triangles = all().map(|vertices| vertices.triangles.len()).sum();
     let mut counts =
-        vec![counted(triangles, "triangle"), counted(all().map(|own| own.batches.len()).sum(), "draw call")];
+        vec![counted(triangles, "triangle"), counted(all().map(|vertices| vertices.batches.len()).sum(), "draw call")];
     match particles::count(&model.mesh) {
         0 => {}
         count => counts.push(format!("up to {}", counted(count, "particle"))),

@@ -46,7 +46,7 @@ impl Panorama {
     fn built_in(environment: &Environment) -> Arc<Self> {
         const COUNT: usize = Environment::BUILT_IN.len();
         static KNOWN: [OnceLock<Arc<Panorama>>; COUNT] = [const { OnceLock::new() }; COUNT];
-        let index = Environment::BUILT_IN.iter().position(|own| own == environment).unwrap_or(0);
+        let index = Environment::BUILT_IN.iter().position(|built_in| built_in == environment).unwrap_or(0);
         KNOWN[index].get_or_init(|| Arc::new(Self::computed(Sky::of(environment).unwrap_or(Sky::STUDIO)))).clone()
     }
 

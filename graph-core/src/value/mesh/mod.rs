@@ -193,7 +193,7 @@ impl Mesh {
 
     /// The least and greatest coordinates of the faces. Points that no face uses do not count.
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
-        // Marks stay in the cache where points that are visited in the faces' order would not.
+        // Marking the used points first reads the positions in order, which is kinder to the CPU's cache.
         let mut is_used = vec![false; self.positions.len()];
         self.faces.corners.iter().for_each(|&point| is_used[point as usize] = true);
         let mut points =

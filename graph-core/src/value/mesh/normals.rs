@@ -47,11 +47,16 @@ impl Mesh {
                 fan.extend(corners.iter().map(|&corner| (vectors[face_of[corner as usize] as usize], Vec3::ZERO)));
                 fan.iter_mut().for_each(|(vector, unit)| *unit = vector.normalize_or_zero());
                 let average = fan.iter().map(|(vector, _)| vector).sum::<Vec3>().normalize_or(Vec3::Y);
-                found.extend(fan.iter().map(|&(_, own)| {
+                found.extend(fan.iter().map(|&(_, normal)| {
                     if fan.len() > MOST_COMPARED {
-                        return if average.dot(own) >= least_cosine { average } else { own.normalize_or(average) };
+                        return if average.dot(normal) >= least_cosine {
+                            average
+                        } else {
+                            normal.normalize_or(average)
+                        };
                     }
-                    let near = fan.iter().filter(|(_, other)| own == Vec3::ZERO || other.dot(own) >= least_cosine);
+                    let near =
+                        fan.iter().filter(|(_, other)| normal == Vec3::ZERO || other.dot(normal) >= least_cosine);
                     near.map(|(vector, _)| vector).sum::<Vec3>().normalize_or(Vec3::Y)
                 }));
             }

@@ -133,8 +133,8 @@ impl Rig {
     /// For each bone, the way from its own space to the mesh's.
     pub fn bone_frames(&self, stance: &Stance) -> Vec<Affine3A> {
         let mut frames: Vec<Affine3A> = Vec::with_capacity(self.bones.len());
-        for (bone, own) in self.bones.iter().zip(&stance.bones) {
-            frames.push(bone.parent.map_or(own.matrix(), |parent| frames[parent] * own.matrix()));
+        for (bone, local) in self.bones.iter().zip(&stance.bones) {
+            frames.push(bone.parent.map_or(local.matrix(), |parent| frames[parent] * local.matrix()));
         }
         frames
     }

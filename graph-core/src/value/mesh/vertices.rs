@@ -60,7 +60,7 @@ impl Vertices {
         out.triangles.reserve(triangles.faces.len());
         out.triangle_faces.reserve(triangles.faces.len());
         // The vertices made from a point form a list, newest first. A record is the link and the values, in one fetch.
-        let (mut newest, mut records, mut own) =
+        let (mut newest, mut records, mut values) =
             (vec![NONE; mesh.positions.len()], Vec::<u32>::new(), Vec::<u32>::new());
         let mut vertex_of_corner = vec![NONE; mesh.faces.corners.len()];
         for (material, members) in by_material.iter().enumerate().filter(|(_, members)| !members.is_empty()) {
@@ -74,18 +74,18 @@ impl Vertices {
                     }
                     let point = mesh.faces.corners[corner as usize];
                     let in_batch = |vertex: u32| (vertex != NONE && vertex as usize >= first_vertex).then_some(vertex);
-                    own.clear();
+                    values.clear();
                     for (columns, at) in [(&on_corners, corner as usize), (&on_faces, face as usize)] {
-                        columns.iter().for_each(|&(words, width)| own.extend(&words[at * width..][..width]));
+                        columns.iter().for_each(|&(words, width)| values.extend(&words[at * width..][..width]));
                     }
                     let record = |vertex: u32| &records[vertex as usize * stride..][..stride];
-                    let twin = std::iter::successors(in_batch(newest[point as usize]), |&v| in_batch(record(v)[0]))
+                    let equal = std::iter::successors(in_batch(newest[point as usize]), |&v| in_batch(record(v)[0]))
                         .take(MOST_TRIED)
-                        .find(|&v| record(v)[1..].iter().eq(&own));
-                    *known = twin.unwrap_or_else(|| {
+                        .find(|&v| record(v)[1..].iter().eq(&values));
+                    *known = equal.unwrap_or_else(|| {
                         let vertex = out.points.len() as u32;
                         records.push(std::mem::replace(&mut newest[point as usize], vertex));
-                        records.extend(&own);
+                        records.extend(&values);
                         out.points.push(point);
                         out.corners.push(corner);
                         out.faces.push(face);
