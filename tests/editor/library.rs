@@ -210,3 +210,15 @@ fn a_search_field_asks_for_the_keyboard_once_even_in_a_window_that_is_behind_oth
         assert!(typing(&artist).is_none_or(|ime| !ime.should_interrupt_composition));
     }
 }
+
+#[test]
+fn a_tutorial_covers_no_panel_and_gives_its_room_back() {
+    let mut artist = Artist::with_chain();
+    let before = artist.canvas();
+    artist.command(Key::L);
+    artist.click("A pond");
+    let steps = artist.harness.get_all_by_label_contains("The hollow around it is only a stage").next().unwrap().rect();
+    assert!(artist.place_rect("Picture").right() < steps.left() && artist.canvas().right() < steps.left());
+    artist.click("Close the tutorial");
+    assert!((artist.canvas().width() - before.width()).abs() < 1.0 && !artist.shows("The hollow around it"));
+}

@@ -297,6 +297,8 @@ impl Editor {
             timeline::show(ui, &mut self.session);
         });
 
+        self.tutorial.take_if(|tutorial| !tutorial.show(ui));
+
         self.hovered = None;
         egui::CentralPanel::no_frame().frame(Frame::new().fill(theme::GAP)).show(ui, |ui| {
             self.dock.show(ui, |ui, pane| {
@@ -376,7 +378,6 @@ impl eframe::App for Editor {
         self.viewport.follow(ctx, &self.session);
         self.panels(ui);
         self.show_palette(ctx);
-        self.tutorial.take_if(|tutorial| !tutorial.show(ctx));
         self.shows_shortcuts = self.shows_shortcuts && shortcuts::show(ctx);
         commands.append(&mut self.session.asked.commands);
         for command in commands {

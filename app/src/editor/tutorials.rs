@@ -1,10 +1,13 @@
-//! The manual's tutorials, in a window that stays open while the user follows one.
+//! The manual's tutorials, in a side panel that stays open while the user follows one.
 
 use std::sync::LazyLock;
 
-use egui::{Align2, ScrollArea, vec2};
+use egui::{Frame, Panel, ScrollArea, Sides, Ui};
 use egui_commonmark::{CommonMarkCache, CommonMarkViewer};
 use include_dir::{Dir, include_dir};
+
+use super::theme;
+use super::widgets::icon_button;
 
 static PAGES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../docs/tutorials");
 
@@ -30,15 +33,15 @@ impl Tutorial {
     }
 
     /// Gives whether it stays open.
-    pub fn show(&self, ctx: &egui::Context) -> bool {
-        let mut is_open = true;
-        let corner = ctx.content_rect().left_top() + vec2(12.0, 92.0);
-        let window = egui::Window::new(self.title).id("tutorial".into()).open(&mut is_open).pivot(Align2::LEFT_TOP);
-        window.default_pos(corner).default_size([330.0, 290.0]).show(ctx, |ui| {
-            let text =
-                |ui: &mut egui::Ui| CommonMarkViewer::new().show(ui, &mut CommonMarkCache::default(), &self.steps);
+    pub fn show(&self, ui: &mut Ui) -> bool {
+        let frame = Frame::new().fill(theme::PANEL).inner_margin(10);
+        let panel = Panel::right("tutorial").frame(frame).default_size(330.0).show(ui, |ui| {
+            let close = |ui: &mut Ui| icon_button(ui, egui_phosphor::regular::X, "Close the tutorial", false);
+            let (_, close) = Sides::new().shrink_left().truncate().show(ui, |ui| ui.heading(self.title), close);
+            let text = |ui: &mut Ui| CommonMarkViewer::new().show(ui, &mut CommonMarkCache::default(), &self.steps);
             ScrollArea::vertical().id_salt(self.title).auto_shrink(false).show(ui, text);
+            !close.clicked()
         });
-        is_open
+        panel.inner
     }
 }
