@@ -110,3 +110,13 @@ fn a_group_s_own_default_stays_within_reach_of_a_drag() {
     }
     assert_eq!(artist.node("Glow").values["in"], 5.0);
 }
+
+#[test]
+fn a_stop_s_picker_leaves_its_ramp_in_view() {
+    let mut artist = Artist::with_nodes("1.color", json!([{"id": 1, "type": "value.ramp"}]));
+    let ramp = artist.place_rect("Ramp editor").shrink(2.0);
+    artist.click("Colour of the stop");
+    let ctx = &artist.harness.ctx;
+    let picker = ctx.layer_id_at(artist.place("Colour of the stop in hex")).unwrap();
+    assert!(!ctx.memory(|memory| memory.area_rect(picker.id)).unwrap().intersects(ramp));
+}

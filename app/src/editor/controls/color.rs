@@ -21,8 +21,9 @@ pub fn rounded(linear: Vec3) -> [f64; 3] {
     linear.to_array().map(|channel| (f64::from(channel) * 1e4).round() / 1e4)
 }
 
-/// Fills the available width. The colour is linear, and keeps its brightness above white.
-pub fn show(ui: &mut Ui, name: &str, linear: [f64; 3]) -> Option<[f64; 3]> {
+/// Fills the available width. The colour is linear, and keeps its brightness above white. The picker opens beside
+/// `uncovered`, or else beside the swatch.
+pub fn show(ui: &mut Ui, name: &str, linear: [f64; 3], uncovered: Option<Rect>) -> Option<[f64; 3]> {
     let (_, row) = ui.allocate_space(vec2(ui.available_width(), HEIGHT));
     let has_room = row.width() > 1.8 * HEX_WIDTH;
     let (rect, beside) = row.split_left_right_at_x(row.right() - if has_room { HEX_WIDTH + 3.0 } else { 0.0 });
@@ -38,7 +39,9 @@ pub fn show(ui: &mut Ui, name: &str, linear: [f64; 3]) -> Option<[f64; 3]> {
         let place = Rect::from_x_y_ranges(beside.left() + 3.0..=beside.right(), beside.y_range());
         after = cell(ui, place, |ui| hex_field(ui, name, before));
     }
-    Popup::from_toggle_button_response(&swatch).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+    let anchor = ui.ctx().layer_transform_to_global(ui.layer_id()).unwrap_or_default() * uncovered.unwrap_or(rect);
+    let picker = Popup::from_toggle_button_response(&swatch).anchor(anchor);
+    picker.close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         ui.spacing_mut().slider_width = 250.0;
         // A grey has no hue, so the picker's own is kept for as long as it gives this colour.
         let kept = ui.data(|data| data.get_temp::<Hsva>(swatch.id));

@@ -53,7 +53,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input) 
 /// For a number, a vector or a colour. It gives the value that it is dragged to.
 pub fn numeric(ui: &mut Ui, input: &Input, name: &str, value: &Json) -> Option<Json> {
     match input.kind {
-        Kind::Color => color::show(ui, name, triple(value)).map(|rgb| json!(rgb)),
+        Kind::Color => color::show(ui, name, triple(value), None).map(|rgb| json!(rgb)),
         _ if value.is_array() => vector(ui, input, name, triple(value)),
         _ => number(ui, input, name, value.as_f64().unwrap_or_default()),
     }

@@ -95,9 +95,9 @@ fn paint_bar(ui: &Ui, rect: Rect, sorted: &[Stop], blend: Blend) {
 fn edit_stop(ui: &mut Ui, pad: &Pad, fields: Rect, menu: Rect, stop: &mut Stop) {
     let (upper, lower) = (fields.with_max_y(fields.top() + menu.height()), fields.with_min_y(menu.top()));
     let (swatch, brightness) = upper.split_left_right_at_fraction(0.66);
-    if let Some(picked) =
-        cell(ui, swatch.with_max_x(swatch.right() - 2.0), |ui| color::show(ui, "Colour of the stop", stop.color))
-    {
+    let ramp = ui.max_rect();
+    let swatch = swatch.with_max_x(swatch.right() - 2.0);
+    if let Some(picked) = cell(ui, swatch, |ui| color::show(ui, "Colour of the stop", stop.color, Some(ramp))) {
         stop.color = picked;
     }
     let before = DVec3::from(stop.color).max_element().max(1.0);
