@@ -67,3 +67,16 @@ fn a_wire_dropped_on_a_node_reaches_its_hidden_inputs() {
     artist.enter("glow");
     assert!(artist.node("Lava Material").wires.contains_key("glow") && artist.shows("Lava Material input Glow"));
 }
+
+#[test]
+fn a_node_from_a_dropped_wire_lies_on_no_other_card() {
+    let mut artist = Artist::with_chain();
+    let beside_normals = artist.place_rect("Normals node").left_center() - vec2(60.0, 0.0);
+    artist.in_one_step(|artist| {
+        artist.drag(artist.place("Box output Mesh"), beside_normals);
+        artist.enter("Set Position");
+    });
+    assert_eq!(artist.feeding("Set Position", "mesh").as_deref(), Some("Box"));
+    let added = artist.place_rect("Set Position node");
+    assert!(["Box node", "Normals node"].iter().all(|other| !artist.place_rect(other).intersects(added)));
+}

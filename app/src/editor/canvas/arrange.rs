@@ -2,8 +2,9 @@
 
 use egui::{Pos2, Rect, Vec2, vec2};
 use kiln_graph::document::Edit;
+use kiln_graph::node::Part;
 
-use super::sheet::{Card, FRAME_HEADER, whole};
+use super::sheet::{Card, FRAME_HEADER, Sheet, whole};
 
 pub const GAP: Vec2 = vec2(48.0, 22.0);
 const FRAME_MARGIN: f32 = 22.0;
@@ -36,6 +37,20 @@ pub fn distribute(mut cards: Vec<&Card>) -> Edit {
         at[axis] = std::mem::replace(next, *next + card.rect.size()[axis] + gap);
         Some((card, at))
     }))
+}
+
+/// Moves a new card by the shortest step straight up, down or sideways that leaves it on no card of `sheet`.
+pub fn clear_of(sheet: &Sheet, new: &Card) -> Edit {
+    let area = new.rect;
+    let taken = || sheet.cards.iter().filter(|card| card.part != Part::Frame).map(|card| card.rect);
+    let mut steps = vec![Vec2::ZERO];
+    for other in taken().map(|rect| rect.expand2(GAP)) {
+        let (before, after) = (other.min - area.max, other.max - area.min);
+        steps.extend([vec2(0.0, after.y), vec2(0.0, before.y), vec2(after.x, 0.0), vec2(before.x, 0.0)]);
+    }
+    steps.sort_by(|a, b| a.length_sq().total_cmp(&b.length_sq()));
+    let step = steps.into_iter().find(|&step| !taken().any(|other| other.intersects(area.translate(step))));
+    moves([(new, area.min + step.unwrap_or_default())])
 }
 
 pub fn bounds(cards: &[&Card]) -> Rect {

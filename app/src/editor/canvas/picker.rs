@@ -7,6 +7,7 @@ use kiln_graph::node::{Category, Part};
 use kiln_graph::value::Type;
 use kiln_nodes::registry;
 
+use super::arrange::clear_of;
 use super::catalogue::{self, Addable};
 use super::moving::settle_on_wire;
 use super::sheet::{Card, End, Row, Sheet, whole};
@@ -184,7 +185,8 @@ pub fn add_group(session: &mut Session, library: &Library, entry: &Entry, corner
         Ok(piece) => piece,
         Err(error) => return session.tell(Tone::Error, error.to_string()),
     };
-    let loose = anchor.as_ref().and_then(|anchor| Loose::of(&Sheet::of(session), anchor));
+    let sheet = Sheet::of(session);
+    let loose = anchor.as_ref().and_then(|anchor| Loose::of(&sheet, anchor));
     if let Some(group) = group_in(&piece).filter(|_| matches!(loose, Some(Loose::FromOutput(..)))) {
         piece = piece.extract(&[group.id].into());
     }
@@ -196,16 +198,19 @@ pub fn add_group(session: &mut Session, library: &Library, entry: &Entry, corner
         let wire = card.fitting(loose).first().map(|row| anchor.joined_to(row.socket()));
         let output = card.rows.iter().find(|row| row.name == OUT).filter(|_| continues_view);
         let view = output.map(|row| Edit::View(Some(row.socket())));
-        wire.map(|(from, to)| Edit::Connect { from, to }).into_iter().chain(view).collect()
+        wire.map(|(from, to)| Edit::Connect { from, to })
+            .into_iter()
+            .chain(view)
+            .chain([clear_of(&sheet, &card)])
+            .collect()
     });
 }
 
 /// The new node is selected. It is viewed too if nothing is, or if it continues the viewed output.
 fn add_node(session: &mut Session, addable: &Addable, at: Pos2, anchor: Option<End>) {
     let (document, card) = (session.document().clone(), fresh(session, addable));
-    let joined = anchor
-        .as_ref()
-        .and_then(|anchor| Some((anchor, *card.fitting(Loose::of(&Sheet::of(session), anchor)?).first()?)));
+    let before = Sheet::of(session);
+    let joined = anchor.as_ref().and_then(|anchor| Some((anchor, *card.fitting(Loose::of(&before, anchor)?).first()?)));
     // A step away from the pointer, or the socket's tooltip would cover the new node.
     let socket = joined.and_then(|(anchor, row)| {
         Some(row.place()?.to_vec2() - vec2(if anchor.is_output { 18.0 } else { -18.0 }, 0.0))
@@ -227,6 +232,10 @@ fn add_node(session: &mut Session, addable: &Addable, at: Pos2, anchor: Option<E
     session.history.close_step();
     if session.drag_all("Add Node", edits) {
         session.selection = [card.id].into();
+        // The card's size is known only now that it has its wire.
+        if let Some(wired) = Sheet::of(session).card(card.id).filter(|_| anchor.is_some()) {
+            session.drag_all("Add Node", vec![clear_of(&before, wired)]);
+        }
         settle_on_wire(session, "Add Node", card.id);
     }
     session.history.close_step();
