@@ -89,3 +89,14 @@ fn the_panel_under_the_pointer_takes_the_whole_window_and_gives_it_back() {
         assert!(artist.shows("Box node") && artist.shows("Picture") == is_restored);
     }
 }
+
+#[test]
+fn reset_gives_what_a_new_node_has() {
+    let mut artist = Artist::with_empty_graph();
+    artist.add("Plane", artist.on_canvas(0.3, 0.1));
+    assert!(!artist.shows("Reset Segments"));
+    artist.click("Segments");
+    artist.enter("8");
+    artist.click("Reset Segments");
+    assert_eq!(artist.node("Plane").values["segments"], 64);
+}

@@ -243,6 +243,11 @@ impl Input {
         Self { starting: Some(value), ..self }
     }
 
+    /// What a new node has, and Reset gives.
+    pub fn usual(&self) -> &Json {
+        self.starting.as_ref().unwrap_or(&self.default)
+    }
+
     pub fn can_be_animated(&self) -> bool {
         !self.fixed && matches!(self.kind, Kind::Number(_) | Kind::Vector | Kind::Color)
     }

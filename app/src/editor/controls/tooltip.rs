@@ -39,7 +39,7 @@ pub fn socket_value(ui: &mut Ui, session: &mut Session, socket: &Socket, input: 
 pub fn help(ui: &mut Ui, input: &Input) {
     describe(ui, input.label, input.ty(), input.help);
     if let Kind::Number(range) = &input.kind {
-        ui.weak(format!("{} to {} {}  ·  default {}", range.hard.start(), range.hard.end(), input.unit, input.default));
+        ui.weak(format!("{} to {} {}  ·  default {}", range.hard.start(), range.hard.end(), input.unit, input.usual()));
     }
     if input.fixed {
         ui.weak("It cannot change with time.");

@@ -244,7 +244,7 @@ fn input_row(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input,
         keyframes::button(ui, key, session, socket, label);
     }
     let (value, is_animated) = (session.value(socket), !node.keys_of(&socket.name).is_empty());
-    let default = node.default.as_ref().unwrap_or(&input.default);
+    let default = node.default.as_ref().unwrap_or(input.usual());
     let is_same = value == default || !matches!(input.kind, Kind::Table(_)) && input.read(value) == input.read(default);
     let is_default = is_same && !is_animated;
     if cell(ui, reset, |ui| {
