@@ -114,9 +114,11 @@ fn the_library_is_searched_adds_to_the_project_holds_the_user_s_groups_and_leads
     artist.select("Normals");
     artist.command(Key::G);
     artist.ask("Save Group to Library");
+    assert!(!artist.path("data/library").exists(), "an unnamed group waits for its name");
+    artist.enter("Smooth Shading");
     artist.command(Key::L);
     artist.click("Your groups");
-    assert!(artist.shows("Add Group") && !artist.shows("Open Fire"));
+    assert!(artist.shows("Add Smooth Shading") && !artist.shows("Open Fire"));
     artist.harness.event(Event::Text("campfire".to_owned()));
     artist.settle();
     assert!(!artist.shows("Open Pond"));

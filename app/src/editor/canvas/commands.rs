@@ -101,6 +101,12 @@ impl Canvas {
             Command::EnterGroup => session.enter(session.active_group()),
             Command::LeaveGroup => session.enter(session.group.and_then(|group| document.nodes.get(&group)?.group)),
             Command::GroupExports => exports::fold(session),
+            Command::SaveToLibrary
+                if cards.iter().any(|card| card.node.label.is_empty() && card.node.link().is_none()) =>
+            {
+                self.typing = session.active().map(|group| Typing::before(command, group));
+                session.tell(Tone::Done, "name the group, and press Enter to save it to the library");
+            }
             Command::SaveToLibrary => self.library.save_selected(session),
             Command::UpdateFromLibrary => self.library.update_selected(session),
             Command::MakeSingle => {

@@ -6,6 +6,7 @@ use kiln_graph::document::{Edit, NodeId, Socket};
 use kiln_graph::node::Part;
 
 use super::sheet::Sheet;
+use crate::editor::commands::Command;
 use crate::editor::session::Session;
 use crate::editor::widgets::{focus_and_select, name_widget};
 
@@ -13,11 +14,17 @@ pub struct Typing {
     id: NodeId,
     /// `None` until the field has been shown.
     draft: Option<String>,
+    /// The command that waits for this name, and runs if it is given with Enter.
+    then: Option<Command>,
 }
 
 impl Typing {
     pub fn new(id: NodeId) -> Self {
-        Self { id, draft: None }
+        Self { id, draft: None, then: None }
+    }
+
+    pub fn before(command: Command, id: NodeId) -> Self {
+        Self { then: Some(command), ..Self::new(id) }
     }
 
     /// Gives itself back until the field is left.
@@ -54,8 +61,12 @@ impl Typing {
             (response.has_focus(), ui.is_sizing_pass())
         });
         match shown.inner {
-            (_, true) => return Some(Self::new(self.id)),
+            (_, true) => return Some(Self { draft: None, ..self }),
             (true, _) => return Some(self),
+            _ if self.then.is_some() && ctx.input(|input| input.key_pressed(Key::Enter)) => {
+                session.edit(Edit::Rename(self.id, draft.trim().to_owned()));
+                session.asked.commands.extend(self.then);
+            }
             _ if *draft == before => {}
             _ if is_note => {
                 // Enter adds a line, so Escape is how a note is finished.
