@@ -262,3 +262,21 @@ fn an_expression_s_inputs_take_the_names_in_its_text_and_keep_their_wires() {
     assert_eq!(typed(&mut artist, "gust * breeze.y"), "8");
     assert!(artist.shows("Expression input breeze") && !artist.shows("Expression input wind"));
 }
+
+#[test]
+fn a_keyframed_game_value_s_card_follows_playback() {
+    let keys = json!([{"time": 0, "value": 0.1234, "ease": "hold"}, {"time": 1, "value": 0.8765}]);
+    let game_value =
+        json!({"id": 1, "type": "field.game_value", "values": {"name": "heat"}, "keyframes": {"value": keys}});
+    let mut artist =
+        Artist::with_nodes("2.mesh", json!([game_value, {"id": 2, "type": "mesh.box", "position": [300, 0]}]));
+    let paints = |artist: &Artist, words: &str| {
+        let mut shapes = artist.harness.output().shapes.iter();
+        shapes.any(|clipped| matches!(&clipped.shape, egui::Shape::Text(text) if text.galley.text() == words))
+    };
+    assert!(paints(&artist, "0.1234"));
+    let session = &mut artist.harness.state_mut().session;
+    (session.playing, session.time) = (true, 2.0);
+    artist.harness.run_steps(3);
+    assert!(paints(&artist, "0.8765") && !paints(&artist, "0.1234"));
+}

@@ -3,9 +3,11 @@
 use egui::text::LayoutJob;
 use egui::{Align2, Color32, FontId, Rect, Sense, Ui, vec2};
 use egui_phosphor::regular as icon;
-use kiln_graph::document::NodeId;
+use kiln_graph::document::{Keyframe, NodeId};
 use kiln_graph::eval::Status;
 use kiln_graph::node::Part;
+use kiln_graph::value::Value;
+use kiln_nodes::fields::GAME_VALUES;
 
 use super::lettering::{in_row, text};
 use super::node::NodeView;
@@ -19,6 +21,13 @@ use crate::editor::{theme, thumbnails};
 const TIMED: f32 = 0.85;
 
 impl NodeView<'_> {
+    /// What a Game Value's keyframes give now. The worker's results follow the time only while it is paused.
+    fn keyed_game_value(&self, id: NodeId) -> Option<String> {
+        let node = self.sheet.document.nodes.get(&id).filter(|node| GAME_VALUES.contains(&&*node.type_id))?;
+        let keyed = Keyframe::sample(node.keys_of("value"), self.session.time)?;
+        self.session.tried(id).is_none().then(|| Value::from(keyed).summary())
+    }
+
     pub(super) fn thumbnail(&mut self, ui: &Ui, id: NodeId, rect: Rect, status: &Status) {
         let painter = ui.painter();
         painter.rect_filled(rect, 2.0, theme::CANVAS);
@@ -36,7 +45,9 @@ impl NodeView<'_> {
                 ui.interact(rect, ui.id().with("error"), Sense::hover()).on_hover_text(capitalized(error));
             }
             _ if status.blocked => words("waiting for an error upstream", theme::WEAK),
-            (_, Some(Shown::Words(summary))) => words(summary, theme::TEXT),
+            (_, Some(Shown::Words(summary))) => {
+                words(self.keyed_game_value(id).as_ref().unwrap_or(summary), theme::TEXT)
+            }
             (_, Some(_)) => {
                 self.thumbnails.get(id).into_iter().for_each(|picture| picture.paint(painter, rect, Color32::WHITE))
             }
