@@ -227,7 +227,7 @@ impl Editor {
 
     fn show_menu_bar(&mut self, ui: &mut Ui) {
         let enabled = self.enabled_commands();
-        if let Some(action) = menus::show(ui, &mut self.session, &enabled, self.files.recent()) {
+        if let Some(action) = menus::show(ui, &mut self.session, &enabled, &self.files.settings.recent) {
             self.act(ui.ctx(), action);
         }
     }
@@ -243,7 +243,7 @@ impl Editor {
 
     fn show_welcome(&mut self, ctx: &egui::Context) {
         let Some(welcome) = self.welcome.as_mut().filter(|_| !self.files.is_asking()) else { return };
-        match welcome.show(ctx, self.files.recent()) {
+        match welcome.show(ctx, &self.files.settings.recent) {
             Answer::Waiting => return,
             Answer::Dismissed => {}
             Answer::Added(entry) => self.canvas.add_from_library(&mut self.session, &entry),

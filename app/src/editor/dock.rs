@@ -116,16 +116,7 @@ impl<F: FnMut(&mut Ui, Pane)> Behavior<Pane> for DockBehavior<F> {
     }
 
     fn tab_title_for_pane(&mut self, pane: &Pane) -> egui::WidgetText {
-        match pane {
-            Pane::Viewport => "Viewport",
-            Pane::Canvas => "Graph",
-            Pane::Inspector => "Inspector",
-            Pane::Spreadsheet => "Spreadsheet",
-            Pane::Shader => "Shader",
-            Pane::Messages => "Messages",
-            Pane::Curves => "Curves",
-        }
-        .into()
+        if *pane == Pane::Canvas { "Graph".into() } else { format!("{pane:?}").into() }
     }
 
     fn simplification_options(&self) -> SimplificationOptions {

@@ -42,8 +42,6 @@ pub struct Viewer<'a> {
 }
 
 pub struct FieldView {
-    /// Names the field and the mesh together.
-    pub key: Key,
     field: Field,
     ty: Type,
     /// `None` for the ball.
@@ -59,20 +57,25 @@ impl<'a> Viewer<'a> {
         Self { document, flow: Flow::of(document), readers: OnceCell::new() }
     }
 
-    /// `None` for an output that has one value, which is shown as it is.
-    pub fn view(&self, evaluation: &mut Evaluation, output: &Socket, fallback: Fallback) -> Result<Option<FieldView>> {
-        if self.flow.carried(self.document, output) != Carried::Varying {
-            return Ok(None);
-        }
-        let Some(field) = evaluation.field(output)?.filter(Field::varies) else { return Ok(None) };
+    /// A name for what an output shows, and its field on a mesh. One that has a single value is shown as it is.
+    pub fn view(
+        &self,
+        evaluation: &mut Evaluation,
+        output: &Socket,
+        fallback: Fallback,
+    ) -> Result<(Key, Option<FieldView>)> {
+        let is_varying = self.flow.carried(self.document, output) == Carried::Varying;
+        let field = if is_varying { evaluation.field(output)?.filter(Field::varies) } else { None };
+        let mut key = evaluation.key(output)?;
+        let Some(field) = field else { return Ok((key, None)) };
         let ty = self.document.output_type(output, registry()).unwrap_or(Type::Number);
-        let mut view = FieldView { key: evaluation.key(output)?, field, ty, mesh: None };
+        let mut view = FieldView { field, ty, mesh: None };
         let end = self.end_of(output).or_else(|| self.end_of(&self.output_in_use(output.clone())));
         let mesh = end.or_else(|| self.origin_of(output));
         if let Some(mesh) = mesh.or_else(|| self.first_model().filter(|_| fallback == Fallback::Model)) {
             match evaluation.key(&mesh) {
-                Ok(key) => {
-                    view.key = view.key.then(key);
+                Ok(of_mesh) => {
+                    key = key.then(of_mesh);
                     view.mesh = Some(mesh);
                 }
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
@@ -80,7 +83,7 @@ impl<'a> Viewer<'a> {
                 Err(_) => {}
             }
         }
-        Ok(Some(view))
+        Ok((key, Some(view)))
     }
 
     /// What a thumbnail shows of a node with several fields: the first that is in use.

@@ -167,11 +167,7 @@ impl<'a> Frames<'a> {
 
     fn subject(&mut self, evaluation: &mut Evaluation, progress: &Progress) -> Result<Subject> {
         let view = self.document.view.as_ref().ok_or("no node is being viewed")?;
-        let field = self.viewer.view(evaluation, view, Fallback::Model)?;
-        let key = match &field {
-            Some(field) => field.key,
-            None => evaluation.key(view)?,
-        };
+        let (key, field) = self.viewer.view(evaluation, view, Fallback::Model)?;
         if let Some((_, subject)) = self.last.as_ref().filter(|(known, _)| *known == key) {
             return Ok(subject.clone());
         }

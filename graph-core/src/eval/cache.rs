@@ -43,7 +43,7 @@ struct Slot {
 
 pub struct Cache {
     pub budget: usize,
-    bytes: usize,
+    pub bytes: usize,
     clock: u64,
     slots: FxHashMap<Key, Slot>,
     by_last_use: BTreeMap<u64, Key>,
@@ -55,10 +55,6 @@ impl Cache {
     pub fn new(budget: usize) -> Self {
         let (slots, holders) = Default::default();
         Self { budget, bytes: 0, clock: 0, slots, by_last_use: BTreeMap::new(), holders }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.bytes
     }
 
     pub fn get(&mut self, key: Key) -> Option<Entry> {

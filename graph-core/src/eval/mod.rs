@@ -62,7 +62,7 @@ impl Evaluator {
     }
 
     pub fn cached_bytes(&self) -> usize {
-        self.cache().bytes()
+        self.cache().bytes
     }
 
     /// How often a node's function has been called.

@@ -93,10 +93,6 @@ impl Files {
         }
     }
 
-    pub fn recent(&self) -> &[PathBuf] {
-        &self.settings.recent
-    }
-
     pub fn export_progress(&self) -> Option<&Progress> {
         self.export.as_ref().map(|export| &*export.progress)
     }
@@ -164,8 +160,12 @@ impl Files {
 
     /// Where a dialog starts: beside this project, or else the last one.
     fn home(&self, session: &Session) -> PathBuf {
-        let beside =
-            session.path.iter().chain(self.recent()).filter_map(|path| path.parent()).find(|folder| folder.is_dir());
+        let beside = session
+            .path
+            .iter()
+            .chain(&self.settings.recent)
+            .filter_map(|path| path.parent())
+            .find(|folder| folder.is_dir());
         beside.map(Path::to_owned).or_else(|| std::env::current_dir().ok()).unwrap_or_default()
     }
 

@@ -80,11 +80,10 @@ impl Job {
         socket: &Socket,
         progress: &Progress,
     ) -> Result<Preview> {
-        let field = viewer.view(evaluation, socket, Fallback::Model)?;
-        let key = match &field {
-            Some(field) => field.key,
-            None => evaluation.key(socket)?.then(Key::of((&self.needs.attribute, self.needs.particle_view))),
-        };
+        let (mut key, field) = viewer.view(evaluation, socket, Fallback::Model)?;
+        if field.is_none() {
+            key = key.then(Key::of((&self.needs.attribute, self.needs.particle_view)));
+        }
         if let Some(view) = self.view.as_ref().filter(|view| view.key == key) {
             return Ok(view.clone());
         }
@@ -151,11 +150,7 @@ impl Job {
         socket: &Socket,
         known: Option<Key>,
     ) -> Result<Option<Preview>> {
-        let field = viewer.view(evaluation, socket, Fallback::Ball)?;
-        let key = match &field {
-            Some(field) => field.key,
-            None => evaluation.key(socket)?,
-        };
+        let (key, field) = viewer.view(evaluation, socket, Fallback::Ball)?;
         if known == Some(key) {
             return Ok(None);
         }

@@ -20,17 +20,6 @@ impl Session {
         self.append(label, socket, event);
     }
 
-    /// The same event in several lists, as one edit.
-    pub fn try_event_in_all(&mut self, label: &'static str, sockets: &[Socket], event: impl serde::Serialize) {
-        let Ok(row) = serde_json::to_value(event) else { return };
-        let mut edits = Vec::new();
-        for socket in sockets {
-            self.trials.entry(socket.clone()).or_default().push(row.clone());
-            edits.push(Edit::Set(socket.clone(), self.rows(socket).iter().chain([&row]).cloned().collect()));
-        }
-        self.edit_all(label, edits);
-    }
-
     /// Counts the clicked rows that are still as they were added. A row that the user has edited is there on purpose.
     pub fn trial_count(&self) -> usize {
         self.trials

@@ -57,7 +57,8 @@ pub fn interact(session: &mut Session, socket: &Socket, pointing: &Pointing) {
         Burst { time: now(session), point: rounded(point), direction: rounded(normal), strength: 1.0, radius: 0.0 };
     let mut nodes = bursting(session);
     nodes.retain(|id| event_name(session, *id) == event_name(session, socket.node));
-    let sockets = Vec::from_iter(nodes.into_iter().map(|id| Socket::new(id, "events")));
-    session.try_event_in_all("Emit", &sockets, burst);
+    for id in nodes {
+        session.try_event("Emit", &Socket::new(id, "events"), &burst);
+    }
     session.playing = true;
 }
