@@ -121,8 +121,8 @@ impl<'a> Guard<'a> {
         let record = Record::load(folder);
         for name in &plan.written {
             // Otherwise one changed input of a large batch would have all the others read.
-            let is_last_bakes = || record.as_ref().is_some_and(|record| record.has_written(folder, name));
-            if !self.readers.is_empty() && is_last_bakes() {
+            let is_recorded = || record.as_ref().is_some_and(|record| record.has_written(folder, name));
+            if !self.readers.is_empty() && is_recorded() {
                 self.check_known(&folder.join(name))?;
             } else {
                 self.check(&folder.join(name), progress)?;

@@ -198,11 +198,8 @@ pub fn add_group(session: &mut Session, library: &Library, entry: &Entry, corner
         let wire = card.fitting(loose).first().map(|row| anchor.joined_to(row.socket()));
         let output = card.rows.iter().find(|row| row.name == OUT).filter(|_| continues_view);
         let view = output.map(|row| Edit::View(Some(row.socket())));
-        wire.map(|(from, to)| Edit::Connect { from, to })
-            .into_iter()
-            .chain(view)
-            .chain([clear_of(&sheet, &card)])
-            .collect()
+        let connect = wire.map(|(from, to)| Edit::Connect { from, to });
+        [connect, view, Some(clear_of(&sheet, &card))].into_iter().flatten().collect()
     });
 }
 

@@ -160,12 +160,8 @@ impl Files {
 
     /// Where a dialog starts: beside this project, or else the last one.
     fn home(&self, session: &Session) -> PathBuf {
-        let beside = session
-            .path
-            .iter()
-            .chain(&self.settings.recent)
-            .filter_map(|path| path.parent())
-            .find(|folder| folder.is_dir());
+        let projects = session.path.iter().chain(&self.settings.recent);
+        let beside = projects.filter_map(|path| path.parent()).find(|folder| folder.is_dir());
         beside.map(Path::to_owned).or_else(|| std::env::current_dir().ok()).unwrap_or_default()
     }
 

@@ -47,16 +47,11 @@ impl Mesh {
                 fan.extend(corners.iter().map(|&corner| (vectors[face_of[corner as usize] as usize], Vec3::ZERO)));
                 fan.iter_mut().for_each(|(vector, unit)| *unit = vector.normalize_or_zero());
                 let average = fan.iter().map(|(vector, _)| vector).sum::<Vec3>().normalize_or(Vec3::Y);
-                found.extend(fan.iter().map(|&(_, normal)| {
+                found.extend(fan.iter().map(|&(_, unit)| {
                     if fan.len() > MOST_COMPARED {
-                        return if average.dot(normal) >= least_cosine {
-                            average
-                        } else {
-                            normal.normalize_or(average)
-                        };
+                        return if average.dot(unit) >= least_cosine { average } else { unit.normalize_or(average) };
                     }
-                    let near =
-                        fan.iter().filter(|(_, other)| normal == Vec3::ZERO || other.dot(normal) >= least_cosine);
+                    let near = fan.iter().filter(|(_, other)| unit == Vec3::ZERO || other.dot(unit) >= least_cosine);
                     near.map(|(vector, _)| vector).sum::<Vec3>().normalize_or(Vec3::Y)
                 }));
             }
