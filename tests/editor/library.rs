@@ -114,9 +114,11 @@ fn the_library_is_searched_adds_to_the_project_holds_the_user_s_groups_and_leads
     artist.select("Normals");
     artist.command(Key::G);
     artist.ask("Save Group to Library");
+    assert!(!artist.path("data/library").exists(), "an unnamed group waits for its name");
+    artist.enter("Smooth Shading");
     artist.command(Key::L);
     artist.click("Your groups");
-    assert!(artist.shows("Add Group") && !artist.shows("Open Fire"));
+    assert!(artist.shows("Add Smooth Shading") && !artist.shows("Open Fire"));
     artist.harness.event(Event::Text("campfire".to_owned()));
     artist.settle();
     assert!(!artist.shows("Open Pond"));
@@ -209,4 +211,16 @@ fn a_search_field_asks_for_the_keyboard_once_even_in_a_window_that_is_behind_oth
         artist.harness.step();
         assert!(typing(&artist).is_none_or(|ime| !ime.should_interrupt_composition));
     }
+}
+
+#[test]
+fn a_tutorial_covers_no_panel_and_gives_its_room_back() {
+    let mut artist = Artist::with_chain();
+    let before = artist.canvas();
+    artist.command(Key::L);
+    artist.click("A pond");
+    let steps = artist.harness.get_all_by_label_contains("The hollow around it is only a stage").next().unwrap().rect();
+    assert!(artist.place_rect("Picture").right() < steps.left() && artist.canvas().right() < steps.left());
+    artist.click("Close the tutorial");
+    assert!((artist.canvas().width() - before.width()).abs() < 1.0 && !artist.shows("The hollow around it"));
 }

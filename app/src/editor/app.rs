@@ -13,10 +13,11 @@ use super::dock::Pane;
 use super::files::{Form, Leave, Window};
 use super::live::Live;
 use super::menus::Action;
-use super::search::{Outcome, Search};
+use super::search::Search;
 use super::session::{Session, Topic};
 use super::tutorials::Tutorial;
 use super::welcome::{Answer, Welcome};
+use super::widgets::Outcome;
 use super::{
     canvas, curve_editor, dock, exports, files, inspector, keyframes, library, menus, messages, pacing, palette,
     screen, shader, shortcuts, spreadsheet, status_bar, theme, timeline, viewport,
@@ -156,7 +157,7 @@ impl Editor {
                 let form = if command == Command::SaveClip { Form::for_clip } else { Form::for_picture };
                 self.files.ask_to_record(session, form(session, aim, style));
             }
-            Command::Light => self.viewport.toggle_light_panel(),
+            Command::Light => self.viewport.shows_light ^= true,
             Command::ChooseStage => self.files.ask_for_stage(ctx, session),
             Command::ChooseEnvironment => self.files.ask_for_environment(ctx, session),
             Command::Quit => self.files.leave(ctx, session, Leave::Quit),
@@ -226,7 +227,7 @@ impl Editor {
 
     fn show_menu_bar(&mut self, ui: &mut Ui) {
         let enabled = self.enabled_commands();
-        if let Some(action) = menus::show(ui, &mut self.session, &enabled, self.files.recent()) {
+        if let Some(action) = menus::show(ui, &mut self.session, &enabled, &self.files.settings.recent) {
             self.act(ui.ctx(), action);
         }
     }
@@ -242,7 +243,7 @@ impl Editor {
 
     fn show_welcome(&mut self, ctx: &egui::Context) {
         let Some(welcome) = self.welcome.as_mut().filter(|_| !self.files.is_asking()) else { return };
-        match welcome.show(ctx, self.files.recent()) {
+        match welcome.show(ctx, &self.files.settings.recent) {
             Answer::Waiting => return,
             Answer::Dismissed => {}
             Answer::Added(entry) => self.canvas.add_from_library(&mut self.session, &entry),
@@ -295,6 +296,8 @@ impl Editor {
         Panel::bottom("timeline").frame(bar(theme::PANEL, 0)).exact_size(40.0).resizable(false).show(ui, |ui| {
             timeline::show(ui, &mut self.session);
         });
+
+        self.tutorial.take_if(|tutorial| !tutorial.show(ui));
 
         self.hovered = None;
         egui::CentralPanel::no_frame().frame(Frame::new().fill(theme::GAP)).show(ui, |ui| {
@@ -375,7 +378,6 @@ impl eframe::App for Editor {
         self.viewport.follow(ctx, &self.session);
         self.panels(ui);
         self.show_palette(ctx);
-        self.tutorial.take_if(|tutorial| !tutorial.show(ctx));
         self.shows_shortcuts = self.shows_shortcuts && shortcuts::show(ctx);
         commands.append(&mut self.session.asked.commands);
         for command in commands {

@@ -9,7 +9,6 @@ use kiln_graph::eval::{Evaluation, Evaluator, Key, Progress};
 use kiln_graph::guard::Guard;
 use kiln_graph::value::{Image, Melt, Value};
 use kiln_graph::{Error, Result, fail};
-use kiln_nodes::lava::effect::LavaEffect;
 use kiln_nodes::registry;
 
 use super::aim::gone_round;
@@ -168,11 +167,7 @@ impl<'a> Frames<'a> {
 
     fn subject(&mut self, evaluation: &mut Evaluation, progress: &Progress) -> Result<Subject> {
         let view = self.document.view.as_ref().ok_or("no node is being viewed")?;
-        let field = self.viewer.view(evaluation, view, Fallback::Model)?;
-        let key = match &field {
-            Some(field) => field.key,
-            None => evaluation.key(view)?,
-        };
+        let (key, field) = self.viewer.view(evaluation, view, Fallback::Model)?;
         if let Some((_, subject)) = self.last.as_ref().filter(|(known, _)| *known == key) {
             return Ok(subject.clone());
         }
@@ -197,8 +192,8 @@ impl<'a> Frames<'a> {
             Value::Image(image) => return Ok(Subject::Image(image)),
             other => fail!("the viewed output is a {}, which has no picture", other.ty().name()),
         };
-        if let Some(lava) = model.mesh.effect::<LavaEffect>().filter(|_| style.melt_as_texture) {
-            return Ok(Subject::Melt(lava.record.melt.clone()));
+        if let Some(melt) = model.melt().filter(|_| style.melt_as_texture) {
+            return Ok(Subject::Melt(melt.clone()));
         }
         if style.shot.skeleton {
             model.find_bonds(progress)?;

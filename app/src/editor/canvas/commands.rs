@@ -20,8 +20,9 @@ use crate::editor::session::{Session, Tone};
 impl Canvas {
     /// Nodes on the clipboard are a project's text, with paths that hold in any window.
     pub fn paste(&mut self, ctx: &egui::Context, session: &mut Session, text: &str) {
+        let corner = self.pointer(ctx).map_or(self.centre(), whole);
         match project::from_json(text, Path::new(""), registry()) {
-            Ok(nodes) => session.paste("Paste", &nodes, self.pointer(ctx).map_or(self.centre(), whole)),
+            Ok(nodes) => session.paste("Paste", &nodes, corner, |_, _| Vec::new()),
             Err(error) if text.contains("\"kiln\"") => {
                 session.tell(Tone::Warning, error.at("the clipboard").to_string())
             }
@@ -100,6 +101,12 @@ impl Canvas {
             Command::EnterGroup => session.enter(session.active_group()),
             Command::LeaveGroup => session.enter(session.group.and_then(|group| document.nodes.get(&group)?.group)),
             Command::GroupExports => exports::fold(session),
+            Command::SaveToLibrary
+                if cards.iter().any(|card| card.node.label.is_empty() && card.node.link().is_none()) =>
+            {
+                self.typing = session.active().map(|group| Typing::before(command, group));
+                session.tell(Tone::Done, "name the group, and press Enter to save it to the library");
+            }
             Command::SaveToLibrary => self.library.save_selected(session),
             Command::UpdateFromLibrary => self.library.update_selected(session),
             Command::MakeSingle => {

@@ -7,6 +7,7 @@ use kiln_graph::node::{Category, Part};
 use kiln_graph::value::Type;
 use kiln_nodes::registry;
 
+use super::arrange::clear_of;
 use super::catalogue::{self, Addable};
 use super::moving::settle_on_wire;
 use super::sheet::{Card, End, Row, Sheet, whole};
@@ -14,9 +15,10 @@ use super::sockets::Loose;
 use super::wires::WireDrag;
 use crate::editor::library::{Entry, Library};
 use crate::editor::naming;
-use crate::editor::search::{AT_THE_TOP, Item, Outcome, Search};
+use crate::editor::search::{AT_THE_TOP, Item, Search};
 use crate::editor::session::{Session, Tone};
 use crate::editor::theme;
+use crate::editor::widgets::Outcome;
 use crate::fields::Flow;
 
 #[derive(Clone)]
@@ -42,7 +44,7 @@ fn fresh(session: &Session, addable: &Addable) -> Card {
     card
 }
 
-/// The last card of what the library gives, which is the group.
+/// The group among the nodes that a library entry brings. It is the outermost group with the highest id.
 fn group_in(piece: &Document) -> Option<Card> {
     let outermost =
         piece.nodes.iter().filter(|(id, node)| node.group.is_none() && piece.part(**id, registry()) == Part::Group);
@@ -53,7 +55,7 @@ fn group_in(piece: &Document) -> Option<Card> {
 /// Lower is better. `None` if the wire does not fit.
 fn fit_of(card: &Card, loose: Loose) -> Option<u8> {
     let best = *card.fitting(loose).first()?;
-    let rank = 1 + u8::from(best.has_own_value()) + 2 * u8::from(best.ty != loose.ty());
+    let rank = 1 + u8::from(best.holds_value()) + 2 * u8::from(best.ty != loose.ty());
     Some(match card.part {
         part if part.is_port() => 0,
         // A reroute fits every wire, and is seldom what one is dropped for.
@@ -183,28 +185,29 @@ pub fn add_group(session: &mut Session, library: &Library, entry: &Entry, corner
         Ok(piece) => piece,
         Err(error) => return session.tell(Tone::Error, error.to_string()),
     };
-    let loose = anchor.as_ref().and_then(|anchor| Loose::of(&Sheet::of(session), anchor));
+    let sheet = Sheet::of(session);
+    let loose = anchor.as_ref().and_then(|anchor| Loose::of(&sheet, anchor));
     if let Some(group) = group_in(&piece).filter(|_| matches!(loose, Some(Loose::FromOutput(..)))) {
         piece = piece.extract(&[group.id].into());
     }
     let continues_view = anchor.as_ref().is_some_and(|anchor| Some(&anchor.socket) == session.document().view.as_ref());
-    session.paste_and("Add Node", &piece, corner, |document, pasted| {
+    session.paste("Add Node", &piece, corner, |document, pasted| {
         let group = pasted.iter().rev().find(|&&id| document.part(id, registry()) == Part::Group);
         let Some(((anchor, loose), &id)) = anchor.zip(loose).zip(group) else { return Vec::new() };
         let card = Card::new(document, &Flow::default(), id, document.nodes[&id].clone());
         let wire = card.fitting(loose).first().map(|row| anchor.joined_to(row.socket()));
         let output = card.rows.iter().find(|row| row.name == OUT).filter(|_| continues_view);
         let view = output.map(|row| Edit::View(Some(row.socket())));
-        wire.map(|(from, to)| Edit::Connect { from, to }).into_iter().chain(view).collect()
+        let connect = wire.map(|(from, to)| Edit::Connect { from, to });
+        [connect, view, Some(clear_of(&sheet, &card))].into_iter().flatten().collect()
     });
 }
 
 /// The new node is selected. It is viewed too if nothing is, or if it continues the viewed output.
 fn add_node(session: &mut Session, addable: &Addable, at: Pos2, anchor: Option<End>) {
     let (document, card) = (session.document().clone(), fresh(session, addable));
-    let joined = anchor
-        .as_ref()
-        .and_then(|anchor| Some((anchor, *card.fitting(Loose::of(&Sheet::of(session), anchor)?).first()?)));
+    let before = Sheet::of(session);
+    let joined = anchor.as_ref().and_then(|anchor| Some((anchor, *card.fitting(Loose::of(&before, anchor)?).first()?)));
     // A step away from the pointer, or the socket's tooltip would cover the new node.
     let socket = joined.and_then(|(anchor, row)| {
         Some(row.place()?.to_vec2() - vec2(if anchor.is_output { 18.0 } else { -18.0 }, 0.0))
@@ -226,6 +229,10 @@ fn add_node(session: &mut Session, addable: &Addable, at: Pos2, anchor: Option<E
     session.history.close_step();
     if session.drag_all("Add Node", edits) {
         session.selection = [card.id].into();
+        // The card's size is known only now that it has its wire.
+        if let Some(wired) = Sheet::of(session).card(card.id).filter(|_| anchor.is_some()) {
+            session.drag_all("Add Node", vec![clear_of(&before, wired)]);
+        }
         settle_on_wire(session, "Add Node", card.id);
     }
     session.history.close_step();

@@ -66,7 +66,7 @@ impl Row {
         End { socket: self.socket(), is_output: self.input.is_none() }
     }
 
-    pub fn has_own_value(&self) -> bool {
+    pub fn holds_value(&self) -> bool {
         self.input.is_some_and(Input::has_value) && !self.is_wired
     }
 
@@ -95,13 +95,6 @@ impl End {
     /// The wire from this end to `other`, output first.
     pub fn joined_to(&self, other: Socket) -> (Socket, Socket) {
         if self.is_output { (self.socket.clone(), other) } else { (other, self.socket.clone()) }
-    }
-
-    pub fn ty(&self, document: &Document) -> Option<Type> {
-        match self.is_output {
-            true => document.output_type(&self.socket, registry()),
-            false => document.input(&self.socket, registry()).map(Input::ty),
-        }
     }
 }
 
@@ -214,7 +207,7 @@ impl Card {
         let (mut outputs_end, mut inputs_end) = (0.0, 0.0f32);
         for row in &mut rows {
             let mut is_hidden = false;
-            if let Some(input) = row.input.filter(|_| row.has_own_value()) {
+            if let Some(input) = row.input.filter(|_| row.holds_value()) {
                 let matters = document.matters(&node, input, registry());
                 let is_named = matches!(document.showing(&node, input, registry()), Showing::Named(_));
                 let is_wide = wide_control_height(input).is_some();

@@ -6,6 +6,7 @@ use egui::{Button, Color32, ComboBox, DragValue, Id, Rect, Shape, Ui, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::document::{Edit, Socket};
 use kiln_graph::node::{Input, Kind, Range, Table};
+use kiln_graph::text::counted;
 use kiln_graph::value::Json;
 use kiln_nodes::fields::typing_a_formula;
 use kiln_nodes::registry;
@@ -52,7 +53,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input) 
 /// For a number, a vector or a colour. It gives the value that it is dragged to.
 pub fn numeric(ui: &mut Ui, input: &Input, name: &str, value: &Json) -> Option<Json> {
     match input.kind {
-        Kind::Color => color::show(ui, name, triple(value)).map(|rgb| json!(rgb)),
+        Kind::Color => color::show(ui, name, triple(value), None).map(|rgb| json!(rgb)),
         _ if value.is_array() => vector(ui, input, name, triple(value)),
         _ => number(ui, input, name, value.as_f64().unwrap_or_default()),
     }
@@ -107,7 +108,7 @@ fn control(ui: &mut Ui, session: &mut Session, socket: &Socket, input: &Input, n
         }
         Kind::Table(_) => {
             let count = value.as_array().map(Vec::len).or(value.as_object().map(|table| table.len())).unwrap_or(0);
-            ui.weak(format!("{count} {}", if count == 1 { "entry" } else { "entries" }));
+            ui.weak(counted(count, "entry"));
             None
         }
         Kind::Wire(_) => None,
@@ -133,7 +134,7 @@ fn span(range: &Range, value: f64) -> [f64; 2] {
 /// A bar to drag within the soft range, or to click and type anything within the hard one.
 pub fn number(ui: &mut Ui, input: &Input, name: &str, before: f64) -> Option<Json> {
     let Kind::Number(range) = &input.kind else { return None };
-    // It holds still during a drag, or it would run away from the value.
+    // The slider's span is fixed during a drag. Otherwise it would grow with the value, which could never reach its end.
     let held = ui.next_auto_id().with("span");
     let [low, high] = ui.data_mut(|data| data.remove_temp(held)).unwrap_or(span(range, before));
     let width = ui.available_width();

@@ -3,7 +3,6 @@
 use egui::{Align, Button, Label, Layout, Rect, Ui, UiBuilder, vec2};
 use egui_phosphor::regular as icon;
 use kiln_graph::text::counted;
-use kiln_nodes::lava::effect::LavaEffect;
 
 use super::{Viewport, levels, light_panel, switcher};
 use crate::editor::commands::Command;
@@ -48,7 +47,7 @@ impl Viewport {
         if self.has_light_panel() {
             let lighting = self.environment.lighting(session);
             let place = Rect::from_min_max(picture.right_top(), panel.max);
-            light_panel::show(&mut strip(ui, "light", place), session, &lighting, self.scene.camera());
+            light_panel::show(&mut strip(ui, "light", place), session, &lighting, &self.scene.shot.camera);
         }
 
         let mut header = strip(ui, "header", panel.with_max_y(picture.top()));
@@ -80,7 +79,7 @@ impl Viewport {
             title(ui, session);
             switcher::buttons(ui, session);
             if let Some(model) = model.filter(|_| !self.is_flat && !switcher::is_viewed(session)) {
-                levels::buttons(ui, session, model, self.scene.camera_mut());
+                levels::buttons(ui, session, model, &mut self.scene.shot.camera);
             }
             self.scene.tools.buttons(ui);
             // The button is there before the first click, or the bar could wrap and move the model from under the
@@ -107,7 +106,7 @@ impl Viewport {
             self.shows_light ^= icon_button(ui, icon::SUN, "Light", self.shows_light).clicked();
             self.scene.buttons(ui, session, model);
         }
-        if model.is_some_and(|model| model.mesh.effect::<LavaEffect>().is_some()) {
+        if model.and_then(Model::melt).is_some() {
             self.prefers_flat ^=
                 icon_button(ui, icon::IMAGE, "Show the melt as a texture", self.prefers_flat).clicked();
         }

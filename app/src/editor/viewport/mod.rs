@@ -17,7 +17,6 @@ use egui_phosphor::regular as icon;
 use glam::{UVec2, Vec2};
 use kiln_graph::eval::Key;
 use kiln_graph::value::Type;
-use kiln_nodes::lava::effect::LavaEffect;
 use kiln_nodes::registry;
 
 use super::live::Shown;
@@ -54,7 +53,7 @@ pub struct Viewport {
     ready: Option<(Key, Model)>,
     game_values: game_values::GameValues,
     environment: environment::Loader,
-    shows_light: bool,
+    pub shows_light: bool,
     heights: bars::Heights,
     failure: Option<String>,
     opened: u64,
@@ -87,10 +86,6 @@ impl Viewport {
         }
     }
 
-    pub fn toggle_light_panel(&mut self) {
-        self.shows_light = !self.shows_light;
-    }
-
     pub fn is_loading(&self) -> bool {
         self.environment.is_loading()
     }
@@ -99,7 +94,7 @@ impl Viewport {
     pub fn look(&self, session: &Session) -> (Aim, Style) {
         let size = self.picture.as_ref().map_or(UVec2::new(1280, 720), |(_, size)| UVec2::from(*size));
         let style = Style {
-            shot: self.scene.switches(),
+            shot: self.scene.shot,
             attribute: session.live.view.as_ref().and_then(|view| Some(view.legend.as_ref()?.name.clone())),
             melt_as_texture: self.is_flat,
             particle_view: session.particle_view,
@@ -146,7 +141,7 @@ impl Viewport {
         let view = session.live.view.clone();
         let (key, shown) = (view.as_ref().map(|view| view.key), view.as_ref().map(|view| &view.shown));
         let model = shown.and_then(Shown::model);
-        let melt = model.and_then(|model| model.mesh.effect::<LavaEffect>()).map(|lava| &lava.record.melt);
+        let melt = model.and_then(Model::melt);
         let subject = match shown {
             Some(Shown::Image(image, range)) => Some(Subject::Image(image, *range)),
             _ => melt.filter(|_| self.prefers_flat).map(|melt| Subject::Melt(melt, session.time)),

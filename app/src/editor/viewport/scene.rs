@@ -8,7 +8,6 @@ use kiln_graph::value::mesh::names;
 use kiln_nodes::collapse::SUPPORT;
 use kiln_nodes::destruction::effect::VisibilityEffect;
 use kiln_nodes::geometry::column;
-use kiln_nodes::lava::effect::LavaEffect;
 use kiln_nodes::particles;
 
 use super::flat::Subject;
@@ -27,7 +26,7 @@ const SUN_DEGREES: Vec2 = Vec2::new(200.0, -120.0);
 pub struct SceneState {
     pub tools: Tools,
     /// The camera and the switches.
-    shot: Shot,
+    pub shot: Shot,
     /// The bounds of the last model, to tell a new subject from an edited one.
     bounds: Option<[Vec3; 2]>,
     wants_frame: bool,
@@ -55,18 +54,6 @@ impl SceneState {
     /// A new model can resize the strips around the picture, and the camera must then frame it again.
     pub fn picture_changed(&mut self) {
         self.wants_frame |= self.has_just_faced;
-    }
-
-    pub fn camera(&self) -> &Camera {
-        &self.shot.camera
-    }
-
-    pub fn camera_mut(&mut self) -> &mut Camera {
-        &mut self.shot.camera
-    }
-
-    pub fn switches(&self) -> Shot {
-        self.shot
     }
 
     pub fn hint(&self) -> String {
@@ -172,10 +159,10 @@ impl SceneState {
         session.pose = Some(Pose::new(self.shot.camera, [min, max], aspect));
         gizmo::show(ui, rect, session, &self.shot.camera, min.midpoint(max));
 
-        match model.mesh.effect::<LavaEffect>().map(|lava| &lava.record) {
-            Some(lava) => {
+        match model.melt() {
+            Some(melt) => {
                 let uv = contact.and_then(|contact| geometry.uv_at(&contact, 0));
-                readouts.extend(uv.map(|uv| Subject::Melt(&lava.melt, session.time).describe(uv)));
+                readouts.extend(uv.map(|uv| Subject::Melt(melt, session.time).describe(uv)));
             }
             None => readouts.push(counts(model)),
         }
@@ -236,10 +223,10 @@ fn drag_sun(ui: &Ui, response: &Response, session: &mut Session, lighting: &Ligh
 }
 
 fn counts(model: &Model) -> String {
-    let all = || model.with_companions().map(|own| &own.geometry.vertices);
-    let triangles = all().map(|own| own.triangles.len()).sum();
+    let all = || model.with_companions().map(|model| &model.geometry.vertices);
+    let triangles = all().map(|vertices| vertices.triangles.len()).sum();
     let mut counts =
-        vec![counted(triangles, "triangle"), counted(all().map(|own| own.batches.len()).sum(), "draw call")];
+        vec![counted(triangles, "triangle"), counted(all().map(|vertices| vertices.batches.len()).sum(), "draw call")];
     match particles::count(&model.mesh) {
         0 => {}
         count => counts.push(format!("up to {}", counted(count, "particle"))),
