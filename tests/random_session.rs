@@ -130,7 +130,7 @@ fn shows_the_truth(session: &mut Session) -> bool {
             assert!(fresh == shown.mesh || posed(fresh) == posed(shown.mesh.clone()));
         }
         (Some(Ok(Value::Melt(fresh))), Some(Shown::Model(shown))) => {
-            assert!(fresh == shown.mesh.effect::<LavaEffect>().unwrap().record.melt)
+            assert!(fresh == shown.mesh.effect::<LavaEffect>().unwrap().melt)
         }
         (Some(Ok(Value::Data(_))), Some(Shown::Words(_))) => return false,
         (Some(Ok(fresh)), Some(Shown::Words(shown))) => assert_eq!(fresh.summary(), *shown),

@@ -58,7 +58,6 @@ fn a_click_with_the_pour_tool_turns_that_ground_to_lava_now() {
             .mesh
             .effect::<LavaEffect>()
             .unwrap()
-            .record
             .melt
             .floor_left[0]
             .1

@@ -177,7 +177,7 @@ impl Export {
     }
 
     fn melt(&self) -> &Melt {
-        &self.mesh.effect::<LavaEffect>().unwrap().record.melt
+        &self.mesh.effect::<LavaEffect>().unwrap().melt
     }
 
     /// Before the pour, just after it, on the way, and long after the end.

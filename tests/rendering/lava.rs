@@ -2,7 +2,6 @@ use glam::vec3;
 use kiln_graph::eval::Progress;
 use kiln_graph::value::{Melt, MeltRule, Mesh};
 use kiln_nodes::lava::effect::LavaEffect;
-use kiln_nodes::lava::look::{Lava, LavaLook};
 use kiln_nodes::lava::{floor_for, solve, state_after};
 
 use super::Studio;
@@ -21,8 +20,7 @@ fn melt(width: usize, height: usize, rate: u32, texel: impl Fn(usize) -> [u8; 4]
 
 fn floor(melt: Melt) -> Mesh {
     let mut floor = floor_for(&melt);
-    let lava = Lava { melt, look: LavaLook::default(), material: String::new() };
-    kiln_nodes::lava::effect::add_lava(&mut floor, lava.into()).unwrap();
+    kiln_nodes::lava::effect::add_lava(&mut floor, melt, "").unwrap();
     floor
 }
 
@@ -56,7 +54,7 @@ fn playing_a_large_melt_uploads_nothing_and_the_lava_advances() {
     let uploads = studio.renderer.gpu.uploads();
     assert!(uploads.texture_bytes >= 2 * 4 * 2048 * 2048);
 
-    let middle = floor.effect::<LavaEffect>().unwrap().record.melt.arrival[1024 * 2048 + 1024];
+    let middle = floor.effect::<LavaEffect>().unwrap().melt.arrival[1024 * 2048 + 1024];
     studio.shot.time = f64::from(middle) + 4.0;
     let later = studio.draw(&floor);
     assert_eq!(studio.renderer.gpu.uploads(), uploads);

@@ -90,10 +90,10 @@ fn ruler(ui: &mut Ui, session: &mut Session, timeline: &mut Timeline) {
     }
 
     let melt_end = session.live.view.as_ref().and_then(|view| match &view.shown {
-        Shown::Model(model) => model.mesh.effect::<LavaEffect>().filter(|lava| lava.record.melt.clock.is_none()),
+        Shown::Model(model) => model.mesh.effect::<LavaEffect>().filter(|lava| lava.melt.clock.is_none()),
         _ => None,
     });
-    if let Some(end) = melt_end.map(|lava| lava.record.melt.end_seconds()).filter(|&end| end > 0.0) {
+    if let Some(end) = melt_end.map(|lava| lava.melt.end_seconds()).filter(|&end| end > 0.0) {
         let span = Rect::from_x_y_ranges(track.left()..=x_of(end.min(seconds)), rect.bottom() - 3.0..=rect.bottom());
         painter.rect_filled(span, 1.0, theme::category_color(kiln_graph::node::Category::Lava));
         response

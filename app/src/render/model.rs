@@ -14,7 +14,6 @@ use kiln_nodes::geometry::bvh::{Bvh, Contact};
 use kiln_nodes::geometry::rebuild::{sides, undirected};
 use kiln_nodes::geometry::skinning;
 use kiln_nodes::lava::effect::LavaEffect;
-use kiln_nodes::lava::look::{Lava, LavaLook};
 use kiln_nodes::layers::{carried_point, pose_at};
 use kiln_nodes::particles;
 use rayon::prelude::*;
@@ -87,9 +86,8 @@ impl Models {
     /// A melt on a plain floor, in the default look.
     pub fn of_melt(&mut self, melt: Melt) -> Model {
         let mut mesh = kiln_nodes::lava::floor_for(&melt);
-        let lava = Lava { melt, look: LavaLook::default(), material: String::new() };
         // A floor has room for one layer.
-        kiln_nodes::lava::effect::add_lava(&mut mesh, lava.into()).ok();
+        kiln_nodes::lava::effect::add_lava(&mut mesh, melt, "").ok();
         self.of_mesh(Arc::new(mesh))
     }
 }

@@ -198,7 +198,7 @@ impl<'a> Frames<'a> {
             other => fail!("the viewed output is a {}, which has no picture", other.ty().name()),
         };
         if let Some(lava) = model.mesh.effect::<LavaEffect>().filter(|_| style.melt_as_texture) {
-            return Ok(Subject::Melt(lava.record.melt.clone()));
+            return Ok(Subject::Melt(lava.melt.clone()));
         }
         if style.shot.skeleton {
             model.find_bonds(progress)?;

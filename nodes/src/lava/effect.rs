@@ -12,7 +12,6 @@ use kiln_graph::value::{Footprint, Melt, Mesh, Stored};
 use kiln_graph::{Result, fail};
 use kiln_shaders::lower::materials::covered_materials;
 
-use super::look::Lava;
 use super::surroundings::surroundings;
 use crate::layers;
 
@@ -41,49 +40,69 @@ pub const RISE: &str = "rise";
 /// The largest word, which stands for never.
 pub const NEVER: u32 = NumberTable::LARGEST_WHOLE;
 
-/// The parts of the look that the graph can drive.
-#[derive(Clone, Debug)]
-pub struct Tints {
+/// The depth in metres that suits an arena.
+pub const USUAL_DEPTH: f32 = 0.5;
+
+/// The settings of Lava Material. The graph can drive those that are fields.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Look {
     pub rock: Field,
     pub stone: Field,
     pub lava: Field,
     pub glow: Field,
     pub crust: Field,
+    /// How far the lava lies below the floor, in metres.
     pub depth: Field,
+    /// Rock plates across the texture.
+    pub plates: f32,
+    /// How many seconds before it gives way the rock starts to glow.
+    pub warning_seconds: f32,
+    pub flow: f32,
 }
 
-#[derive(Clone, Debug)]
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            rock: Field::triple(Vec3::new(0.05, 0.045, 0.047)),
+            stone: Field::triple(Vec3::new(0.17, 0.155, 0.14)),
+            lava: Field::triple(Vec3::new(1.0, 0.2, 0.02)),
+            glow: Field::number(1.0),
+            crust: Field::number(0.6),
+            depth: Field::number(USUAL_DEPTH),
+            plates: 34.0,
+            warning_seconds: 8.0,
+            flow: 1.0,
+        }
+    }
+}
+
+/// It is a look, and changes no exported geometry.
+#[derive(Clone, Debug, PartialEq)]
 pub struct LavaEffect {
-    /// With the look as it is at the time of the evaluation.
-    pub record: Lava,
-    pub tints: Tints,
+    pub melt: Melt,
+    /// The one material that shows it, by name. Empty for all.
+    pub material: String,
+    pub look: Look,
+    /// The look's depth at the time of the evaluation.
+    pub depth_now: f32,
     /// The floor had no base colour map until Atlas gave it one, which must not stand in for the rock's colour.
     pub ignores_maps: bool,
 }
 
-impl From<Lava> for LavaEffect {
-    fn from(record: Lava) -> Self {
-        let look = record.look;
-        let tints = Tints {
-            rock: Field::triple(look.rock_color),
-            stone: Field::triple(look.stone_color),
-            lava: Field::triple(look.lava_color),
-            glow: Field::number(look.glow),
-            crust: Field::number(look.crust),
-            depth: Field::number(look.depth),
-        };
-        Self { record, tints, ignores_maps: false }
-    }
-}
-
-/// It takes the place of lava that it would cover whole.
-pub fn add_lava(mesh: &mut Mesh, effect: LavaEffect) -> Result<()> {
-    let material = &effect.record.material;
+/// Adds lava in the default look, on one material or on all. It replaces any lava that it would cover whole.
+pub fn add_lava(mesh: &mut Mesh, melt: Melt, material: &str) -> Result<()> {
     layers::remove(mesh, |layer| {
-        layer.effect::<LavaEffect>().is_some_and(|other| material.is_empty() || other.record.material == *material)
+        layer.effect::<LavaEffect>().is_some_and(|other| material.is_empty() || other.material == material)
     });
     let covered = (!material.is_empty()).then(|| layers::faces_with_material(mesh, material));
     let attributes = layers::kept(mesh, &[(UV, &names::uv(0))]);
+    let effect = LavaEffect {
+        melt,
+        material: material.to_owned(),
+        look: Look::default(),
+        depth_now: USUAL_DEPTH,
+        ignores_maps: false,
+    };
     layers::add(mesh, effect, attributes, covered)
 }
 
@@ -103,18 +122,6 @@ pub fn arrival_texture(melt: &Melt) -> Texture {
     })
 }
 
-pub fn last_step(melt: &Melt) -> u32 {
-    melt.floor_left.last().map_or(0, |&(step, _)| step)
-}
-
-/// Refuses a melt that a shader cannot play.
-pub fn check_steps(melt: &Melt) -> Result<()> {
-    if last_step(melt) >= NEVER {
-        fail!("the melt takes more than {NEVER} steps, which a shader's texture cannot count; raise the melt value");
-    }
-    Ok(())
-}
-
 impl LavaEffect {
     /// Whether a base colour map stands in for the rock's own colour. It keeps the rock's cracks and shading.
     pub fn is_mapped(&self, mesh: &Mesh, layer: &Layer) -> bool {
@@ -125,7 +132,7 @@ impl LavaEffect {
 
 impl Effect for LavaEffect {
     fn equals(&self, other: &Layer) -> bool {
-        other.effect::<Self>().is_some_and(|other| self.record == other.record)
+        other.effect() == Some(self)
     }
 
     fn name(&self) -> &'static str {
@@ -133,12 +140,16 @@ impl Effect for LavaEffect {
     }
 
     fn fields(&self, mesh: &Mesh, layer: &Layer) -> Result<Fields> {
-        let Lava { melt, look, .. } = &self.record;
-        check_steps(melt)?;
+        let Self { melt, look, .. } = self;
+        let last_step = melt.floor_left.last().map_or(0, |&(step, _)| step).max(1);
+        if last_step >= NEVER {
+            fail!(
+                "the melt takes more than {NEVER} steps, which a shader's texture cannot count; raise the melt value"
+            );
+        }
         let held = melt.clock.map(|seconds| seconds.max(0.0));
         let steps = Clock { reading: Reading::Steps, held, ..Clock::new(Pace::Adjustable, melt.step_seconds.recip()) };
         let drift = Clock { reading: Reading::WithinLap, held, ..Clock::new(Pace::Timeline, look.flow.into()) };
-        let last_step = last_step(melt).max(1);
         let clock = Field::vector([
             Uniform::clock("kiln_steps", steps),
             Uniform::number("kiln_warning_steps", look.warning_seconds / melt.step_seconds as f32),
@@ -147,13 +158,13 @@ impl Effect for LavaEffect {
         ]);
         let plain = |name, field| Uniform::unless_driven(name, Meaning::Plain, field);
         let melts = Uniform::number("kiln_melts", 1.0);
-        let depth = Uniform::unless_driven("kiln_depth", Meaning::Metres, &self.tints.depth) * &melts;
+        let depth = Uniform::unless_driven("kiln_depth", Meaning::Metres, &look.depth) * &melts;
         let around = Field::from(surroundings(melt, last_step));
         let uv = Field::from(Input::Attribute(UV.to_owned(), 2));
         let height = Field::call(&LAVA_HEIGHT, [around.clone(), uv.clone(), clock.clone()]);
 
         let footprint = uv.then(Op::ChangeAlongX).then(Op::Absolute) + uv.then(Op::ChangeAlongY).then(Op::Absolute);
-        let rock = plain("kiln_rock_color", &self.tints.rock);
+        let rock = plain("kiln_rock_color", &look.rock);
         let lava = Field::call(
             &LAVA,
             [
@@ -171,12 +182,12 @@ impl Effect for LavaEffect {
                 Field::vector([
                     Uniform::number("kiln_plates", look.plates),
                     Uniform::clock("kiln_drift", drift),
-                    plain("kiln_crust", &self.tints.crust),
-                    plain("kiln_glow", &self.tints.glow),
+                    plain("kiln_crust", &look.crust),
+                    plain("kiln_glow", &look.glow),
                 ]),
                 rock.clone(),
-                plain("kiln_stone_color", &self.tints.stone),
-                plain("kiln_lava_color", &self.tints.lava),
+                plain("kiln_stone_color", &look.stone),
+                plain("kiln_lava_color", &look.lava),
             ],
         );
         let [albedo, roughness, emission, solid, relief, bump] = std::array::from_fn(|index| lava.member(index));
@@ -207,7 +218,7 @@ impl Effect for LavaEffect {
     }
 
     fn reach(&self) -> f32 {
-        self.record.look.depth
+        self.depth_now
     }
 
     fn unmapped(&self, mesh: &Mesh, layer: &Layer) -> Option<Arc<dyn Effect>> {
@@ -219,7 +230,7 @@ impl Effect for LavaEffect {
     }
 
     fn check_level(&self, _: &Mesh, _: &Mesh, far_layer: &Layer) -> Result<()> {
-        if far_layer.effect::<Self>().is_some_and(|other| other.record.melt != self.record.melt) {
+        if far_layer.effect::<Self>().is_some_and(|other| other.melt != self.melt) {
             fail!("it has another melt than Mesh");
         }
         Ok(())
@@ -230,13 +241,13 @@ impl Effect for LavaEffect {
     }
 
     fn follows_time(&self) -> bool {
-        let Tints { rock, stone, lava, glow, crust, depth } = &self.tints;
-        self.record.melt.clock.is_none() || [rock, stone, lava, glow, crust, depth].iter().any(|own| own.depends().time)
+        let Look { rock, stone, lava, glow, crust, depth, .. } = &self.look;
+        self.melt.clock.is_none() || [rock, stone, lava, glow, crust, depth].iter().any(|own| own.depends().time)
     }
 }
 
 impl Stored for LavaEffect {
     fn measure(&self, footprint: &mut Footprint) {
-        self.record.melt.measure(footprint);
+        self.melt.measure(footprint);
     }
 }

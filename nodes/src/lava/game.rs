@@ -1,6 +1,5 @@
 //! What a player needs to give the ground's value.
 
-use crate::lava::effect::{LavaEffect, NEVER, UV};
 use glam::Vec3;
 use kiln_graph::Result;
 use kiln_graph::eval::Progress;
@@ -10,10 +9,9 @@ use kiln_shaders::engines::Package;
 use kiln_shaders::runtime::Module;
 use serde_json::json;
 
+use super::INERT_BELOW;
+use super::effect::{LavaEffect, NEVER, UV};
 use crate::game::{Plugin, Tables};
-
-/// Ground with less alpha is inert.
-const LEAST_ALPHA: u8 = 200;
 
 pub const PLUGIN: Plugin = Plugin { module: Module { name: "lava", source: include_str!("game.wgsl") }, add_tables };
 
@@ -23,9 +21,9 @@ fn add_tables(mesh: &Mesh, package: &mut Package, tables: &mut Tables, _: &Progr
     let mut melts: Vec<&Melt> = Vec::new();
     for layer in &mesh.layers {
         let Some((lava, uvs)) = layer.effect::<LavaEffect>().zip(layer.attribute(mesh, UV)) else { continue };
-        let known = melts.iter().position(|melt| melt.arrival.id() == lava.record.melt.arrival.id());
+        let known = melts.iter().position(|melt| melt.arrival.id() == lava.melt.arrival.id());
         let number = known.unwrap_or(melts.len());
-        melts.extend(known.is_none().then_some(&lava.record.melt));
+        melts.extend(known.is_none().then_some(&lava.melt));
         let copies = layer.copies(mesh);
         for (face, floor) in floors.iter_mut().enumerate() {
             if copies.is_none_or(|copies| copies[face] != Attribute::NO_ID) {
@@ -70,7 +68,7 @@ fn add_melts(melts: &[&Melt], tables: &mut Tables) {
             [width, height, first, melt.step_seconds, melt.rule.rate.into(), melt.rule.threshold.into()],
         );
         let start = |&[red, _, blue, alpha]: &[u8; 4]| match alpha {
-            ..LEAST_ALPHA => u32::MAX,
+            ..INERT_BELOW => u32::MAX,
             _ => u32::from_le_bytes([red, blue, 0, 0]),
         };
         tables.integers("melt_starts", melt.start.as_chunks().0.iter().map(start));

@@ -1,7 +1,5 @@
 use std::sync::Arc;
 
-use crate::lava::effect::{LavaEffect, RISE, Tints};
-use crate::lava::look::{Lava, LavaLook};
 use glam::{Vec2, Vec3};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, Names, NodeType};
@@ -10,6 +8,7 @@ use kiln_graph::value::mesh::{Attribute, names};
 use kiln_graph::value::{Footprint, Melt, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
 
+use super::effect::{LavaEffect, Look, RISE, add_lava};
 use super::relief;
 use crate::events::{Event, Events};
 use crate::geometry::sampling::samples;
@@ -23,7 +22,8 @@ const ARRIVALS: usize = 4096;
 
 pub fn node() -> NodeType {
     let help = "Shows a melt on a mesh, as rock that cracks, glows and gives way to flowing lava. It runs on the GPU.";
-    let look = LavaLook::default();
+    let look = Look::default();
+    let color = |id, label, default: &Field| Input::color(id, label, default.at(0.0).truncate()).live();
     let number =
         |id, label, default: f32, hard| Input::number(id, label, (f64::from(default) * 1e3).round() / 1e3, hard);
     NodeType::new("lava.material", "Lava Material", Category::Lava, help)
@@ -33,18 +33,16 @@ pub fn node() -> NodeType {
                 "The floor. Its base colour map, if it has one, becomes the rock's. Without a wire, a 20 m plane.",
             ),
         )
-        .input(Input::color("rock_color", "Rock", look.rock_color).live().help("The colour of ground that melts."))
+        .input(color("rock_color", "Rock", &look.rock).help("The colour of ground that melts."))
         .input(
-            Input::color("stone_color", "Stone", look.stone_color)
-                .live()
+            color("stone_color", "Stone", &look.stone)
                 .help("The colour of inert ground, and of ground that blue protects."),
         )
         .input(
-            Input::color("lava_color", "Lava", look.lava_color)
-                .live()
+            color("lava_color", "Lava", &look.lava)
                 .help("The colour of the glow. The hottest lava is whiter."),
         )
-        .input(number("glow", "Glow", look.glow, 0.0..=100.0).live().slider(0.0..=3.0).help("How bright the lava is."))
+        .input(number("glow", "Glow", look.glow.at(0.0).x, 0.0..=100.0).live().slider(0.0..=3.0).help("How bright the lava is."))
         .input(
             number("plates", "Plates", look.plates, 1.0..=4096.0)
                 .slider(4.0..=128.0)
@@ -58,12 +56,12 @@ pub fn node() -> NodeType {
         )
         .input(number("flow", "Flow", look.flow, 0.0..=100.0).slider(0.0..=4.0).help("How fast the lava drifts."))
         .input(
-            number("crust", "Crust", look.crust, 0.0..=1.0)
+            number("crust", "Crust", look.crust.at(0.0).x, 0.0..=1.0)
                 .live()
                 .help("How much of older lava is covered in cooled crust."),
         )
         .input(
-            number("depth", "Depth", look.depth, 0.0..=1e3)
+            number("depth", "Depth", look.depth.at(0.0).x, 0.0..=1e3)
                 .live()
                 .optional()
                 .slider(0.0..=2.0)
@@ -95,7 +93,7 @@ fn floor(cx: &mut Context) -> Result<Mesh> {
     }
     let lavas = |mesh: &Mesh| mesh.layers.iter().filter(|layer| layers::is::<LavaEffect>(layer)).count();
     let earlier = lavas(&mesh);
-    super::effect::add_lava(&mut mesh, Lava { melt: cx.melt("melt")?, look: LavaLook::default(), material }.into())?;
+    add_lava(&mut mesh, cx.melt("melt")?, &material)?;
     if lavas(&mesh) <= earlier {
         cx.warn("this takes the place of the lava that the mesh had; Only on gives each its own material".into());
     }
@@ -146,25 +144,22 @@ fn check_uvs(cx: &mut Context) -> Result<Checked> {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let mut mesh = Mesh::clone(&*cx.shared(floor)?);
-    let [rock, stone, lava] = [cx.live("rock_color")?, cx.live("stone_color")?, cx.live("lava_color")?];
-    let [glow, crust] = [cx.live("glow")?, cx.live("crust")?];
     let (depth, depth_now) = depth(cx, &mesh)?;
-    let look = LavaLook {
-        rock_color: rock.now.truncate(),
-        stone_color: stone.now.truncate(),
-        lava_color: lava.now.truncate(),
-        glow: glow.now.x,
+    let look = Look {
+        rock: cx.live("rock_color")?.field,
+        stone: cx.live("stone_color")?.field,
+        lava: cx.live("lava_color")?.field,
+        glow: cx.live("glow")?.field,
+        crust: cx.live("crust")?.field,
+        depth,
         plates: cx.float("plates")?,
         warning_seconds: cx.float("warning")?,
         flow: cx.float("flow")?,
-        crust: crust.now.x,
-        depth: depth_now,
     };
-    let tints =
-        Tints { rock: rock.field, stone: stone.field, lava: lava.field, glow: glow.field, crust: crust.field, depth };
-    let record = Lava { melt: cx.melt("melt")?, look, material: cx.text("material")? };
+    let effect =
+        LavaEffect { melt: cx.melt("melt")?, material: cx.text("material")?, look, depth_now, ignores_maps: false };
     let last = mesh.layers.len() - 1;
-    layers::replace(&mut mesh, last, LavaEffect { record, tints, ignores_maps: false });
+    layers::replace(&mut mesh, last, effect);
     Ok(mesh.into())
 }
 

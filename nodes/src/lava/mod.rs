@@ -3,7 +3,6 @@
 mod band;
 pub mod effect;
 pub(crate) mod game;
-pub mod look;
 mod material;
 mod pour;
 mod relief;

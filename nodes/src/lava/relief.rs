@@ -1,10 +1,10 @@
 //! Fits the lava's relief to a model, so that sinking tears nothing.
 
-use crate::lava::look::LavaLook;
 use glam::{Vec2, Vec3, Vec4Swizzles};
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 
+use super::effect::USUAL_DEPTH;
 use crate::geometry::boxes::around;
 use crate::geometry::bvh::Bvh;
 use crate::geometry::rebuild::{coincident_points, weld_tolerance};
@@ -20,13 +20,12 @@ pub fn fitting_depth(mesh: &Mesh, melts: impl Fn(usize) -> bool) -> f32 {
     let triangles = mesh.triangles();
     let all = mesh.triangle_points(&triangles).into_iter().zip(&triangles.faces);
     let melting = Vec::from_iter(all.filter(|(_, face)| melts(**face as usize)).map(|(points, _)| points));
-    let usual = LavaLook::default().depth;
     if melting.is_empty() {
-        return usual;
+        return USUAL_DEPTH;
     }
     let [min, max] = around(melting.iter().flatten().map(|&point| mesh.positions[point as usize]));
     let size = max - min;
-    let depth = usual * (size.max_element() / ARENA_SIDE).min(1.0);
+    let depth = USUAL_DEPTH * (size.max_element() / ARENA_SIDE).min(1.0);
     if size.min_element() == 0.0 {
         return depth;
     }

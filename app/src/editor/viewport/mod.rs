@@ -146,7 +146,7 @@ impl Viewport {
         let view = session.live.view.clone();
         let (key, shown) = (view.as_ref().map(|view| view.key), view.as_ref().map(|view| &view.shown));
         let model = shown.and_then(Shown::model);
-        let melt = model.and_then(|model| model.mesh.effect::<LavaEffect>()).map(|lava| &lava.record.melt);
+        let melt = model.and_then(|model| model.mesh.effect::<LavaEffect>()).map(|lava| &lava.melt);
         let subject = match shown {
             Some(Shown::Image(image, range)) => Some(Subject::Image(image, *range)),
             _ => melt.filter(|_| self.prefers_flat).map(|melt| Subject::Melt(melt, session.time)),

@@ -172,7 +172,7 @@ impl SceneState {
         session.pose = Some(Pose::new(self.shot.camera, [min, max], aspect));
         gizmo::show(ui, rect, session, &self.shot.camera, min.midpoint(max));
 
-        match model.mesh.effect::<LavaEffect>().map(|lava| &lava.record) {
+        match model.mesh.effect::<LavaEffect>() {
             Some(lava) => {
                 let uv = contact.and_then(|contact| geometry.uv_at(&contact, 0));
                 readouts.extend(uv.map(|uv| Subject::Melt(&lava.melt, session.time).describe(uv)));

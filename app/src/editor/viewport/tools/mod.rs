@@ -186,7 +186,7 @@ impl Tools {
     ) -> bool {
         let mut pointing = pointing;
         let mesh = &pointing.model.mesh;
-        let lava = mesh.effect::<LavaEffect>().map(|lava| &lava.record);
+        let lava = mesh.effect::<LavaEffect>();
         let has_impacts = session.table_input(Table::Hits).is_some_and(|hits| tree::is_of_impacts(session, &hits));
         let applies = |kind: Kind| match kind {
             Kind::Damage | Kind::Blast | Kind::Anchor => mesh.effect::<VisibilityEffect>().is_some(),

@@ -38,7 +38,7 @@ impl Tool {
                 .view
                 .as_ref()
                 .and_then(|view| view.shown.model()?.mesh.effect::<LavaEffect>())
-                .map(|lava| &lava.record.melt);
+                .map(|lava| &lava.melt);
             // It starts on the step that is showing, so that it is seen at once.
             let time = melt.map_or(session.time, |melt| f64::from(melt.steps(session.time)) * melt.step_seconds);
             let [u, v, _] = rounded(texel.uv.extend(0.0));
