@@ -237,9 +237,9 @@ fn a_game_s_hits_in_unreal_bend_as_the_timeline_s_do() {
     let bend = export.mesh.effect::<BendEffect>().unwrap();
     let table = Table::for_entries(export.mesh.hierarchy.as_ref().unwrap().branches.len());
     let mut calls = vec![Call::Set("kiln_timed_hits".to_owned(), vec![0.0]), Call::Wait(0.6)];
-    for (slot, hit) in bend.record.hits.iter().enumerate() {
+    for (slot, hit) in bend.hits.iter().enumerate() {
         let tip = table.uv(hit.branch as usize).extend(1.0);
-        let push = Engine::Unreal.direction(hit.direction) * hit.force / bend.record.flexibility;
+        let push = Engine::Unreal.direction(hit.direction) * hit.force / bend.flexibility;
         calls.push(Call::Set(format!("kiln_hit{slot}_place"), tip.to_array().into()));
         calls.push(Call::Set(format!("kiln_hit{slot}_push"), push.to_array().into()));
         calls.push(Call::Set(format!("kiln_hit{slot}_time"), vec![hit.time as f32]));

@@ -39,8 +39,8 @@ fn a_games_hits_take_the_timelines_branches_and_swing_as_its_hits_do() {
         let export = Export::new(engine, branching_tree);
         let mut answers = Answers::to(&calls, engine, &export);
         let bend = export.mesh.layers.iter().find_map(|layer| layer.effect::<BendEffect>()).unwrap();
-        assert!(bend.record.hits.iter().any(|hit| hit.branch > 0));
-        for hit in bend.record.hits.iter() {
+        assert!(bend.hits.iter().any(|hit| hit.branch > 0));
+        for hit in bend.hits.iter() {
             assert_eq!(answers.next("hit"), [hit.branch as f32], "{engine}");
         }
         export.assert_moved_as_in_kiln(0.6, answers.moves());

@@ -1,7 +1,3 @@
-use crate::events::{Event, Events, Grouping, HIT};
-use crate::tree::effect::{BendEffect, LEVERAGE_AT_BASE, plays_timed_hits};
-use crate::tree::effect::{Branch, branch_table};
-use crate::tree::forces::{Bend, Hit};
 use glam::{DVec3, Vec3};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Handle, Input, NodeType, Table};
@@ -10,11 +6,14 @@ use kiln_graph::value::{Mesh, Type, Value};
 use kiln_graph::{Result, fail};
 use serde::{Deserialize, Serialize};
 
+use super::effect::{BendEffect, Branch, LEVERAGE_AT_BASE, branch_table, plays_timed_hits};
+use super::forces::Hit;
+use super::pose::{Pose, first_peak};
 use super::rig::Rig;
 use super::target::Target;
+use crate::events::{Event, Events, Grouping, HIT};
 use crate::geometry::hierarchy::branch_points_of;
 use crate::layers;
-use crate::tree::pose::{Pose, first_peak};
 
 /// However hard the hit, a tip turns by less than this many radians.
 const FURTHEST_TURN: f32 = 1.4;
@@ -107,7 +106,7 @@ pub(super) fn bendable(cx: &mut Context) -> Result<Mesh> {
 /// Changes the bend that covers the whole mesh, or adds one.
 pub(super) fn with_bend(mut mesh: Mesh, change: impl FnOnce(&mut BendEffect)) -> Result<Value> {
     let whole = mesh.layers.iter().rposition(|layer| layers::is::<BendEffect>(layer) && layer.copies(&mesh).is_none());
-    let mut effect = whole.and_then(|index| mesh.layers[index].effect().cloned()).unwrap_or(Bend::default().into());
+    let mut effect = whole.and_then(|index| mesh.layers[index].effect().cloned()).unwrap_or_default();
     change(&mut effect);
     match whole {
         Some(index) => layers::replace(&mut mesh, index, effect),
@@ -126,15 +125,15 @@ fn landed(hit: Hit, branch: &Branch, speed: f32) -> Hit {
 pub(super) fn with_hits_aimed_anew(mut mesh: Mesh) -> Mesh {
     let Some(branches) = mesh.hierarchy.as_ref().map(branch_table) else { return mesh };
     for (index, layer) in mesh.layers.clone().iter().enumerate() {
-        let Some(mut effect) = layer.effect::<BendEffect>().filter(|own| !own.record.hits.is_empty()).cloned() else {
+        let Some(mut effect) = layer.effect::<BendEffect>().filter(|own| !own.hits.is_empty()).cloned() else {
             continue;
         };
         let target = Target::new(&mesh);
         let aimed = |hit: &Hit| {
             let branch = target.nearest(hit.point)?.1.limb;
-            Some(landed(Hit { branch, ..*hit }, branches.get(branch as usize)?, effect.record.speed))
+            Some(landed(Hit { branch, ..*hit }, branches.get(branch as usize)?, effect.speed))
         };
-        effect.record.hits = effect.record.hits.iter().filter_map(aimed).collect();
+        effect.hits = effect.hits.iter().filter_map(aimed).collect();
         layers::replace(&mut mesh, index, effect);
     }
     mesh
@@ -144,17 +143,18 @@ fn target(cx: &mut Context) -> Result<Target> {
     Ok(Target::new(&*cx.shared(bendable)?))
 }
 
-fn own_hit(cx: &mut Context) -> Result<HitEvent> {
+/// The hit that the node's plain inputs give, beside those of its table.
+fn single_hit(cx: &mut Context) -> Result<HitEvent> {
     let [point, direction] =
         [cx.vector("hit_point")?, cx.vector("hit_direction")?].map(|vector| vector.as_dvec3().into());
     Ok(HitEvent { time: cx.number("hit_time")?, point, direction, strength: cx.number("hit_strength")? })
 }
 
-/// The mesh, and the record of what `events` do to it.
-fn struck(cx: &mut Context, mut events: Vec<HitEvent>) -> Result<(Mesh, Bend)> {
+/// The mesh, and the effect that plays `events` on it.
+fn struck(cx: &mut Context, mut events: Vec<HitEvent>) -> Result<(Mesh, BendEffect)> {
     let mesh = Mesh::clone(&*cx.shared(bendable)?);
-    let (flexibility, speed) = (cx.float("flexibility")?, cx.float("speed")?);
-    let mut bend = Bend { damping: cx.float("damping")?, flexibility, speed, ..Bend::default() };
+    let [flexibility, speed] = [cx.float("flexibility")?, cx.float("speed")?];
+    let mut bend = BendEffect { damping: cx.float("damping")?, flexibility, speed, ..BendEffect::default() };
     events.retain(|event| event.strength != 0.0);
     if let Some(hierarchy) = mesh.hierarchy.as_ref().filter(|_| !events.is_empty()) {
         let (target, table) = (cx.shared(target)?, branch_table(hierarchy));
@@ -185,20 +185,20 @@ fn struck(cx: &mut Context, mut events: Vec<HitEvent>) -> Result<(Mesh, Bend)> {
 
 fn swinging(cx: &mut Context) -> Result<Value> {
     let mut events: Vec<HitEvent> = cx.parsed("hits")?;
-    events.push(own_hit(cx)?);
+    events.push(single_hit(cx)?);
     let (mesh, bend) = struck(cx, events)?;
     // The wind and hits of a node upstream go on.
     with_bend(mesh, |effect| {
-        let mut hits = [&effect.record.hits[..], &bend.hits[..]].concat();
+        let mut hits = [&effect.hits[..], &bend.hits[..]].concat();
         hits.sort_by(|a, b| a.time.total_cmp(&b.time));
-        effect.record = Bend { hits: hits.into(), wind: effect.record.wind, ..bend };
+        *effect = BendEffect { hits: hits.into(), wind: effect.wind.take(), ..bend };
     })
 }
 
 fn events(cx: &mut Context) -> Result<Value> {
     let Value::Mesh(mesh) = swinging(cx)? else { fail!("internal error: Bend gave no mesh") };
     let mut events = Vec::new();
-    for hit in mesh.effect::<BendEffect>().iter().flat_map(|effect| effect.record.hits.iter()) {
+    for hit in mesh.effect::<BendEffect>().iter().flat_map(|effect| effect.hits.iter()) {
         events.push(Event {
             direction: hit.direction.normalize_or(Vec3::Y),
             strength: hit.strength,
@@ -211,7 +211,7 @@ fn events(cx: &mut Context) -> Result<Value> {
 }
 
 fn peak(cx: &mut Context) -> Result<Value> {
-    let event = HitEvent { time: 0.0, ..own_hit(cx)? };
+    let event = HitEvent { time: 0.0, ..single_hit(cx)? };
     let (mut mesh, bend) = struck(cx, vec![event])?;
     let time = bend.hits.first().map_or(0.0, |hit| first_peak(bend.damping) / hit.pace);
     layers::remove(&mut mesh, layers::is::<BendEffect>);

@@ -1,4 +1,4 @@
-// Hits and wind. The reference is `kiln_nodes::tree::Pose`, and the twin is in `twin.rs`.
+// Hits and wind. The reference is `kiln_nodes::tree::Pose`, and `bend_cpu.rs` runs this on the CPU.
 
 // The hits that a game has added. The place of one is the UV of its branch's entry, and curve_u there.
 var<private> kiln_hit_places: array<vec4f, 32>;

@@ -8,12 +8,12 @@ use kiln_graph::value::field::{
 };
 use kiln_graph::value::layer::{Effect, Fields, Instance, Layer, Motion, Order, Poser};
 use kiln_graph::value::mesh::{Attribute, Domain, Hierarchy, names};
-use kiln_graph::value::{Footprint, Mesh, Stored};
+use kiln_graph::value::{Buffer, Footprint, Mesh, Stored};
 use kiln_graph::{Result, fail};
 use kiln_shaders::table::Table;
 
-use super::forces::{Bend, Hit, Wind, placed_hits, rotation_of};
-use super::twin;
+use super::bend_cpu;
+use super::forces::{Hit, Wind, placed_hits, rotation_of};
 use crate::events;
 
 pub static HITS: EventList = EventList { name: events::HIT, capacity: 32, unreal_capacity: 4, has_strength: false };
@@ -23,7 +23,7 @@ static BEND: Function = Function {
     source: include_str!("bend.wgsl"),
     samples: 12,
     result: &[("position", 3), ("rotation", 4)],
-    twin: Some(|numbers, textures, result| twin::bend(textures[0], numbers, result)),
+    twin: Some(|numbers, textures, result| bend_cpu::bend(textures[0], numbers, result)),
     reads_events: true,
     event_list: Some(&HITS),
     ..Function::PLAIN
@@ -31,12 +31,11 @@ static BEND: Function = Function {
 
 /// How much of its strength a hit has at a branch's base. At the tip it has all. `bend.wgsl` has the same.
 pub const LEVERAGE_AT_BASE: f32 = 0.12;
-/// The seconds by which the wind is ahead for each metre from the origin. No row of a grid is level with it, and it is
-/// small enough for gusts to pass through a wood as waves.
+/// The seconds by which the wind is ahead for each metre from the origin. The direction is skew, so that trees in a row
+/// never sway in step, and the size is small, so that gusts pass through a wood as waves.
 const WIND_STAGGER: Vec3 = Vec3::new(0.61, 0.23, 0.97);
 pub const NUMBERS_A_BRANCH: usize = 12;
 pub const NUMBERS_A_HIT: usize = 5;
-pub const CALM: Wind = Wind { push: Vec3::ZERO, gusts: 0.6, flutter: 1.0, speed: 1.0 };
 
 /// How a branch moves.
 #[derive(Clone, Copy, Debug)]
@@ -54,56 +53,32 @@ pub struct Branch {
     pub thickness: f32,
 }
 
-/// The parts of a wind that the graph can drive.
-#[derive(Clone, Debug)]
-pub struct Air {
-    pub push: Field,
-    pub gusts: Field,
-    pub flutter: Field,
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct BendEffect {
-    /// With the wind as it is at the time of the evaluation.
-    pub record: Bend,
-    pub air: Air,
+    /// In order of time.
+    pub hits: Buffer<Hit>,
+    /// How fast a swing decays, for each radian of it.
+    pub damping: f32,
+    /// These scale the hits that a game adds. They are part of `hits` already.
+    pub flexibility: f32,
+    pub speed: f32,
+    pub wind: Option<Wind>,
 }
 
-impl From<Bend> for BendEffect {
-    fn from(record: Bend) -> Self {
-        let wind = record.wind.unwrap_or(CALM);
-        let air = Air {
-            push: Field::triple(wind.push),
-            gusts: Field::number(wind.gusts),
-            flutter: Field::number(wind.flutter),
-        };
-        Self { record, air }
+impl Default for BendEffect {
+    fn default() -> Self {
+        Self { hits: Buffer::default(), damping: 0.13, flexibility: 1.0, speed: 1.0, wind: None }
     }
 }
 
 impl BendEffect {
-    /// The record, with the wind as it is at `time`.
-    pub fn at(&self, time: f64) -> Bend {
-        let wind = self.record.wind.map(|wind| Wind {
-            push: self.air.push.at(time).truncate(),
-            gusts: self.air.gusts.at(time).x,
-            flutter: self.air.flutter.at(time).x,
-            ..wind
-        });
-        Bend { wind, ..self.record.clone() }
-    }
-
-    pub fn wind_speed(&self) -> f32 {
-        self.record.wind.unwrap_or(CALM).speed
-    }
-
     /// The table that `kiln_bend` reads.
     fn table(&self, hierarchy: &Hierarchy) -> Result<Texture> {
         let count = hierarchy.branches.len();
-        let mut hits: Vec<Hit> = self.record.hits.iter().filter(|hit| (hit.branch as usize) < count).copied().collect();
+        let mut hits: Vec<Hit> = self.hits.iter().filter(|hit| (hit.branch as usize) < count).copied().collect();
         let length = NUMBERS_A_BRANCH * count + NUMBERS_A_HIT * hits.len();
         NumberTable::check_length(length, "the branches and hits")?;
-        let sources = (hierarchy.branches.id(), self.record.hits.id());
+        let sources = (hierarchy.branches.id(), self.hits.id());
         let hierarchy = hierarchy.clone();
         Ok(NumberTable::lazy("kiln_branches", sources, length, move |table| {
             hits.sort_by_key(|hit| hit.branch);
@@ -151,7 +126,7 @@ pub fn along_column(mesh: &Mesh) -> Option<Column> {
     }))
 }
 
-/// How far each vertex has broken off. What has, no longer sways with the tree.
+/// From 0 to 1, how far each vertex has broken off. A broken branch no longer sways with the tree.
 pub fn looseness(mesh: &Mesh) -> Option<Field> {
     let of_layers = mesh.layers.iter().filter_map(|layer| layer.effect.looseness(mesh, layer));
     of_layers.reduce(|first, second| first.with(Op::Maximum, second))
@@ -159,11 +134,11 @@ pub fn looseness(mesh: &Mesh) -> Option<Field> {
 
 impl Effect for BendEffect {
     fn equals(&self, other: &Layer) -> bool {
-        other.effect::<Self>().is_some_and(|other| self.record == other.record)
+        other.effect() == Some(self)
     }
 
     fn name(&self) -> &'static str {
-        if self.record.wind.is_some() && self.record.hits.is_empty() { "Wind" } else { "Bend" }
+        if self.wind.is_some() && self.hits.is_empty() { "Wind" } else { "Bend" }
     }
 
     fn fields(&self, mesh: &Mesh, layer: &Layer) -> Result<Fields> {
@@ -175,21 +150,22 @@ impl Effect for BendEffect {
         let branch = entries.entry_field(&branches.into());
         let branch = if layer.copies(mesh).is_some() { (branch + 1.0) * Input::Covered - 1.0 } else { branch };
         let along = Field::from(along);
-        let clock = Clock::new(Pace::Timeline, self.wind_speed().into());
+        let wind = self.wind.clone().unwrap_or_else(Wind::calm);
+        let clock = Clock::new(Pace::Timeline, wind.speed.into());
         // A copy that moves keeps the phase of its home, or its wind would race.
-        let ahead = crate::layers::home().dot(WIND_STAGGER) * Field::number(self.wind_speed());
+        let ahead = crate::layers::home().dot(WIND_STAGGER) * Field::number(wind.speed);
         let air = Field::vector([
             Uniform::clock("kiln_wind_time", clock.reading(Reading::WithinLap)) + ahead,
             Uniform::clock("kiln_wind_laps", clock.reading(Reading::Laps)),
-            Uniform::unless_driven("kiln_gusts", Meaning::Plain, &self.air.gusts),
-            Uniform::unless_driven("kiln_flutter", Meaning::Plain, &self.air.flutter),
+            Uniform::unless_driven("kiln_gusts", Meaning::Plain, &wind.gusts),
+            Uniform::unless_driven("kiln_flutter", Meaning::Plain, &wind.flutter),
         ]);
         // A game's hit must swing a branch once, however many layers bend it.
         let mut later = mesh.layers.iter().skip_while(|other| other.id != layer.id).skip(1);
         let is_bent_again = later.any(|other| other.effect::<Self>().is_some() && other.copies(mesh).is_none());
         let swing = Field::vector([
             Field::time(),
-            Uniform::number("kiln_damping", self.record.damping),
+            Uniform::number("kiln_damping", self.damping),
             plays_timed_hits(),
             f32::from(!is_bent_again).into(),
         ]);
@@ -199,14 +175,14 @@ impl Effect for BendEffect {
                 self.table(hierarchy)?.into(),
                 Input::Position.into(),
                 Field::vector([branch, along.component(0), along.component(1)]),
-                Uniform::unless_driven("kiln_wind", Meaning::Direction, &self.air.push),
+                Uniform::unless_driven("kiln_wind", Meaning::Direction, &wind.push),
                 air,
                 swing,
                 Field::vector([
                     Field::number(entries.size().x),
                     Field::number(entries.size().y),
-                    Uniform::number("kiln_flexibility", self.record.flexibility),
-                    Uniform::number("kiln_speed", self.record.speed),
+                    Uniform::number("kiln_flexibility", self.flexibility),
+                    Uniform::number("kiln_speed", self.speed),
                 ]),
                 Input::Delay.into(),
             ],
@@ -226,7 +202,7 @@ impl Effect for BendEffect {
     }
 
     fn follows_game(&self) -> bool {
-        [&self.air.push, &self.air.gusts, &self.air.flutter].iter().any(|field| field.depends().game)
+        self.wind.iter().flat_map(|wind| [&wind.push, &wind.gusts, &wind.flutter]).any(|field| field.depends().game)
     }
 
     fn moves(&self) -> bool {
@@ -238,7 +214,8 @@ impl Effect for BendEffect {
     }
 
     fn follows_time(&self) -> bool {
-        self.record.moves() || self.air.push.depends().time
+        let blows = |wind: &Wind| wind.push.depends().time || wind.push.at(0.0).truncate() != Vec3::ZERO;
+        !self.hits.is_empty() || self.wind.as_ref().is_some_and(blows)
     }
 
     fn keeps_its_space(&self) -> bool {
@@ -247,20 +224,16 @@ impl Effect for BendEffect {
 
     fn placed(&self, transform: Affine3A) -> Option<Arc<dyn Effect>> {
         let rotation = rotation_of(transform);
-        let mut placed = self.clone();
-        placed.record.hits = placed_hits(&self.record.hits, &[Instance { transform, first_branch: 0 }]);
-        placed.record.wind = self.record.wind.map(|wind| Wind { push: rotation * wind.push, ..wind });
-        placed.air.push =
-            self.air.push.through(&[rotation.x_axis, rotation.y_axis, rotation.z_axis].map(Field::triple));
-        Some(Arc::new(placed))
+        let axes = [rotation.x_axis, rotation.y_axis, rotation.z_axis].map(Field::triple);
+        let wind = self.wind.clone().map(|wind| Wind { push: wind.push.through(&axes), ..wind });
+        let hits = placed_hits(&self.hits, &[Instance { transform, first_branch: 0 }]);
+        Some(Arc::new(Self { hits, wind, ..*self }))
     }
 
     /// One wind blows on all the copies.
     fn copied(&self, copies: &[Instance]) -> Result<Option<Arc<dyn Effect>>> {
-        NumberTable::check_length(NUMBERS_A_HIT * self.record.hits.len() * copies.len(), "the copies' hits")?;
-        let mut copied = self.clone();
-        copied.record.hits = placed_hits(&self.record.hits, copies);
-        Ok(Some(Arc::new(copied)))
+        NumberTable::check_length(NUMBERS_A_HIT * self.hits.len() * copies.len(), "the copies' hits")?;
+        Ok(Some(Arc::new(Self { hits: placed_hits(&self.hits, copies), ..self.clone() })))
     }
 
     fn poser(&self) -> Option<Poser> {
@@ -279,7 +252,7 @@ impl Effect for BendEffect {
         if mesh.hierarchy != far.hierarchy {
             fail!("it has other branches than Mesh");
         }
-        if far_layer.effect::<Self>().is_some_and(|other| other.record.hits != self.record.hits) {
+        if far_layer.effect::<Self>().is_some_and(|other| other.hits != self.hits) {
             fail!("it has other hits than Mesh");
         }
         Ok(())
@@ -288,7 +261,7 @@ impl Effect for BendEffect {
 
 impl Stored for BendEffect {
     fn measure(&self, footprint: &mut Footprint) {
-        footprint.add(&self.record.hits);
+        footprint.add(&self.hits);
     }
 }
 

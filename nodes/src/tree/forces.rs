@@ -2,32 +2,8 @@
 
 use glam::{Affine3A, Mat3, Vec3};
 use kiln_graph::value::Buffer;
+use kiln_graph::value::field::Field;
 use kiln_graph::value::layer::Instance;
-
-/// Hits and wind on the mesh's hierarchy.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Bend {
-    /// In order of time.
-    pub hits: Buffer<Hit>,
-    /// How fast a swing decays, for each radian of it.
-    pub damping: f32,
-    /// These scale the hits that a game adds. They are part of `hits` already.
-    pub flexibility: f32,
-    pub speed: f32,
-    pub wind: Option<Wind>,
-}
-
-impl Default for Bend {
-    fn default() -> Self {
-        Self { hits: Buffer::default(), damping: 0.13, flexibility: 1.0, speed: 1.0, wind: None }
-    }
-}
-
-impl Bend {
-    pub fn moves(&self) -> bool {
-        !self.hits.is_empty() || self.wind.is_some_and(|wind| wind.push != Vec3::ZERO)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
@@ -45,13 +21,21 @@ pub struct Hit {
     pub force: f32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The graph can drive all but its speed.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Wind {
     /// The direction, times the strength.
-    pub push: Vec3,
-    pub gusts: f32,
-    pub flutter: f32,
+    pub push: Field,
+    pub gusts: Field,
+    pub flutter: Field,
     pub speed: f32,
+}
+
+impl Wind {
+    /// What a tree with no Wind node has, for a game to change.
+    pub fn calm() -> Self {
+        Self { push: Field::triple(Vec3::ZERO), gusts: Field::number(0.6), flutter: Field::number(1.0), speed: 1.0 }
+    }
 }
 
 /// The turn or mirror in a transform.

@@ -1,7 +1,5 @@
 //! What a player needs to hit a branch.
 
-use crate::tree::effect::HITS;
-use crate::tree::effect::{BendEffect, along_column, branch_column};
 use glam::Vec3;
 use kiln_graph::Result;
 use kiln_graph::eval::Progress;
@@ -11,6 +9,7 @@ use kiln_shaders::runtime::Module;
 use kiln_shaders::table::Table;
 use serde_json::json;
 
+use super::effect::{BendEffect, HITS, along_column, branch_column};
 use crate::game::{Plugin, Tables};
 use crate::geometry::hierarchy::branch_points_of;
 
@@ -35,7 +34,7 @@ fn add_tables(mesh: &Mesh, package: &mut Package, tables: &mut Tables, _: &Progr
     tables.integers("triangle_branches", corners().map(|[first, ..]| first.limb));
     tables.vectors("triangle_alongs", corners().map(|corners| Vec3::from(corners.map(|corner| corner.u))));
 
-    package.set_lifetime(&HITS, DIED_DOWN / (bend.record.damping * bend.record.speed));
+    package.set_lifetime(&HITS, DIED_DOWN / (bend.damping * bend.speed));
     let [branch_uv_set, along_uv_set] =
         [branch_column(mesh), along_column(mesh)].map(|column| package.uv_set_of(column));
     package.manifest.facts.insert("tree".into(), json!({"branch_uv_set": branch_uv_set, "along_uv_set": along_uv_set}));

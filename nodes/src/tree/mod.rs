@@ -1,6 +1,7 @@
 //! Trees that react to hits: finding a hierarchy in a plain mesh, packing it for engines, and bending it.
 
 mod bend;
+mod bend_cpu;
 mod capsules;
 mod contours;
 mod decode;
@@ -10,8 +11,8 @@ mod edits;
 pub mod effect;
 mod encode;
 mod extract;
-pub mod forces;
-pub mod forms;
+mod forces;
+mod forms;
 pub(crate) mod game;
 mod grow;
 mod growth;
@@ -22,7 +23,6 @@ mod rig;
 mod seams;
 pub(crate) mod snap;
 mod target;
-mod twin;
 mod wind;
 
 use kiln_graph::node::NodeType;

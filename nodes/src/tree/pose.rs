@@ -10,8 +10,8 @@ use kiln_graph::value::mesh::{Attribute, Domain, Hierarchy, names};
 use libm::{atan2f, expf, sinf};
 use rayon::prelude::*;
 
-use super::effect::{BendEffect, Branch, CALM, branch_table, looseness};
-use super::forces::{Bend, Wind};
+use super::effect::{BendEffect, branch_table, looseness};
+use super::forces::Wind;
 use crate::geometry::hierarchy::branch_points_of;
 use crate::geometry::placing::map_attribute;
 use crate::geometry::rebuild::split_by;
@@ -20,7 +20,7 @@ use crate::layers::{attributes_read, copies_of_points};
 pub(super) fn pose(mesh: &mut Mesh, layer: &Layer, time: f64, progress: &Progress) -> Result<()> {
     if let Some((effect, hierarchy)) = layer.effect::<BendEffect>().zip(mesh.hierarchy.clone()) {
         let shares = swaying_shares(mesh, layer, time, progress)?;
-        *mesh = Pose::at(&hierarchy, &effect.at(time), time).apply(mesh, |point| shares[point]);
+        *mesh = Pose::at(&hierarchy, effect, time).apply(mesh, |point| shares[point]);
     }
     Ok(())
 }
@@ -60,21 +60,33 @@ fn wave(angle: f64) -> f32 {
     libm::sin(angle) as f32
 }
 
-/// The axis times the angle by which the wind turns a branch's tip.
-pub(super) fn sway(index: u32, branch: &Branch, wind: &Wind, wind_time: f64) -> Vec3 {
-    let gust = 1.0 + wind.gusts * wave(0.7 * wind_time) * wave(0.23 * wind_time + 1.0);
-    let head_start = f64::from(index.wrapping_mul(2_654_435_769) >> 22) * (std::f64::consts::TAU / 1024.0);
-    // With the pace as the shader's table holds it, or the two would drift apart.
-    let phase = 0.3 * f64::from(NumberTable::rounded(branch.pace)) * wind_time + head_start;
-    let lean = branch.chord.cross(wind.push);
-    let circling = branch.chord.cross(lean) * 0.3 * wave(1.31 * phase);
-    (lean * (0.6 + 0.5 * wave(phase)) + circling) * 0.3 * branch.give * gust
+/// The wind at one moment.
+pub(super) struct Air {
+    pub push: Vec3,
+    pub gusts: f32,
+    pub flutter: f32,
+    /// The wind's clock, in seconds.
+    pub time: f64,
 }
 
-/// How far a leaf's tip moves, for each metre of its length.
-pub(super) fn quiver(branch: u32, curve_u: f32, wind: &Wind, wind_time: f64) -> Vec3 {
-    let beat = 9.0 * wind_time + f64::from(branch % 61) + 40.0 * f64::from(curve_u);
-    Vec3::new(wave(beat), wave(1.3 * beat + 2.0), wave(0.8 * beat + 4.0)) * (0.12 * wind.flutter * wind.push.length())
+impl Air {
+    /// The axis times the angle by which it turns a branch's tip.
+    pub fn sway(&self, index: u32, chord: Vec3, give: f32, pace: f32) -> Vec3 {
+        let gust = 1.0 + self.gusts * wave(0.7 * self.time) * wave(0.23 * self.time + 1.0);
+        let head_start = f64::from(index.wrapping_mul(2_654_435_769) >> 22) * (std::f64::consts::TAU / 1024.0);
+        // With the pace as the shader's table holds it, or the two would drift apart.
+        let phase = 0.3 * f64::from(NumberTable::rounded(pace)) * self.time + head_start;
+        let lean = chord.cross(self.push);
+        let circling = chord.cross(lean) * 0.3 * wave(1.31 * phase);
+        (lean * (0.6 + 0.5 * wave(phase)) + circling) * 0.3 * give * gust
+    }
+
+    /// How far a leaf's tip moves, for each metre of its length.
+    pub fn quiver(&self, branch: u32, curve_u: f32) -> Vec3 {
+        let beat = 9.0 * self.time + f64::from(branch % 61) + 40.0 * f64::from(curve_u);
+        Vec3::new(wave(beat), wave(1.3 * beat + 2.0), wave(0.8 * beat + 4.0))
+            * (0.12 * self.flutter * self.push.length())
+    }
 }
 
 /// Turns a point and its rotation about a pivot, by an axis times an angle.
@@ -91,37 +103,38 @@ pub(super) fn turn_about(pivot: Vec3, turn: Vec3, (position, rotation): (Vec3, Q
 /// A tree at one moment.
 pub struct Pose<'a> {
     hierarchy: &'a Hierarchy,
-    wind_time: f64,
-    wind: Wind,
+    air: Air,
     /// For each branch, the axis times the angle by which its tip has turned.
     turns: Vec<Vec3>,
 }
 
 impl<'a> Pose<'a> {
-    pub fn at(hierarchy: &'a Hierarchy, bend: &Bend, time: f64) -> Self {
-        let wind = bend.wind.unwrap_or(CALM);
-        let wind_time = time * f64::from(wind.speed);
-        let sway = |(index, branch): (u32, Branch)| sway(index, &branch, &wind, wind_time);
-        let mut turns: Vec<Vec3> = (0..).zip(branch_table(hierarchy)).map(sway).collect();
+    pub fn at(hierarchy: &'a Hierarchy, bend: &BendEffect, time: f64) -> Self {
+        let wind = bend.wind.clone().unwrap_or_else(Wind::calm);
+        let [push, gusts, flutter] = [wind.push, wind.gusts, wind.flutter].map(|field| field.at(time));
+        let air = Air { push: push.truncate(), gusts: gusts.x, flutter: flutter.x, time: time * f64::from(wind.speed) };
+        let branches = (0..).zip(branch_table(hierarchy));
+        let mut turns =
+            Vec::from_iter(branches.map(|(index, branch)| air.sway(index, branch.chord, branch.give, branch.pace)));
         for hit in bend.hits.iter().filter(|hit| hit.time < time) {
             let phase = (time - hit.time) as f32 * hit.pace;
             if let Some(turn) = turns.get_mut(hit.branch as usize).filter(|_| phase.is_finite()) {
                 *turn += hit.turn * spring(phase, bend.damping);
             }
         }
-        Self { hierarchy, wind_time, wind, turns }
+        Self { hierarchy, air, turns }
     }
 
     /// `None` for a mesh that does not bend.
     pub fn of(mesh: &'a Mesh, time: f64) -> Option<Self> {
-        Some(Self::at(mesh.hierarchy.as_ref()?, &mesh.effect::<BendEffect>()?.at(time), time))
+        Some(Self::at(mesh.hierarchy.as_ref()?, mesh.effect()?, time))
     }
 
     /// Where a point goes, and how it turns.
     pub fn place(&self, rest: Vec3, branch: u32, curve_u: f32, leaf: f32) -> (Vec3, Quat) {
         let mut placed = (rest, Quat::IDENTITY);
-        if leaf != 0.0 && self.wind.push != Vec3::ZERO {
-            placed.0 += quiver(branch, curve_u, &self.wind, self.wind_time) * leaf;
+        if leaf != 0.0 && self.air.push != Vec3::ZERO {
+            placed.0 += self.air.quiver(branch, curve_u) * leaf;
         }
         for (branch, u) in self.hierarchy.lineage(branch, curve_u) {
             placed =
@@ -149,7 +162,7 @@ impl<'a> Pose<'a> {
         posed.positions = positions.into();
         for name in [names::NORMAL, names::TANGENT] {
             let Some(attribute) = mesh.attribute(name) else { continue };
-            let on_points = attribute.domain == kiln_graph::value::mesh::Domain::Point;
+            let on_points = attribute.domain == Domain::Point;
             posed.set(name, if on_points { attribute.clone() } else { mesh.on_corners(attribute) });
             let turn = |element: usize, vector: Vec3| {
                 (rotations[if on_points { element } else { mesh.faces.corners[element] as usize }] * vector)
@@ -161,9 +174,8 @@ impl<'a> Pose<'a> {
             });
         }
         // The skeleton follows, so that the posed tree can be encoded or bent again.
-        let skeleton = mesh.hierarchy.as_ref().unwrap_or(self.hierarchy);
-        let mut beads = skeleton.beads.to_vec();
-        let mut branches = skeleton.branches.to_vec();
+        let mut beads = self.hierarchy.beads.to_vec();
+        let mut branches = self.hierarchy.branches.to_vec();
         let mut stays = vec![false; branches.len()];
         for (point, branch_point) in branch_points.iter().enumerate().filter(|(_, own)| own.u > 0.0) {
             if let Some(stays) = stays.get_mut(branch_point.limb as usize) {

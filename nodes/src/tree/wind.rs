@@ -1,11 +1,10 @@
-use crate::tree::effect::Air;
-use crate::tree::forces::Wind;
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Handle, Input, NodeType};
 use kiln_graph::value::{Mesh, Type, Value};
 
 use super::bend::{axis_input, bendable, with_bend};
+use super::forces::Wind;
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -41,17 +40,11 @@ pub fn node() -> NodeType {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let mesh = Mesh::clone(&*cx.shared(bendable)?);
-    let [direction, strength] = [cx.live("direction")?, cx.live("strength")?];
-    let [gusts, flutter] = [cx.live("gusts")?, cx.live("flutter")?];
     let wind = Wind {
-        push: direction.now.truncate().normalize_or_zero() * strength.now.x,
-        gusts: gusts.now.x,
-        flutter: flutter.now.x,
+        push: cx.live("direction")?.field.normalized() * cx.live("strength")?.field,
+        gusts: cx.live("gusts")?.field,
+        flutter: cx.live("flutter")?.field,
         speed: cx.float("speed")?,
     };
-    let air = Air { push: direction.field.normalized() * strength.field, gusts: gusts.field, flutter: flutter.field };
-    with_bend(mesh, |effect| {
-        effect.record.wind = Some(wind);
-        effect.air = air;
-    })
+    with_bend(mesh, |effect| effect.wind = Some(wind))
 }

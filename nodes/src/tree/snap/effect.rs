@@ -51,7 +51,7 @@ impl SnapEffect {
             return Vec::new();
         };
         let mut snaps = vec![None; hierarchy.branches.len()];
-        for hit in bend.record.hits.iter().filter(|hit| hit.strength.abs() > self.above) {
+        for hit in bend.hits.iter().filter(|hit| hit.strength.abs() > self.above) {
             let branch = hierarchy.branches.get(hit.branch as usize).filter(|branch| branch.parent.is_some());
             let family = branch.map_or(0..0, |branch| hit.branch as usize..branch.family_end as usize);
             for snap in &mut snaps[family] {

@@ -55,5 +55,5 @@ fn a_hit_on_the_top_of_an_arch_takes_the_arch() {
     let bend = rig.then(tree, "tree.bend", json!({"hit_point": ARCH_TOP.to_array(), "hit_strength": 1}));
     let mesh = rig.mesh(bend);
     let arch = ending_at(&mesh, ARCH_TIP);
-    assert_eq!(mesh.effect::<BendEffect>().cloned().unwrap().record.hits[0].branch, arch);
+    assert_eq!(mesh.effect::<BendEffect>().cloned().unwrap().hits[0].branch, arch);
 }
