@@ -44,7 +44,7 @@ pub const NEVER: u32 = NumberTable::LARGEST_WHOLE;
 pub const USUAL_DEPTH: f32 = 0.5;
 
 /// The settings of Lava Material. The graph can drive those that are fields.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Look {
     pub rock: Field,
     pub stone: Field,
@@ -58,6 +58,20 @@ pub struct Look {
     /// How many seconds before it gives way the rock starts to glow.
     pub warning_seconds: f32,
     pub flow: f32,
+}
+
+impl Look {
+    fn fields(&self) -> [&Field; 6] {
+        [&self.rock, &self.stone, &self.lava, &self.glow, &self.crust, &self.depth]
+    }
+}
+
+/// Fields that were made apart are never equal, so they are compared by their values at the start.
+impl PartialEq for Look {
+    fn eq(&self, other: &Self) -> bool {
+        let values = |look: &Self| (look.fields().map(|field| field.at(0.0)), look.plates, look.warning_seconds, look.flow);
+        values(self) == values(other)
+    }
 }
 
 impl Default for Look {
@@ -122,6 +136,18 @@ pub fn arrival_texture(melt: &Melt) -> Texture {
     })
 }
 
+fn last_step(melt: &Melt) -> u32 {
+    melt.floor_left.last().map_or(0, |&(step, _)| step)
+}
+
+/// Refuses a melt that a shader cannot play.
+pub fn check_steps(melt: &Melt) -> Result<()> {
+    if last_step(melt) >= NEVER {
+        fail!("the melt takes more than {NEVER} steps, which a shader's texture cannot count; raise the melt value");
+    }
+    Ok(())
+}
+
 impl LavaEffect {
     /// Whether a base colour map stands in for the rock's own colour. It keeps the rock's cracks and shading.
     pub fn is_mapped(&self, mesh: &Mesh, layer: &Layer) -> bool {
@@ -141,15 +167,11 @@ impl Effect for LavaEffect {
 
     fn fields(&self, mesh: &Mesh, layer: &Layer) -> Result<Fields> {
         let Self { melt, look, .. } = self;
-        let last_step = melt.floor_left.last().map_or(0, |&(step, _)| step).max(1);
-        if last_step >= NEVER {
-            fail!(
-                "the melt takes more than {NEVER} steps, which a shader's texture cannot count; raise the melt value"
-            );
-        }
+        check_steps(melt)?;
         let held = melt.clock.map(|seconds| seconds.max(0.0));
         let steps = Clock { reading: Reading::Steps, held, ..Clock::new(Pace::Adjustable, melt.step_seconds.recip()) };
         let drift = Clock { reading: Reading::WithinLap, held, ..Clock::new(Pace::Timeline, look.flow.into()) };
+        let last_step = last_step(melt).max(1);
         let clock = Field::vector([
             Uniform::clock("kiln_steps", steps),
             Uniform::number("kiln_warning_steps", look.warning_seconds / melt.step_seconds as f32),
@@ -241,8 +263,7 @@ impl Effect for LavaEffect {
     }
 
     fn follows_time(&self) -> bool {
-        let Look { rock, stone, lava, glow, crust, depth, .. } = &self.look;
-        self.melt.clock.is_none() || [rock, stone, lava, glow, crust, depth].iter().any(|own| own.depends().time)
+        self.melt.clock.is_none() || self.look.fields().iter().any(|field| field.depends().time)
     }
 }
 

@@ -202,7 +202,7 @@ impl Effect for BendEffect {
     }
 
     fn follows_game(&self) -> bool {
-        self.wind.iter().flat_map(|wind| [&wind.push, &wind.gusts, &wind.flutter]).any(|field| field.depends().game)
+        self.wind.iter().flat_map(Wind::fields).any(|field| field.depends().game)
     }
 
     fn moves(&self) -> bool {

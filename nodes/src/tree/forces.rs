@@ -22,7 +22,7 @@ pub struct Hit {
 }
 
 /// The graph can drive all but its speed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Wind {
     /// The direction, times the strength.
     pub push: Field,
@@ -35,6 +35,18 @@ impl Wind {
     /// What a tree with no Wind node has, for a game to change.
     pub fn calm() -> Self {
         Self { push: Field::triple(Vec3::ZERO), gusts: Field::number(0.6), flutter: Field::number(1.0), speed: 1.0 }
+    }
+
+    pub fn fields(&self) -> [&Field; 3] {
+        [&self.push, &self.gusts, &self.flutter]
+    }
+}
+
+/// Fields that were made apart are never equal, so they are compared by their values at the start.
+impl PartialEq for Wind {
+    fn eq(&self, other: &Self) -> bool {
+        let values = |wind: &Self| (wind.fields().map(|field| field.at(0.0)), wind.speed);
+        values(self) == values(other)
     }
 }
 

@@ -111,7 +111,7 @@ pub struct Pose<'a> {
 impl<'a> Pose<'a> {
     pub fn at(hierarchy: &'a Hierarchy, bend: &BendEffect, time: f64) -> Self {
         let wind = bend.wind.clone().unwrap_or_else(Wind::calm);
-        let [push, gusts, flutter] = [wind.push, wind.gusts, wind.flutter].map(|field| field.at(time));
+        let [push, gusts, flutter] = wind.fields().map(|field| field.at(time));
         let air = Air { push: push.truncate(), gusts: gusts.x, flutter: flutter.x, time: time * f64::from(wind.speed) };
         let branches = (0..).zip(branch_table(hierarchy));
         let mut turns =
