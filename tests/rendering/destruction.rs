@@ -1,16 +1,16 @@
 use glam::{Vec2, Vec3, vec3};
+use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, names};
-use kiln_graph::value::{Image, Mesh, Role};
-use kiln_nodes::destruction::effect::Visibility;
-use kiln_nodes::destruction::effect::VisibilityEffect;
+use kiln_nodes::destruction::effect::{VisibilityEffect, health_of_texel};
 use kiln_nodes::geometry::shapes::plane;
 
 use super::Studio;
 
 fn with_health(mesh: &Mesh, health: impl Fn(usize) -> u8) -> Mesh {
     let mut mesh = mesh.clone();
-    let mask = Visibility { table: Image::from_bytes(1024, 2, Role::Data, (0..2048).map(health).collect()) };
-    kiln_nodes::layers::add(&mut mesh, VisibilityEffect::from(mask), Vec::new(), None).unwrap();
+    let health = (0..2048).map(|part| health_of_texel(f32::from(health(part)) / 255.0)).collect();
+    let mask = VisibilityEffect::new(health, Vec::new(), Default::default(), 0.0);
+    kiln_nodes::layers::add(&mut mesh, mask, Vec::new(), None).unwrap();
     mesh
 }
 

@@ -1,9 +1,9 @@
-use crate::destruction::effect::VisibilityEffect;
 use kiln_graph::Result;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
+use super::effect::VisibilityEffect;
 use crate::layers;
 
 pub fn node() -> NodeType {

@@ -1,17 +1,17 @@
 //! When a mesh's mask destroys each part.
 
-use crate::destruction::effect::VisibilityEffect;
 use kiln_graph::Result;
 use kiln_graph::eval::Progress;
 use kiln_graph::value::Mesh;
-use kiln_graph::value::layer::Layer;
+
+use super::effect::VisibilityEffect;
 
 /// What comes later than this many seconds is not looked for.
 pub const HORIZON: f64 = 600.0;
 
 /// For each part, the time of the first frame at `rate` in which it has no health. Empty for a mesh with no mask.
 pub fn deaths(mesh: &Mesh, rate: f64, progress: &Progress) -> Result<Vec<Option<f64>>> {
-    let Some(mask) = mesh.layers.iter().find_map(Layer::effect::<VisibilityEffect>) else { return Ok(Vec::new()) };
+    let Some(mask) = mesh.effect::<VisibilityEffect>() else { return Ok(Vec::new()) };
     let mut deaths = vec![None; mask.health.len()];
     for (frame, _) in changes(mask, rate).into_iter().enumerate().filter(|(_, changes)| *changes) {
         progress.check()?;

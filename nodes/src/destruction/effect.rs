@@ -26,6 +26,11 @@ pub struct Visibility {
 }
 
 impl Visibility {
+    pub fn new(health: &[f64]) -> Self {
+        let table = Table::for_entries(health.len());
+        Self { table: Image::from_bytes(table.width, table.height, Role::Data, health_bytes(health, table)) }
+    }
+
     /// What no part owns is always whole.
     pub fn health(&self, part: u32) -> f32 {
         if (part as usize) < self.table.texel_count() { self.table.stored(part as usize).x } else { 1.0 }
@@ -65,12 +70,16 @@ pub fn health_byte(health: f64) -> u8 {
     ((health * 255.0) as u8).max(u8::from(health > 0.0))
 }
 
-/// The visibility texture: a byte for each part.
-pub fn health_table(health: &[f64]) -> Image {
-    let table = Table::for_entries(health.len());
+/// The health that a texel's red stands for. The nudge makes [`health_byte`] give the same byte back.
+pub fn health_of_texel(red: f32) -> f64 {
+    if red > 0.0 { (f64::from(red) + 1e-6).min(1.0) } else { 0.0 }
+}
+
+/// A byte for each of a table's texels. Those after the parts' are whole.
+fn health_bytes(health: &[f64], table: Table) -> Vec<u8> {
     let mut bytes: Vec<u8> = health.iter().copied().map(health_byte).collect();
     bytes.resize(table.texels(), 255);
-    Image::from_bytes(table.width, table.height, Role::Data, bytes)
+    bytes
 }
 
 /// Three blows of a third must not leave a sliver alive.
@@ -78,22 +87,11 @@ pub fn health_after(health: f64, loss: f64) -> f64 {
     Some(health - loss).filter(|left| *left > 1e-6).map_or(0.0, |left| left.min(1.0))
 }
 
-impl From<Visibility> for VisibilityEffect {
-    fn from(record: Visibility) -> Self {
-        // The nudge brings a byte back as the same byte.
-        let health =
-            |part: u32| Some(f64::from(record.health(part))).filter(|own| *own > 0.0).map_or(0.0, |own| own + 1e-6);
-        let health = (0..record.table.texel_count() as u32).map(health).collect();
-        Self { health, harms: Vec::new(), wounds: Buffer::default(), record }
-    }
-}
-
 impl VisibilityEffect {
     /// Its record shows the health at `time`.
     pub fn new(health: Buffer<f64>, harms: Vec<Harm>, wounds: Buffer<Wound>, time: f64) -> Self {
-        let record = Visibility { table: health_table(&[]) };
-        let mut effect = Self { health, harms, wounds, record };
-        effect.record.table = health_table(&effect.health_at(time));
+        let mut effect = Self { health, harms, wounds, record: Visibility::new(&[]) };
+        effect.record = Visibility::new(&effect.health_at(time));
         effect
     }
 
@@ -122,13 +120,6 @@ impl VisibilityEffect {
     /// Faces with no owner have a texel of their own, which is always whole.
     pub fn table(&self, mesh: &Mesh) -> Table {
         self.parts(mesh).table
-    }
-
-    /// The byte of each of the table's texels, which a game can change.
-    pub fn bytes(&self, table: Table) -> Vec<u8> {
-        let mut bytes: Vec<u8> = self.health.iter().copied().map(health_byte).collect();
-        bytes.resize(table.texels(), 255);
-        bytes
     }
 
     /// For each face, the UV of its part's entry.
@@ -172,7 +163,7 @@ impl Effect for VisibilityEffect {
         let parts = self.parts(mesh);
         let table = parts.table;
         let uv = Field::from(parts.column());
-        let bytes = self.bytes(table);
+        let bytes = health_bytes(&self.health, table);
         let size = [table.width, table.height];
         let texture = Texture::from_texels(HEALTH, Key::of_bytes(&bytes), size, move |texel| [bytes[texel]; 3]);
         let mut health = Field::call(&PART_HEALTH, [texture.written().into(), uv.clone()]);

@@ -1,6 +1,5 @@
 //! Damage events, and the health that they leave at any time.
 
-use crate::destruction::effect::{Wound, health_after};
 use glam::Vec3;
 use kiln_graph::Result;
 use kiln_graph::eval::Progress;
@@ -9,6 +8,7 @@ use kiln_graph::value::{Footprint, Mesh, Stored};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::effect::{Wound, health_after};
 use crate::geometry::boxes::gap;
 use crate::geometry::bvh::nearest_on_triangle;
 use crate::geometry::parts::Parts;
@@ -86,8 +86,8 @@ impl Wounds {
         Ok((Self(wounds), events.len() - fitting.len()))
     }
 
-    /// Each wound grows over the `fade` seconds before its time, so that one made now shows now. Those that have had
-    /// their effect by the start are taken from `health`, and the others are given.
+    /// Takes the wounds up to time 0 from `health`, and returns the later ones. Each of those builds up over the `fade`
+    /// seconds before its time, so that damage which is added at the playhead shows there in full.
     pub fn fading(&self, fade: f64, health: &mut [f64]) -> Vec<Wound> {
         let (early, later) = self.0.split_at(self.0.partition_point(|wound| wound.time <= 0.0));
         for wound in early {

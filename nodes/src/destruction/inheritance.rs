@@ -2,25 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::destruction::effect::Visibility;
-use crate::destruction::effect::{Harm, VisibilityEffect, Wound, health_table};
 use kiln_graph::eval::Context;
-use kiln_graph::value::layer::Layer;
 use kiln_graph::value::mesh::{Attribute, Domain, Groups, names};
 use kiln_graph::value::{Buffer, Mesh};
 
+use super::effect::{Harm, Visibility, VisibilityEffect, Wound, health_of_texel};
 use crate::geometry::packed::Packed;
 use crate::geometry::parts::Parts;
 use crate::layers::{self, is};
-
-fn mask_of(mesh: &Mesh) -> Option<&VisibilityEffect> {
-    mesh.layers.iter().find_map(Layer::effect)
-}
-
-/// The health that an effect's record shows.
-fn shown(effect: &VisibilityEffect) -> Buffer<f64> {
-    VisibilityEffect::from(effect.record.clone()).health[..effect.health.len()].to_vec().into()
-}
 
 fn in_order(mut wounds: Vec<Wound>) -> Buffer<Wound> {
     wounds.sort_by(|a, b| a.time.total_cmp(&b.time));
@@ -40,6 +29,7 @@ pub fn combined(first: &VisibilityEffect, second: &VisibilityEffect, time: f64) 
 #[derive(Default)]
 pub struct Health {
     health: Vec<f64>,
+    /// The health at the time of the evaluation.
     shown: Vec<f64>,
     harms: Vec<(usize, Harm)>,
     wounds: Vec<Wound>,
@@ -53,13 +43,15 @@ impl Health {
 
     /// Takes in a mesh's mask, and marks each face with its part. A mesh with no mask stays as it is.
     pub fn take(&mut self, mesh: &mut Mesh) {
-        let Some((mask, parts)) = mask_of(mesh).zip(mesh.ids(names::PART, Domain::Face)) else { return };
+        let Some((mask, parts)) = mesh.effect::<VisibilityEffect>().zip(mesh.ids(names::PART, Domain::Face)) else {
+            return;
+        };
         // 0 is for faces with no mask, as joining fills that in.
         let first = self.health.len();
         let old_part = |&part: &u32| if (part as usize) < mask.health.len() { first as u32 + part + 1 } else { 0 };
         let marks = Attribute::ids(Domain::Face, parts.iter().map(old_part).collect());
         self.health.extend_from_slice(&mask.health);
-        self.shown.extend_from_slice(&shown(mask));
+        self.shown.extend((0..mask.health.len() as u32).map(|part| health_of_texel(mask.record.health(part))));
         self.harms.extend(mask.harms.iter().map(|harm| (first, harm.clone())));
         self.wounds.extend(mask.wounds.iter().map(|wound| Wound { part: wound.part + first as u32, ..*wound }));
         self.is_masked = true;
@@ -105,7 +97,7 @@ impl Health {
             health: gather(&|old| Some(self.health[old]), 1.0),
             harms: self.harms.iter().map(harm).collect(),
             wounds: in_order(wounds),
-            record: Visibility { table: health_table(&gather(&|old| Some(self.shown[old]), 1.0)) },
+            record: Visibility::new(&gather(&|old| Some(self.shown[old]), 1.0)),
         });
         is_mixed
     }

@@ -1,19 +1,19 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use crate::destruction::effect::{self as visibility, VisibilityEffect, Wound, health_after};
 use glam::{DVec3, Vec3Swizzles};
 use kiln_graph::error::suggestion;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType, Table as TableKind};
 use kiln_graph::text::counted;
 use kiln_graph::value::field::{Pace, Rate};
-use kiln_graph::value::layer::{Effect, Layer};
+use kiln_graph::value::layer::Effect;
 use kiln_graph::value::mesh::names;
-use kiln_graph::value::{Buffer, Footprint, Image, Mesh, Stored, Type, Value};
+use kiln_graph::value::{Buffer, Footprint, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::effect::{Harm, VisibilityEffect, Wound, health_after, health_of_texel};
 use super::health::{Damage, Wounds};
 use crate::choice::choice;
 use crate::events::{self, Event, Events, Grouping};
@@ -76,7 +76,7 @@ pub fn node() -> NodeType {
         )
         .output("mesh", "Mesh", Type::Mesh, "The mesh, with its parts cracked and hidden on the GPU.", masked)
         .output("texture", "Texture", Type::Image, "The visibility texture: a byte of health for each part.", |cx| {
-            Ok(texture(cx)?.into())
+            Ok(effect(cx, |cx| cx.time())?.record.table.into())
         })
         .output("parts", "Parts", Type::Data, "Each part's name and bounds, in table order.", |cx| {
             Ok(listing(&*cx.shared(with_parts)?).into())
@@ -170,11 +170,7 @@ fn unhurt(cx: &mut Context) -> Result<Unhurt> {
                 health.len()
             ));
         }
-        // The nudge brings a byte back as the same byte.
-        let factor = |texel: usize| {
-            Some(f64::from(image.stored(texel).x)).filter(|red| *red > 0.0).map_or(0.0, |red| (red + 1e-6).min(1.0))
-        };
-        health.iter_mut().zip(texels).for_each(|(health, texel)| *health *= factor(texel));
+        health.iter_mut().zip(texels).for_each(|(health, texel)| *health *= health_of_texel(image.stored(texel).x));
     }
     Ok(Unhurt(health.into()))
 }
@@ -189,24 +185,25 @@ fn wounds(cx: &mut Context) -> Result<Wounds> {
 }
 
 /// Each part's average of the harm attribute.
-struct Harm(Buffer<f64>);
+struct HarmShares(Buffer<f64>);
 
-impl Stored for Harm {
+impl Stored for HarmShares {
     fn measure(&self, footprint: &mut Footprint) {
         footprint.add(&self.0);
     }
 }
 
-fn harm(cx: &mut Context) -> Result<Harm> {
+fn harm(cx: &mut Context) -> Result<HarmShares> {
     let mesh = cx.shared(with_parts)?;
     let (parts, values) = (Parts::of(&mesh), on_faces(&mesh, &cx.text("harmed")?)?);
     let mut sums = vec![(0.0, 0.0f64); parts.names.len()];
     for (&part, value) in parts.of_faces.iter().zip(values) {
-        sums.get_mut(part as usize)
-            .into_iter()
-            .for_each(|(sum, count)| (*sum, *count) = (*sum + f64::from(value), *count + 1.0));
+        if let Some((sum, count)) = sums.get_mut(part as usize) {
+            *sum += f64::from(value);
+            *count += 1.0;
+        }
     }
-    Ok(Harm(sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect()))
+    Ok(HarmShares(sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect()))
 }
 
 /// Each part's health at the start, and the damage that comes later.
@@ -240,16 +237,12 @@ fn effect(cx: &mut Context, now: fn(&mut Context) -> f64) -> Result<VisibilityEf
             let harmed = |(&health, share): (&f64, &f64)| health_after(health, share * f64::from(amount.now.x));
             health = health.iter().zip(shares.iter()).map(harmed).collect();
         } else {
-            harms.push(visibility::Harm { shares, amount: amount.field });
+            harms.push(Harm { shares, amount: amount.field });
         }
     }
     let changes = !timeline.wounds.is_empty() || harms.iter().any(|harm| harm.amount.depends().time);
     let time = if changes { now(cx) } else { 0.0 };
     Ok(VisibilityEffect::new(health, harms, timeline.wounds.clone(), time))
-}
-
-fn texture(cx: &mut Context) -> Result<Image> {
-    Ok(effect(cx, |cx| cx.time())?.record.table)
 }
 
 fn masked(cx: &mut Context) -> Result<Value> {
@@ -259,7 +252,7 @@ fn masked(cx: &mut Context) -> Result<Value> {
         cx.warn(format!("the {} before it does not see this damage; put the mask first", layer.effect.name()));
     }
     // The damage of a mask upstream goes on.
-    if let Some(earlier) = mesh.layers.iter().find_map(Layer::effect::<VisibilityEffect>) {
+    if let Some(earlier) = mesh.effect::<VisibilityEffect>() {
         let time = if earlier.follows_time() || effect.follows_time() { cx.played_time() } else { 0.0 };
         effect = super::combined(earlier, &effect, time);
         layers::remove(&mut mesh, layers::is::<VisibilityEffect>);

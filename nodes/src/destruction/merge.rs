@@ -13,7 +13,7 @@ use crate::destruction::Health;
 use crate::geometry::packed::{Packed, part_uvs, plant_count, renumber_plants, too_many_plants};
 use crate::geometry::parts::{Parts, listing};
 use crate::geometry::rebuild::split_between;
-use crate::layers::{self};
+use crate::layers;
 
 choice! {
     enum IdStore {

@@ -77,15 +77,11 @@ pub fn node() -> NodeType {
 
 /// Where a point of a mesh lay before the Transform or Scatter that has moved its impacts' layer.
 pub fn impact_place(mesh: &Mesh, point: Vec3) -> Vec3 {
-    let Some(layer) = mesh.layers.iter().find(|layer| sums_impacts(layer)) else { return point };
+    let Some(layer) = mesh.layers.iter().find(|layer| !calls_of(layer).is_empty()) else { return point };
     let away = |placement: &&Affine3A| point.distance(placement.translation.into());
     let nearest = layer.placements.iter().min_by(|a, b| away(a).total_cmp(&away(b)));
     let place = nearest.map_or(point, |placement| placement.inverse().transform_point3(point));
     if place.is_finite() { place } else { point }
-}
-
-fn sums_impacts(layer: &Layer) -> bool {
-    !calls_of(layer).is_empty()
 }
 
 fn calls_of(layer: &Layer) -> Vec<&Field> {

@@ -52,7 +52,7 @@ pub fn nodes() -> [NodeType; 2] {
                 Ok(cells(cx)?.component(1))
             })
             .field("random", "Random", Type::Number, "Each cell's own number from 0 to 1.", |cx| {
-                // It is a fraction already. Saying so has normals treat it as a value that jumps.
+                // Fraction changes no value here. It marks the field as one that jumps, for the normals that follow it.
                 Ok(cells(cx)?.component(2).then(Op::Fraction))
             }),
     ]
@@ -74,15 +74,7 @@ fn noise(cx: &mut Context, apart: f32) -> Result<Field> {
     Ok(Field::call(&NOISE, [at, octaves, cx.field("roughness")?]))
 }
 
-struct Cells(Field);
-
-impl kiln_graph::value::Stored for Cells {
-    fn measure(&self, footprint: &mut kiln_graph::value::Footprint) {
-        self.0.measure(footprint);
-    }
-}
-
 fn cells(cx: &mut Context) -> Result<Field> {
-    let call = |cx: &mut Context| Ok(Cells(Field::call(&CELLS, [place(cx)?, cx.field("disorder")?])));
-    Ok(cx.shared(call)?.0.clone())
+    let call = |cx: &mut Context| Ok(Field::call(&CELLS, [place(cx)?, cx.field("disorder")?]));
+    Ok(Field::clone(&*cx.shared(call)?))
 }

@@ -36,12 +36,9 @@ pub fn node() -> NodeType {
 
 fn run(cx: &mut Context) -> Result<Value> {
     let mut mesh = layers::input(cx, "mesh")?;
-    let mut offset = cx.field("offset")?;
-    layers::check_for_vertices(&offset, "Offset")?;
+    let mut offset = layers::vertex_field(cx, "offset")?;
     if cx.is_set("selection")? {
-        let selection = cx.field("selection")?;
-        layers::check_for_vertices(&selection, "Selection")?;
-        offset = offset * selection;
+        offset = offset * layers::vertex_field(cx, "selection")?;
     }
     if Space::read(cx, "space")? == Space::World {
         offset = WorldFrame::of_layer().own_offset(&offset);

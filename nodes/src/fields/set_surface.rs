@@ -11,8 +11,7 @@ use kiln_graph::value::{Footprint, Material, Mesh, Stored, Type, Value};
 
 use super::lighting::{Lighting, read_toon};
 use crate::choice::choice;
-use crate::layers;
-use crate::layers::FieldEffect;
+use crate::layers::{self, FieldEffect};
 
 choice! {
     enum AlphaMode {
@@ -140,7 +139,8 @@ fn run(cx: &mut Context) -> Result<Value> {
             });
         }
     }
-    if let Some(blend) = fields.drawing.blend.filter(|_| cx.text("material").is_ok_and(|only| only.is_empty())) {
+    let only = cx.text("material")?;
+    if let Some(blend) = fields.drawing.blend.filter(|_| only.is_empty()) {
         let mut earlier = mesh.layers.iter().filter_map(|layer| layer.effect::<FieldEffect>()?.fields.drawing.blend);
         if earlier.any(|earlier| earlier != blend) {
             cx.warn("a material either blends or adds, so this replaces an earlier Set Surface's Alpha mode".into());
@@ -153,7 +153,6 @@ fn run(cx: &mut Context) -> Result<Value> {
         mesh.ensure_material();
     }
     let covered = cx.shared(covered)?.0.clone();
-    let only = cx.text("material")?;
     let is_covered = |companion: &Mesh| only.is_empty() || companion.materials.iter().any(|own| own.name == only);
     layers::add_to_companions(&mut mesh, "Set Surface", &fields, is_covered)?;
     layers::add_fields(&mut mesh, "Set Surface", fields, covered)?;

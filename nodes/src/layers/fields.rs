@@ -10,7 +10,7 @@ use kiln_graph::{Result, fail};
 use super::FieldEffect;
 use crate::geometry::column;
 
-/// What fields read of a mesh by name or by working it out, fixed as the mesh is now.
+/// The attributes and the bounds that fields read of a mesh, as the mesh is now.
 struct Captured {
     attributes: Vec<(String, Attribute)>,
     bounds: [Field; 2],
@@ -49,7 +49,7 @@ impl Captured {
     }
 }
 
-/// Those of an artist's fields that a layer has.
+/// The fields of a layer that can come from the graph.
 fn artists_fields(fields: &mut Fields) -> Vec<&mut Field> {
     let Fields { motion, color, emission, roughness, metallic, alpha, normal, kept, .. } = fields;
     let mut all = Vec::from_iter([color, emission, roughness, metallic, alpha, normal, kept].into_iter().flatten());
@@ -110,6 +110,13 @@ pub fn capture(mesh: &Mesh, fields: &mut Fields) -> Result<Vec<(String, Attribut
 pub fn home() -> Field {
     Uniform::vector("kiln_home", Meaning::Metres, glam::Vec3::ZERO)
         .mix(World::Origin, Uniform::number("kiln_out_of_step", 1.0))
+}
+
+/// An input as a field that each vertex can read.
+pub fn vertex_field(cx: &mut Context, id: &str) -> Result<Field> {
+    let field = cx.field(id)?;
+    check_for_vertices(&field, cx.label(id)?)?;
+    Ok(field)
 }
 
 /// Refuses a field that has an answer only for a pixel.

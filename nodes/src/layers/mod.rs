@@ -5,7 +5,6 @@
 
 mod companions;
 mod copies;
-mod covering;
 mod effect;
 mod fields;
 mod lasting;
@@ -17,17 +16,17 @@ use std::sync::Arc;
 
 use kiln_graph::eval::Context;
 use kiln_graph::value::layer::{Effect, Layer, MOST_LAYERS, Order};
-use kiln_graph::value::mesh::{Attribute, Domain};
+use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Buffer, Mesh};
 use kiln_graph::{Result, fail};
 
 pub use companions::{PICTURE_UV, TINT, on_each, shown_now, take_companions};
 pub use copies::{joined, placed, scattered};
-pub use covering::{faces_with_material, kept};
 pub use effect::{FieldEffect, keeps_only};
 pub(crate) use fields::attributes_read;
 pub use fields::{
     Baking, add_fields, add_to_companions, capture, check_for_vertices, evaluated, evaluated_on_faces, home,
+    vertex_field,
 };
 pub use lasting::Lasting;
 pub use moving::{TransformEffect, attribute, carried, carried_point, input_to_write};
@@ -39,7 +38,7 @@ pub fn input(cx: &mut Context, id: &str) -> Result<Mesh> {
     Ok(Arc::unwrap_or_clone(cx.mesh(id)?))
 }
 
-/// The same for a node that cuts faces, which neither particles nor a rig would survive.
+/// The mesh at an input for a node that cuts faces. A rig is applied, and particles are refused.
 pub fn solid_input(cx: &mut Context, id: &str) -> Result<Mesh> {
     let mesh = still_input(cx, id)?;
     check_solid(&mesh)?;
@@ -86,6 +85,18 @@ pub fn coverage(is_covered: impl Iterator<Item = bool>) -> Attribute {
     Attribute::ids(Domain::Face, is_covered.map(|is_covered| if is_covered { 0 } else { Attribute::NO_ID }).collect())
 }
 
+/// Attributes for [`add`] to keep. Each pair is the layer's name for an attribute, and the mesh's.
+pub fn kept(mesh: &Mesh, pairs: &[(&str, &str)]) -> Vec<(String, Attribute)> {
+    pairs.iter().filter_map(|&(name, source)| Some((name.to_owned(), mesh.attribute(source)?.clone()))).collect()
+}
+
+/// What [`add`] takes for a layer that covers one material.
+pub fn faces_with_material(mesh: &Mesh, name: &str) -> Attribute {
+    let ids = mesh.ids(names::MATERIAL, Domain::Face);
+    let is_named = Vec::from_iter(mesh.materials.iter().map(|material| material.name == name));
+    coverage((0..mesh.faces.len()).map(|face| is_named.get(ids.map_or(0, |ids| ids[face] as usize)) == Some(&true)))
+}
+
 fn check_count(count: usize) -> Result<()> {
     if count > MOST_LAYERS {
         fail!("{count} layers on one mesh are past the limit of {MOST_LAYERS}; merge the meshes before their effects");
@@ -106,7 +117,7 @@ pub fn replace(mesh: &mut Mesh, index: usize, effect: impl Effect) {
     mesh.layers[index].effect = Arc::new(effect);
 }
 
-/// Takes over a later state of one of its layers.
+/// Gives one of its layers the effect that the same layer has at a later time.
 pub fn update(mesh: &mut Mesh, later: &Layer) {
     let is_same = |own: &&mut Layer| own.id == later.id && own.effect.name() == later.effect.name();
     if let Some(own) = mesh.layers.iter_mut().find(is_same) {
@@ -134,11 +145,11 @@ pub fn names<'a>(layers: impl IntoIterator<Item = &'a Layer>) -> String {
 
 /// For a node that gives all faces one material: a way of blending belongs to a whole material.
 pub fn warn_if_blending_spreads(cx: &mut Context, mesh: &Mesh) {
-    let spreads = |layer: &&Layer| {
+    let spreads = |layer: &Layer| {
         layer.effect::<FieldEffect>().is_some_and(|effect| effect.fields.drawing.blend.is_some())
             && layer.copies(mesh).is_some()
     };
-    if mesh.layers.iter().any(|layer| spreads(&layer)) {
+    if mesh.layers.iter().any(spreads) {
         cx.warn("the blending of Set Surface now covers every face, as they share one material".into());
     }
 }
@@ -153,7 +164,7 @@ pub fn keep_unmapped(mesh: &mut Mesh) {
     }
 }
 
-/// For each point, the copy that a layer takes it to be of; `None` where it covers the whole mesh as one.
+/// For each point, which of a layer's copies it belongs to; `None` where it covers the whole mesh as one.
 pub(crate) fn copies_of_points(mesh: &Mesh, layer: &Layer) -> Option<Vec<u32>> {
     let copies = layer.copies(mesh)?;
     let mut of_points = vec![Attribute::NO_ID; mesh.positions.len()];

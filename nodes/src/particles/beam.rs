@@ -12,7 +12,6 @@ use super::info::Fact;
 use super::look::{self, Binder, Canvas, Look};
 use super::reach::{length, loosened};
 use super::slots::{Slots, strip};
-use super::system::System;
 use super::trail::{facing_camera, segments_input, strip_coordinates, taper_input, tapered_width, width_input};
 use crate::inputs::any_number;
 
@@ -118,10 +117,6 @@ impl Beam {
 impl Figure for Beam {
     fn name(&self) -> &'static str {
         "Beam"
-    }
-
-    fn system(&self) -> Option<&System> {
-        None
     }
 
     fn vertex<'a>(&'a self, stage: &'a Stage, strand: &Field, _: bool) -> Result<Vertex<'a>> {

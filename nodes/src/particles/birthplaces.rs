@@ -39,7 +39,7 @@ pub struct Birthplaces {
     ranges: Option<Buffer<[u32; 2]>>,
     pub grouping: Option<Grouping>,
     positions: Column,
-    /// Any other model can take the mesh's place.
+    /// Whether the effect can be attached to any model, whose surface then replaces this one.
     is_portable: bool,
 }
 
@@ -72,7 +72,8 @@ impl Birthplaces {
         Ok(Self { mesh, samples: samples.into(), grouping, ranges, positions, is_portable })
     }
 
-    /// The row that a chance from 0 to 1 picks among those of a group, or among all for -1; and 0 if there is none.
+    /// The row that `chance`, from 0 to 1, picks within a group, or among all rows for group -1. The second field is 1 if
+    /// the group has any row, and else 0.
     fn row(&self, chance: &Field, group: Option<&Field>) -> [Field; 2] {
         let count = Field::number(self.samples.len() as f32);
         let (Some(ranges), Some(group)) = (self.ranges.clone(), group) else {
@@ -126,8 +127,8 @@ impl Birthplaces {
 
     /// Whether it is the mesh's first UV set, or a layer's copy of that.
     fn is_first_uv_set(&self, column: &Column) -> bool {
-        let uvs = self.mesh.attributes.iter().filter(|(name, _)| name.rsplit('.').next() == Some(&names::uv(0)));
-        uvs.into_iter().any(|(_, own)| Column::of(own).key() == column.key())
+        let mut uvs = self.mesh.attributes.iter().filter(|(name, _)| name.rsplit('.').next() == Some(&names::uv(0)));
+        uvs.any(|(_, own)| Column::of(own).key() == column.key())
     }
 
     /// The linear colour of the material, its map and the vertices at a place.
@@ -177,7 +178,7 @@ pub struct Birthplace {
     pub exists: Field,
     composed: Composed,
     host: Option<HostPlace>,
-    /// No other model could give what has been read of it.
+    /// Set once a field reads an attribute that another model would not have.
     needs_own_mesh: Cell<bool>,
     columns: RefCell<Vec<(Column, usize)>>,
     /// Stands for the table until all its columns are known.
@@ -240,7 +241,7 @@ impl Birthplace {
         [position, saved_position, normal, health].map(|field| self.composed_at_birth(field, &earlier))
     }
 
-    /// What a field reads of the mesh by name or by working it out. `None` for any other input.
+    /// An attribute or the bounds of the mesh, at this place. `None` for any other input.
     pub fn read(&self, input: &Input) -> Result<Option<Field>> {
         let mesh = &self.all.mesh;
         let attribute = match input {

@@ -18,10 +18,11 @@ use super::particle::{Lot, Moment, Particle};
 use super::probe;
 use super::reach::{length, loosened};
 use super::slots::{Slots, sprite};
-use super::system::{System, unless_zero, vertex_field};
+use super::system::{System, unless_zero};
 use crate::choice::choice;
+use crate::destruction;
 use crate::inputs::any_number;
-use crate::{destruction, layers};
+use crate::layers::{self, vertex_field};
 
 /// How far a sprite's normal leans out at its edge, so that light rounds it like a ball.
 const BULGE: f32 = 1.6;

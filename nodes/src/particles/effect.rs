@@ -13,7 +13,6 @@ use super::frame::Stage;
 use super::info::Fact;
 use super::logs::Log;
 use super::look::{Binder, Look};
-use super::particle::Particle;
 use super::reach::bound_of;
 use super::slots::{self, Slots};
 use super::system::System;
@@ -25,7 +24,10 @@ pub trait Figure: std::fmt::Debug + Send + Sync {
     /// The label of its node.
     fn name(&self) -> &'static str;
 
-    fn system(&self) -> Option<&System>;
+    /// `None` for a figure that has no particles.
+    fn system(&self) -> Option<&System> {
+        None
+    }
 
     /// `is_by_age` asks for the oldest particles in the first slots.
     fn vertex<'a>(&'a self, stage: &'a Stage, slot: &Field, is_by_age: bool) -> Result<Vertex<'a>>;
@@ -101,11 +103,13 @@ impl ParticleEffect {
                 .flatten(),
         );
         all.extend(fields.provides.iter_mut().map(|(_, field)| field));
-        binder.particle().map_or(Ok(()), |particle| Particle::finish(particle, &mut all))?;
+        if let Binder::Particle(particle, _) = &binder {
+            particle.finish(&mut all)?;
+        }
         Ok(Fields { motion: Motion::Pose { offset, normal, tangent }, health: Some(is_alive), ..fields })
     }
 
-    /// Those that its fields can read.
+    /// The logs that its fields can read.
     pub fn logs(&self, mesh: &Mesh, layer: &Layer) -> Result<Vec<Log>> {
         let stage = self.stage(mesh, layer)?;
         self.fields_on(&stage, mesh, layer)?;

@@ -14,14 +14,15 @@ use super::functions::NUMBERS_AN_EVENT;
 use super::probe;
 use super::schedule::{EventPlan, Schedule, Stream, Trigger};
 use super::slots::MAX_PARTICLES;
-use super::system::{Launch, Milestones, System, Volume, unless_zero, vertex_field};
+use super::system::{Launch, Milestones, System, Volume, unless_zero};
 use crate::choice::choice;
 use crate::events::{Event, Events};
 use crate::inputs::any_number;
-use crate::layers;
+use crate::layers::{self, vertex_field};
 
 pub const EMIT: &str = "particles.emit";
-/// From a first cause to the last particle's end. A log tells ages apart only within a lap of the timeline.
+/// The longest time from an event to the death of the last particle that it causes. Logs hold times within one lap of
+/// the timeline, so they cannot tell much greater ages apart.
 const MAX_SECONDS: f32 = 400.0;
 
 choice! {
@@ -147,7 +148,10 @@ fn run(cx: &mut Context) -> Result<Value> {
     system.surface = surface(cx, &system)?;
     system.longest_life = probe::peak_at_birth(&system, &longest)?;
     check_limits(&system)?;
-    cx.note(note(&system));
+    cx.note(match &system.schedule {
+        Schedule::Stream(Stream { top_rate, rate: Some(_), .. }) => format!("{}, at {top_rate:.0}/s", system.summary()),
+        _ => system.summary(),
+    });
     Ok(system.into())
 }
 
@@ -168,13 +172,6 @@ fn check_limits(system: &System) -> Result<()> {
         );
     }
     Ok(())
-}
-
-fn note(system: &System) -> String {
-    match &system.schedule {
-        Schedule::Stream(Stream { top_rate, rate: Some(_), .. }) => format!("{}, at {top_rate:.0}/s", system.summary()),
-        _ => system.summary(),
-    }
 }
 
 fn schedule(cx: &mut Context) -> Result<Schedule> {
@@ -201,14 +198,13 @@ fn trigger(cx: &mut Context) -> Result<Option<Trigger>> {
     let mut events = match cx.values("trigger")?.pop() {
         Some(Value::Events(recipe)) => match (recipe.get::<Milestones>(), recipe.get::<Events>()) {
             (Some(milestones), _) => {
-                let cause = Trigger::Milestones(milestones.clone());
                 if !name.is_empty() || !listed.is_empty() || period.is_some() {
                     cx.warn(
                         "particles born of others ignore Event, Events and Repeat; give those an Emit of their own"
                             .into(),
                     );
                 }
-                return Ok(Some(cause));
+                return Ok(Some(Trigger::Milestones(milestones.clone())));
             }
             (_, Some(events)) => events.clone(),
             _ => fail!("internal error: Trigger holds no events"),

@@ -5,8 +5,9 @@ use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::value::{Type, Value};
 
-use super::system::{Forces, Ground, System, vertex_field};
+use super::system::{Forces, Ground, System};
 use crate::inputs::any_number;
+use crate::layers::vertex_field;
 
 pub fn nodes() -> [NodeType; 2] {
     let node = |id, label, help| NodeType::new(id, label, Category::Particles, help).input(System::input());

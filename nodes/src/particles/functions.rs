@@ -8,7 +8,7 @@ use kiln_shaders::library::random;
 const SOURCE: &str = include_str!("particles.wgsl");
 const LOGS: &str = concat!(include_str!("logs.wgsl"), "\n", include_str!("skins.wgsl"));
 
-/// The age at which what never lands does.
+/// The landing age of a particle that never lands.
 pub const NEVER: f32 = 1e9;
 pub const NUMBERS_AN_EVENT: usize = 14;
 

@@ -289,11 +289,7 @@ pub enum Binder<'a> {
     },
 }
 
-impl<'a> Binder<'a> {
-    pub fn particle(&self) -> Option<&Particle<'a>> {
-        if let Self::Particle(particle, _) = self { Some(particle) } else { None }
-    }
-
+impl Binder<'_> {
     pub fn fact(&self, fact: Fact) -> Field {
         match (self, fact) {
             (Self::Particle(particle, moment), _) => particle.fact(fact, moment),

@@ -18,7 +18,7 @@ use super::skins::HostPlace;
 use super::system::{Milestone, Milestones, System, Volume};
 use crate::events::Grouping;
 
-/// What a particle draws three random numbers for.
+/// Hashed with a particle's number, each gives three random numbers for one purpose.
 #[derive(Clone, Copy)]
 pub enum Lot {
     /// Two for its direction, and one for its speed.
@@ -41,7 +41,7 @@ pub enum Lot {
 pub struct Particle<'a> {
     pub system: &'a System,
     pub stage: &'a Stage,
-    /// The copy's at its birth. `None` for a particle that is tied to the copy.
+    /// Where the copy stood at its birth. `None` for a particle that is tied to the copy.
     frame: Option<Frame<'a>>,
     parent: Option<Box<Particle<'a>>>,
     number: Field,
@@ -75,7 +75,7 @@ pub struct Moment {
 }
 
 impl<'a> Particle<'a> {
-    /// Of the slots that hold each particle until the age `span`. `is_by_age` puts the oldest first.
+    /// The particle in `slot`, where each keeps its slot until the age `span`. `is_by_age` puts the oldest first.
     pub fn new(system: &'a System, stage: &'a Stage, slot: &Field, span: f32, is_by_age: bool) -> Result<Self> {
         let mut parent = None;
         let birth = match &system.schedule {

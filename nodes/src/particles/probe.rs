@@ -16,7 +16,7 @@ const PROBES: usize = 512;
 /// A game may set a value to this many times what the graph has for it.
 const HEADROOM: f32 = 2.0;
 
-/// The field with each number that a game sets at 1, where a value that is off at first usually goes.
+/// The field with each Game Value at 1. One that starts at 0 is usually a switch, which the game turns up to 1.
 fn with_game_values_on(field: &Field) -> Field {
     field.rewritten(|term| match term.expr() {
         Expr::Uniform(Uniform { source: Source::GameValue { .. }, width: 1, .. }) => Some(1.0.into()),

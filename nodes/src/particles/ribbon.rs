@@ -11,9 +11,9 @@ use super::info::Fact;
 use super::look::{self, Binder, Canvas, Look};
 use super::reach::{length, loosened};
 use super::slots::{Slots, strip};
-use super::system::vertex_field;
 use super::trail::{facing_camera, segments_input, strip_coordinates, taper_input, width_input};
 use crate::choice::choice;
+use crate::layers::vertex_field;
 
 choice! {
     enum Kind {
@@ -91,10 +91,6 @@ fn passed(stage: &Stage, point: &Field, delay: &Field) -> Field {
 impl Figure for Ribbon {
     fn name(&self) -> &'static str {
         "Ribbon"
-    }
-
-    fn system(&self) -> Option<&super::system::System> {
-        None
     }
 
     fn vertex<'a>(&'a self, stage: &'a Stage, _: &Field, _: bool) -> Result<Vertex<'a>> {

@@ -69,7 +69,7 @@ pub struct Cause {
 }
 
 impl Schedule {
-    /// For particles that are wanted until this age. It saturates.
+    /// How many slots hold each particle until the age `span`. The count saturates.
     pub fn slot_count(&self, span: f32) -> usize {
         match self {
             Self::Stream(stream) => ((stream.top_rate * f64::from(span) - 1e-4).ceil() as usize).max(1),
@@ -104,7 +104,7 @@ impl Schedule {
     }
 }
 
-/// The whole periods that have passed, and the share of the next. A day costs neither any precision.
+/// The whole periods that have passed, and the share of the next. Kept apart, both stay precise after days.
 fn cycles(pace: Pace, period: f64) -> [Field; 2] {
     let clock = Clock::new(pace, LAP / period);
     let whole = Uniform::clock("kiln_cycles", clock.reading(Reading::Laps));
@@ -149,7 +149,7 @@ impl Stream {
 pub struct Block {
     pub exists: Field,
     pub age: Field,
-    /// It tells the event from the others, as the copy does.
+    /// With `copy`, it gives the particles of each event their own random numbers.
     pub serial: Field,
     pub copy: Field,
     pub cause: Cause,

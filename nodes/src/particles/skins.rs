@@ -12,14 +12,15 @@ fn placeholder(name: &'static str) -> Field {
 }
 
 /// A position and a normal of the saved pose as the game's animation holds them, or else `otherwise`.
-/// Rewriting its clock makes it look back.
+/// To get an earlier pose, rewrite the clock that it reads.
 pub fn posed_by_game(saved: [Field; 2], influence: [Field; 2], otherwise: [Field; 2]) -> [Field; 2] {
     let log = [Log::POSES.texture().into(), placeholder("kiln_poses"), Field::lap_time()];
     let call = Field::call(&LOGGED_POSE, [&log[..], &saved, &influence].concat());
     [0, 1].map(|member| otherwise[member].mix(call.member(member), call.member(2)))
 }
 
-/// What stands for a [`HostPlace`]'s members while layers are composed, since all else there is read of the mesh.
+/// Placeholders for a [`HostPlace`]'s members. After layers are composed, their inputs are rewritten to read the
+/// table of birthplaces, and the real members must escape that.
 const MEMBERS: [(&str, usize); 5] =
     [("host saved position", 3), ("host saved normal", 3), ("host position", 3), ("host normal", 3), ("has host", 1)];
 

@@ -10,8 +10,9 @@ use kiln_graph::value::{Type, Value};
 use kiln_graph::{Result, fail};
 
 use super::particle::{Lot, Moment, Particle};
-use super::system::{System, vertex_field};
+use super::system::System;
 use crate::inputs::any_number;
+use crate::layers::vertex_field;
 
 const MAX_STEERING: usize = 16;
 /// The sum of the weights of turbulence's waves, along each axis.

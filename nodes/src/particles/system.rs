@@ -14,7 +14,7 @@ use kiln_graph::{Result, fail};
 use super::birthplaces::Birthplaces;
 use super::schedule::Schedule;
 use super::steering::Steering;
-use crate::layers;
+use crate::layers::vertex_field;
 
 #[derive(Clone, Debug)]
 pub struct System {
@@ -111,14 +111,7 @@ impl System {
     }
 }
 
-/// An input as a field that each vertex can read.
-pub fn vertex_field(cx: &mut Context, id: &str) -> Result<Field> {
-    let field = cx.field(id)?;
-    layers::check_for_vertices(&field, cx.label(id)?)?;
-    Ok(field)
-}
-
-/// The same, or `None` where it is 0, so that a shader does no work for it.
+/// An input as a field for vertices, or `None` where it is 0, so that a shader does no work for it.
 pub fn unless_zero(cx: &mut Context, id: &str) -> Result<Option<Field>> {
     let field = vertex_field(cx, id)?;
     Ok((!field.is_zero()).then_some(field))

@@ -14,7 +14,8 @@ use super::particle::{Moment, Particle};
 use super::probe;
 use super::reach::{length, loosened};
 use super::slots::{Slots, strip};
-use super::system::{System, vertex_field};
+use super::system::System;
+use crate::layers::vertex_field;
 
 pub fn node() -> NodeType {
     let help = "Draws a ribbon along the last seconds of each particle's path.";

@@ -40,11 +40,8 @@ impl Rig {
     fn remap(&mut self, remaps: &[Remap]) {
         for branch_point in &mut self.branch_points {
             let remap = remaps[branch_point.limb as usize];
-            *branch_point = BranchPoint {
-                limb: remap.limb as u32,
-                u: remap.offset + remap.scale * branch_point.u,
-                ..*branch_point
-            };
+            branch_point.limb = remap.limb as u32;
+            branch_point.u = remap.offset + remap.scale * branch_point.u;
         }
         for limb in &mut self.limbs {
             if let Some(remap) = limb.parent.map(|parent| remaps[parent]) {
@@ -155,7 +152,8 @@ impl Rig {
                 self.turn_around(limb);
                 let base = self.limbs[limb].spine[0].at;
                 let gap = |other: &usize| {
-                    Some(self.limbs[*other].nearest(base)).map_or(0.0, |bead| bead.at.distance(base) - bead.radius)
+                    let bead = self.limbs[*other].nearest(base);
+                    bead.at.distance(base) - bead.radius
                 };
                 let others = (0..self.limbs.len())
                     .filter(|&other| !self.limbs[other].spine.is_empty() && !self.descends_from(other, limb));
@@ -173,13 +171,11 @@ impl Rig {
                 let (stem, mut family) = (self.limbs[limb].spine[0].at, vec![limb]);
                 let is_kin: Vec<bool> = (0..self.limbs.len()).map(|other| self.descends_from(other, limb)).collect();
                 family.extend((0..self.limbs.len()).filter(|&other| is_kin[other] && other != limb));
-                let points: Vec<usize> = (0..self.branch_points.len())
-                    .filter(|&point| is_kin[self.branch_points[point].limb as usize])
-                    .collect();
+                let is_leaf = Vec::from_iter(self.branch_points.iter().map(|point| is_kin[point.limb as usize]));
                 self.absorb(&family)?;
-                points
-                    .into_iter()
-                    .for_each(|point| self.branch_points[point].leaf = Some(stem.distance(self.mesh.positions[point])));
+                for point in (0..is_leaf.len()).filter(|&point| is_leaf[point]) {
+                    self.branch_points[point].leaf = Some(stem.distance(self.mesh.positions[point]));
+                }
             }
         }
         Ok(())

@@ -1,6 +1,3 @@
-use std::sync::Arc;
-
-use crate::tree::effect::BendEffect;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
 use kiln_graph::text::counted;
@@ -11,6 +8,7 @@ use kiln_shaders::table::Table;
 use serde_json::json;
 
 use super::capsules::{Capsule, capsules_of};
+use super::effect::BendEffect;
 use super::forms::{eight_uv, pivot_painter, tables};
 use super::rig::{Limb, Rig};
 use crate::choice::choice;
@@ -119,7 +117,7 @@ fn mesh(cx: &mut Context) -> Result<Value> {
         Keep::Bark => !is_leaf(face),
         Keep::Leaves => is_leaf(face),
     };
-    Ok(Value::Mesh(Arc::new(keep_faces(&mesh, is_kept))))
+    Ok(keep_faces(&mesh, is_kept).into())
 }
 
 fn texture(cx: &mut Context, which: usize) -> Result<Value> {
@@ -152,14 +150,7 @@ fn branches(cx: &mut Context) -> Result<Value> {
         })
     };
     let table = Table::for_entries(rig.limbs.len());
-    let all: Vec<_> = rig
-        .mesh
-        .hierarchy
-        .iter()
-        .flat_map(|hierarchy| hierarchy.branches.iter())
-        .zip(&rig.limbs)
-        .zip(capsules_of(&rig.mesh))
-        .map(describe)
-        .collect();
+    let branches = rig.mesh.hierarchy.iter().flat_map(|hierarchy| hierarchy.branches.iter());
+    let all = Vec::from_iter(branches.zip(&rig.limbs).zip(capsules_of(&rig.mesh)).map(describe));
     Ok(json!({"table_size": [table.width, table.height], "branches": all}).into())
 }

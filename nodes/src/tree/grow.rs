@@ -109,8 +109,8 @@ fn painted(side: usize, texel: impl Fn(Vec2) -> Vec4) -> Image {
 fn bark_map() -> Image {
     let noise = |uv: Vec2, cells: Vec2| {
         let corner = |offset: Vec2| {
-            Some(((uv * cells).floor() + offset) % cells)
-                .map_or(0.0, |at| Random::new((at.x * 977.0 + at.y) as u64).unit())
+            let at = ((uv * cells).floor() + offset) % cells;
+            Random::new((at.x * 977.0 + at.y) as u64).unit()
         };
         let blend = (uv * cells).fract().map(|t| t * t * (3.0 - 2.0 * t));
         let row = |y: f32| corner(Vec2::new(0.0, y)) * (1.0 - blend.x) + corner(Vec2::new(1.0, y)) * blend.x;

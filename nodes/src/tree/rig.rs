@@ -158,20 +158,10 @@ impl Rig {
             }
         }
         let Self { mut mesh, branch_points, .. } = self;
-        mesh.set(
-            names::BRANCH,
-            Attribute::ids(
-                Domain::Point,
-                branch_points.iter().map(|branch_point| index_of[branch_point.limb as usize]).collect(),
-            ),
-        );
-        mesh.set(
-            names::CURVE_U,
-            Attribute::floats(
-                Domain::Point,
-                branch_points.iter().map(|branch_point| branch_point.u.clamp(0.0, 1.0)).collect(),
-            ),
-        );
+        let ids = branch_points.iter().map(|branch_point| index_of[branch_point.limb as usize]);
+        mesh.set(names::BRANCH, Attribute::ids(Domain::Point, ids.collect()));
+        let alongs = branch_points.iter().map(|branch_point| branch_point.u.clamp(0.0, 1.0));
+        mesh.set(names::CURVE_U, Attribute::floats(Domain::Point, alongs.collect()));
         // Never quite 0 on a leaf, so that this one number also tells leaves from bark.
         let leaves =
             branch_points.iter().map(|branch_point| branch_point.leaf.map_or(0.0, |distance| distance.max(LEAST_LEAF)));

@@ -76,11 +76,6 @@ impl Operation {
     }
 }
 
-/// An operation by its place in [`OPERATIONS`]. What has no answer, such as a division by zero, gives 0.
-pub fn operate(operation: usize, a: f64, b: f64) -> f64 {
-    WORK[operation].apply(a, b)
-}
-
 static ALL: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| [OPERATIONS, InRange::OPTIONS].concat());
 
 pub fn node() -> NodeType {

@@ -22,7 +22,7 @@ use crate::geometry::packed::Packed;
 use crate::geometry::parts::Parts;
 use crate::geometry::placing::map_attribute;
 use crate::geometry::rebuild::{faces_by_id, keep_faces};
-use crate::layers::{self};
+use crate::layers;
 
 /// The labelled attribute on faces that names what each piece was cut from.
 const SOURCE_PART: &str = "source_part";

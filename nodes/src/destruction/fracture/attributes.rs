@@ -28,7 +28,7 @@ pub struct FaceLook {
 
 /// Which attributes follow the nearest surface onto new faces.
 pub struct Carried {
-    /// Those that move a vertex, so that pieces stay whole; and ids, which cannot be made up.
+    /// The attributes that layers move vertices by, so that a piece does not tear, and ids, which have no neutral value.
     nearest: Vec<String>,
 }
 

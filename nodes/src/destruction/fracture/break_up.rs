@@ -1,6 +1,5 @@
 //! Break Up: parts of about one size from a whole model, with no set-up.
 
-use crate::destruction;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use kiln_graph::eval::{Context, Progress};
@@ -22,6 +21,7 @@ use super::seeds::{self, Region};
 use super::shell::Shell;
 use super::space::Bounds;
 use crate::choice::choice;
+use crate::destruction;
 use crate::geometry::parts::Parts;
 use crate::layers;
 use crate::random::Random;
@@ -117,10 +117,8 @@ fn run(cx: &mut Context) -> Result<Value> {
     breaker.settings.check_triangles(cut_pieces)?;
     let done = AtomicUsize::new(0);
     let cut = |plan| {
-        breaker.cut(plan).and_then(|lumps| {
-            progress.advance(done.fetch_add(lumps.len(), Ordering::Relaxed), total)?;
-            Ok(lumps)
-        })
+        let lumps = breaker.cut(plan)?;
+        progress.advance(done.fetch_add(lumps.len(), Ordering::Relaxed), total).map(|()| lumps)
     };
     let mut pieces = Vec::new();
     for (object, plans) in plans.iter().enumerate().filter(|(_, plans)| !plans.is_empty()) {

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Tree;
 use super::patch::{Triangle, UvSeams, place_of, simplified};
 use crate::geometry::boxes::{Bounds, around};
+use crate::geometry::median_tree;
 use crate::geometry::rebuild::pieces;
 
 /// How far a simplified leaf may stray, as a share of its diagonal.
@@ -59,15 +60,11 @@ fn separate(tree: &Tree, foliage: &[Triangle]) -> Groups {
 
 /// Halves them along their longest axis again and again, so that neighbours in the list are neighbours in space.
 fn sort_in_space(leaves: &mut [Leaf]) {
-    if leaves.len() < 3 {
-        return;
-    }
-    let [min, max] = around(leaves.iter().map(Leaf::middle));
-    let axis = (max - min).max_position();
-    let half = leaves.len() / 2;
-    leaves.select_nth_unstable_by(half, |a, b| a.middle()[axis].total_cmp(&b.middle()[axis]));
-    let (lower, upper) = leaves.split_at_mut(half);
-    rayon::join(|| sort_in_space(lower), || sort_in_space(upper));
+    median_tree::sort(leaves, 2, &|leaves| {
+        let [min, max] = around(leaves.iter().map(Leaf::middle));
+        let axis = (max - min).max_position();
+        leaves.select_nth_unstable_by(leaves.len() / 2, |a, b| a.middle()[axis].total_cmp(&b.middle()[axis]));
+    });
 }
 
 /// The smallest clump at which the leaves that are kept fit the budget.

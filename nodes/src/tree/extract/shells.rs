@@ -48,7 +48,7 @@ pub struct Shell {
     /// Whether most of what is made of its material is high up, as leaves are and grass is not.
     pub is_like_crown: bool,
     material: usize,
-    is_tube: bool,
+    pub is_tube: bool,
     /// Long and thin, as a twig made of a flat strip is.
     is_slender: bool,
 }
@@ -187,7 +187,7 @@ impl Shell {
             one_sided += vector * vector.dot(one_sided).signum();
         }
         let normal = one_sided.try_normalize().filter(|_| one_sided.length() > 0.8 * area);
-        let bounds = points.iter().fold([points[0]; 2], |[min, max], &at| [min.min(at), max.max(at)]);
+        let bounds = around(points.iter().copied());
         let mut borders = borders(&points, &single);
 
         let far_from = |from: Vec3| {
@@ -210,7 +210,6 @@ impl Shell {
         let is_slender = area > 0.0 && span * span > 7.0 * area;
         // A border that runs the whole length is a side, not an end.
         borders.retain(|border| !is_slender || border.length < span);
-        let stuff = Stuff::Bark;
         Self {
             points,
             triangles,
@@ -221,7 +220,7 @@ impl Shell {
             far_ends,
             span,
             normal,
-            stuff,
+            stuff: Stuff::Bark,
             is_like_crown: false,
             material,
             is_tube,
@@ -231,10 +230,6 @@ impl Shell {
 
     pub fn middle(&self) -> Vec3 {
         self.points.iter().sum::<Vec3>() / self.points.len() as f32
-    }
-
-    pub fn is_tube(&self) -> bool {
-        self.is_tube
     }
 }
 

@@ -34,7 +34,7 @@ struct Chain {
     bottom: f32,
     parent: u32,
     area: f32,
-    /// The branch-sized chain that it is or is a bump on, and for a bump the level at which it sits.
+    /// Its own number if it is a branch. For a bump, the branch that it sits on, and the level at which it does.
     owner: u32,
     bump_level: f32,
     arcs: std::ops::Range<usize>,
@@ -136,17 +136,14 @@ impl Surface<'_> {
         for point in order {
             let level = distances[point as usize];
             met.clear();
-            met.extend(
-                self.neighbours(point).map(|other| chain_of[other as usize]).filter(|&chain| chain != NONE).map(
-                    |mut chain| {
-                        while merged_into[chain as usize] != chain {
-                            merged_into[chain as usize] = merged_into[merged_into[chain as usize] as usize];
-                            chain = merged_into[chain as usize];
-                        }
-                        chain
-                    },
-                ),
-            );
+            for mut chain in self.neighbours(point).map(|other| chain_of[other as usize]).filter(|&chain| chain != NONE)
+            {
+                while merged_into[chain as usize] != chain {
+                    merged_into[chain as usize] = merged_into[merged_into[chain as usize] as usize];
+                    chain = merged_into[chain as usize];
+                }
+                met.push(chain);
+            }
             let elder = met.iter().copied().min().unwrap_or(chains.len() as u32);
             if met.is_empty() {
                 chains.push(Chain {

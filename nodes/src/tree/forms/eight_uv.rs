@@ -101,7 +101,7 @@ fn segments_of(limbs: &[Limb]) -> Vec<Vec<Segment>> {
     segments
 }
 
-pub(in crate::tree) fn pack(rig: &Rig) -> Packed {
+pub fn pack(rig: &Rig) -> Packed {
     let segments = segments_of(&rig.limbs);
     let mut uvs = Vec::from_iter((0..7).map(|_| Vec::with_capacity(rig.branch_points.len())));
     for branch_point in &rig.branch_points {
@@ -130,7 +130,7 @@ fn ancestors(code: u32) -> impl Iterator<Item = u32> {
     std::iter::successors(Some(code / 10), |code| Some(code / 10)).take_while(|&code| code > 0)
 }
 
-pub(in crate::tree) fn unpack(mesh: &Mesh) -> Result<Rig> {
+pub fn unpack(mesh: &Mesh) -> Result<Rig> {
     let unpacking = Unpacking::new(mesh, 7, "the eight-UV layout")?;
     let uvs = &unpacking.uvs;
     // For each code, a point that has it.

@@ -77,11 +77,9 @@ impl Unpacking {
             for triangle in members.get(index).iter().map(|&triangle| triangles[triangle as usize]) {
                 let corners = triangle.map(|point| (branch_points[point as usize].u, mesh.positions[point as usize]));
                 contours.add(corners);
-                far_point = if corners[0].1.distance(entry.pivot) > far_point.distance(entry.pivot) {
-                    corners[0].1
-                } else {
-                    far_point
-                };
+                if corners[0].1.distance(entry.pivot) > far_point.distance(entry.pivot) {
+                    far_point = corners[0].1;
+                }
             }
             let spine = spine(entry.pivot, &contours.rings(), [0.0, 1.0], far_point);
             Limb { parent: entry.parent, attach_u: entry.attach_u, spine, direction: Some(entry.direction) }

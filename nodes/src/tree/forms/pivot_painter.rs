@@ -9,6 +9,7 @@ use kiln_shaders::table::Table;
 
 use super::{Entry, Packed, Unpacking, table_image, table_of};
 use crate::geometry::hierarchy::BranchPoint;
+use crate::tree::extract::shells::{self, Shell};
 use crate::tree::rig::Rig;
 
 const MOST_ELEMENTS: usize = 30_000;
@@ -18,7 +19,7 @@ const LONGEST_METRES: f32 = 20.48;
 const FURTHEST_METRES: f32 = 655.0;
 const STOCK_LEVELS: u32 = 4;
 
-pub(in crate::tree) fn pack(hierarchy: &Hierarchy, branch_points: &[BranchPoint]) -> Result<Packed> {
+pub fn pack(hierarchy: &Hierarchy, branch_points: &[BranchPoint]) -> Result<Packed> {
     let (table, branches) = (Table::for_entries(hierarchy.branches.len()), hierarchy.branches.iter());
     if branches.len() > MOST_ELEMENTS {
         fail!("Pivot Painter holds {MOST_ELEMENTS} branches, and this tree has {}", branches.len());
@@ -57,7 +58,7 @@ pub(in crate::tree) fn pack(hierarchy: &Hierarchy, branch_points: &[BranchPoint]
 }
 
 /// The form has no `curve_u`, so it is taken along each element's straight axis, and is one value on each card.
-pub(in crate::tree) fn unpack(mesh: &Mesh, textures: &[Image; 2]) -> Result<Rig> {
+pub fn unpack(mesh: &Mesh, textures: &[Image; 2]) -> Result<Rig> {
     let (unpacking, table) = (Unpacking::new(mesh, 1, "Pivot Painter")?, table_of(textures)?);
     let pivot = |texel: usize| textures[0].stored(texel).truncate().xzy() / 100.0;
     let direction = |texel: usize| (textures[1].stored(texel).truncate() * 2.0 - 1.0).xzy().normalize_or(Vec3::Y);
@@ -79,22 +80,17 @@ pub(in crate::tree) fn unpack(mesh: &Mesh, textures: &[Image; 2]) -> Result<Rig>
     let mut branch_points: Vec<BranchPoint> =
         unpacking.uvs[0].iter().zip(mesh.positions.iter()).map(branch_point).collect();
 
-    let shells = crate::tree::extract::shells::find(mesh, &[]);
-    let points_of = |sources: &[u32]| {
-        sources
-            .iter()
-            .flat_map(|&triangle| mesh.faces.points(triangle as usize))
-            .map(|&point| point as usize)
-            .collect::<Vec<_>>()
+    let shells = shells::find(mesh, &[]);
+    let points_of = |shell: &Shell| {
+        let points = shell.sources.iter().flat_map(|&triangle| mesh.faces.points(triangle as usize));
+        Vec::from_iter(points.map(|&point| point as usize))
     };
     let mut has_tube = vec![false; table.texels()];
-    shells
-        .iter()
-        .filter(|shell| shell.is_tube())
-        .flat_map(|shell| points_of(&shell.sources))
-        .for_each(|point| has_tube[branch_points[point].limb as usize] = true);
+    for point in shells.iter().filter(|shell| shell.is_tube).flat_map(points_of) {
+        has_tube[branch_points[point].limb as usize] = true;
+    }
     // A card that is an element of its own bends along its own axis.
-    for points in shells.iter().filter(|shell| !shell.is_tube()).map(|shell| points_of(&shell.sources)) {
+    for points in shells.iter().filter(|shell| !shell.is_tube).map(points_of) {
         let u = points.iter().map(|&point| branch_points[point].u).sum::<f32>() / points.len() as f32;
         if has_tube[branch_points[points[0]].limb as usize] {
             for point in points {

@@ -10,7 +10,7 @@ use super::{Entry, Packed, Unpacking, table_image, table_of};
 use crate::geometry::hierarchy::BranchPoint;
 use crate::tree::rig::Rig;
 
-pub(in crate::tree) fn pack(hierarchy: &Hierarchy, branch_points: &[BranchPoint]) -> Packed {
+pub fn pack(hierarchy: &Hierarchy, branch_points: &[BranchPoint]) -> Packed {
     let (table, branches) = (Table::for_entries(hierarchy.branches.len()), hierarchy.branches.iter());
     let entries = branch_points.iter().map(|branch_point| table.uv(branch_point.limb as usize)).collect();
     let along =
@@ -23,7 +23,7 @@ pub(in crate::tree) fn pack(hierarchy: &Hierarchy, branch_points: &[BranchPoint]
     Packed { uvs: vec![entries, along], textures: Some([pivots, axes]), warning: None }
 }
 
-pub(in crate::tree) fn unpack(mesh: &Mesh, textures: &[Image; 2]) -> Result<Rig> {
+pub fn unpack(mesh: &Mesh, textures: &[Image; 2]) -> Result<Rig> {
     let (unpacking, table) = (Unpacking::new(mesh, 2, "Kiln's form")?, table_of(textures)?);
     let entry = |texel: usize| {
         let (pivot, axis) = (textures[0].stored(texel), textures[1].stored(texel));
