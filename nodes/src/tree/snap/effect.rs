@@ -37,7 +37,7 @@ pub struct SnapEffect {
     pub gravity: f32,
 }
 
-/// When a branch comes down, and the branch that it or its ancestors broke off with.
+/// When a branch comes down. `root` is the one that was hit: itself, or an ancestor that takes it along.
 #[derive(Clone, Copy, Debug)]
 pub struct Snap {
     pub time: f32,
@@ -47,11 +47,13 @@ pub struct Snap {
 impl SnapEffect {
     /// For each branch.
     pub fn timed_snaps(&self, mesh: &Mesh) -> Vec<Option<Snap>> {
-        let Some((hierarchy, bend)) = mesh.hierarchy.as_ref().zip(mesh.effect::<BendEffect>()) else {
-            return Vec::new();
-        };
+        let Some(hierarchy) = &mesh.hierarchy else { return Vec::new() };
+        // Trees that have been merged each bring their own Bend.
+        let bends = mesh.layers.iter().filter_map(Layer::effect::<BendEffect>);
+        let mut hits = Vec::from_iter(bends.flat_map(|bend| bend.hits.iter()));
+        hits.sort_by(|a, b| a.time.total_cmp(&b.time));
         let mut snaps = vec![None; hierarchy.branches.len()];
-        for hit in bend.hits.iter().filter(|hit| hit.strength.abs() > self.above) {
+        for hit in hits.into_iter().filter(|hit| hit.strength.abs() > self.above) {
             let branch = hierarchy.branches.get(hit.branch as usize).filter(|branch| branch.parent.is_some());
             let family = branch.map_or(0..0, |branch| hit.branch as usize..branch.family_end as usize);
             for snap in &mut snaps[family] {

@@ -6,7 +6,7 @@ use kiln_nodes::tree::effect::BendEffect;
 use serde_json::json;
 
 use super::model::{Log, Model, ending_at, outside, reading};
-use crate::rig::Rig;
+use crate::rig::{Rig, pose_at};
 
 const ARCH_TIP: [f32; 3] = [4.0, 5.0, 0.0];
 const ARCH_TOP: Vec3 = vec3(2.0, 7.0, 0.0);
@@ -56,4 +56,20 @@ fn a_hit_on_the_top_of_an_arch_takes_the_arch() {
     let mesh = rig.mesh(bend);
     let arch = ending_at(&mesh, ARCH_TIP);
     assert_eq!(mesh.effect::<BendEffect>().cloned().unwrap().hits[0].branch, arch);
+}
+
+#[test]
+fn a_branch_snaps_though_another_bent_tree_is_merged_after_its_own() {
+    let mut rig = Rig::new();
+    let tree = arch().extract_in(&mut rig);
+    let arch = ending_at(&rig.mesh(tree), ARCH_TIP);
+    let struck = rig.then(tree, "tree.bend", json!({"hit_point": ARCH_TOP.to_array(), "hit_strength": 3}));
+    let untouched = rig.then(tree, "tree.bend", json!({}));
+    let both = rig.add("destruction.merge", json!({"meshes": struck.wire("mesh")}));
+    rig.set(both, json!({"meshes": untouched.wire("mesh")}));
+    let snapped = rig.then(both, "tree.snap", json!({}));
+    let fallen = pose_at(rig.mesh(snapped).into(), 20.0);
+    let bark = (0..fallen.positions.len()).filter(|&point| reading(&fallen, point).branch == arch);
+    let lowest = bark.map(|point| fallen.positions[point].y).fold(f32::MAX, f32::min);
+    assert!(lowest < 2.0, "it hangs at {lowest} m");
 }
