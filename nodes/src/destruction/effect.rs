@@ -106,8 +106,8 @@ impl VisibilityEffect {
         for wound in self.wounds.iter() {
             let share = if time >= wound.time { 1.0 } else { 1.0 - (wound.time - time) / wound.span };
             if share > 0.0 {
-                let own = &mut health[wound.part as usize];
-                *own = health_after(*own, share * f64::from(wound.amount));
+                let left = &mut health[wound.part as usize];
+                *left = health_after(*left, share * f64::from(wound.amount));
             }
         }
         health
@@ -136,9 +136,9 @@ impl VisibilityEffect {
         Ok(NumberTable::lazy("kiln_wounds", (wounds.id(), entries), length, move |numbers| {
             let by_part = Groups::new(entries, wounds.iter().map(|wound| wound.part));
             let mut first = entries + 1;
-            for own in by_part.iter() {
+            for of_part in by_part.iter() {
                 numbers.push_whole(first as u32);
-                first += 3 * own.len();
+                first += 3 * of_part.len();
             }
             numbers.push_whole(first as u32);
             for &index in by_part.iter().flatten() {

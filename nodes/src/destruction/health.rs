@@ -91,16 +91,16 @@ impl Wounds {
     pub fn fading(&self, fade: f64, health: &mut [f64]) -> Vec<Wound> {
         let (early, later) = self.0.split_at(self.0.partition_point(|wound| wound.time <= 0.0));
         for wound in early {
-            let own = &mut health[wound.part as usize];
-            *own = health_after(*own, wound.amount.into());
+            let left = &mut health[wound.part as usize];
+            *left = health_after(*left, wound.amount.into());
         }
         later.iter().map(|wound| Wound { span: fade.min(wound.time), ..*wound }).collect()
     }
 }
 
 fn distance_to(mesh: &Mesh, faces: &Groups, part: usize, point: Vec3) -> f32 {
-    let own = faces.get(part);
-    let triangles = own.iter().step_by(own.len() / MOST_MEASURED + 1).flat_map(|&face| {
+    let of_part = faces.get(part);
+    let triangles = of_part.iter().step_by(of_part.len() / MOST_MEASURED + 1).flat_map(|&face| {
         let points = mesh.faces.points(face as usize);
         (2..points.len()).map(move |k| [0, k - 1, k].map(|corner| mesh.positions[points[corner] as usize]))
     });

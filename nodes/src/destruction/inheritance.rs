@@ -18,7 +18,7 @@ fn in_order(mut wounds: Vec<Wound>) -> Buffer<Wound> {
 
 /// Two masks of the same parts as one.
 pub fn combined(first: &VisibilityEffect, second: &VisibilityEffect, time: f64) -> VisibilityEffect {
-    let health = second.health.iter().enumerate().map(|(part, own)| own * first.health.get(part).unwrap_or(&1.0));
+    let health = second.health.iter().enumerate().map(|(part, health)| health * first.health.get(part).unwrap_or(&1.0));
     let mut wounds = [&first.wounds[..], &second.wounds[..]].concat();
     wounds.retain(|wound| (wound.part as usize) < second.health.len());
     let harms = [&first.harms[..], &second.harms].concat();
@@ -84,7 +84,7 @@ impl Health {
             origins.iter().map(|origin| origin.and_then(value).unwrap_or(otherwise)).collect()
         };
         let heirs =
-            Groups::new(self.health.len() + 1, origins.iter().map(|own| own.unwrap_or(self.health.len()) as u32));
+            Groups::new(self.health.len() + 1, origins.iter().map(|origin| origin.unwrap_or(self.health.len()) as u32));
         let mut wounds = Vec::new();
         for wound in &self.wounds {
             wounds.extend(heirs.get(wound.part as usize).iter().map(|&part| Wound { part, ..*wound }));

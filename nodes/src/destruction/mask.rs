@@ -281,8 +281,9 @@ fn blows(cx: &mut Context) -> Result<Value> {
 
 fn breaks(cx: &mut Context) -> Result<Value> {
     let mut mesh = Mesh::clone(&*cx.shared(with_parts)?);
-    let own = effect(cx, |_| 0.0)?;
-    let effect = mesh.effect::<VisibilityEffect>().map_or(own.clone(), |earlier| super::combined(earlier, &own, 0.0));
+    let added = effect(cx, |_| 0.0)?;
+    let effect =
+        mesh.effect::<VisibilityEffect>().map_or(added.clone(), |earlier| super::combined(earlier, &added, 0.0));
     layers::remove(&mut mesh, layers::is::<VisibilityEffect>);
     layers::add(&mut mesh, effect, Vec::new(), None)?;
     let mut events = Vec::new();

@@ -65,18 +65,18 @@ fn joined(cx: &mut Context) -> Result<Joined> {
         // There is nothing to join, so the mesh keeps its parts and UV sets as they are.
         let mesh = solids.pop().unwrap_or_else(|| companions.remove(0));
         let mesh = Mesh { companions, ..mesh };
-        cx.note(counted(mesh.with_companions().filter(|own| own.is_drawn_apart()).count(), "system"));
+        cx.note(counted(mesh.with_companions().filter(|member| member.is_drawn_apart()).count(), "system"));
         return Ok(Joined { mesh, part_sets: Vec::new(), is_whole: true });
     }
     for mut mesh in solids {
-        let own = Packed::of(&mesh);
-        for &set in &own.part_sets {
+        let of_mesh = Packed::of(&mesh);
+        for &set in &of_mesh.part_sets {
             mesh.attributes.remove(&names::uv(set));
         }
-        packed = packed.and(own);
-        let own_plants = plant_count(&mesh);
+        packed = packed.and(of_mesh);
+        let mesh_plants = plant_count(&mesh);
         renumber_plants(&mut mesh, plants);
-        plants += own_plants;
+        plants += mesh_plants;
         health.take(&mut mesh);
         let parts = Parts::of(&mesh);
         mesh.set(names::PART, Attribute::labelled(Domain::Face, parts.of_faces, parts.names));

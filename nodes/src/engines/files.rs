@@ -139,9 +139,9 @@ pub fn add_files(
     let (fitted, mut losses) = materials::fitted(mesh, engine);
     let mut fitted_levels = Vec::new();
     for level in levels {
-        let (mesh, mut own_losses) = materials::fitted(&level.mesh, engine);
-        own_losses.retain(|loss| !losses.contains(loss));
-        losses.extend(own_losses);
+        let (mesh, mut level_losses) = materials::fitted(&level.mesh, engine);
+        level_losses.retain(|loss| !losses.contains(loss));
+        losses.extend(level_losses);
         fitted_levels.push(FarLevel { mesh, distance: level.distance });
     }
     // The other two engines cannot take an export while they run.
@@ -180,7 +180,7 @@ pub fn add_files(
         staging::demo::add_files(files, &folder, engine)?;
     }
     for level in std::iter::once(&package).chain(&package.far) {
-        let meshes = Vec::from_iter(std::iter::once(level).chain(&level.companions).map(|own| own.mesh.clone()));
+        let meshes = Vec::from_iter(std::iter::once(level).chain(&level.companions).map(|member| member.mesh.clone()));
         files.add(&format!("{folder}{}", level.manifest.mesh), || Ok(move || encode_model(meshes, engine)))?;
     }
     let Package { manifest, textures, maps, warnings, .. } = package;
@@ -211,8 +211,10 @@ fn one_model(mut meshes: Vec<Mesh>) -> Result<Mesh> {
     let mut materials = Vec::new();
     let mut ids = Vec::new();
     for mesh in &mut meshes {
-        let own = mesh.ids(names::MATERIAL, Domain::Face);
-        let id = |face: usize| materials.len() + own.map_or(0, |own| own[face] as usize).min(mesh.materials.len() - 1);
+        let mesh_ids = mesh.ids(names::MATERIAL, Domain::Face);
+        let id = |face: usize| {
+            materials.len() + mesh_ids.map_or(0, |mesh_ids| mesh_ids[face] as usize).min(mesh.materials.len() - 1)
+        };
         ids.extend((0..mesh.faces.len()).map(|face| id(face) as u32));
         materials.append(&mut mesh.materials);
         if has_tangents && mesh.attribute(names::TANGENT).is_none() {
@@ -245,7 +247,7 @@ fn encode_model(meshes: Vec<Mesh>, engine: Engine) -> Result<Vec<u8>> {
     label_clips(&mut mesh);
     let materials = used_materials(&mesh);
     let by_owner = materials.chunk_by(|a, b| owners.get(*a) == owners.get(*b));
-    let groups = Vec::from_iter(by_owner.flat_map(|own| own.chunks(MAX_GODOT_SURFACES)));
+    let groups = Vec::from_iter(by_owner.flat_map(|of_owner| of_owner.chunks(MAX_GODOT_SURFACES)));
     let has_nodes = engine == Engine::Godot || engine == Engine::Three && mesh.rig.is_some();
     if !has_nodes || groups.len() <= 1 {
         return write_glb(&mesh);
@@ -253,11 +255,11 @@ fn encode_model(meshes: Vec<Mesh>, engine: Engine) -> Result<Vec<u8>> {
     let ids = mesh.ids(names::MATERIAL, Domain::Face).unwrap_or_default();
     let mut objects = Vec::new();
     for (number, group) in (1..).zip(groups) {
-        let mut own = keep_faces(&mesh, |face| group.binary_search(&(ids[face] as usize)).is_ok());
+        let mut object = keep_faces(&mesh, |face| group.binary_search(&(ids[face] as usize)).is_ok());
         if owners.get(group[0]).is_some_and(|owner| *owner > 0) {
-            own = without_rig(own);
+            object = without_rig(object);
         }
-        objects.push(gltf::Object::named(format!("Mesh{number}"), own));
+        objects.push(gltf::Object::named(format!("Mesh{number}"), object));
     }
     gltf::write_objects(&objects)
 }

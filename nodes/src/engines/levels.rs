@@ -128,11 +128,11 @@ fn check_match(first: &Mesh, far: &Mesh) -> Result<()> {
 
 /// A far level may do without a layer that has no state, to be cheaper.
 fn lost_layers(first: &Mesh, far: &Mesh) -> Option<String> {
-    let mut own = Vec::from_iter(far.layers.iter().map(|layer| layer.effect.name()));
+    let mut unmatched = Vec::from_iter(far.layers.iter().map(|layer| layer.effect.name()));
     let mut lost = Vec::new();
     for layer in first.layers.iter().filter(|layer| layer.effect.state_name().is_none()) {
-        if let Some(index) = own.iter().position(|name| *name == layer.effect.name()) {
-            own.swap_remove(index);
+        if let Some(index) = unmatched.iter().position(|name| *name == layer.effect.name()) {
+            unmatched.swap_remove(index);
         } else {
             lost.push(layer);
         }

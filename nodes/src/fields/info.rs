@@ -93,6 +93,9 @@ fn of_branches<T: bytemuck::Pod>(mesh: &Mesh, value: impl Fn(usize, &Branch) -> 
 }
 
 fn of_points(mesh: &Mesh, name: &str, value: fn(f32) -> f32) -> Result<Attribute> {
-    let Some(own) = mesh.attribute(name).filter(|_| mesh.hierarchy.is_some()) else { return no_hierarchy() };
-    Ok(Attribute::floats(own.domain, (0..mesh.count(own.domain)).map(|element| value(own.get(element).x)).collect()))
+    let Some(attribute) = mesh.attribute(name).filter(|_| mesh.hierarchy.is_some()) else { return no_hierarchy() };
+    Ok(Attribute::floats(
+        attribute.domain,
+        (0..mesh.count(attribute.domain)).map(|element| value(attribute.get(element).x)).collect(),
+    ))
 }

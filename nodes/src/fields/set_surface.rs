@@ -86,7 +86,7 @@ fn covered(cx: &mut Context) -> Result<Covered> {
         return Ok(Covered(None));
     }
     let mesh = cx.mesh("mesh")?;
-    if !mesh.with_companions().flat_map(|own| &own.materials).any(|material| material.name == name) {
+    if !mesh.with_companions().flat_map(|member| &member.materials).any(|material| material.name == name) {
         cx.warn(format!("the mesh has no material \"{name}\""));
     }
     Ok(Covered(Some(layers::faces_with_material(&mesh, &name))))
@@ -153,7 +153,8 @@ fn run(cx: &mut Context) -> Result<Value> {
         mesh.ensure_material();
     }
     let covered = cx.shared(covered)?.0.clone();
-    let is_covered = |companion: &Mesh| only.is_empty() || companion.materials.iter().any(|own| own.name == only);
+    let is_covered =
+        |companion: &Mesh| only.is_empty() || companion.materials.iter().any(|material| material.name == only);
     layers::add_to_companions(&mut mesh, "Set Surface", &fields, is_covered)?;
     layers::add_fields(&mut mesh, "Set Surface", fields, covered)?;
     Ok(mesh.into())

@@ -103,8 +103,8 @@ fn run(cx: &mut Context) -> Result<Value> {
             floats.copy_from_slice(&numbers);
             return Ok(());
         }
-        for (&texel, own) in texels.indices.iter().zip(numbers.chunks(width)) {
-            floats[(texel - first) * width..][..width].copy_from_slice(own);
+        for (&texel, channels) in texels.indices.iter().zip(numbers.chunks(width)) {
+            floats[(texel - first) * width..][..width].copy_from_slice(channels);
         }
         Ok(())
     })?;
@@ -135,12 +135,12 @@ impl Texels<'_> {
         let points = Mesh { positions: self.blended(place, Vec4::truncate).into(), ..Mesh::default() };
         let field = field.rewritten(|term| match term.expr() {
             Expr::Column(column, component) => {
-                let data = self.of_attribute(column.attribute(), |own| own[*component]).into();
+                let data = self.of_attribute(column.attribute(), |texel| texel[*component]).into();
                 Some(Column::of(&Attribute { domain: Domain::Point, values: Values::Floats { width: 1, data } }).into())
             }
             Expr::Input(Read::Normal) => {
-                let normals =
-                    self.of_attribute(self.mesh.attribute(names::NORMAL)?, |own| own.truncate().normalize_or(Vec3::Y));
+                let normals = self
+                    .of_attribute(self.mesh.attribute(names::NORMAL)?, |texel| texel.truncate().normalize_or(Vec3::Y));
                 Some(Column::of(&Attribute::floats(Domain::Point, normals)).into())
             }
             _ => None,

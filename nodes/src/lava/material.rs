@@ -88,7 +88,7 @@ fn floor(cx: &mut Context) -> Result<Mesh> {
     if mesh.attribute(&names::uv(0)).is_none() {
         fail!("the mesh has no UVs to lay the melt over; put Unwrap before this node");
     }
-    if !material.is_empty() && !mesh.materials.iter().any(|own| own.name == material) {
+    if !material.is_empty() && !mesh.materials.iter().any(|known| known.name == material) {
         cx.warn(format!("the mesh has no material \"{material}\""));
     }
     let lavas = |mesh: &Mesh| mesh.layers.iter().filter(|layer| layers::is::<LavaEffect>(layer)).count();

@@ -32,8 +32,8 @@ impl Sums {
         self.first_lava += other.first_lava * weight;
         self.melting += other.melting * weight;
         self.stone += other.stone * weight;
-        for (own, other) in self.arrivals.iter_mut().zip(other.arrivals) {
-            *own += other * weight;
+        for (sum, other) in self.arrivals.iter_mut().zip(other.arrivals) {
+            *sum += other * weight;
         }
     }
 
@@ -69,10 +69,10 @@ pub(super) fn surroundings(melt: &Melt, last_step: u32) -> Texture {
             .collect();
         let mut texels = vec![[0; 3]; size[0] * size[1]];
         for level in 0..LEVELS {
-            let own = cells.map(|side| side.div_ceil(COARSER.pow(level as u32)));
-            for cell in 0..own[0] * own[1] {
-                let place = [cell % own[0], cell / own[0]];
-                let sums = if level == 0 { finest[cell] } else { blurred(&finest, cells, place, own) };
+            let coarse = cells.map(|side| side.div_ceil(COARSER.pow(level as u32)));
+            for cell in 0..coarse[0] * coarse[1] {
+                let place = [cell % coarse[0], cell / coarse[0]];
+                let sums = if level == 0 { finest[cell] } else { blurred(&finest, cells, place, coarse) };
                 let texel = (level * cells[1] + place[1]) * size[0] + place[0];
                 texels[texel] = sums.timing(last_step);
                 texels[texel + cells[0]] = sums.shares();

@@ -45,16 +45,16 @@ pub fn shown_now(mesh: Arc<Mesh>, time: f64, progress: &Progress) -> Result<Arc<
         return with_rig_at(mesh, time, progress);
     }
     let mut shown = Vec::new();
-    for own in mesh.with_companions() {
-        let mut own = Mesh { companions: Vec::new(), ..own.clone() };
-        if own.is_drawn_apart() {
-            own = living(own, time, progress)?;
+    for member in mesh.with_companions() {
+        let mut member = Mesh { companions: Vec::new(), ..member.clone() };
+        if member.is_drawn_apart() {
+            member = living(member, time, progress)?;
         }
-        shown.push(Arc::unwrap_or_clone(with_rig_at(Arc::new(own), time, progress)?));
+        shown.push(Arc::unwrap_or_clone(with_rig_at(Arc::new(member), time, progress)?));
     }
     // Faces that hold nothing would still give their attributes to the others.
-    if shown.iter().any(|own| !own.faces.is_empty()) {
-        shown.retain(|own| !own.faces.is_empty());
+    if shown.iter().any(|member| !member.faces.is_empty()) {
+        shown.retain(|member| !member.faces.is_empty());
     }
     Ok(Arc::new(joined(shown)?))
 }

@@ -99,15 +99,15 @@ pub fn scattered(copies: &mut Mesh, item: &Mesh, transforms: &[Affine3A]) -> Res
         if let Some(effect) = layer.effect.copied(&instances)? {
             copies.layers[index].effect = effect;
         } else if layer.effect.keeps_its_space() {
-            let own = placements_of(layer);
-            NumberTable::check_length(own.len() * transforms.len(), "the places of the copies")?;
+            let earlier = placements_of(layer);
+            NumberTable::check_length(earlier.len() * transforms.len(), "the places of the copies")?;
             let placed =
-                transforms.iter().flat_map(|&transform| own.iter().map(move |&placement| transform * placement));
+                transforms.iter().flat_map(|&transform| earlier.iter().map(move |&placement| transform * placement));
             copies.layers[index].placements = placed.collect();
             let inner = layer.copies(item);
             let copy_of = |face: usize| match inner.map_or(0, |inner| inner[face % item.faces.len()]) {
                 Attribute::NO_ID => Attribute::NO_ID,
-                inner => (face / item.faces.len() * own.len()) as u32 + inner,
+                inner => (face / item.faces.len() * earlier.len()) as u32 + inner,
             };
             let ids = Attribute::ids(Domain::Face, (0..copies.faces.len()).map(copy_of).collect());
             copies.set(layer.attribute_name(Layer::COPY), ids);

@@ -44,10 +44,10 @@ impl Effect for FieldEffect {
 }
 
 /// Whether it keeps no attribute but these and the first UV set.
-pub fn keeps_only(mesh: &Mesh, layer: &Layer, own: &[&str]) -> bool {
+pub fn keeps_only(mesh: &Mesh, layer: &Layer, allowed: &[&str]) -> bool {
     let prefix = layer.attribute_name("");
     let mut kept = mesh.attributes.keys().filter_map(|name| name.strip_prefix(&prefix));
-    kept.all(|name| name == Layer::COPY || name == names::uv(0) || own.contains(&name))
+    kept.all(|name| name == Layer::COPY || name == names::uv(0) || allowed.contains(&name))
 }
 
 /// Whether it covers every face, and keeps no attribute but the first UV set.

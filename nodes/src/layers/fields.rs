@@ -135,7 +135,7 @@ fn bound(field: &Field, mesh: &Mesh) -> Result<Field> {
     let simpler = field.rewritten(|term| captured.simplify(term));
     Ok(simpler.rewritten(|term| match term.expr() {
         Expr::Input(Input::Attribute(name, width)) => {
-            let (_, attribute) = captured.attributes.iter().find(|(own, _)| own == name)?;
+            let (_, attribute) = captured.attributes.iter().find(|(known, _)| known == name)?;
             Some(Field::from(Column::of(attribute)).widened(*width))
         }
         Expr::Input(Input::PlacedPosition | Input::Posed | Input::WorldPosition) => Some(Input::Position.into()),

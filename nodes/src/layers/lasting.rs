@@ -33,8 +33,11 @@ impl Lasting {
                 "the mesh has other faces now than at the start; hide faces with a Visibility Mask instead of removing them"
             );
         }
-        let has = |mesh: &Mesh, layer: &Layer| mesh.layers.iter().any(|own| Arc::ptr_eq(&own.effect, &layer.effect));
-        let gone = Vec::from_iter(self.before.layers.iter().filter(|own| !has(&self.after, own)).map(|own| own.id));
+        let has =
+            |mesh: &Mesh, layer: &Layer| mesh.layers.iter().any(|earlier| Arc::ptr_eq(&earlier.effect, &layer.effect));
+        let gone = Vec::from_iter(
+            self.before.layers.iter().filter(|earlier| !has(&self.after, earlier)).map(|earlier| earlier.id),
+        );
         remove(&mut mesh, |layer| gone.contains(&layer.id));
         for (name, attribute) in &self.after.attributes {
             if mesh.attribute(name).is_none() {

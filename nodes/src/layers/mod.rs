@@ -119,9 +119,9 @@ pub fn replace(mesh: &mut Mesh, index: usize, effect: impl Effect) {
 
 /// Gives one of its layers the effect that the same layer has at a later time.
 pub fn update(mesh: &mut Mesh, later: &Layer) {
-    let is_same = |own: &&mut Layer| own.id == later.id && own.effect.name() == later.effect.name();
-    if let Some(own) = mesh.layers.iter_mut().find(is_same) {
-        own.effect = later.effect.clone();
+    let is_same = |layer: &&mut Layer| layer.id == later.id && layer.effect.name() == later.effect.name();
+    if let Some(layer) = mesh.layers.iter_mut().find(is_same) {
+        layer.effect = later.effect.clone();
     }
 }
 

@@ -28,7 +28,7 @@ const MAX_ROWS: usize = 1 << 19;
 const COLORS: &str = "kiln_birth_colors";
 const ATTRIBUTES: &str = "kiln_birth_attributes";
 /// The tables with what only the effect's own mesh can give.
-pub const OWN_TABLES: [&str; 2] = [COLORS, ATTRIBUTES];
+pub const UNPORTABLE_TABLES: [&str; 2] = [COLORS, ATTRIBUTES];
 
 #[derive(Debug)]
 pub struct Birthplaces {
@@ -60,7 +60,7 @@ impl Birthplaces {
             fail!("the mesh has no surface to be born on, or none where Density is above 0");
         }
         let first_row = |wanted: u32| samples.partition_point(|sample| group(sample.face as usize) < wanted) as u32;
-        let range = |(own, &end): (u32, &u32)| [first_row(own), first_row(end)];
+        let range = |(first, &end): (u32, &u32)| [first_row(first), first_row(end)];
         let ranges = groups.as_ref().map(|(_, ends)| (0..).zip(ends).map(range).collect());
         let points = mesh.positions.clone();
         let positions =
@@ -118,8 +118,8 @@ impl Birthplaces {
     /// Bones cannot be blended across a triangle, so each place gets its own strongest.
     fn influence_at(&self, sample: &Sample, (bones, weights): (&Attribute, &Attribute)) -> Influence {
         let pulls = sample.corners().flat_map(|(corner, share)| {
-            let [bones, weights] =
-                [bones, weights].map(|own| own.get(self.mesh.element(own.domain, sample.face as usize, corner)));
+            let [bones, weights] = [bones, weights]
+                .map(|attribute| attribute.get(self.mesh.element(attribute.domain, sample.face as usize, corner)));
             Influence::stored(bones, weights).pulls().map(move |(bone, weight)| (bone, weight * share))
         });
         Influence::strongest(pulls).unwrap_or(Influence::of_bone(0))
@@ -128,7 +128,7 @@ impl Birthplaces {
     /// Whether it is the mesh's first UV set, or a layer's copy of that.
     fn is_first_uv_set(&self, column: &Column) -> bool {
         let mut uvs = self.mesh.attributes.iter().filter(|(name, _)| name.rsplit('.').next() == Some(&names::uv(0)));
-        uvs.any(|(_, own)| Column::of(own).key() == column.key())
+        uvs.any(|(_, uv_set)| Column::of(uv_set).key() == column.key())
     }
 
     /// The linear colour of the material, its map and the vertices at a place.
@@ -138,7 +138,7 @@ impl Birthplaces {
         let plain = mesh.plain_material();
         let material = mesh.materials.get(id).map_or(&plain, |material| material);
         let mut color =
-            material.base_color * mesh.attribute(names::COLOR).map_or(Vec4::ONE, |own| sample.read(mesh, own));
+            material.base_color * mesh.attribute(names::COLOR).map_or(Vec4::ONE, |colors| sample.read(mesh, colors));
         if let Some(map) = &material.base_color_map
             && let Some(uvs) = mesh.attribute(&names::uv(map.uv_set))
         {
@@ -179,7 +179,7 @@ pub struct Birthplace {
     composed: Composed,
     host: Option<HostPlace>,
     /// Set once a field reads an attribute that another model would not have.
-    needs_own_mesh: Cell<bool>,
+    is_tied_to_mesh: Cell<bool>,
     columns: RefCell<Vec<(Column, usize)>>,
     /// Stands for the table until all its columns are known.
     placeholder: Texture,
@@ -198,22 +198,22 @@ impl Birthplace {
             exists,
             composed: compose_posed(&all.mesh, &all.mesh.layers, pose)?,
             host,
-            needs_own_mesh: Cell::new(!all.is_portable),
+            is_tied_to_mesh: Cell::new(!all.is_portable),
             columns: RefCell::default(),
         })
     }
 
     fn number(&self, column: &Column, component: usize) -> Field {
         let mut columns = self.columns.borrow_mut();
-        let known = columns.iter().position(|(own, axis)| own.key() == column.key() && *axis == component);
+        let known = columns.iter().position(|(known, axis)| known.key() == column.key() && *axis == component);
         let index = known.unwrap_or_else(|| {
             columns.push((column.clone(), component));
             columns.len() - 1
         });
-        let own = self.placeholder.number(&self.row + Field::number((index * self.all.samples.len()) as f32));
+        let stored = self.placeholder.number(&self.row + Field::number((index * self.all.samples.len()) as f32));
         match &self.host {
-            Some(host) if self.all.is_first_uv_set(column) => host.uv(component, &own),
-            _ => own,
+            Some(host) if self.all.is_first_uv_set(column) => host.uv(component, &stored),
+            _ => stored,
         }
     }
 
@@ -253,7 +253,7 @@ impl Birthplace {
         };
         let column = Column::of(&attribute);
         if !self.all.is_first_uv_set(&column) {
-            self.needs_own_mesh.set(true);
+            self.is_tied_to_mesh.set(true);
         }
         Ok(Some(self.vector(&column, input.width())))
     }
@@ -275,7 +275,7 @@ impl Birthplace {
         // By their content, since an Emit that follows keyframes finds the same places again in each frame.
         let places = (Key::of_bytes(bytemuck::cast_slice(&all.samples)), all.mesh.faces.corners.id());
         let sources = (places, Vec::from_iter(columns.iter().map(|(column, axis)| (column.key(), *axis))));
-        let name = if self.needs_own_mesh.get() { ATTRIBUTES } else { "kiln_birthplaces" };
+        let name = if self.is_tied_to_mesh.get() { ATTRIBUTES } else { "kiln_birthplaces" };
         let table = NumberTable::lazy(name, sources, length, move |table| {
             for alike in columns.chunk_by(|(one, _), (next, _)| one.key() == next.key()) {
                 let values = all.values(&alike[0].0);

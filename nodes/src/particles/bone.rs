@@ -72,6 +72,6 @@ fn on_timeline(mesh: &Mesh, name: &str) -> Option<[Field; 2]> {
     let bone = find(rig, name)?;
     let bound = rig.bones[bone].inverse_bind.inverse();
     let skin = ClipTable::new(rig).skin(&[Field::number(bone as f32).widened(4), Field::literal(Vec4::X, 4)]);
-    let [head, axis] = [bound.translation, bound.y_axis].map(|own| Field::triple(own.into()));
+    let [head, axis] = [bound.translation, bound.y_axis].map(|vector| Field::triple(vector.into()));
     Some([skin.place(&head), skin.turn(&axis)])
 }

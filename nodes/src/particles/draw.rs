@@ -235,8 +235,8 @@ impl Drawn {
         let mut sum: Option<Field> = None;
         for (degrees, factor) in [&self.turn, &self.turn_spread, &self.spin].into_iter().zip(factors) {
             if let Some(degrees) = degrees {
-                let own = particle.bound(degrees, moment)? * factor;
-                sum = Some(sum.map_or(own.clone(), |sum| sum + own));
+                let term = particle.bound(degrees, moment)? * factor;
+                sum = Some(sum.map_or(term.clone(), |sum| sum + term));
             }
         }
         Ok(sum.map(|degrees| degrees * 1f32.to_radians()))
@@ -278,9 +278,9 @@ impl Drawn {
 
     /// `None` for an item that stays unturned.
     fn item_rotation(&self, particle: &Particle, moment: &Moment) -> Result<Option<Field>> {
-        let own_up = Field::from(Vec3::Y);
+        let item_up = Field::from(Vec3::Y);
         let mut rotations = Vec::new();
-        rotations.extend(self.angle(particle, moment)?.map(|angle| Field::rotation(&own_up, &angle)));
+        rotations.extend(self.angle(particle, moment)?.map(|angle| Field::rotation(&item_up, &angle)));
         if let Some(tumble) = &self.tumble {
             let chances = particle.chances(Lot::Tumble);
             let heading = chances.component(0) * TAU;
@@ -292,7 +292,7 @@ impl Drawn {
             rotations.push(Field::rotation(&axis, &angle.mix((&angle * PI.recip()).ceiling() * PI, lying)));
         }
         // The nudge gives a way straight down an axis to turn about.
-        let toward = |way: &Field| own_up.arc_to(&(way.normalized() + Vec3::new(1e-3, 0.0, 0.0)).normalized());
+        let toward = |way: &Field| item_up.arc_to(&(way.normalized() + Vec3::new(1e-3, 0.0, 0.0)).normalized());
         match self.facing {
             Facing::Velocity => rotations.push(toward(&moment.velocity)),
             Facing::Direction => rotations.push(toward(&particle.direction)),
@@ -324,8 +324,9 @@ impl Figure for Drawn {
         let mut tangent = None;
         let [offset, normal] = if self.item_radius.is_some() {
             let rotation = self.item_rotation(&particle, &moment)?;
-            let turned =
-                |way: Field| particle.placed_offset(&rotation.as_ref().map_or(way.clone(), |own| way.turned(own)));
+            let turned = |way: Field| {
+                particle.placed_offset(&rotation.as_ref().map_or(way.clone(), |rotation| way.turned(rotation)))
+            };
             let scale = Field::vector([1.0.into(), particle.bound(&self.aspect, &moment)?, 1.0.into()]);
             tangent = self.has_tangents.then(|| turned(Read::Tangent.into()).normalized());
             [turned(scale * size * Read::Position), turned(Read::Normal.into()).normalized()]

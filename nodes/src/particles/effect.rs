@@ -8,7 +8,7 @@ use kiln_graph::value::field::{Expr, Field, Input};
 use kiln_graph::value::layer::{Effect, Fields, Layer, Motion, Space, compose};
 use kiln_graph::value::{Footprint, Image, Mesh, Stored, Value};
 
-use super::birthplaces::OWN_TABLES;
+use super::birthplaces::UNPORTABLE_TABLES;
 use super::frame::Stage;
 use super::info::Fact;
 use super::logs::Log;
@@ -153,8 +153,9 @@ impl Effect for ParticleEffect {
     fn is_portable(&self, mesh: &Mesh, _: &Layer) -> bool {
         let Ok(composed) = compose(mesh, &mesh.layers) else { return false };
         let fields = [&composed.position, &composed.health].into_iter().chain(composed.surface.all());
-        let is_own = |term: &&Field| matches!(term.expr(), Expr::Texture(table) if OWN_TABLES.contains(&table.name));
-        !Field::terms(fields).iter().any(is_own)
+        let is_unportable =
+            |term: &&Field| matches!(term.expr(), Expr::Texture(table) if UNPORTABLE_TABLES.contains(&table.name));
+        !Field::terms(fields).iter().any(is_unportable)
     }
 
     fn baked_picture(&self) -> Result<Option<Image>> {
@@ -176,7 +177,7 @@ impl Stored for ParticleEffect {
 }
 
 fn particle_layers(mesh: &Mesh) -> impl Iterator<Item = (&Layer, &ParticleEffect)> {
-    mesh.with_companions().flat_map(|own| &own.layers).filter_map(|layer| Some((layer, layer.effect()?)))
+    mesh.with_companions().flat_map(|member| &member.layers).filter_map(|layer| Some((layer, layer.effect()?)))
 }
 
 /// The box that holds most of what a mesh's particles and its companions' show. `None` if it has none.

@@ -25,11 +25,11 @@ fn logs_of(mesh: &Mesh, package: &Package) -> Result<BTreeMap<u32, (Log, f32)>> 
     let first_texel_of = |log: &Log| package.first_texel_of(package.name_of(log.texture().key())?);
     let mut logs = BTreeMap::new();
     let mut longest = MIN_POSE_SECONDS;
-    for own in mesh.with_companions() {
-        for layer in &own.layers {
+    for member in mesh.with_companions() {
+        for layer in &member.layers {
             let Some(effect) = layer.effect::<ParticleEffect>() else { continue };
             longest = longest.max(effect.figure.memory());
-            for log in effect.logs(own, layer)? {
+            for log in effect.logs(member, layer)? {
                 if let Some(first_texel) = first_texel_of(&log) {
                     let (_, seconds) = logs.entry(first_texel).or_insert((log, 0.0f32));
                     *seconds = seconds.max(effect.figure.memory());

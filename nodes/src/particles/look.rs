@@ -187,7 +187,7 @@ impl Look {
         if !varies_over_a_particle(&tint) {
             fields.provides.push((TINT, binder.for_vertices(&tint)?));
         }
-        if let Some(flipbook) = self.flipbook.as_ref().filter(|own| !varies_over_a_particle(&own.frame)) {
+        if let Some(flipbook) = self.flipbook.as_ref().filter(|flipbook| !varies_over_a_particle(&flipbook.frame)) {
             let frame = binder.for_vertices(&flipbook.frame)?.then(Op::Round);
             fields.provides.push((PICTURE_UV, flipbook.uv_in(&frame, uv)));
         }
@@ -328,7 +328,7 @@ impl Binder<'_> {
         }
         rewritten(field, |term| match is_first_uv(term) {
             true => Ok(Some(uv.widened(term.width()))),
-            false => Ok(self.read(term)?.map(|own| own.interpolated())),
+            false => Ok(self.read(term)?.map(|bound| bound.interpolated())),
         })
     }
 }

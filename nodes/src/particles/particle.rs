@@ -88,8 +88,8 @@ impl<'a> Particle<'a> {
                 let block = match cause {
                     Trigger::Events(plan) => plan.block(&block, span, system.is_tied, &stage.copy(), &stage.logs),
                     Trigger::Milestones(Milestones { system: theirs, milestone }) => {
-                        let own = Self::new(theirs, stage, &block, theirs.longest_life + span, is_by_age)?;
-                        parent.insert(Box::new(own)).event(*milestone)?
+                        let source = Self::new(theirs, stage, &block, theirs.longest_life + span, is_by_age)?;
+                        parent.insert(Box::new(source)).event(*milestone)?
                     }
                 };
                 let age = block.age - &index * Field::number(seconds / *count as f32);

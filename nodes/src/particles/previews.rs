@@ -28,16 +28,16 @@ pub fn carried_around(mesh: &Mesh) -> Result<Mesh> {
     let wave = |pace: f32| (Field::time() * (pace * CARRYING_PACE)).then(Op::Sine);
     let path = Field::vector([wave(1.0), 0.0.into(), wave(2.0) * 0.5]) * Field::number(radius);
     let mut carried = mesh.clone();
-    layers::on_each(&mut carried, |own| {
-        for index in 0..own.layers.len() {
-            if let Some(effect) = own.layers[index].effect::<ParticleEffect>() {
+    layers::on_each(&mut carried, |member| {
+        for index in 0..member.layers.len() {
+            if let Some(effect) = member.layers[index].effect::<ParticleEffect>() {
                 let mut effect = effect.clone();
                 effect.path = Some(path.clone());
-                layers::replace(own, index, effect);
+                layers::replace(member, index, effect);
             }
         }
         let motion = Motion::Shift { offset: path.clone() };
-        layers::add(own, TransformEffect { motion, mirrors: false }, Vec::new(), None)
+        layers::add(member, TransformEffect { motion, mirrors: false }, Vec::new(), None)
     })?;
     Ok(carried)
 }
@@ -45,8 +45,8 @@ pub fn carried_around(mesh: &Mesh) -> Result<Mesh> {
 /// Each pixel as hot as the number of particles that are drawn over it, seen or not.
 pub fn overdrawn(mesh: &Mesh) -> Result<Mesh> {
     let mut heated = mesh.clone();
-    layers::on_each(&mut heated, |own| {
-        if !own.is_drawn_apart() {
+    layers::on_each(&mut heated, |member| {
+        if !member.is_drawn_apart() {
             return Ok(());
         }
         let fields = Fields {
@@ -56,7 +56,7 @@ pub fn overdrawn(mesh: &Mesh) -> Result<Mesh> {
             drawing: Drawing { blend: Some(Blend::Add), unlit: true, ..Drawing::default() },
             ..Fields::default()
         };
-        layers::add_fields(own, "Overdraw", fields, None)
+        layers::add_fields(member, "Overdraw", fields, None)
     })?;
     Ok(heated)
 }

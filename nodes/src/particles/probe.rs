@@ -55,7 +55,7 @@ fn probed(system: &System, read: impl Fn(&Particle, &Field) -> Result<Field>) ->
     for time in [1.0, 4.0, 9.0].into_iter().chain(after_events) {
         let numbers =
             evaluate(std::slice::from_ref(&result), &points, Domain::Point, time, &Progress::default())?.concat();
-        found.extend(numbers.chunks(4).map(|own| (own[3] > 0.0, Vec3::from_slice(own))));
+        found.extend(numbers.chunks(4).map(|probe| (probe[3] > 0.0, Vec3::from_slice(probe))));
     }
     Ok(found)
 }

@@ -61,7 +61,11 @@ pub fn loosened(field: &Field, system: Option<&System>, reach: &Field) -> Field 
             _ => return None,
         };
         let any = || Field::from(Input::Anywhere).component(0);
-        Some(attribute.map_or_else(any, |own| kiln_graph::value::field::Column::of(&own).into()).widened(term.width()))
+        Some(
+            attribute
+                .map_or_else(any, |attribute| kiln_graph::value::field::Column::of(&attribute).into())
+                .widened(term.width()),
+        )
     })
 }
 

@@ -46,23 +46,23 @@ impl HostPlace {
     }
 
     /// Its pose, or `own` while the effect is not attached. [`Self::read`] completes it.
-    pub fn pose(own: &Pose) -> Pose {
+    pub fn pose(unattached: &Pose) -> Pose {
         let [saved_position, saved_normal, position, normal, has_host] =
             MEMBERS.map(|(name, width)| Field::from(Input::Provided(name, width)));
         Pose {
-            saved_position: own.saved_position.mix(saved_position, &has_host),
-            saved_normal: own.saved_normal.mix(saved_normal, &has_host),
-            position: own.position.mix(position, &has_host),
-            normal: own.normal.mix(normal, &has_host),
-            tangent: own.tangent.clone(),
+            saved_position: unattached.saved_position.mix(saved_position, &has_host),
+            saved_normal: unattached.saved_normal.mix(saved_normal, &has_host),
+            position: unattached.position.mix(position, &has_host),
+            normal: unattached.normal.mix(normal, &has_host),
+            tangent: unattached.tangent.clone(),
         }
     }
 
     pub fn read(&self, name: &str) -> Option<Field> {
-        MEMBERS.iter().position(|(own, _)| *own == name).map(|member| self.members[member].clone())
+        MEMBERS.iter().position(|(known, _)| *known == name).map(|member| self.members[member].clone())
     }
 
-    pub fn uv(&self, axis: usize, own: &Field) -> Field {
-        own.mix(self.uv.component(axis), &self.members[4])
+    pub fn uv(&self, axis: usize, unattached: &Field) -> Field {
+        unattached.mix(self.uv.component(axis), &self.members[4])
     }
 }

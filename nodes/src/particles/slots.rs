@@ -44,7 +44,7 @@ impl Slots {
         let faces = match shape.faces.uniform_size() {
             Some(size) => Faces::uniform(size, corners),
             None => Faces::from_sizes(
-                &Vec::from_iter(shape.faces.iter().map(|own| own.len() as u32)).repeat(count),
+                &Vec::from_iter(shape.faces.iter().map(|face| face.len() as u32)).repeat(count),
                 corners,
             ),
         };
@@ -78,7 +78,7 @@ impl Stored for Slots {
 
 /// For each vertex, the number of its slot among so many, and its UV.
 pub fn read(mesh: &Mesh, layer: &Layer, count: usize) -> [Field; 2] {
-    let column = |name| layer.attribute(mesh, name).map_or(Field::from(0.0).widened(2), |own| Column::of(own).into());
+    let column = |name| layer.attribute(mesh, name).map_or(Field::from(0.0).widened(2), |kept| Column::of(kept).into());
     [Table::for_entries(count).entry_field(&column(SLOT)), column(UV)]
 }
 

@@ -125,7 +125,7 @@ fn landed(hit: Hit, branch: &Branch, speed: f32) -> Hit {
 pub(super) fn with_hits_aimed_anew(mut mesh: Mesh) -> Mesh {
     let Some(branches) = mesh.hierarchy.as_ref().map(branch_table) else { return mesh };
     for (index, layer) in mesh.layers.clone().iter().enumerate() {
-        let Some(mut effect) = layer.effect::<BendEffect>().filter(|own| !own.hits.is_empty()).cloned() else {
+        let Some(mut effect) = layer.effect::<BendEffect>().filter(|bend| !bend.hits.is_empty()).cloned() else {
             continue;
         };
         let target = Target::new(&mesh);

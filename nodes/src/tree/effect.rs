@@ -117,7 +117,7 @@ pub fn branch_column(mesh: &Mesh) -> Option<Column> {
 
 /// For each point, its `curve_u` and how far along a leaf it lies.
 pub fn along_column(mesh: &Mesh) -> Option<Column> {
-    let on_points = |name| mesh.attribute(name).filter(|own| own.domain == Domain::Point).cloned();
+    let on_points = |name| mesh.attribute(name).filter(|attribute| attribute.domain == Domain::Point).cloned();
     let (along, leaf) = on_points(names::CURVE_U).zip(on_points(names::LEAF))?;
     let points = 0..mesh.positions.len();
     Some(Column::new(("along", along.id(), leaf.id()), Domain::Point, 2, move || {

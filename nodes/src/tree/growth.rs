@@ -53,8 +53,8 @@ impl Habit {
 
     /// An upper bound.
     pub fn triangles(&self) -> f64 {
-        let own = |level: usize| 2.0 * (sides(level) * rings(level) + self.leaves) as f64;
-        (0..self.levels).rev().fold(0.0, |beyond, level| own(level) + self.children(level) as f64 * beyond)
+        let of_branch = |level: usize| 2.0 * (sides(level) * rings(level) + self.leaves) as f64;
+        (0..self.levels).rev().fold(0.0, |beyond, level| of_branch(level) + self.children(level) as f64 * beyond)
     }
 
     /// Material 0 is bark, and 1 leaves.

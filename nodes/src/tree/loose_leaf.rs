@@ -132,8 +132,9 @@ fn plain_leaf(leaves: &Mesh, length: f32) -> Mesh {
         return leaf;
     };
     let id = leaves.ids(names::MATERIAL, Domain::Face).map_or(0, |ids| ids[sample.face as usize] as usize);
-    leaf.materials
-        .extend(leaves.materials.get(id).map(|own| Material { alpha: Alpha::Opaque, ..Material::clone(own) }.into()));
+    leaf.materials.extend(
+        leaves.materials.get(id).map(|material| Material { alpha: Alpha::Opaque, ..Material::clone(material) }.into()),
+    );
     if let Some(uvs) = leaves.attribute(&names::uv(0)) {
         let uv = Vec2::from_slice(&sample.read(leaves, uvs).to_array());
         leaf.set(names::uv(0), Attribute::floats(Domain::Point, vec![uv; outline.len()]));

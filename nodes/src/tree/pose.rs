@@ -96,8 +96,8 @@ pub(super) fn turn_about(pivot: Vec3, turn: Vec3, (position, rotation): (Vec3, Q
         return (position, rotation);
     }
     let (sin, cos) = libm::sincosf(0.5 * angle);
-    let own = Quat::from_vec4((turn * sin / angle).extend(cos));
-    (pivot + own * (position - pivot), own * rotation)
+    let added = Quat::from_vec4((turn * sin / angle).extend(cos));
+    (pivot + added * (position - pivot), added * rotation)
 }
 
 /// A tree at one moment.
@@ -177,7 +177,7 @@ impl<'a> Pose<'a> {
         let mut beads = self.hierarchy.beads.to_vec();
         let mut branches = self.hierarchy.branches.to_vec();
         let mut stays = vec![false; branches.len()];
-        for (point, branch_point) in branch_points.iter().enumerate().filter(|(_, own)| own.u > 0.0) {
+        for (point, branch_point) in branch_points.iter().enumerate().filter(|(_, place)| place.u > 0.0) {
             if let Some(stays) = stays.get_mut(branch_point.limb as usize) {
                 *stays = share(point) == 0.0;
             }

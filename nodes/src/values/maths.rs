@@ -67,7 +67,7 @@ pub const WITH_TWO: &[&str] = &[
 
 impl Operation {
     pub fn from_id(id: &str) -> Option<Self> {
-        OPERATIONS.iter().zip(WORK).find(|((own, _), _)| *own == id).map(|(_, operation)| *operation)
+        OPERATIONS.iter().zip(WORK).find(|((known, _), _)| *known == id).map(|(_, operation)| *operation)
     }
 
     /// What has no answer, such as a division by zero, gives 0.
@@ -94,7 +94,7 @@ pub fn node() -> NodeType {
 /// The chosen operation's id.
 fn chosen(cx: &mut Context) -> Result<String> {
     let id = cx.text("operation")?;
-    if let Some((_, label)) = ALL.iter().find(|(own, _)| *own == id) {
+    if let Some((_, label)) = ALL.iter().find(|(known, _)| *known == id) {
         cx.note((*label).into());
     }
     Ok(id)

@@ -137,12 +137,12 @@ impl Source {
         let mut all = Built::default();
         let mut piece_of_faces = Vec::new();
         let mut shifts = Vec::new();
-        for (index, (own, piece)) in (0..).zip(built.into_iter().zip(pieces)) {
+        for (index, (polygons, piece)) in (0..).zip(built.into_iter().zip(pieces)) {
             let bounds = piece.lumps.iter().map(|lump| lump.solid.bounds()).fold(Bounds::EMPTY, Bounds::and);
             let shift = (bounds.centre() - self.model.bounds.centre()).as_vec3() * spread;
-            shifts.extend(std::iter::repeat_n(shift, own.points.len()));
-            piece_of_faces.extend(std::iter::repeat_n(index, own.sizes.len()));
-            all.append(own);
+            shifts.extend(std::iter::repeat_n(shift, polygons.points.len()));
+            piece_of_faces.extend(std::iter::repeat_n(index, polygons.sizes.len()));
+            all.append(polygons);
         }
         let mut mesh = Mesh::new(all.points, Faces::from_sizes(&all.sizes, all.corners));
         carried.give(&mut mesh, &all.looks, &all.spots, &self.model, interior);

@@ -55,14 +55,15 @@ impl Carried {
     pub fn give(&self, mesh: &mut Mesh, looks: &[FaceLook], spots: &[Spot], model: &Model, interior: &Interior) {
         let corners = Corners { face_of: mesh.faces.face_of_corners(), mesh, looks, spots, interior };
         let mut attributes = Vec::new();
-        for (name, own) in kept(&model.mesh) {
+        for (name, source) in kept(&model.mesh) {
             let attribute = if !self.nearest.contains(name) {
-                corners.painted(name, own.width(), |spot| model.value(own, spot))
-            } else if own.as_ids().is_some() || own.domain == Domain::Face {
-                let element = |face: usize| model.element(own, spots[mesh.faces.range(face).start].triangle, 0) as u32;
-                own.gather(Domain::Face, &Vec::from_iter((0..looks.len()).map(element)))
+                corners.painted(name, source.width(), |spot| model.value(source, spot))
+            } else if source.as_ids().is_some() || source.domain == Domain::Face {
+                let element =
+                    |face: usize| model.element(source, spots[mesh.faces.range(face).start].triangle, 0) as u32;
+                source.gather(Domain::Face, &Vec::from_iter((0..looks.len()).map(element)))
             } else {
-                build(mesh, Domain::Corner, own.width(), |corner| model.value(own, spots[corner]))
+                build(mesh, Domain::Corner, source.width(), |corner| model.value(source, spots[corner]))
             };
             attributes.push((name.clone(), attribute));
         }
@@ -79,9 +80,9 @@ impl Carried {
 
         mesh.materials.clone_from(&model.mesh.materials);
         mesh.materials.resize_with(mesh.materials.len().max(1), || model.mesh.plain_material().into());
-        let (own, inside) = (model.mesh.ids(names::MATERIAL, Domain::Face), mesh.materials.len() as u32);
+        let (model_ids, inside) = (model.mesh.ids(names::MATERIAL, Domain::Face), mesh.materials.len() as u32);
         let material = |look: &FaceLook| match look.origin.triangle() {
-            Some(triangle) => own.map_or(0, |own| own[triangle].min(inside - 1)),
+            Some(triangle) => model_ids.map_or(0, |model_ids| model_ids[triangle].min(inside - 1)),
             None => inside,
         };
         mesh.set(names::MATERIAL, Attribute::ids(Domain::Face, looks.iter().map(material).collect()));
@@ -90,7 +91,9 @@ impl Carried {
 }
 
 fn kept(mesh: &Mesh) -> impl Iterator<Item = (&String, &Attribute)> {
-    mesh.attributes.iter().filter(|(name, own)| own.domain != Domain::Edge && !LEFT_BEHIND.contains(&name.as_str()))
+    mesh.attributes
+        .iter()
+        .filter(|(name, attribute)| attribute.domain != Domain::Edge && !LEFT_BEHIND.contains(&name.as_str()))
 }
 
 struct Corners<'a> {
@@ -125,13 +128,15 @@ impl Corners<'_> {
             let look = &self.looks[self.face_of[corner] as usize];
             let at = self.mesh.positions[self.mesh.faces.corners[corner] as usize];
             let [u, v] = look.uv_axes;
-            let own = || on_model(self.spots[corner]);
+            let of_surface = || on_model(self.spots[corner]);
             let unit = |value: Vec4, otherwise: Vec3| value.xyz().normalize_or(otherwise);
             match (look.origin, meaning) {
-                (Origin::Front(_), Meaning::Normal) => unit(own(), look.normal).extend(0.0),
-                (Origin::Back(_), Meaning::Normal) => unit(-own(), look.normal).extend(0.0),
-                (Origin::Front(_) | Origin::Back(_), Meaning::Tangent) => unit(own(), u).extend(own().w.signum()),
-                (Origin::Front(_) | Origin::Back(_), _) => own(),
+                (Origin::Front(_), Meaning::Normal) => unit(of_surface(), look.normal).extend(0.0),
+                (Origin::Back(_), Meaning::Normal) => unit(-of_surface(), look.normal).extend(0.0),
+                (Origin::Front(_) | Origin::Back(_), Meaning::Tangent) => {
+                    unit(of_surface(), u).extend(of_surface().w.signum())
+                }
+                (Origin::Front(_) | Origin::Back(_), _) => of_surface(),
                 (_, Meaning::Normal) => look.normal.extend(0.0),
                 (_, Meaning::Tangent) => u.reject_from_normalized(look.normal).normalize_or(v).extend(1.0),
                 // One place, since a cap's corners may lie on different islands of a texture.

@@ -97,14 +97,16 @@ fn run(cx: &mut Context) -> Result<Value> {
     let closing = Closing { longest_trim: SHORT_IF_THIN * size, ..settings.closing(USUAL_THICKNESS * size) };
     let breaker = Breaker { size, wall: cx.switch("hollow")?.then_some(closing.thickness), settings, model, progress };
     let mut shells = Vec::new();
-    for own in loose {
-        let mut closed = closing.close_all(own, model, progress)?;
+    for of_object in loose {
+        let mut closed = closing.close_all(of_object, model, progress)?;
         // By place, so that names do not follow the order of the file.
         closed.sort_by_cached_key(|shell| place(shell.bounds(), size));
         shells.push(closed);
     }
 
-    let plans = Vec::from_iter(shells.iter().map(|own| Vec::from_iter(own.iter().map(|shell| breaker.plan(shell)))));
+    let plans = Vec::from_iter(
+        shells.iter().map(|of_object| Vec::from_iter(of_object.iter().map(|shell| breaker.plan(shell)))),
+    );
     let total = plans.iter().flatten().fold(0usize, |total, plan| total.saturating_add(plan.count));
     let cut_pieces = total - plans.iter().flatten().filter(|plan| plan.count == 1).count();
     if cut_pieces > MOST_PIECES {

@@ -138,8 +138,8 @@ fn least_area(ring: &[u32], points: &[DVec3]) -> Vec<[u32; 3]> {
             let last = first + span;
             best[first][last] = (f64::INFINITY, first + 1);
             for apex in first + 1..last {
-                let own = area_vector([first, apex, last].map(|corner| points[ring[corner] as usize])).length();
-                let area = best[first][apex].0 + own + best[apex][last].0;
+                let added = area_vector([first, apex, last].map(|corner| points[ring[corner] as usize])).length();
+                let area = best[first][apex].0 + added + best[apex][last].0;
                 if area < best[first][last].0 {
                     best[first][last] = (area, apex);
                 }

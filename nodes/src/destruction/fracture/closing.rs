@@ -49,11 +49,13 @@ impl Closing {
         let mut turned = Vec::new();
         for shell in inverted {
             progress.check()?;
-            let (own, point) = (shell.bounds(), shell.points()[0].as_vec3());
-            let around = (0..solids.len()).filter(|&solid| bounds[solid].holds(own) && solids[solid].holds(point));
+            let (cavity_bounds, point) = (shell.bounds(), shell.points()[0].as_vec3());
+            let around =
+                (0..solids.len()).filter(|&solid| bounds[solid].holds(cavity_bounds) && solids[solid].holds(point));
             match around.min_by(|&a, &b| bounds[a].diagonal().total_cmp(&bounds[b].diagonal())) {
                 Some(solid) => cavities[solid].push(shell),
-                None => turned.push(shell.with_triangles(shell.triangles().iter().map(|own| own.turned()).collect())),
+                None => turned
+                    .push(shell.with_triangles(shell.triangles().iter().map(|triangle| triangle.turned()).collect())),
             }
         }
         for (solid, cavities) in solids.iter_mut().zip(cavities).filter(|(_, cavities)| !cavities.is_empty()) {

@@ -32,7 +32,7 @@ pub fn hosts(solids: &[&Solid], size: f64, progress: &Progress) -> Result<Vec<us
         Measures { bounds, is_detail: length < SHORT || is_thin && length < SHORT_IF_THIN }
     };
     let measures: Vec<Measures> = solids.par_iter().map(measure).collect();
-    if !measures.iter().any(|own| own.is_detail) {
+    if !measures.iter().any(|measure| measure.is_detail) {
         return Ok((0..solids.len()).collect());
     }
     let (surfaces, owners) = surfaces(solids, progress)?;
@@ -87,10 +87,10 @@ fn surfaces(solids: &[&Solid], progress: &Progress) -> Result<(Bvh, Vec<usize>)>
     };
     let of_solids: Vec<Vec<[u32; 3]>> = solids.par_iter().map(triangulate).collect::<Result<_>>()?;
     let (mut points, mut triangles, mut owners) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, (solid, own)) in solids.iter().zip(of_solids).enumerate() {
+    for (index, (solid, of_solid)) in solids.iter().zip(of_solids).enumerate() {
         let first = points.len() as u32;
         points.extend(solid.points.iter().map(|point| point.as_vec3()));
-        triangles.extend(own.iter().map(|triangle| triangle.map(|point| first + point)));
+        triangles.extend(of_solid.iter().map(|triangle| triangle.map(|point| first + point)));
         owners.resize(triangles.len(), index);
     }
     Ok((Bvh::new(&points, &triangles), owners))

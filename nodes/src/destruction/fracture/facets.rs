@@ -42,7 +42,7 @@ impl Facets {
     /// The triangle that has this side, and its third corner.
     fn beside(&self, side: [u32; 2]) -> Option<(usize, u32)> {
         let index = *self.owners.get(&side)?;
-        let corner = sides(&self.triangles[index]).position(|own| own == side)?;
+        let corner = sides(&self.triangles[index]).position(|other| other == side)?;
         Some((index, self.triangles[index][(corner + 2) % 3]))
     }
 

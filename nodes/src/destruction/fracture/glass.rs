@@ -91,7 +91,7 @@ impl Web {
         for &seed in seeds {
             shards[tree.nearest(seed)].push(seed);
         }
-        let (wedges, shards) = wedges.iter().copied().zip(shards).filter(|(_, own)| !own.is_empty()).unzip();
+        let (wedges, shards) = wedges.iter().copied().zip(shards).filter(|(_, of_wedge)| !of_wedge.is_empty()).unzip();
         Self { wedges, shards }
     }
 
@@ -116,6 +116,6 @@ impl Web {
                 }
             }
         }
-        Ok(lumps.into_iter().flatten().filter(|own| !own.is_empty()).collect())
+        Ok(lumps.into_iter().flatten().filter(|shard| !shard.is_empty()).collect())
     }
 }

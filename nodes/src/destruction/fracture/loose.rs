@@ -47,14 +47,14 @@ pub fn loose_pieces(mesh: &Mesh, faces: &[u32]) -> Vec<Loose> {
     let mut found: Vec<Loose> = Vec::new();
     let mut sheets: FxHashMap<Vec<u32>, usize> = FxHashMap::default();
     for members in members.iter() {
-        let mut own = Vec::from_iter(members.iter().map(|&triangle| triangles[triangle as usize]));
-        let mut used = Vec::from_iter(own.iter().flat_map(|triangle| triangle.points));
+        let mut of_shell = Vec::from_iter(members.iter().map(|&triangle| triangles[triangle as usize]));
+        let mut used = Vec::from_iter(of_shell.iter().flat_map(|triangle| triangle.points));
         used.sort_unstable();
         used.dedup();
-        for triangle in &mut own {
+        for triangle in &mut of_shell {
             triangle.points = triangle.points.map(|point| used.partition_point(|&other| other < point) as u32);
         }
-        let shell = Shell::new(used.iter().map(|&point| points[point as usize]).collect(), own);
+        let shell = Shell::new(used.iter().map(|&point| points[point as usize]).collect(), of_shell);
         let first = *sheets.entry(used).or_insert(found.len());
         match found.get_mut(first) {
             Some(front) if front.back.is_empty() && are_two_sides(&front.shell, &shell) => {
@@ -172,14 +172,14 @@ fn orient(triangles: &mut [Triangle], links: &[Link], shells: &Groups) {
     let mut is_against: Vec<Option<bool>> = vec![None; triangles.len()];
     for members in shells.iter() {
         let mut waiting = vec![(members[0], false)];
-        while let Some((triangle, own)) = waiting.pop() {
+        while let Some((triangle, is_turned)) = waiting.pop() {
             if is_against[triangle as usize].is_some() {
                 continue;
             }
-            is_against[triangle as usize] = Some(own);
+            is_against[triangle as usize] = Some(is_turned);
             for &end in links_of.get(triangle as usize) {
                 let link = &links[end as usize / 2];
-                waiting.push((link.triangles[1 - end as usize % 2], own != link.is_crossed));
+                waiting.push((link.triangles[1 - end as usize % 2], is_turned != link.is_crossed));
             }
         }
         let against = members.iter().filter(|&&triangle| is_against[triangle as usize] == Some(true)).count();

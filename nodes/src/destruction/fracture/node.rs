@@ -82,7 +82,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     settings.check_triangles(wanted)?;
     let separates = cx.switch("separate")?;
     let keeps_names = cx.switch("keep_names")?;
-    let mut parts = own_parts(&mesh);
+    let mut parts = parts_of_all_faces(&mesh);
     if !cx.switch("by_part")? || objects_break_as_one(&mesh, parts.names.len(), wanted) {
         parts = Parts { of_faces: vec![0; mesh.faces.len()], names: parts.names[..1].to_vec().into() };
     }
@@ -96,7 +96,8 @@ fn run(cx: &mut Context) -> Result<Value> {
         settings.closing(USUAL_THICKNESS * bounds.diagonal()).close_all(loose, &source.model, progress)
     };
     let shells: Vec<Vec<Shell>> = (0..part_count).map(close).collect::<Result<_>>()?;
-    let counts = share_out(wanted, &Vec::from_iter(shells.iter().map(|own| claim(own, &blow, source.model.bounds))));
+    let counts =
+        share_out(wanted, &Vec::from_iter(shells.iter().map(|of_part| claim(of_part, &blow, source.model.bounds))));
 
     let done = AtomicUsize::new(0);
     let pieces_of = |part: usize| {
@@ -141,7 +142,7 @@ fn mixed(seed: u64, byte: u8) -> u64 {
 }
 
 /// The mesh's parts, and one more for the faces that have none.
-fn own_parts(mesh: &Mesh) -> Parts {
+fn parts_of_all_faces(mesh: &Mesh) -> Parts {
     let mut parts = Parts::of(mesh);
     for part in &mut parts.of_faces {
         *part = (*part).min(parts.names.len() as u32);

@@ -262,8 +262,9 @@ fn with_seams(solid: &Solid, seams: &[(&Seam, usize, u32)]) -> Solid {
             }
             detours.insert([path[0], path[path.len() - 1]], path);
         }
-        let own = |&[a, b, c]: &[u32; 3]| if side == 0 { [a, b, c] } else { [a, c, b] }.map(|k| numbers[k as usize]);
-        facets.insert(beyond, seam.triangles.iter().map(own).collect());
+        let renumbered =
+            |&[a, b, c]: &[u32; 3]| if side == 0 { [a, b, c] } else { [a, c, b] }.map(|k| numbers[k as usize]);
+        facets.insert(beyond, seam.triangles.iter().map(renumbered).collect());
     }
     for face in &solid.faces {
         if let Origin::Cut(cell) = face.origin

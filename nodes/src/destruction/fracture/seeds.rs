@@ -84,16 +84,16 @@ pub fn even(
     // Halving the samples again and again gives a start that is even already.
     let mut seeds = Vec::with_capacity(count);
     let mut waiting = vec![(samples.clone(), count)];
-    while let Some((mut own, count)) = waiting.pop() {
+    while let Some((mut cluster, count)) = waiting.pop() {
         if count == 1 {
-            seeds.push(own[0].midpoint(own.iter().sum::<DVec3>() / own.len() as f64));
+            seeds.push(cluster[0].midpoint(cluster.iter().sum::<DVec3>() / cluster.len() as f64));
             continue;
         }
-        let bounds = Bounds::of(&own);
+        let bounds = Bounds::of(&cluster);
         let axis = (bounds.max - bounds.min).max_position();
-        own.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
-        let upper = own.split_off(own.len() * (count / 2) / count);
-        waiting.extend([(upper, count - count / 2), (own, count / 2)]);
+        cluster.sort_by(|a, b| a[axis].total_cmp(&b[axis]));
+        let upper = cluster.split_off(cluster.len() * (count / 2) / count);
+        waiting.extend([(upper, count - count / 2), (cluster, count / 2)]);
     }
 
     let mut members = seeds.clone();

@@ -144,10 +144,10 @@ impl Shell {
         let (mut area, mut first_moment, mut second_moment) = (f64::MIN_POSITIVE, DVec3::ZERO, DMat3::ZERO);
         for triangle in &self.triangles {
             let corners @ [a, b, c] = self.corners(triangle).map(|corner| corner - origin);
-            let own = area_vector(corners).length();
-            area += own;
-            first_moment += middle(corners) * own;
-            second_moment += (outer(a) + outer(b) + outer(c) + outer(a + b + c)) * (own / 12.0);
+            let weight = area_vector(corners).length();
+            area += weight;
+            first_moment += middle(corners) * weight;
+            second_moment += (outer(a) + outer(b) + outer(c) + outer(a + b + c)) * (weight / 12.0);
         }
         let spread = second_moment * (1.0 / area) - outer(first_moment / area);
         let longest = strongest_direction(spread).unwrap_or(DVec3::X);

@@ -206,9 +206,9 @@ impl Solid {
         for face in &self.faces {
             let mut edges = self.edges(face).to_vec();
             edges.sort_by_key(lump_of);
-            for own in edges.chunk_by(|a, b| lump_of(a) == lump_of(b)) {
-                let edges = own.iter().map(|edge| edge.map(|point| renumbered[point as usize]));
-                lumps[lump_of(&own[0])].add_face(edges, face.normal, face.origin);
+            for of_lump in edges.chunk_by(|a, b| lump_of(a) == lump_of(b)) {
+                let edges = of_lump.iter().map(|edge| edge.map(|point| renumbered[point as usize]));
+                lumps[lump_of(&of_lump[0])].add_face(edges, face.normal, face.origin);
             }
         }
         lumps.retain(|lump| !lump.faces.is_empty());

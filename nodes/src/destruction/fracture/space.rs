@@ -10,8 +10,8 @@ pub struct Plane {
 
 impl Plane {
     /// Halfway between two points, with the first behind it.
-    pub fn between(own: DVec3, other: DVec3) -> Self {
-        Self { origin: (own + other) / 2.0, normal: (other - own).normalize_or(DVec3::Y) }
+    pub fn between(behind: DVec3, other: DVec3) -> Self {
+        Self { origin: (behind + other) / 2.0, normal: (other - behind).normalize_or(DVec3::Y) }
     }
 
     pub fn height(self, point: DVec3) -> f64 {

@@ -26,11 +26,11 @@ impl<'a> SeedTree<'a> {
     pub fn new(seeds: &'a [DVec3]) -> Self {
         let around = |seed: u32| Bounds::of(&[seeds[seed as usize]]);
         let mut order = Vec::from_iter(0..seeds.len() as u32);
-        median_tree::sort(&mut order, LEAF_SIZE, &|own| {
-            let bounds = own.iter().map(|&seed| around(seed)).fold(Bounds::EMPTY, Bounds::and);
+        median_tree::sort(&mut order, LEAF_SIZE, &|of_node| {
+            let bounds = of_node.iter().map(|&seed| around(seed)).fold(Bounds::EMPTY, Bounds::and);
             let axis = (bounds.max - bounds.min).max_position();
             let coordinate = |seed: u32| seeds[seed as usize][axis];
-            own.select_nth_unstable_by(own.len() / 2, |&a, &b| coordinate(a).total_cmp(&coordinate(b)));
+            of_node.select_nth_unstable_by(of_node.len() / 2, |&a, &b| coordinate(a).total_cmp(&coordinate(b)));
         });
         Self { seeds, bounds: node_boxes(&order, around), order }
     }
@@ -55,24 +55,24 @@ impl<'a> SeedTree<'a> {
     }
 
     fn cell(&self, index: usize, within: &Solid) -> Cell {
-        let own = self.seeds[index];
+        let site = self.seeds[index];
         // A seed cuts the cell only if it is nearer than the cell's own to one of the corners.
         let matters = |cell: &Solid, bounds: Bounds| {
-            cell.points.iter().any(|&corner| bounds.distance_squared(corner) <= corner.distance_squared(own))
+            cell.points.iter().any(|&corner| bounds.distance_squared(corner) <= corner.distance_squared(site))
         };
         let visit = |cell: &mut Solid, seed: u32| {
             let other = self.seeds[seed as usize];
-            if other == own {
+            if other == site {
                 // Of two seeds in one place, the first has the cell.
                 if (seed as usize) < index {
                     *cell = Solid::default();
                 }
-            } else if let Some(smaller) = cell.cut(Plane::between(own, other), Origin::Cut(seed)) {
+            } else if let Some(smaller) = cell.cut(Plane::between(site, other), Origin::Cut(seed)) {
                 *cell = smaller;
             }
         };
         let mut cell = within.clone();
-        self.search(own, &mut cell, matters, visit);
+        self.search(site, &mut cell, matters, visit);
 
         let mut neighbours = Vec::new();
         for face in &cell.faces {
@@ -80,7 +80,7 @@ impl<'a> SeedTree<'a> {
                 neighbours.push(seed);
             }
         }
-        let distance = |seed: u32| self.seeds[seed as usize].distance_squared(own);
+        let distance = |seed: u32| self.seeds[seed as usize].distance_squared(site);
         neighbours.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
         let bounds = cell.bounds();
         Cell { neighbours, bounds: bounds.grown(1e-3 * bounds.diagonal()) }

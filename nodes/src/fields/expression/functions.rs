@@ -62,7 +62,7 @@ const FUNCTIONS: &[&[Function]] = functions! {
     "cross"(a, b) a.widened(3).cross(b.widened(3));
     "normalize"(a) if a.width() == 1 { a.then(Op::Sign) } else { a.widened(3).normalized().widened(a.width()) };
     "vec2"(x, y) Field::vector([x.clone(), y.clone()]);
-    "vec" | "vec3"(x, y, z) Field::vector([x, y, z].map(|own| own.component(0)));
+    "vec" | "vec3"(x, y, z) Field::vector([x, y, z].map(|number| number.component(0)));
     "noise"(at) Field::call(&NOISE, [at.widened(3), 1.0.into(), 0.5.into()]);
     "div"(a, b) on_integers(&DIVIDE_INTEGERS, 0, a, b);
     "rem"(a, b) on_integers(&DIVIDE_INTEGERS, 1, a, b);

@@ -70,9 +70,9 @@ fn result(cx: &mut Context) -> Result<Field> {
 
 fn parsed(cx: &mut Context) -> Result<Field> {
     let text = cx.text("expression")?;
-    let own = cx.text("names")?;
-    let own = naming::names_in(&own);
-    let mut names = [&BUILT_IN[..], &NUMBERS, &VECTORS, &own].concat();
+    let given = cx.text("names")?;
+    let given = naming::names_in(&given);
+    let mut names = [&BUILT_IN[..], &NUMBERS, &VECTORS, &given].concat();
     names.retain(|name| !name.is_empty());
     parser::parse(&text, &names, &mut |name| {
         Ok(match name {
@@ -82,7 +82,7 @@ fn parsed(cx: &mut Context) -> Result<Field> {
             "view" => Read::View.into(),
             "time" => Field::time(),
             "pi" => std::f32::consts::PI.into(),
-            _ => cx.field(own.iter().position(|other| *other == name).map_or(name, |slot| NAMED[slot]))?,
+            _ => cx.field(given.iter().position(|other| *other == name).map_or(name, |slot| NAMED[slot]))?,
         })
     })
 }

@@ -63,7 +63,7 @@ pub fn pruned(tree: &Tree, wood: &[Triangle], budget: usize, progress: &Progress
     let seams = if budget as f32 > SEAMS_STAY_FROM * wood.len() as f32 { UvSeams::Stay } else { UvSeams::MayGo };
     let keeping = |count: usize| {
         progress.check()?;
-        let is_kept = |own: &&Triangle| ranks.get(branch_of(tree, own)).is_none_or(|&rank| rank < count);
+        let is_kept = |triangle: &&Triangle| ranks.get(branch_of(tree, triangle)).is_none_or(|&rank| rank < count);
         simplified(
             tree,
             &Vec::from_iter(wood.iter().filter(is_kept).copied()),
@@ -73,7 +73,7 @@ pub fn pruned(tree: &Tree, wood: &[Triangle], budget: usize, progress: &Progress
         )
     };
 
-    let mut count = thickness.iter().filter(|own| own.is_infinite()).count();
+    let mut count = thickness.iter().filter(|radius| radius.is_infinite()).count();
     let mut too_many = order.len() + 1;
     let mut fitting = None;
     while too_many - count > 1 + count / PRECISION {
@@ -88,9 +88,9 @@ pub fn pruned(tree: &Tree, wood: &[Triangle], budget: usize, progress: &Progress
     }
     let triangles = fitting.map_or_else(|| keeping(count), Ok)?;
     let swellings = swellings(tree, &triangles, |branch| {
-        let own = thickness.get(branch).copied().unwrap_or(f32::INFINITY);
+        let radius = thickness.get(branch).copied().unwrap_or(f32::INFINITY);
         // A limb that is far thicker than what has gone keeps its shape.
-        MOST_SWELLING * thinnest(count) * (thinnest(count) / own).min(1.0)
+        MOST_SWELLING * thinnest(count) * (thinnest(count) / radius).min(1.0)
     });
     Ok(Bark { triangles, swellings })
 }

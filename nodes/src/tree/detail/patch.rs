@@ -80,7 +80,7 @@ pub fn simplified(
     for triangle in triangles {
         let face_ids = face_ids.map(|ids| ids.map_or(0, |ids| ids[triangle.face as usize]));
         let material = mesh.materials.get(face_ids[0] as usize);
-        let keeps_uvs = seams == UvSeams::Stay || material.is_some_and(|own| own.alpha != Alpha::Opaque);
+        let keeps_uvs = seams == UvSeams::Stay || material.is_some_and(|material| material.alpha != Alpha::Opaque);
         for point in triangle.points {
             indices.push(*numbers.entry((point, face_ids)).or_insert_with(|| {
                 vertices.push((point, triangle.face));
@@ -102,9 +102,9 @@ pub fn simplified(
     // meshoptimizer measures attributes against the longest side of the box.
     let side = (max - min).max_element().max(f32::MIN_POSITIVE);
     let bend_of = |&(point, _): &(u32, u32)| {
-        let own = tree.points[point as usize];
-        let length = tree.hierarchy.branches.get(own.limb as usize).map_or(0.0, |branch| branch.length);
-        if own.leaf.is_some() { 0.0 } else { own.u * own.u * (length / side).min(1.0) }
+        let branch_point = tree.points[point as usize];
+        let length = tree.hierarchy.branches.get(branch_point.limb as usize).map_or(0.0, |branch| branch.length);
+        if branch_point.leaf.is_some() { 0.0 } else { branch_point.u * branch_point.u * (length / side).min(1.0) }
     };
     let kept = meshopt::simplify_with_attributes_and_locks(
         &indices,
@@ -121,9 +121,9 @@ pub fn simplified(
     if kept.is_empty() {
         return Ok(triangles.to_vec());
     }
-    let triangle = |own: &[u32; 3]| Triangle {
-        points: own.map(|vertex| vertices[vertex as usize].0),
-        face: vertices[own[0] as usize].1,
+    let triangle = |corners: &[u32; 3]| Triangle {
+        points: corners.map(|vertex| vertices[vertex as usize].0),
+        face: vertices[corners[0] as usize].1,
     };
     Ok(kept.as_chunks().0.iter().map(triangle).collect())
 }

@@ -60,14 +60,14 @@ pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Pl
     let first_trunks = trunks(&sticks, &near);
     let tallest = sticks.iter().map(Stick::height).fold(0.0, f32::max);
     let ground = first_trunks.first().map_or(0.0, |&trunk| sticks[trunk].bounds()[0].y);
-    for (stick, own) in sticks.iter().zip(&near) {
+    for (stick, offered) in sticks.iter().zip(&near) {
         // A root that is a tube of its own gets no place, and so stays with the ground.
         let [low, high] = stick.bounds().map(|corner| corner.y - ground);
         let is_in_trunk = |joint: &Joint| joint.cost < FIRM && first_trunks.contains(&joint.parent);
-        if low < 0.02 * tallest && high < 0.08 * tallest && own.iter().any(is_in_trunk) {
+        if low < 0.02 * tallest && high < 0.08 * tallest && offered.iter().any(is_in_trunk) {
             continue;
         }
-        for &joint in own {
+        for &joint in offered {
             growth.offers[joint.parent].push(joint);
         }
     }
@@ -111,17 +111,17 @@ fn trunks(sticks: &[Stick], near: &[Vec<Joint>]) -> Vec<usize> {
         |stick: &Stick| stick.height() * stick.height() * stick.surface.shell.area / stick.length.max(stick.height());
     let heaviest = sticks.iter().map(weight).fold(0.0, f32::max);
     let is_held = |stick: usize| {
-        let own = &sticks[stick];
+        let child = &sticks[stick];
         let holds = |joint: &Joint| {
             let parent = &sticks[joint.parent];
-            let is_thicker = parent.foot().radius > own.foot().radius;
+            let is_thicker = parent.foot().radius > child.foot().radius;
             // Each may start inside the other. The child is then the one that is nearer to the other's axis.
             let back =
                 near[joint.parent].iter().find(|back| back.parent == stick).map_or(f32::INFINITY, |back| back.miss);
             let is_clear = joint.miss.min(back) < ON_AXIS && (joint.miss - back).abs() > 0.01;
             let is_parent = if is_clear { joint.miss < back } else { is_thicker };
-            let is_foot = own.ends[joint.end].radius >= own.foot().radius;
-            joint.cost < FIRM && is_parent && is_foot && parent.height() > 0.15 * own.height()
+            let is_foot = child.ends[joint.end].radius >= child.foot().radius;
+            joint.cost < FIRM && is_parent && is_foot && parent.height() > 0.15 * child.height()
         };
         near[stick].iter().any(holds)
     };

@@ -74,19 +74,19 @@ pub fn find(mesh: &Mesh, leaf_materials: &[&str]) -> Vec<Shell> {
     let members = Groups::new(piece_count, triangles.iter().map(|triangle| piece_of[triangle[0] as usize]));
 
     let shell = |sources: &[u32]| {
-        let mut own: Vec<u32> = sources.iter().flat_map(|&triangle| triangles[triangle as usize]).collect();
-        own.sort_unstable();
-        own.dedup();
+        let mut used: Vec<u32> = sources.iter().flat_map(|&triangle| triangles[triangle as usize]).collect();
+        used.sort_unstable();
+        used.dedup();
         let local = sources.iter().map(|&triangle| {
-            triangles[triangle as usize].map(|point| own.partition_point(|&other| other < point) as u32)
+            triangles[triangle as usize].map(|point| used.partition_point(|&other| other < point) as u32)
         });
-        let points = own.iter().map(|&point| mesh.positions[(point % count) as usize]).collect();
+        let points = used.iter().map(|&point| mesh.positions[(point % count) as usize]).collect();
         Shell::new(points, local.collect(), sources.to_vec(), material_of(sources[sources.len() / 2] as usize))
     };
     let mut shells: Vec<Shell> = (0..piece_count)
         .into_par_iter()
         .map(|piece| members.get(piece))
-        .filter(|own| !own.is_empty())
+        .filter(|sources| !sources.is_empty())
         .map(shell)
         .collect();
     classify(&mut shells, &hints);
@@ -241,13 +241,13 @@ fn borders(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Border> {
         edges.chunk_by(|a, b| a == b).filter(|same| same.len() == 1).map(|same| same[0]).collect();
     let (piece_of, count) = pieces(points.len(), open.iter().copied());
     let members = Groups::new(count, open.iter().map(|edge| piece_of[edge[0] as usize]));
-    let border = |own: &[u32]| {
-        let ends = own.iter().map(|&edge| open[edge as usize].map(|point| points[point as usize]));
+    let border = |rim: &[u32]| {
+        let ends = rim.iter().map(|&edge| open[edge as usize].map(|point| points[point as usize]));
         let (length, sum) = ends.fold((0.0, Vec3::ZERO), |(length, sum), [a, b]| {
             (length + a.distance(b), sum + a.midpoint(b) * a.distance(b))
         });
         (length > 0.0).then(|| Border {
-            points: own.iter().flat_map(|&edge| open[edge as usize]).collect(),
+            points: rim.iter().flat_map(|&edge| open[edge as usize]).collect(),
             centre: sum / length,
             length,
         })

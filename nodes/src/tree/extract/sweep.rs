@@ -92,9 +92,9 @@ impl Surface<'_> {
 
         let arc_of = |top: usize| {
             let chain = &chains[chain_of[top] as usize];
-            let own = chains[chain.owner as usize].arcs.clone();
-            own.start
-                + arcs[own.start..own.end - 1]
+            let run = chains[chain.owner as usize].arcs.clone();
+            run.start
+                + arcs[run.start..run.end - 1]
                     .partition_point(|arc| arc.contours.high < distances[top].min(chain.bump_level))
         };
         let arc_of_triangles: Vec<usize> = tops.iter().map(|&top| arc_of(top)).collect();
@@ -249,8 +249,8 @@ fn cut_at_forks(chains: &mut [Chain]) -> Vec<Arc> {
         let (first, mut low) = (arcs.len(), chain.bottom);
         for high in levels.iter().copied().chain([chain.top]) {
             let cuts = ((high - low) / chain.radius().max(1e-20)).clamp(2.0, MOST_CUTS) as usize;
-            let own = arcs.len();
-            parent.into_iter().for_each(|parent| arcs[parent].children.push(own));
+            let arc = arcs.len();
+            parent.into_iter().for_each(|parent| arcs[parent].children.push(arc));
             arcs.push(Arc {
                 contours: Contours::new(low, high, cuts),
                 rings: Vec::new(),
@@ -259,7 +259,7 @@ fn cut_at_forks(chains: &mut [Chain]) -> Vec<Arc> {
                 children: Vec::new(),
                 next: None,
             });
-            (parent, low) = (Some(own), high);
+            (parent, low) = (Some(arc), high);
         }
         chains[index].arcs = first..arcs.len();
     }

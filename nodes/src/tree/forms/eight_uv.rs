@@ -26,7 +26,7 @@ struct Segment {
 }
 
 impl Segment {
-    fn own_u(&self, u: f32) -> f32 {
+    fn local_u(&self, u: f32) -> f32 {
         self.rides_at.unwrap_or(((u - self.span[0]) / (self.span[1] - self.span[0]).max(1e-9)).clamp(0.0, 1.0))
     }
 
@@ -38,9 +38,9 @@ impl Segment {
 
     /// What hangs at `u`. With no code, it rides there.
     fn child(&self, code: Option<u32>, u: f32, pivot: Vec3, direction: Vec3) -> Self {
-        let Some(code) = code else { return Self { rides_at: Some(self.own_u(u)), ..*self } };
+        let Some(code) = code else { return Self { rides_at: Some(self.local_u(u)), ..*self } };
         let mut attach_us = self.attach_us;
-        attach_us[self.code.ilog10() as usize] = self.own_u(u);
+        attach_us[self.code.ilog10() as usize] = self.local_u(u);
         Self { code, pivot, direction, attach_us, span: [0.0, 1.0], rides_at: None }
     }
 }
@@ -62,9 +62,9 @@ fn segments_of(limbs: &[Limb]) -> Vec<Vec<Segment>> {
         }
     }
     let mut needs = vec![0; limbs.len()];
-    for (index, own) in children.iter_mut().enumerate().rev() {
-        own.sort_by(|&a, &b| limbs[a].attach_u.total_cmp(&limbs[b].attach_u));
-        needs[index] = need_of(&Vec::from_iter(own.iter().map(|&child| needs[child])));
+    for (index, siblings) in children.iter_mut().enumerate().rev() {
+        siblings.sort_by(|&a, &b| limbs[a].attach_u.total_cmp(&limbs[b].attach_u));
+        needs[index] = need_of(&Vec::from_iter(siblings.iter().map(|&child| needs[child])));
     }
     let hang = |child: usize, on: &Segment, code: Option<u32>| {
         let (pivot, direction) = start(child);
@@ -81,11 +81,12 @@ fn segments_of(limbs: &[Limb]) -> Vec<Vec<Segment>> {
             rest = &[];
         }
         loop {
-            let (own, later) = rest.split_at(if rest.len() > MOST_CHILDREN { MOST_CHILDREN - 1 } else { rest.len() });
-            let around_end = own.last().zip(later.first());
+            let (siblings, later) =
+                rest.split_at(if rest.len() > MOST_CHILDREN { MOST_CHILDREN - 1 } else { rest.len() });
+            let around_end = siblings.last().zip(later.first());
             let end = around_end.map_or(1.0, |(&a, &b)| limbs[a].attach_u.midpoint(limbs[b].attach_u));
             segment.span[1] = end;
-            for (digit, &child) in (1..).zip(own) {
+            for (digit, &child) in (1..).zip(siblings) {
                 segments[child] = hang(child, &segment, Some(10 * segment.code + digit));
             }
             segments[index].push(segment);
@@ -105,8 +106,9 @@ pub fn pack(rig: &Rig) -> Packed {
     let segments = segments_of(&rig.limbs);
     let mut uvs = Vec::from_iter((0..7).map(|_| Vec::with_capacity(rig.branch_points.len())));
     for branch_point in &rig.branch_points {
-        let own = &segments[branch_point.limb as usize];
-        let segment = own[own.partition_point(|segment| segment.span[1] < branch_point.u).min(own.len() - 1)];
+        let of_limb = &segments[branch_point.limb as usize];
+        let segment =
+            of_limb[of_limb.partition_point(|segment| segment.span[1] < branch_point.u).min(of_limb.len() - 1)];
         let Segment { code, pivot, attach_us: [a, b, c, d, e, f, g], .. } = segment;
         let row = [
             [code as f32, pivot.x],
@@ -115,11 +117,11 @@ pub fn pack(rig: &Rig) -> Packed {
             [a, b],
             [c, d],
             [e, f],
-            [g, segment.own_u(branch_point.u)],
+            [g, segment.local_u(branch_point.u)],
         ];
         uvs.iter_mut().zip(row).for_each(|(set, value)| set.push(Vec2::from(value)));
     }
-    let riders = segments.iter().filter(|own| own[0].rides_at.is_some() || own[0].code == 0).count();
+    let riders = segments.iter().filter(|of_limb| of_limb[0].rides_at.is_some() || of_limb[0].code == 0).count();
     let warning = (riders > 0)
         .then(|| format!("seven digits cannot hold {riders} of the branches, which will ride rigidly on an ancestor"));
     Packed { uvs, textures: None, warning }

@@ -21,8 +21,8 @@ pub fn of(hierarchy: &Hierarchy, positions: &[Vec3], branches: &[u32]) -> Vec<Fa
     let groups = Groups::new(hierarchy.branches.len(), branches.iter().copied());
     let mut sorted = Vec::new();
     let mut firsts = vec![0];
-    for own in groups.iter() {
-        sorted.extend(own.iter().map(|&point| positions[point as usize]));
+    for points in groups.iter() {
+        sorted.extend(points.iter().map(|&point| positions[point as usize]));
         firsts.push(sorted.len());
     }
     let mut ground = 0.0;
