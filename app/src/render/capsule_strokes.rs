@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use glam::{Vec3, vec4};
-use kiln_graph::value::mesh::Bead;
+use kiln_graph::value::mesh::SpineSample;
 use kiln_nodes::tree::capsules_along;
 
 use super::strokes::{Shape, Stroke};
@@ -11,7 +11,7 @@ use super::strokes::{Shape, Stroke};
 const SIDES: u8 = 12;
 
 /// A circle about each end of each capsule, and four lines between.
-pub fn outline(spine: &[Bead]) -> Vec<Stroke> {
+pub fn outline(spine: &[SpineSample]) -> Vec<Stroke> {
     let line = |ends: [Vec3; 2]| Stroke::new(Shape::LineInFront, ends, 1.0, vec4(0.3, 1.6, 0.5, 1.0));
     let mut strokes = Vec::new();
     for capsule in capsules_along(spine) {

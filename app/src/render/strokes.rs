@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4, vec3};
 use kiln_graph::value::Mesh;
-use kiln_graph::value::mesh::Bead;
+use kiln_graph::value::mesh::SpineSample;
 use kiln_nodes::tree::Pose;
 
 use super::gpu::Gpu;
@@ -79,15 +79,16 @@ fn skeleton(mesh: &Mesh, shot: &Shot) -> Vec<Stroke> {
         return Vec::new();
     };
     for (index, branch) in hierarchy.branches.iter().enumerate().rev() {
-        let place =
-            |bead: &Bead| pose.as_ref().map_or(bead.at, |pose| pose.place(bead.at, index as u32, bead.u, 0.0).0);
+        let place = |sample: &SpineSample| {
+            pose.as_ref().map_or(sample.at, |pose| pose.place(sample.at, index as u32, sample.u, 0.0).0)
+        };
         let points: Vec<Vec3> = hierarchy.spine(index).iter().map(place).collect();
         let (color, width) =
             (COLORS[(branch.level as usize).min(3)].extend(1.0), (3.0 - 0.8 * branch.level as f32).max(0.9));
         strokes.extend(points.windows(2).map(|pair| Stroke::new(Shape::LineInFront, [pair[0], pair[1]], width, color)));
         strokes.push(Stroke::new(Shape::LineInFront, [points[0]; 2], 2.6 * width, color));
         if shot.lit_branches == [index as u32, branch.family_end] {
-            let posed = hierarchy.spine(index).iter().zip(points).map(|(bead, at)| Bead { at, ..*bead });
+            let posed = hierarchy.spine(index).iter().zip(points).map(|(sample, at)| SpineSample { at, ..*sample });
             strokes.extend(capsule_strokes::outline(&Vec::from_iter(posed)));
         }
     }

@@ -3,7 +3,7 @@
 
 use glam::{Affine3A, Vec3};
 use kiln_graph::value::Mesh;
-use kiln_graph::value::mesh::{Attribute, Bead, Branch, Domain, Hierarchy, names};
+use kiln_graph::value::mesh::{Attribute, Branch, Domain, Hierarchy, SpineSample, names};
 
 /// Where a point of the mesh sits in the tree.
 #[derive(Clone, Copy, Debug, Default)]
@@ -23,20 +23,24 @@ pub(crate) fn branch_points_of(mesh: &Mesh) -> Option<Vec<BranchPoint>> {
 /// The hierarchy of a mesh that has been moved, turned or scaled.
 pub fn moved_hierarchy(hierarchy: &Hierarchy, transform: Affine3A) -> Hierarchy {
     let scale = libm::cbrtf(transform.matrix3.determinant().abs());
-    let beads: Vec<Bead> = hierarchy
-        .beads
+    let samples: Vec<SpineSample> = hierarchy
+        .samples
         .iter()
-        .map(|bead| Bead { at: transform.transform_point3(bead.at), radius: bead.radius * scale, u: bead.u })
+        .map(|sample| SpineSample {
+            at: transform.transform_point3(sample.at),
+            radius: sample.radius * scale,
+            u: sample.u,
+        })
         .collect();
     let moved = |branch: &Branch| Branch {
         pivot: transform.transform_point3(branch.pivot),
         tip: transform.transform_point3(branch.tip),
         direction: transform.transform_vector3(branch.direction).normalize_or(Vec3::Y),
-        length: beads[branch.beads.clone()].windows(2).map(|pair| pair[0].at.distance(pair[1].at)).sum(),
+        length: samples[branch.samples.clone()].windows(2).map(|pair| pair[0].at.distance(pair[1].at)).sum(),
         radius: branch.radius * scale,
         ..branch.clone()
     };
-    Hierarchy { branches: hierarchy.branches.iter().map(moved).collect(), beads: beads.into() }
+    Hierarchy { branches: hierarchy.branches.iter().map(moved).collect(), samples: samples.into() }
 }
 
 /// Puts the meshes' plants in one table. The points of a mesh with none lie at the first trunk's base, and never move.
@@ -45,7 +49,7 @@ pub(super) fn join_hierarchies(meshes: &[&Mesh], joined: &mut Mesh) {
         return;
     }
     let mut branches: Vec<Branch> = Vec::new();
-    let mut beads = Vec::new();
+    let mut samples = Vec::new();
     let mut points = Vec::with_capacity(joined.positions.len());
     for mesh in meshes {
         let Some((hierarchy, own)) = mesh.hierarchy.as_ref().zip(branch_points_of(mesh)) else {
@@ -57,16 +61,16 @@ pub(super) fn join_hierarchies(meshes: &[&Mesh], joined: &mut Mesh) {
         branches.extend(hierarchy.branches.iter().map(|branch| Branch {
             parent: branch.parent.map(|parent| parent + first),
             family_end: branch.family_end + first,
-            beads: branch.beads.start + beads.len()..branch.beads.end + beads.len(),
+            samples: branch.samples.start + samples.len()..branch.samples.end + samples.len(),
             ..branch.clone()
         }));
-        beads.extend_from_slice(&hierarchy.beads);
+        samples.extend_from_slice(&hierarchy.samples);
     }
     joined.set(names::BRANCH, Attribute::ids(Domain::Point, points.iter().map(|point| point.limb).collect()));
     joined.set(names::CURVE_U, Attribute::floats(Domain::Point, points.iter().map(|point| point.u).collect()));
     let leaves = points.iter().map(|point| point.leaf.unwrap_or(0.0));
     joined.set(names::LEAF, Attribute::floats(Domain::Point, leaves.collect()));
-    joined.hierarchy = Some(Hierarchy { branches: branches.into(), beads: beads.into() });
+    joined.hierarchy = Some(Hierarchy { branches: branches.into(), samples: samples.into() });
 }
 
 /// A rebuilt mesh with its branches back on its points, which come apart where branches meet.

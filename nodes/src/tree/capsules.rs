@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use kiln_graph::value::Mesh;
-use kiln_graph::value::mesh::Bead;
+use kiln_graph::value::mesh::SpineSample;
 
 use crate::geometry::bvh::along_segment;
 use crate::geometry::hierarchy::branch_points_of;
@@ -22,10 +22,11 @@ pub struct Capsule {
 
 impl Capsule {
     /// One capsule around all of a spine.
-    pub(super) fn around(spine: &[Bead]) -> Self {
-        let ends = [spine.first(), spine.last()].map(|bead| bead.copied().unwrap_or_default());
-        let mut capsule = Self { ends: ends.map(|bead| bead.at), curve_u: ends.map(|bead| bead.u), radius: 0.0 };
-        capsule.radius = spine.iter().map(|bead| capsule.off_axis(bead.at) + bead.radius).fold(0.0, f32::max);
+    pub(super) fn around(spine: &[SpineSample]) -> Self {
+        let ends = [spine.first(), spine.last()].map(|sample| sample.copied().unwrap_or_default());
+        let mut capsule =
+            Self { ends: ends.map(|sample| sample.at), curve_u: ends.map(|sample| sample.u), radius: 0.0 };
+        capsule.radius = spine.iter().map(|sample| capsule.off_axis(sample.at) + sample.radius).fold(0.0, f32::max);
         capsule
     }
 
@@ -36,23 +37,24 @@ impl Capsule {
 }
 
 /// The capsules that follow a spine, from base to tip, by Douglas and Peucker's method.
-pub fn capsules_along(spine: &[Bead]) -> Vec<Capsule> {
-    // Or a tip that tapers to nothing would be cut at every bead.
+pub fn capsules_along(spine: &[SpineSample]) -> Vec<Capsule> {
+    // Or a tip that tapers to nothing would be cut at every sample.
     let least_radius = 0.5 * spine.first().map_or(0.0, |base| base.radius);
     let mut chain = Vec::new();
     let mut waiting = vec![spine];
-    while let Some(beads) = waiting.pop() {
-        let capsule = Capsule::around(beads);
-        let fits = |bead: &Bead| capsule.radius - bead.radius <= MOST_SLACK * bead.radius.max(least_radius);
-        if beads.len() <= 2 || beads.iter().all(fits) {
+    while let Some(samples) = waiting.pop() {
+        let capsule = Capsule::around(samples);
+        let fits =
+            |sample: &SpineSample| capsule.radius - sample.radius <= MOST_SLACK * sample.radius.max(least_radius);
+        if samples.len() <= 2 || samples.iter().all(fits) {
             chain.push(capsule);
             continue;
         }
-        let off_axis = |index: usize| capsule.off_axis(beads[index].at);
-        let furthest = (1..beads.len() - 1).max_by(|&a, &b| off_axis(a).total_cmp(&off_axis(b)));
+        let off_axis = |index: usize| capsule.off_axis(samples[index].at);
+        let furthest = (1..samples.len() - 1).max_by(|&a, &b| off_axis(a).total_cmp(&off_axis(b)));
         // What is straight fails by its taper alone.
-        let cut = furthest.filter(|&bend| off_axis(bend) > 0.2 * capsule.radius).unwrap_or(beads.len() / 2);
-        waiting.extend([&beads[cut..], &beads[..=cut]]);
+        let cut = furthest.filter(|&bend| off_axis(bend) > 0.2 * capsule.radius).unwrap_or(samples.len() / 2);
+        waiting.extend([&samples[cut..], &samples[..=cut]]);
     }
     chain
 }

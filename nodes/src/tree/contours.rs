@@ -1,7 +1,7 @@
 //! Cuts triangles along level sets of a value, and measures the rings that come out.
 
 use glam::{DVec3, Vec3};
-use kiln_graph::value::mesh::Bead;
+use kiln_graph::value::mesh::SpineSample;
 
 /// A spine is smoothed over about this many of its radii to each side.
 const SMOOTHING: f32 = 1.2;
@@ -71,51 +71,53 @@ impl Contours {
 }
 
 /// A spine from `base` through the rings between two levels, run on to the tip. With no rings it goes to `far_point`.
-pub fn spine(base: Vec3, rings: &[Ring], [low, high]: [f32; 2], far_point: Vec3) -> Vec<Bead> {
+pub fn spine(base: Vec3, rings: &[Ring], [low, high]: [f32; 2], far_point: Vec3) -> Vec<SpineSample> {
     let inner = rings.iter().filter(|ring| ring.level > low && ring.level < high);
-    let mut beads: Vec<Bead> =
-        inner.map(|ring| Bead { at: ring.centre, radius: ring.radius, u: (ring.level - low) / (high - low) }).collect();
+    let mut samples: Vec<SpineSample> = inner
+        .map(|ring| SpineSample { at: ring.centre, radius: ring.radius, u: (ring.level - low) / (high - low) })
+        .collect();
     // The first cuts of a fork are slanted and too long, and those of a capped end too short.
-    let mut early: Vec<f32> = beads.iter().take((beads.len() / 4).clamp(1, 5)).map(|bead| bead.radius).collect();
+    let mut early: Vec<f32> =
+        samples.iter().take((samples.len() / 4).clamp(1, 5)).map(|sample| sample.radius).collect();
     early.sort_by(f32::total_cmp);
-    beads.insert(
+    samples.insert(
         0,
-        Bead {
+        SpineSample {
             at: base,
             radius: early.get(early.len() / 2).copied().unwrap_or(base.distance(far_point) / 8.0),
             u: 0.0,
         },
     );
-    let last = beads[beads.len() - 1];
-    let tip = match beads.iter().rev().find(|bead| last.u - bead.u >= 0.08) {
+    let last = samples[samples.len() - 1];
+    let tip = match samples.iter().rev().find(|sample| last.u - sample.u >= 0.08) {
         Some(before) => last.at + (last.at - before.at) * (1.0 - last.u) / (last.u - before.u),
         None => far_point,
     };
-    beads.push(Bead { at: tip, u: 1.0, ..last });
-    beads
+    samples.push(SpineSample { at: tip, u: 1.0, ..last });
+    samples
 }
 
 /// A spine with no turn tighter than its own thickness. The cuts below a fork take in both of its sides, so their
-/// centres stray toward the crotch and then leap back. Each bead is put on the line that best fits those around it.
-pub fn smoothed(spine: &[Bead], length: f32) -> Vec<Bead> {
+/// centres stray toward the crotch and then leap back. Each sample is put on the line that best fits those around it.
+pub fn smoothed(spine: &[SpineSample], length: f32) -> Vec<SpineSample> {
     let last = spine.len() - 1;
     let mut smooth = vec![spine[0]];
-    for bead in &spine[1..last] {
-        let width = SMOOTHING * bead.radius / length;
+    for sample in &spine[1..last] {
+        let width = SMOOTHING * sample.radius / length;
         let clear = 0.5 * width.min(0.2);
-        if bead.u - smooth[smooth.len() - 1].u < clear || 1.0 - bead.u < clear {
+        if sample.u - smooth[smooth.len() - 1].u < clear || 1.0 - sample.u < clear {
             continue;
         }
-        let first = spine.partition_point(|other| other.u < bead.u - 2.5 * width);
-        let end = spine.partition_point(|other| other.u <= bead.u + 2.5 * width);
+        let first = spine.partition_point(|other| other.u < sample.u - 2.5 * width);
+        let end = spine.partition_point(|other| other.u <= sample.u + 2.5 * width);
         // Sums of weight × offset to the powers 0, 1 and 2, and of weight × place × the first two of those.
         let mut moments = Vec3::ZERO;
         let mut places = [Vec3::ZERO; 2];
         for index in first..end {
-            let offset = (spine[index].u - bead.u) / width;
+            let offset = (spine[index].u - sample.u) / width;
             let stretch = spine[(index + 1).min(last)].u - spine[index.saturating_sub(1)].u;
             let weight = stretch * libm::expf(-0.5 * offset * offset);
-            let place = spine[index].at - bead.at;
+            let place = spine[index].at - sample.at;
             moments += weight * Vec3::new(1.0, offset, offset * offset);
             places[0] += weight * place;
             places[1] += weight * offset * place;
@@ -123,7 +125,7 @@ pub fn smoothed(spine: &[Bead], length: f32) -> Vec<Bead> {
         let determinant = moments.x * moments.z - moments.y * moments.y;
         let has_line = determinant > 1e-3 * moments.x * moments.x;
         let shift = if has_line { (places[0] * moments.z - places[1] * moments.y) / determinant } else { Vec3::ZERO };
-        smooth.push(Bead { at: bead.at + shift, ..*bead });
+        smooth.push(SpineSample { at: sample.at + shift, ..*sample });
     }
     smooth.push(spine[last]);
     smooth

@@ -1,6 +1,6 @@
 //! Changes to a hierarchy: the artist's corrections, and the joining of a branch that was modelled in segments.
 
-use kiln_graph::value::mesh::Bead;
+use kiln_graph::value::mesh::SpineSample;
 use kiln_graph::{Result, fail};
 use serde::{Deserialize, Serialize};
 
@@ -66,7 +66,7 @@ impl Rig {
                 spine.extend(
                     std::mem::take(&mut self.limbs[limb].spine)
                         .into_iter()
-                        .map(|bead| Bead { u: offset + scale * bead.u, ..bead }),
+                        .map(|sample| SpineSample { u: offset + scale * sample.u, ..sample }),
                 );
                 offset += scale;
             }
@@ -81,7 +81,7 @@ impl Rig {
         for (child, limb) in joints.iter().map(|&child| (child, &self.limbs[child])) {
             let Some((index, parent)) = limb.parent.map(|parent| (parent, &self.limbs[parent])) else { continue };
             let (tip, base, straightness) =
-                (parent.bead_at(1.0), limb.spine[0], parent.heading(0.8, 1.0).dot(limb.heading(0.0, 0.2)));
+                (parent.sample_at(1.0), limb.spine[0], parent.heading(0.8, 1.0).dot(limb.heading(0.0, 0.2)));
             let fits = limb.attach_u > 0.9
                 && tip.at.distance(base.at) < 1.5 * tip.radius
                 && (0.7..1.5).contains(&(base.radius / tip.radius));
@@ -105,7 +105,7 @@ impl Rig {
         remaps[limb] = Remap { limb, offset: 1.0, scale: -1.0 };
         self.remap(&remaps);
         self.limbs[limb].spine =
-            self.limbs[limb].spine.iter().rev().map(|bead| Bead { u: 1.0 - bead.u, ..*bead }).collect();
+            self.limbs[limb].spine.iter().rev().map(|sample| SpineSample { u: 1.0 - sample.u, ..*sample }).collect();
         self.limbs[limb].direction = None;
     }
 
@@ -152,8 +152,8 @@ impl Rig {
                 self.turn_around(limb);
                 let base = self.limbs[limb].spine[0].at;
                 let gap = |other: &usize| {
-                    let bead = self.limbs[*other].nearest(base);
-                    bead.at.distance(base) - bead.radius
+                    let sample = self.limbs[*other].nearest(base);
+                    sample.at.distance(base) - sample.radius
                 };
                 let others = (0..self.limbs.len())
                     .filter(|&other| !self.limbs[other].spine.is_empty() && !self.descends_from(other, limb));

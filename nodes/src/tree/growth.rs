@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3};
 use kiln_graph::value::Mesh;
-use kiln_graph::value::mesh::{Attribute, Bead, Domain, Faces, names};
+use kiln_graph::value::mesh::{Attribute, Domain, Faces, SpineSample, names};
 use libm::sincosf;
 
 use super::rig::Limb;
@@ -82,7 +82,7 @@ impl Grower<'_> {
         let (mut at, mut wander, mut spine) = (base, Vec3::ZERO, Vec::new());
         for u in (0..=rings).map(|ring| ring as f32 / rings as f32) {
             let flare = if level == 0 { 1.0 + 0.5 * (1.0 - 8.0 * u).max(0.0).powi(2) } else { 1.0 };
-            spine.push(Bead { at, radius: radius * flare * (1.0 - 0.88 * u), u });
+            spine.push(SpineSample { at, radius: radius * flare * (1.0 - 0.88 * u), u });
             at += heading * length / rings as f32;
             wander = 0.5 * wander + self.random.in_cube() * if level == 0 { 1.3 } else { 1.5 };
             let lift = if level == 0 { 2.5 } else { 0.9 - 3.0 * habit.droop * (0.4 + u) };
@@ -100,7 +100,7 @@ impl Grower<'_> {
             // Long low limbs and short high ones make a round crown.
             let reach = if level == 0 { 0.6 - 0.33 * share * share } else { 0.56 - 0.2 * share }
                 * self.random.between(0.85, 1.15);
-            let joint = limb.bead_at(u);
+            let joint = limb.sample_at(u);
             let radius = joint.radius * self.random.between(0.52, 0.64);
             self.branch(level + 1, joint.at, heading, length * reach, radius);
         }
@@ -109,7 +109,7 @@ impl Grower<'_> {
             let u = 1.0 - leaf as f32 / leaves as f32 * if children == 0 { 0.75 } else { 0.15 };
             around += GOLDEN_ANGLE;
             self.sprig(
-                limb.bead_at(u).at,
+                limb.sample_at(u).at,
                 tilted(limb.heading(u - 0.2, u), if leaf == 0 { 0.1 } else { 0.95 }, around),
             );
         }
@@ -117,8 +117,8 @@ impl Grower<'_> {
 
     fn tube(&mut self, limb: &Limb, sides: usize, length: f32) {
         let mut across = limb.heading(0.0, 0.01).any_orthonormal_vector();
-        for (ring, bead) in limb.spine.iter().enumerate() {
-            let along = limb.heading(bead.u - 0.01, bead.u + 0.01);
+        for (ring, sample) in limb.spine.iter().enumerate() {
+            let along = limb.heading(sample.u - 0.01, sample.u + 0.01);
             across = across.reject_from_normalized(along).normalize();
             for side in 0..=sides {
                 let (sin, cos) = sincosf(TAU * (side % sides) as f32 / sides as f32);
@@ -126,9 +126,9 @@ impl Grower<'_> {
                 let (here, below) =
                     (self.positions.len() as u32, (self.positions.len() as u32).wrapping_sub(sides as u32 + 1));
                 self.point(
-                    bead.at + outward * bead.radius,
+                    sample.at + outward * sample.radius,
                     outward,
-                    Vec2::new(side as f32 / sides as f32, -bead.u * length / (5.0 * limb.spine[0].radius)),
+                    Vec2::new(side as f32 / sides as f32, -sample.u * length / (5.0 * limb.spine[0].radius)),
                 );
                 if ring > 0 && side > 0 {
                     self.quad([below - 1, below, here, here - 1], 0);

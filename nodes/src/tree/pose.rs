@@ -174,7 +174,7 @@ impl<'a> Pose<'a> {
             });
         }
         // The skeleton follows, so that the posed tree can be encoded or bent again.
-        let mut beads = self.hierarchy.beads.to_vec();
+        let mut samples = self.hierarchy.samples.to_vec();
         let mut branches = self.hierarchy.branches.to_vec();
         let mut stays = vec![false; branches.len()];
         for (point, branch_point) in branch_points.iter().enumerate().filter(|(_, place)| place.u > 0.0) {
@@ -183,12 +183,14 @@ impl<'a> Pose<'a> {
             }
         }
         for (index, branch) in (0..).zip(&mut branches).filter(|(index, _)| !stays[*index as usize]) {
-            beads[branch.beads.clone()].iter_mut().for_each(|bead| bead.at = self.place(bead.at, index, bead.u, 0.0).0);
+            samples[branch.samples.clone()]
+                .iter_mut()
+                .for_each(|sample| sample.at = self.place(sample.at, index, sample.u, 0.0).0);
             let (pivot, rotation) = self.place(branch.pivot, index, 0.0, 0.0);
             (branch.pivot, branch.direction, branch.tip) =
                 (pivot, rotation * branch.direction, self.place(branch.tip, index, 1.0, 0.0).0);
         }
-        posed.hierarchy = Some(Hierarchy { branches: branches.into(), beads: beads.into() });
+        posed.hierarchy = Some(Hierarchy { branches: branches.into(), samples: samples.into() });
         posed
     }
 }

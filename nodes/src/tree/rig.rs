@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use kiln_graph::value::Mesh;
-use kiln_graph::value::mesh::{Attribute, Bead, Branch, Domain, Groups, Hierarchy, names};
+use kiln_graph::value::mesh::{Attribute, Branch, Domain, Groups, Hierarchy, SpineSample, names};
 use kiln_graph::{Result, fail};
 
 use crate::geometry::bvh::along_segment;
@@ -13,8 +13,8 @@ use crate::geometry::rebuild::{as_vertices, split_between, triangulated};
 pub struct Limb {
     pub parent: Option<usize>,
     pub attach_u: f32,
-    /// At least two beads, from `u` 0 to 1. A limb that has been merged away has none.
-    pub spine: Vec<Bead>,
+    /// At least two samples, from `u` 0 to 1. A limb that has been merged away has none.
+    pub spine: Vec<SpineSample>,
     /// Where a file gives it; else it follows from the spine.
     pub direction: Option<Vec3>,
 }
@@ -24,14 +24,14 @@ impl Limb {
         self.spine.windows(2).map(|pair| pair[0].at.distance(pair[1].at)).sum()
     }
 
-    pub fn bead_at(&self, u: f32) -> Bead {
-        let next = self.spine.partition_point(|bead| bead.u < u).clamp(1, self.spine.len() - 1);
+    pub fn sample_at(&self, u: f32) -> SpineSample {
+        let next = self.spine.partition_point(|sample| sample.u < u).clamp(1, self.spine.len() - 1);
         let (a, b) = (self.spine[next - 1], self.spine[next]);
         blend(a, b, ((u - a.u) / (b.u - a.u).max(1e-9)).clamp(0.0, 1.0))
     }
 
     /// The place on the axis nearest to a point.
-    pub fn nearest(&self, point: Vec3) -> Bead {
+    pub fn nearest(&self, point: Vec3) -> SpineSample {
         let on_segments =
             self.spine.windows(2).map(|pair| blend(pair[0], pair[1], along_segment(point, pair[0].at, pair[1].at)));
         on_segments
@@ -40,12 +40,16 @@ impl Limb {
     }
 
     pub fn heading(&self, from_u: f32, to_u: f32) -> Vec3 {
-        (self.bead_at(to_u).at - self.bead_at(from_u).at).normalize_or(Vec3::Y)
+        (self.sample_at(to_u).at - self.sample_at(from_u).at).normalize_or(Vec3::Y)
     }
 }
 
-pub fn blend(a: Bead, b: Bead, share: f32) -> Bead {
-    Bead { at: a.at.lerp(b.at, share), radius: a.radius + (b.radius - a.radius) * share, u: a.u + (b.u - a.u) * share }
+pub fn blend(a: SpineSample, b: SpineSample, share: f32) -> SpineSample {
+    SpineSample {
+        at: a.at.lerp(b.at, share),
+        radius: a.radius + (b.radius - a.radius) * share,
+        u: a.u + (b.u - a.u) * share,
+    }
 }
 
 pub struct Rig {
@@ -99,8 +103,10 @@ impl Rig {
         let radius =
             foot.iter().map(|at| (at - centre).reject_from_normalized(axis).length()).fold(length * 1e-3, f32::max);
         let base = if foot.is_empty() { Vec3::ZERO } else { centre - axis * u_of(centre) * length };
-        let spine =
-            (0..=8u8).map(|k| f32::from(k) / 8.0).map(|u| Bead { at: base + axis * u * length, radius, u }).collect();
+        let spine = (0..=8u8)
+            .map(|k| f32::from(k) / 8.0)
+            .map(|u| SpineSample { at: base + axis * u * length, radius, u })
+            .collect();
         let branch_points = mesh.positions.iter().map(|&at| BranchPoint { limb: 0, u: u_of(at), leaf: None }).collect();
         Self { mesh, limbs: vec![Limb { spine, ..Limb::default() }], branch_points }
     }
@@ -135,21 +141,21 @@ impl Rig {
         let order = self.depth_first();
         let mut index_of = vec![0u32; self.limbs.len()];
         order.iter().zip(0..).for_each(|(&limb, index)| index_of[limb] = index);
-        let (mut branches, mut beads) = (Vec::<Branch>::new(), Vec::new());
+        let (mut branches, mut samples) = (Vec::<Branch>::new(), Vec::new());
         for limb in order.iter().map(|&limb| &self.limbs[limb]) {
             let parent = limb.parent.map(|parent| index_of[parent]);
-            beads.extend_from_slice(&limb.spine);
+            samples.extend_from_slice(&limb.spine);
             branches.push(Branch {
                 parent,
                 attach_u: parent.map_or(0.0, |_| limb.attach_u),
                 pivot: limb.spine[0].at,
                 direction: limb.direction.unwrap_or_else(|| limb.heading(0.0, 0.2)),
-                tip: limb.bead_at(1.0).at,
+                tip: limb.sample_at(1.0).at,
                 length: limb.length(),
                 radius: limb.spine[0].radius,
                 level: parent.map_or(0, |parent| branches[parent as usize].level + 1),
                 family_end: branches.len() as u32 + 1,
-                beads: beads.len() - limb.spine.len()..beads.len(),
+                samples: samples.len() - limb.spine.len()..samples.len(),
             });
         }
         for index in (0..branches.len()).rev() {
@@ -166,7 +172,7 @@ impl Rig {
         let leaves =
             branch_points.iter().map(|branch_point| branch_point.leaf.map_or(0.0, |distance| distance.max(LEAST_LEAF)));
         mesh.set(names::LEAF, Attribute::floats(Domain::Point, leaves.collect()));
-        mesh.hierarchy = Some(Hierarchy { branches: branches.into(), beads: beads.into() });
+        mesh.hierarchy = Some(Hierarchy { branches: branches.into(), samples: samples.into() });
         mesh
     }
 }

@@ -8,7 +8,7 @@ use crate::value::{Buffer, Footprint, Stored};
 
 /// A place on a branch's axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Bead {
+pub struct SpineSample {
     pub at: Vec3,
     pub radius: f32,
     /// From 0 at the base to 1 at the tip.
@@ -31,20 +31,20 @@ pub struct Branch {
     pub level: u32,
     /// Its descendants are the branches after it, up to this one.
     pub family_end: u32,
-    pub beads: Range<usize>,
+    pub samples: Range<usize>,
 }
 
 /// Branches are in depth-first order, so parents come first and each family is one run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Hierarchy {
     pub branches: Buffer<Branch>,
-    pub beads: Buffer<Bead>,
+    pub samples: Buffer<SpineSample>,
 }
 
 impl Hierarchy {
     /// A branch's axis, from base to tip.
-    pub fn spine(&self, branch: usize) -> &[Bead] {
-        &self.beads[self.branches[branch].beads.clone()]
+    pub fn spine(&self, branch: usize) -> &[SpineSample] {
+        &self.samples[self.branches[branch].samples.clone()]
     }
 
     /// A branch and each of its ancestors, each with the `curve_u` at which the line from `u` on the first passes it.
@@ -60,6 +60,6 @@ impl Hierarchy {
 impl Stored for Hierarchy {
     fn measure(&self, footprint: &mut Footprint) {
         footprint.add(&self.branches);
-        footprint.add(&self.beads);
+        footprint.add(&self.samples);
     }
 }

@@ -21,7 +21,7 @@ pub use clip::{Channel, Clip, Interpolation, Track};
 pub use creases::{Boundary, SubdivisionRules};
 pub use faces::Faces;
 pub use groups::Groups;
-pub use hierarchy::{Bead, Branch, Hierarchy};
+pub use hierarchy::{Branch, Hierarchy, SpineSample};
 pub use rig::{Bone, Rig, ShapeKey, Stance, Transform};
 pub use triangulate::Triangles;
 pub use vertices::{Batch, Vertices};

@@ -177,9 +177,9 @@ fn joints(axes: &Axes, sticks: &[Stick], child: usize, slack: f32) -> Vec<Joint>
     for (index, end) in stick.ends.iter().enumerate() {
         let radius = end.radius.max(1e-4 * stick.length);
         let thinness = 1.0 - end.radius / thickest.max(1e-20);
-        axes.near(end.centre, 2.0 * radius + slack * stick.length, |parent, bead| {
-            let distance = bead.at.distance(end.centre);
-            let girth = bead.radius.max(1e-20);
+        axes.near(end.centre, 2.0 * radius + slack * stick.length, |parent, sample| {
+            let distance = sample.at.distance(end.centre);
+            let girth = sample.radius.max(1e-20);
             let miss = distance / girth.min(radius).max(0.1 * radius);
             let off_axis = 0.5 * distance / girth.max(radius);
             let gap = (distance - girth).max(0.0) / thickest.max(radius);

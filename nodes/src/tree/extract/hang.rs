@@ -56,7 +56,7 @@ impl<'a> Hanger<'a> {
         for (index, limb) in limbs.iter().enumerate() {
             let trunk = limb.parent.map_or(index, |parent| trunk_of[parent]);
             trunk_of.push(trunk);
-            top_of[trunk] = limb.spine.iter().map(|bead| bead.at.y).fold(top_of[trunk], f32::max);
+            top_of[trunk] = limb.spine.iter().map(|sample| sample.at.y).fold(top_of[trunk], f32::max);
         }
         let trunks = (0..limbs.len()).filter(|&limb| limbs[limb].parent.is_none()).collect();
         let axes = Axes::new(limbs.iter().map(|limb| &limb.spine[..]).enumerate());
@@ -86,11 +86,11 @@ impl<'a> Hanger<'a> {
         let slack = 0.005 * span;
         let mut best: Option<(f32, Hold)> = None;
         for &stem in probes {
-            self.axes.near(stem, slack, |limb, bead| {
-                let distance = bead.at.distance(stem);
-                let radii = distance / (bead.radius + slack);
+            self.axes.near(stem, slack, |limb, sample| {
+                let distance = sample.at.distance(stem);
+                let radii = distance / (sample.radius + slack);
                 if best.is_none_or(|(least, _)| radii < least) {
-                    best = Some((radii, Hold { limb, u: bead.u, stem, gap: 0.0, is_on_axis: radii < ON_AXIS }));
+                    best = Some((radii, Hold { limb, u: sample.u, stem, gap: 0.0, is_on_axis: radii < ON_AXIS }));
                 }
             });
         }

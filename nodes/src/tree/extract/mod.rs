@@ -83,8 +83,8 @@ fn assemble(mesh: &Mesh, shells: &[Shell], placed: Vec<Placed>, progress: &Progr
         let base = skeleton.limbs[0].spine[0];
         // The branch of the parent shell whose surface the base is deepest inside, or least outside.
         let depth = |limb: usize| {
-            let bead = limbs[limb].nearest(base.at);
-            (bead.at.distance(base.at) - bead.radius, limb, bead.u)
+            let sample = limbs[limb].nearest(base.at);
+            (sample.at.distance(base.at) - sample.radius, limb, sample.u)
         };
         let joint = parent.and_then(|parent| limbs_of[parent].clone().map(depth).min_by(|a, b| a.0.total_cmp(&b.0)));
         for (index, &triangle) in shells[shell].sources.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! The branches of one shell.
 
-use kiln_graph::value::mesh::Bead;
+use kiln_graph::value::mesh::SpineSample;
 
 use super::neck::above_flare;
 use super::stack::Stack;
@@ -35,7 +35,7 @@ impl Skeleton {
         let neck = above_flare(&stack.rings, length).filter(|_| is_trunk);
         let span = [neck.map_or(0.0, |neck| neck.level), length];
         let rings = stack.rings.iter().filter(|ring| ring.level >= span[0]);
-        let spine = rings.map(|ring| Bead { at: ring.centre, radius: ring.radius, u: share(ring.level, span) });
+        let spine = rings.map(|ring| SpineSample { at: ring.centre, radius: ring.radius, u: share(ring.level, span) });
         Self {
             limbs: vec![Limb { spine: spine.collect(), ..Limb::default() }],
             limb_of_triangles: vec![0; triangles],

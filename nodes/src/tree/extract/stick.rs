@@ -1,7 +1,7 @@
 //! A bark shell before it has a place in the tree: its ends, any of which may turn out to be its base.
 
 use glam::Vec3;
-use kiln_graph::value::mesh::Bead;
+use kiln_graph::value::mesh::SpineSample;
 
 use super::neck::Neck;
 use super::shells::Shell;
@@ -61,10 +61,10 @@ impl<'a> Stick<'a> {
         for (point, limb, u) in tips.chain(widest.is_none().then_some((outermost, &skeleton.limbs[0], 0.0))) {
             let at = shell.points[point as usize];
             // Measured a little way in, past the cap.
-            let inward = |bead: &&Bead| (bead.u - u).abs() < 0.2;
-            let radius = limb.spine.iter().filter(inward).map(|bead| bead.radius).fold(0.0, f32::max);
+            let inward = |sample: &&SpineSample| (sample.u - u).abs() < 0.2;
+            let radius = limb.spine.iter().filter(inward).map(|sample| sample.radius).fold(0.0, f32::max);
             if !shell.borders.iter().take(MOST_ENDS).any(|border| border.centre.distance(at) < 0.3 * border.length) {
-                let inner = limb.nearest(at + (limb.bead_at(0.5).at - at).normalize_or_zero() * radius).at;
+                let inner = limb.nearest(at + (limb.sample_at(0.5).at - at).normalize_or_zero() * radius).at;
                 ends.push(End { opening: Opening::Cap(point), centre: inner, radius: 0.9 * radius });
             }
         }

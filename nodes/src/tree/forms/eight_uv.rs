@@ -94,7 +94,7 @@ fn segments_of(limbs: &[Limb]) -> Vec<Vec<Segment>> {
                 break;
             }
             let code = Some(10 * segment.code + MOST_CHILDREN as u32);
-            let next = segment.child(code, end, limb.bead_at(end).at, limb.heading(end - 0.01, end + 0.05));
+            let next = segment.child(code, end, limb.sample_at(end).at, limb.heading(end - 0.01, end + 0.05));
             segment = Segment { span: [end, 1.0], ..next };
             rest = later;
         }

@@ -98,7 +98,7 @@ impl Unpacking {
             .filter(|(point, branch_point)| is_rigid[piece_of[*point] as usize] && branch_point.u > 0.0)
         {
             branch_point.leaf.get_or_insert_with(|| {
-                limbs[branch_point.limb as usize].bead_at(branch_point.u).at.distance(mesh.positions[point])
+                limbs[branch_point.limb as usize].sample_at(branch_point.u).at.distance(mesh.positions[point])
             });
         }
         limbs.iter_mut().zip(&is_used).filter(|(_, used)| !**used).for_each(|(limb, _)| limb.spine.clear());

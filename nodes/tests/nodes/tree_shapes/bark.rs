@@ -82,8 +82,8 @@ fn a_spine_runs_smoothly_through_a_wide_fork() {
     // The wood itself turns by 18°.
     let sharpest = headings.windows(2).map(|pair| pair[0].angle_between(pair[1]).to_degrees()).fold(0.0, f32::max);
     assert!(sharpest < 18.0, "{sharpest}°");
-    for bead in spine.iter().filter(|bead| (1.0..8.0).contains(&bead.at.y)) {
-        let off_axis = logs[..2].iter().map(|&log| outside(log, bead.at).0 + log.2).fold(f32::MAX, f32::min);
-        assert!(off_axis < 0.35, "{} is {off_axis} m off", bead.at);
+    for sample in spine.iter().filter(|sample| (1.0..8.0).contains(&sample.at.y)) {
+        let off_axis = logs[..2].iter().map(|&log| outside(log, sample.at).0 + log.2).fold(f32::MAX, f32::min);
+        assert!(off_axis < 0.35, "{} is {off_axis} m off", sample.at);
     }
 }
