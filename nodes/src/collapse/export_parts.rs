@@ -17,7 +17,7 @@ use crate::formats::mesh::gltf::{Keys, Object, write_objects};
 use crate::geometry::apart::each_part;
 use crate::geometry::parts::Parts;
 use crate::geometry::placing::transformed;
-use crate::layers::{self, Lasting};
+use crate::layers::{self, SolvedOnce};
 
 pub fn node() -> NodeType {
     let help =
@@ -38,7 +38,7 @@ fn export(cx: &mut Context, files: &mut FileList) -> Result<()> {
     }
     cx.note(name.clone());
     files.add(&name, || {
-        let mesh = Lasting::start(cx, "mesh")?.after;
+        let mesh = SolvedOnce::start(cx, "mesh")?.after;
         warn_of_losses(cx, &mesh)?;
         let standing = super::standing(&mesh, cx.progress())?;
         let deaths = destruction::deaths(&mesh, RATE, cx.progress())?;

@@ -25,7 +25,7 @@ use crate::geometry::hulls;
 use crate::geometry::parts::Parts;
 use crate::geometry::struck::Targets;
 use crate::geometry::structure::Structure;
-use crate::layers::{self, Lasting};
+use crate::layers::{self, SolvedOnce};
 use kiln_graph::value::field::Pace;
 
 pub const COLLAPSE: &str = "destruction.collapse";
@@ -66,8 +66,8 @@ pub fn node() -> NodeType {
         .output("landings", "Landings", Type::Events, "The same for Emit, with those of the parts that a game brings down.", landings)
 }
 
-fn collapsed(cx: &mut Context) -> Result<Lasting> {
-    let mut lasting = Lasting::start(cx, "mesh")?;
+fn collapsed(cx: &mut Context) -> Result<SolvedOnce> {
+    let mut lasting = SolvedOnce::start(cx, "mesh")?;
     let mesh = &mut lasting.after;
     if mesh.layers.iter().any(layers::is::<CollapseEffect>) {
         cx.warn("it takes the place of the Collapse before it; put all blasts into one".into());

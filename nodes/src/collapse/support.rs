@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::collapse::Footing;
 use crate::geometry::parts::Parts;
 use crate::inputs::matching;
-use crate::layers::Lasting;
+use crate::layers::SolvedOnce;
 
 pub const SUPPORT: &str = "destruction.support";
 
@@ -33,8 +33,8 @@ pub(super) fn add(cx: &mut Context, mesh: &mut Mesh, footing: &Footing) -> Resul
     super::add_support(mesh, footing, cx.progress())
 }
 
-fn supported(cx: &mut Context) -> Result<Lasting> {
-    let mut lasting = Lasting::start(cx, "mesh")?;
+fn supported(cx: &mut Context) -> Result<SolvedOnce> {
+    let mut lasting = SolvedOnce::start(cx, "mesh")?;
     let anchors = cx.text("anchors")?;
     let is_anchored = matching(cx, &Parts::of(&lasting.after).names, &anchors);
     let footing = Footing { gap: cx.float("gap")?, depth: cx.float("depth")?, is_anchored };

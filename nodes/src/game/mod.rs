@@ -39,7 +39,7 @@ pub struct Tables {
 }
 
 /// Triangles that the run-time can search.
-pub struct Surface {
+pub struct TriangleTree {
     pub root: u32,
     pub first_triangle: u32,
     /// For each of its triangles in the tables: which it was as it was given, and the order of its corners.
@@ -68,7 +68,7 @@ impl Tables {
     }
 
     /// Takes triangles in Kiln's axes. They stay counter-clockwise from outside, even in an engine that mirrors those.
-    pub fn add_surface(&mut self, triangles: impl IntoIterator<Item = [Vec3; 3]>) -> Surface {
+    pub fn add_surface(&mut self, triangles: impl IntoIterator<Item = [Vec3; 3]>) -> TriangleTree {
         let winding = if self.engine.is_mirror() { [2, 1, 0] } else { [0, 1, 2] };
         // Copies of a point along seams and hard edges are one here.
         let mut numbers = FxHashMap::default();
@@ -87,7 +87,7 @@ impl Tables {
         let root = self.trees.add(&mut items, TRIANGLES_A_LEAF, first_triangle) as u32;
         self.corners.extend(items.iter().map(|(_, (_, points))| *points));
         let order = items.iter().map(|(_, (index, _))| (*index, winding)).collect();
-        Surface { root, first_triangle: first_triangle as u32, order }
+        TriangleTree { root, first_triangle: first_triangle as u32, order }
     }
 
     /// JSON, which every engine packs into a game unasked. Each array is little-endian, gzipped and in base64.

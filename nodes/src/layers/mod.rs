@@ -7,10 +7,10 @@ mod companions;
 mod copies;
 mod effect;
 mod fields;
-mod lasting;
 mod moving;
 mod pose;
 mod rigged;
+mod solved_once;
 
 use std::sync::Arc;
 
@@ -28,10 +28,10 @@ pub use fields::{
     Baking, add_fields, add_to_companions, capture, check_for_vertices, evaluated, evaluated_on_faces, home,
     vertex_field,
 };
-pub use lasting::Lasting;
 pub use moving::{TransformEffect, attribute, carried, carried_point, input_to_write};
 pub use pose::{has_offset, is_shape, posed, posed_in_place, reach_of_offsets, settled, settled_bounds, time_for};
 pub use rigged::{pose_at, still, still_at, still_input, with_rig_at};
+pub use solved_once::SolvedOnce;
 
 /// The mesh at an input, with its layers.
 pub fn input(cx: &mut Context, id: &str) -> Result<Mesh> {

@@ -14,7 +14,7 @@ use super::effect::{Figure, Vertex, drawn};
 use super::frame::Stage;
 use super::info::Fact;
 use super::look::{self, Binder, Canvas, Flipbook, Look};
-use super::particle::{Lot, Moment, Particle};
+use super::particle::{Moment, Particle, Salt};
 use super::probe;
 use super::reach::{length, loosened};
 use super::slots::{Slots, sprite};
@@ -229,7 +229,7 @@ pub fn plainly(system: &System) -> Result<Value> {
 impl Drawn {
     /// The radians that it has turned by; `None` if it never does.
     fn angle(&self, particle: &Particle, moment: &Moment) -> Result<Option<Field>> {
-        let chances = particle.chances(Lot::Look) * 2.0 - 1.0;
+        let chances = particle.chances(Salt::Look) * 2.0 - 1.0;
         let moving_age = particle.flight(&moment.age)?.moving_age;
         let factors = [1.0.into(), chances.component(1), chances.component(2) * moving_age];
         let mut sum: Option<Field> = None;
@@ -282,7 +282,7 @@ impl Drawn {
         let mut rotations = Vec::new();
         rotations.extend(self.angle(particle, moment)?.map(|angle| Field::rotation(&item_up, &angle)));
         if let Some(tumble) = &self.tumble {
-            let chances = particle.chances(Lot::Tumble);
+            let chances = particle.chances(Salt::Tumble);
             let heading = chances.component(0) * TAU;
             let axis = Field::vector([heading.then(Op::Cosine), 0.0.into(), heading.then(Op::Sine)]);
             let landing = particle.flight(&moment.age)?.landing;
@@ -317,7 +317,7 @@ impl Figure for Drawn {
         let is_alive = particle.is_alive();
         let mut size = particle.bound(&self.size, &moment)? * &is_alive;
         if let Some(spread) = &self.size_spread {
-            let chance = particle.chances(Lot::Look).component(0) * 2.0 - 1.0;
+            let chance = particle.chances(Salt::Look).component(0) * 2.0 - 1.0;
             size = size * (particle.bound(spread, &moment)? * chance + 1.0);
         }
         let centre = particle.placed(&moment.position);

@@ -20,7 +20,7 @@ use crate::events::Grouping;
 
 /// Hashed with a particle's number, each gives three random numbers for one purpose.
 #[derive(Clone, Copy)]
-pub enum Lot {
+pub enum Salt {
     /// Two for its direction, and one for its speed.
     Throw,
     /// Its lifetime, whether it is selected, and its row of the birthplaces.
@@ -142,8 +142,8 @@ impl<'a> Particle<'a> {
         }
         if let Some(surface) = &self.system.surface {
             let group = self.cause.as_ref().map(|cause| &cause.group);
-            let row = self.chances(Lot::Fate).component(2);
-            let host = HostPlace::new(&self.chances(Lot::Host), &self.elapsed, &self.stage.space);
+            let row = self.chances(Salt::Fate).component(2);
+            let host = HostPlace::new(&self.chances(Salt::Host), &self.elapsed, &self.stage.space);
             let birthplace = Birthplace::new(surface, &row, group, host)?;
             let saved;
             [self.start, saved, self.direction, self.health] =
@@ -162,7 +162,7 @@ impl<'a> Particle<'a> {
     /// Moves its start by Emit's point, and into Emit's shape.
     fn scatter(&mut self) -> Result<()> {
         let launch = &self.system.launch;
-        let chances = self.chances(Lot::Volume);
+        let chances = self.chances(Salt::Volume);
         let around = |axis: &Field| -> Result<Field> {
             Ok(direction_about(&self.at_birth(axis)?.normalized(), &0.0.into(), &chances.component(0)))
         };
@@ -191,8 +191,8 @@ impl<'a> Particle<'a> {
     /// Decides whether it is born, how long it lives, and how it sets off.
     fn throw(&mut self) -> Result<()> {
         let launch = &self.system.launch;
-        let fate = self.chances(Lot::Fate);
-        let throw = self.chances(Lot::Throw);
+        let fate = self.chances(Salt::Fate);
+        let throw = self.chances(Salt::Throw);
         let varied = |spread: Field, chance: Field| spread * (chance * 2.0 - 1.0) + 1.0;
         let mut lifetime = self.at_birth(&launch.lifetime)?;
         if let Some(spread) = &launch.lifetime_spread {
@@ -234,13 +234,13 @@ impl<'a> Particle<'a> {
             group: (-1.0).into(),
             is_of_game: None,
         };
-        let serial = (self.chances(Lot::Offspring).component(0) * 16_777_216.0).then(Op::Floor);
+        let serial = (self.chances(Salt::Offspring).component(0) * 16_777_216.0).then(Op::Floor);
         let exists = &self.exists * self.lifetime.reaches(&age);
         Ok(Block { exists, age: &self.elapsed - age, serial, copy: self.number.component(3), cause })
     }
 
-    pub fn chances(&self, lot: Lot) -> Field {
-        let key = Field::from((16 * self.system.seed + lot as u32) as f32);
+    pub fn chances(&self, salt: Salt) -> Field {
+        let key = Field::from((16 * self.system.seed + salt as u32) as f32);
         Field::call(&CHANCES, [self.number.clone(), key])
     }
 
@@ -327,8 +327,8 @@ impl<'a> Particle<'a> {
             Fact::Age => moment.age.clone(),
             Fact::Life => &moment.age / &self.lifetime,
             Fact::Lifetime => self.lifetime.clone(),
-            Fact::Random => self.chances(Lot::Random).component(0),
-            Fact::RandomVector => self.chances(Lot::RandomVector) * 2.0 - 1.0,
+            Fact::Random => self.chances(Salt::Random).component(0),
+            Fact::RandomVector => self.chances(Salt::RandomVector) * 2.0 - 1.0,
             Fact::Position => moment.position.clone(),
             Fact::Velocity => moment.velocity.clone(),
             Fact::Birthplace => self.start.clone(),

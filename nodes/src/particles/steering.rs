@@ -9,7 +9,7 @@ use kiln_graph::value::field::{Field, Op};
 use kiln_graph::value::{Type, Value};
 use kiln_graph::{Result, fail};
 
-use super::particle::{Lot, Moment, Particle};
+use super::particle::{Moment, Particle, Salt};
 use super::system::System;
 use crate::inputs::any_number;
 use crate::layers::vertex_field;
@@ -146,7 +146,7 @@ impl Steering {
     pub fn steer(&self, particle: &Particle, moment: &Moment) -> Result<Field> {
         let Moment { age, position, .. } = moment;
         let at_birth = |field: &Field| particle.at_birth(field);
-        let chances = particle.chances(Lot::Steering);
+        let chances = particle.chances(Salt::Steering);
         Ok(match self {
             // Each axis follows a wave along another, so the flow swirls and does not bunch.
             Self::Turbulence { strength, size, speed, chaos } => {

@@ -6,7 +6,7 @@ use kiln_graph::value::{Mesh, Type, Value};
 use kiln_graph::{Result, fail};
 use serde::{Deserialize, Serialize};
 
-use super::effect::{BendEffect, Branch, LEVERAGE_AT_BASE, branch_table, plays_timed_hits};
+use super::effect::{BendEffect, BranchMotion, LEVERAGE_AT_BASE, branch_table, plays_timed_hits};
 use super::forces::Hit;
 use super::pose::{Pose, first_peak};
 use super::rig::Rig;
@@ -116,7 +116,7 @@ pub(super) fn with_bend(mut mesh: Mesh, change: impl FnOnce(&mut BendEffect)) ->
 }
 
 /// What a push does to a branch.
-fn landed(hit: Hit, branch: &Branch, speed: f32) -> Hit {
+fn landed(hit: Hit, branch: &BranchMotion, speed: f32) -> Hit {
     let angle = FURTHEST_TURN * libm::tanhf(hit.force * branch.give / FURTHEST_TURN);
     Hit { turn: branch.chord.cross(hit.direction) * angle, pace: branch.pace * speed, ..hit }
 }

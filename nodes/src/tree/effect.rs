@@ -39,7 +39,7 @@ pub const NUMBERS_A_HIT: usize = 5;
 
 /// How a branch moves.
 #[derive(Clone, Copy, Debug)]
-pub struct Branch {
+pub struct BranchMotion {
     pub pivot: Vec3,
     /// -1 for a trunk.
     pub parent: i32,
@@ -266,14 +266,14 @@ impl Stored for BendEffect {
 }
 
 /// Thin branches give more and swing faster. Thickness is measured against the trunk's, so scale does not matter.
-pub fn branch_table(hierarchy: &Hierarchy) -> Vec<Branch> {
+pub fn branch_table(hierarchy: &Hierarchy) -> Vec<BranchMotion> {
     let mut trunk_radius = 0.0;
     let entries = hierarchy.branches.iter().map(|branch| {
         if branch.parent.is_none() {
             trunk_radius = branch.radius;
         }
         let thickness = if trunk_radius > 0.0 { (branch.radius / trunk_radius).clamp(0.02, 1.0) } else { 1.0 };
-        Branch {
+        BranchMotion {
             pivot: branch.pivot,
             parent: branch.parent.map_or(-1, |parent| parent as i32),
             chord: (branch.tip - branch.pivot).normalize_or(branch.direction),

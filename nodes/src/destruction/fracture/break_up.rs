@@ -14,7 +14,7 @@ use super::closing::Closing;
 use super::cutting::{Cutting, Lump};
 use super::details::{SHORT_IF_THIN, hosts};
 use super::glass::Web;
-use super::inputs::{self, Defaults, Pattern, Settings, Stuff, Tint, with_shared_inputs};
+use super::inputs::{self, Defaults, Pattern, Settings, Substance, Tint, with_shared_inputs};
 use super::loose::{Loose, loose_pieces};
 use super::model::Model;
 use super::seeds::{self, Region};
@@ -166,7 +166,7 @@ struct Breaker<'a> {
 /// How one loose piece breaks.
 struct Plan<'a> {
     shell: &'a Shell,
-    stuff: Stuff,
+    substance: Substance,
     wall: Option<f64>,
     count: usize,
 }
@@ -174,10 +174,11 @@ struct Plan<'a> {
 impl Breaker<'_> {
     fn plan<'a>(&self, shell: &'a Shell) -> Plan<'a> {
         let size = self.size;
-        let stuff = self.settings.stuff(shell, self.model);
-        let wall = self.wall.filter(|&wall| stuff != Stuff::Glass && !shell.is_card && shell.thickness() > 1.5 * wall);
+        let substance = self.settings.substance(shell, self.model);
+        let wall =
+            self.wall.filter(|&wall| substance != Substance::Glass && !shell.is_card && shell.thickness() > 1.5 * wall);
         let [length, width, _] = shell.axes().lengths.map(|length| length / size);
-        let by_length = if stuff.grain().is_some() { length / 2.0 } else { length / 1.2 };
+        let by_length = if substance.grain().is_some() { length / 2.0 } else { length / 1.2 };
         let squares = shell.area() / (size * size);
         let by_bulk = match wall {
             Some(_) => squares / 1.5,
@@ -187,12 +188,12 @@ impl Breaker<'_> {
         let by_span = if width > 1.2 { (length + width) / 1.2 } else { 0.0 };
         let is_small = length < 1.5;
         let count = if is_small { 1 } else { (by_length.max(by_bulk).max(by_span).round() as usize).max(1) };
-        let count = if stuff == Stuff::Glass && count > 1 { count.max(8) } else { count };
-        Plan { shell, stuff, wall: wall.filter(|_| count > 8), count }
+        let count = if substance == Substance::Glass && count > 1 { count.max(8) } else { count };
+        Plan { shell, substance, wall: wall.filter(|_| count > 8), count }
     }
 
     fn cut<'a>(&self, plan: &Plan<'a>) -> Result<Vec<Lump<'a>>> {
-        let &Plan { shell, stuff, wall, count } = plan;
+        let &Plan { shell, substance, wall, count } = plan;
         if count == 1 {
             return Ok(vec![Lump::whole(shell)]);
         }
@@ -200,14 +201,14 @@ impl Breaker<'_> {
         let seed = place(shell.bounds(), self.size).into_iter().fold(self.settings.seed, mix);
         let random = &mut Random::new(seed);
         let shells = std::slice::from_ref(shell);
-        let cells = if stuff == Stuff::Glass {
+        let cells = if substance == Substance::Glass {
             let bounds = shell.bounds();
             let impact = bounds.centre() + 0.2 * (bounds.max - bounds.min) * random.in_cube().as_dvec3();
             Web::new(shell, count, impact, 0.0, random, self.progress)?.cut(shells, self.progress)?
         } else {
             let region = if wall.is_some() { Region::Surface } else { Region::Volume };
-            let seeds = seeds::even(shell, count, region, stuff.grain(), random, self.progress)?;
-            let cutting = Cutting { seeds, grain: stuff.grain(), roughness: self.settings.roughness(), wall, seed };
+            let seeds = seeds::even(shell, count, region, substance.grain(), random, self.progress)?;
+            let cutting = Cutting { seeds, grain: substance.grain(), roughness: self.settings.roughness(), wall, seed };
             cutting.cut(shells, self.progress)?
         };
         Ok(cells.into_par_iter().flatten().flat_map_iter(Lump::separated).collect())

@@ -97,13 +97,13 @@ pub fn with_shared_inputs(node: NodeType, defaults: Defaults) -> NodeType {
 
 /// How one part or loose piece breaks.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stuff {
+pub enum Substance {
     Stone,
     Wood { grain: DVec3 },
     Glass,
 }
 
-impl Stuff {
+impl Substance {
     pub fn grain(self) -> Option<DVec3> {
         match self {
             Self::Wood { grain } => Some(grain),
@@ -161,12 +161,12 @@ impl Settings {
         (self.roughness.amount > 0.0).then_some(self.roughness)
     }
 
-    pub fn stuff(&self, shell: &Shell, model: &Model) -> Stuff {
+    pub fn substance(&self, shell: &Shell, model: &Model) -> Substance {
         let pattern = if self.pattern == Pattern::Auto { likely_pattern(shell, model) } else { self.pattern };
         match pattern {
-            Pattern::Wood => Stuff::Wood { grain: self.grain.unwrap_or_else(|| shell.axes().directions[0]) },
-            Pattern::Glass => Stuff::Glass,
-            Pattern::Stone | Pattern::Auto => Stuff::Stone,
+            Pattern::Wood => Substance::Wood { grain: self.grain.unwrap_or_else(|| shell.axes().directions[0]) },
+            Pattern::Glass => Substance::Glass,
+            Pattern::Stone | Pattern::Auto => Substance::Stone,
         }
     }
 }

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::assembly::{Piece, Source};
 use super::cutting::{Cutting, Lump};
 use super::glass::Web;
-use super::inputs::{self, Defaults, Pattern, Settings, Stuff, Tint, with_shared_inputs};
+use super::inputs::{self, Defaults, Pattern, Settings, Substance, Tint, with_shared_inputs};
 use super::loose::loose_pieces;
 use super::model::Model;
 use super::seeds;
@@ -208,12 +208,12 @@ fn cut<'a>(
     }
     let joined = (shells.len() > 1).then(|| Shell::joined(shells));
     let whole = joined.as_ref().unwrap_or(&shells[0]);
-    let stuff = settings.stuff(whole, model);
+    let substance = settings.substance(whole, model);
     let random = &mut Random::new(seed);
-    if stuff == Stuff::Glass {
+    if substance == Substance::Glass {
         return Web::new(whole, count, blow.impact.as_dvec3(), blow.focus.into(), random, progress)?
             .cut(shells, progress);
     }
     let seeds = seeds::scattered(whole, count, blow.impact, blow.focus, random, progress)?;
-    Cutting { seeds, grain: stuff.grain(), roughness: settings.roughness(), wall: None, seed }.cut(shells, progress)
+    Cutting { seeds, grain: substance.grain(), roughness: settings.roughness(), wall: None, seed }.cut(shells, progress)
 }

@@ -12,7 +12,7 @@ use kiln_graph::eval::Progress;
 use rayon::prelude::*;
 
 use super::axes::Axes;
-use super::shells::{Shell, Stuff};
+use super::shells::{Shell, ShellKind};
 use super::skeleton::Skeleton;
 use super::stick::Stick;
 
@@ -39,7 +39,7 @@ struct Joint {
 
 /// The bark shells that are part of a plant, parents first.
 pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Placed>> {
-    let bark = shells.par_iter().enumerate().filter(|(_, shell)| shell.stuff == Stuff::Bark);
+    let bark = shells.par_iter().enumerate().filter(|(_, shell)| shell.kind == ShellKind::Bark);
     let mut sticks = bark
         .map(|(index, shell)| progress.check().map(|()| Stick::new(index, shell, detail)))
         .collect::<Result<Vec<_>>>()?;
@@ -76,7 +76,7 @@ pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Pl
 
     // What touches nothing, the largest first: a branch that floats a little, a plant on other ground, or clutter.
     let mut loose: Vec<usize> = (0..sticks.len()).filter(|&stick| growth.places[stick].is_none()).collect();
-    loose.sort_by(|&a, &b| sticks[b].surface.shell.area.total_cmp(&sticks[a].surface.shell.area));
+    loose.sort_by(|&a, &b| sticks[b].graph.shell.area.total_cmp(&sticks[a].graph.shell.area));
     for child in loose {
         let stick = &sticks[child];
         if growth.places[child].is_some() || stick.bounds()[1].y < ground + 0.08 * tallest {
@@ -108,7 +108,7 @@ pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Pl
 fn trunks(sticks: &[Stick], near: &[Vec<Joint>]) -> Vec<usize> {
     // Tall and thick counts, so that neither a mound of earth nor a long vine wins.
     let weight =
-        |stick: &Stick| stick.height() * stick.height() * stick.surface.shell.area / stick.length.max(stick.height());
+        |stick: &Stick| stick.height() * stick.height() * stick.graph.shell.area / stick.length.max(stick.height());
     let heaviest = sticks.iter().map(weight).fold(0.0, f32::max);
     let is_held = |stick: usize| {
         let child = &sticks[stick];

@@ -9,7 +9,7 @@ use kiln_graph::eval::Progress;
 use kiln_graph::value::mesh::Groups;
 use rayon::prelude::*;
 
-use super::shells::{Shell, Stuff};
+use super::shells::{Shell, ShellKind};
 use crate::geometry::boxes::{BoxTree, NO_BOUNDS};
 use crate::geometry::rebuild::pieces;
 
@@ -26,7 +26,7 @@ const MOST_CARDS: usize = 8;
 /// Groups the shells. Each that crosses no other is a group by itself.
 pub fn group(shells: &[&Shell], progress: &Progress) -> Result<Groups> {
     let middles = Vec::from_iter(shells.iter().map(|shell| shell.middle()));
-    let is_card = |index: usize| shells[index].stuff == Stuff::Foliage && shells[index].normal.is_some();
+    let is_card = |index: usize| shells[index].kind == ShellKind::Foliage && shells[index].normal.is_some();
     let spot = |index: usize| if is_card(index) { [middles[index]; 2] } else { NO_BOUNDS };
     let tree = BoxTree::new(&Vec::from_iter((0..shells.len()).map(spot)));
     let links_of = |index: usize| {

@@ -7,7 +7,7 @@ use glam::Vec3;
 use kiln_graph::value::Mesh;
 
 use super::axes::Axes;
-use super::shells::{Shell, Stuff};
+use super::shells::{Shell, ShellKind};
 use crate::geometry::boxes::around;
 use crate::geometry::bvh::{Bvh, Contact};
 use crate::geometry::hierarchy::BranchPoint;
@@ -65,7 +65,7 @@ impl<'a> Hanger<'a> {
 
     /// The branch point of all the points of shells that hang as one, and their stem.
     pub fn hang(&self, shells: &[&Shell]) -> (BranchPoint, Vec3) {
-        let is_leaf = shells[0].stuff == Stuff::Foliage;
+        let is_leaf = shells[0].kind == ShellKind::Foliage;
         let probes = Vec::from_iter(shells.iter().flat_map(|shell| probes(shell)));
         let inside = if is_leaf { self.nearest_axis(&probes, shells[0].span) } else { None };
         let Some(hold) = inside.or_else(|| self.nearest_surface(&probes)) else {
@@ -132,7 +132,7 @@ impl<'a> Hanger<'a> {
         let touches_limb = is_on_limb && stem > GROUND && hold.gap < 0.02 * size;
         let is_beside_bark = !is_grounded && hold.gap < size;
         let floats = shell.is_like_crown && bottom > 0.25 * GROUND && top > 2.0 * GROUND;
-        !(shell.stuff == Stuff::Foliage && (is_held || touches_limb || is_beside_bark || floats))
+        !(shell.kind == ShellKind::Foliage && (is_held || touches_limb || is_beside_bark || floats))
     }
 }
 

@@ -8,13 +8,13 @@
 mod attach;
 mod axes;
 mod crossed;
+mod graph;
 mod hang;
 mod neck;
 pub(super) mod shells;
 mod skeleton;
 mod stack;
 mod stick;
-mod surface;
 mod sweep;
 
 use glam::Vec3;

@@ -1,6 +1,6 @@
 //! Finds where a trunk rises from its spreading roots. That is its base: the pivot is there, and nothing below moves.
 
-use super::surface::Surface;
+use super::graph::ShellGraph;
 use crate::tree::contours::{Contours, Ring};
 
 /// As shares of a trunk's height: its waist is looked for between these, and its roots below that.
@@ -20,13 +20,13 @@ pub struct Neck {
 impl Neck {
     /// Slices level with the ground, since distance from the lowest point would start at the tip of one root.
     /// `foot` is some points at the bottom. What is not joined to them low down is a hanging branch, and is left out.
-    pub fn find(surface: &Surface, foot: &[u32]) -> Option<Self> {
-        let shell = surface.shell;
+    pub fn find(graph: &ShellGraph, foot: &[u32]) -> Option<Self> {
+        let shell = graph.shell;
         let [low, high] = shell.bounds.map(|corner| corner.y);
         let most = WAIST[1] * (high - low);
         let height = |point: u32| shell.points[point as usize].y - low;
         let reaching_below = |level: f32| {
-            let is_reached = surface.flood(foot, |point| height(point) < level);
+            let is_reached = graph.flood(foot, |point| height(point) < level);
             shell.triangles.iter().filter(move |triangle| triangle.iter().any(|&point| is_reached[point as usize]))
         };
         let mut slices = Contours::new(0.0, most, SLICES);

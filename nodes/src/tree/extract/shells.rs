@@ -15,7 +15,7 @@ const FOLIAGE_WORDS: [&str; 12] =
 const BARK_WORDS: [&str; 5] = ["bark", "trunk", "wood", "stem", "stalk"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stuff {
+pub enum ShellKind {
     Bark,
     Foliage,
     /// Made of bark's material but not shaped like a branch, as a cap or a knot is.
@@ -44,7 +44,7 @@ pub struct Shell {
     pub span: f32,
     /// Of a shell that is about flat, as a card is.
     pub normal: Option<Vec3>,
-    pub stuff: Stuff,
+    pub kind: ShellKind,
     /// Whether most of what is made of its material is high up, as leaves are and grass is not.
     pub is_like_crown: bool,
     material: usize,
@@ -55,7 +55,7 @@ pub struct Shell {
 
 /// The mesh must be triangles. If `leaf_materials` names any, exactly those are foliage.
 pub fn find(mesh: &Mesh, leaf_materials: &[&str]) -> Vec<Shell> {
-    let hints: Vec<Option<Stuff>> =
+    let hints: Vec<Option<ShellKind>> =
         mesh.materials.iter().map(|material| hint(material, leaf_materials)).chain([None]).collect();
     let ids = mesh.ids(names::MATERIAL, Domain::Face);
     let material_of =
@@ -66,7 +66,7 @@ pub fn find(mesh: &Mesh, leaf_materials: &[&str]) -> Vec<Shell> {
     let count = mesh.positions.len() as u32;
     let weld = |(triangle, points): (usize, &[u32; 3])| {
         points.map(|point| {
-            welded[point as usize] + if hints[material_of(triangle)] == Some(Stuff::Foliage) { count } else { 0 }
+            welded[point as usize] + if hints[material_of(triangle)] == Some(ShellKind::Foliage) { count } else { 0 }
         })
     };
     let triangles: Vec<[u32; 3]> = mesh.faces.corners.as_chunks().0.iter().enumerate().map(weld).collect();
@@ -112,43 +112,43 @@ fn welded_points(mesh: &Mesh) -> Vec<u32> {
     welded
 }
 
-fn hint(material: &Material, leaf_materials: &[&str]) -> Option<Stuff> {
+fn hint(material: &Material, leaf_materials: &[&str]) -> Option<ShellKind> {
     let name = material.name.to_lowercase();
     let says = |words: &[&str]| words.iter().any(|word| name.contains(word));
     match (says(&FOLIAGE_WORDS), says(&BARK_WORDS)) {
         _ if !leaf_materials.is_empty() => {
-            Some(if leaf_materials.contains(&&*material.name) { Stuff::Foliage } else { Stuff::Bark })
+            Some(if leaf_materials.contains(&&*material.name) { ShellKind::Foliage } else { ShellKind::Bark })
         }
-        (true, false) => Some(Stuff::Foliage),
-        (false, true) => Some(Stuff::Bark),
-        _ => (material.alpha != Alpha::Opaque && material.base_color_map.is_none()).then_some(Stuff::Foliage),
+        (true, false) => Some(ShellKind::Foliage),
+        (false, true) => Some(ShellKind::Bark),
+        _ => (material.alpha != Alpha::Opaque && material.base_color_map.is_none()).then_some(ShellKind::Foliage),
     }
 }
 
 /// A material is foliage if its name says so, or if nearly all that is made of it is cards and blobs.
-fn classify(shells: &mut [Shell], hints: &[Option<Stuff>]) {
+fn classify(shells: &mut [Shell], hints: &[Option<ShellKind>]) {
     let mut areas = vec![(0.0, 0.0); hints.len()];
     for shell in shells.iter() {
         let (tubes, all) = &mut areas[shell.material];
         (*tubes, *all) = (*tubes + if shell.is_tube { shell.area } else { 0.0 }, *all + shell.area);
     }
     let is_foliage = |material: usize| {
-        hints[material].map_or(areas[material].0 < 0.15 * areas[material].1, |hint| hint == Stuff::Foliage)
+        hints[material].map_or(areas[material].0 < 0.15 * areas[material].1, |hint| hint == ShellKind::Foliage)
     };
     // Where one material serves for the whole tree, only shape is left to go by.
     let has_bark = shells.iter().any(|shell| shell.is_tube && !is_foliage(shell.material));
     let has_foliage = shells.iter().any(|shell| is_foliage(shell.material));
     for shell in shells {
-        shell.stuff = match (shell.is_tube, is_foliage(shell.material)) {
-            (true, foliage) if !foliage || !has_bark => Stuff::Bark,
-            (_, false) if has_foliage || hints[shell.material] == Some(Stuff::Bark) => {
+        shell.kind = match (shell.is_tube, is_foliage(shell.material)) {
+            (true, foliage) if !foliage || !has_bark => ShellKind::Bark,
+            (_, false) if has_foliage || hints[shell.material] == Some(ShellKind::Bark) => {
                 if shell.is_slender {
-                    Stuff::Bark
+                    ShellKind::Bark
                 } else {
-                    Stuff::Scrap
+                    ShellKind::Scrap
                 }
             }
-            _ => Stuff::Foliage,
+            _ => ShellKind::Foliage,
         };
     }
 }
@@ -156,7 +156,7 @@ fn classify(shells: &mut [Shell], hints: &[Option<Stuff>]) {
 fn mark_crown(shells: &mut [Shell], materials: usize) {
     let [low, high] = around(shells.iter().flat_map(|shell| shell.bounds));
     let mut high_less_low = vec![0.0; materials];
-    for shell in shells.iter().filter(|shell| shell.stuff == Stuff::Foliage) {
+    for shell in shells.iter().filter(|shell| shell.kind == ShellKind::Foliage) {
         let is_high = shell.bounds[0].y > low.y + 0.15 * (high.y - low.y);
         high_less_low[shell.material] += if is_high { shell.area } else { -shell.area };
     }
@@ -220,7 +220,7 @@ impl Shell {
             far_ends,
             span,
             normal,
-            stuff: Stuff::Bark,
+            kind: ShellKind::Bark,
             is_like_crown: false,
             material,
             is_tube,

@@ -2,9 +2,9 @@
 
 use kiln_graph::value::mesh::SpineSample;
 
+use super::graph::ShellGraph;
 use super::neck::above_flare;
 use super::stack::Stack;
-use super::surface::Surface;
 use crate::tree::rig::Limb;
 
 pub struct Skeleton {
@@ -23,10 +23,10 @@ pub struct Skeleton {
 
 impl Skeleton {
     /// `base` is the points of the base ring. A trunk's low, spreading parts are roots, and stay still.
-    pub fn find(surface: &Surface, base: &[u32], is_trunk: bool, detail: f32) -> Self {
-        match Stack::find(surface, base) {
-            Some(stack) => Self::of_stack(&stack, surface.shell.triangles.len(), is_trunk),
-            None => surface.sweep(base, is_trunk, detail),
+    pub fn find(graph: &ShellGraph, base: &[u32], is_trunk: bool, detail: f32) -> Self {
+        match Stack::find(graph, base) {
+            Some(stack) => Self::of_stack(&stack, graph.shell.triangles.len(), is_trunk),
+            None => graph.sweep(base, is_trunk, detail),
         }
     }
 

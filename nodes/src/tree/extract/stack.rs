@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use glam::Vec3;
 
-use super::surface::Surface;
+use super::graph::ShellGraph;
 use crate::geometry::rebuild::pieces;
 use crate::tree::contours::Ring;
 
@@ -21,8 +21,8 @@ pub struct Stack {
 
 impl Stack {
     /// `None` unless each step away from the points of `base` reaches one ring, with no more points than the last.
-    pub fn find(surface: &Surface, base: &[u32]) -> Option<Self> {
-        let points = &surface.shell.points;
+    pub fn find(graph: &ShellGraph, base: &[u32]) -> Option<Self> {
+        let points = &graph.shell.points;
         let mut ring_of_points = vec![UNSEEN; points.len()];
         let mut rings = Vec::<Ring>::new();
         let mut links = Vec::new();
@@ -32,13 +32,12 @@ impl Stack {
             let index = rings.len() as u32;
             let mut edges = Vec::new();
             for &point in &members {
-                let beside = surface.neighbours(point).filter(|&other| ring_of_points[other as usize] == index);
+                let beside = graph.neighbours(point).filter(|&other| ring_of_points[other as usize] == index);
                 edges.extend(beside.filter(|&other| other > point).map(|other| [point, other]));
             }
             edges.sort_unstable();
             edges.dedup();
-            let next =
-                claim(members.iter().flat_map(|&point| surface.neighbours(point)), index + 1, &mut ring_of_points);
+            let next = claim(members.iter().flat_map(|&point| graph.neighbours(point)), index + 1, &mut ring_of_points);
             // Only the last may be a point, or have a cap's edges across it.
             if next.len() > members.len() || !next.is_empty() && edges.len() != members.len() {
                 return None;

@@ -3,10 +3,10 @@
 use glam::Vec3;
 use kiln_graph::value::mesh::SpineSample;
 
+use super::graph::ShellGraph;
 use super::neck::Neck;
 use super::shells::Shell;
 use super::skeleton::Skeleton;
-use super::surface::Surface;
 
 /// A shell's thickest ends, up to this many, are tried as its base.
 const MOST_ENDS: usize = 8;
@@ -28,7 +28,7 @@ pub struct End {
 /// A bark shell, with a first skeleton from a guess at its base.
 pub struct Stick<'a> {
     pub shell: usize,
-    pub surface: Surface<'a>,
+    pub graph: ShellGraph<'a>,
     guess: Opening,
     pub skeleton: Skeleton,
     /// The thickest first.
@@ -38,7 +38,7 @@ pub struct Stick<'a> {
 
 impl<'a> Stick<'a> {
     pub fn new(index: usize, shell: &'a Shell, detail: f32) -> Self {
-        let surface = Surface::new(shell);
+        let graph = ShellGraph::new(shell);
         let (middle, size) = (shell.bounds[0].midpoint(shell.bounds[1]), shell.bounds[0].distance(shell.bounds[1]));
         let outermost = (0..shell.points.len())
             .max_by(|&a, &b| shell.points[a].distance(middle).total_cmp(&shell.points[b].distance(middle)))
@@ -47,7 +47,7 @@ impl<'a> Stick<'a> {
         let widest = shell.borders.first().filter(|border| border.length > 0.5 * shell.area / size.max(1e-20));
         let (guess, start) = widest
             .map_or((Opening::Cap(outermost), vec![outermost]), |border| (Opening::Border(0), border.points.clone()));
-        let skeleton = Skeleton::find(&surface, &start, false, detail);
+        let skeleton = Skeleton::find(&graph, &start, false, detail);
 
         let borders = shell.borders.iter().enumerate().take(MOST_ENDS);
         let mut ends: Vec<End> = borders
@@ -70,11 +70,11 @@ impl<'a> Stick<'a> {
         }
         ends.sort_by(|a, b| b.radius.total_cmp(&a.radius));
         ends.truncate(MOST_ENDS);
-        Self { shell: index, length: skeleton.limbs[0].length(), surface, guess, skeleton, ends }
+        Self { shell: index, length: skeleton.limbs[0].length(), graph, guess, skeleton, ends }
     }
 
     pub fn bounds(&self) -> [Vec3; 2] {
-        self.surface.shell.bounds
+        self.graph.shell.bounds
     }
 
     pub fn height(&self) -> f32 {
@@ -89,11 +89,11 @@ impl<'a> Stick<'a> {
 
     fn ring(&self, end: End) -> Vec<u32> {
         match end.opening {
-            Opening::Border(border) => self.surface.shell.borders[border].points.clone(),
+            Opening::Border(border) => self.graph.shell.borders[border].points.clone(),
             Opening::Cap(point) => {
                 let reach = (2.4 * end.radius).min(0.3 * self.length);
                 (0..)
-                    .zip(self.surface.distances([(point, 0.0)], reach))
+                    .zip(self.graph.distances([(point, 0.0)], reach))
                     .filter(|&(_, distance)| distance <= reach)
                     .map(|(point, _)| point)
                     .collect()
@@ -105,12 +105,12 @@ impl<'a> Stick<'a> {
     fn trunk_base(&self) -> Vec<u32> {
         let foot = self.foot();
         let above_ground = |at: Vec3| (at.y - self.bounds()[0].y) / self.height().max(1e-20);
-        let points = (0..).zip(&self.surface.shell.points);
+        let points = (0..).zip(&self.graph.shell.points);
         let on_ground = Vec::from_iter(points.filter(|&(_, &at)| above_ground(at) <= 0.012).map(|(point, _)| point));
         let stands_on_foot = match above_ground(foot.centre) {
             ..=0.1 => matches!(foot.opening, Opening::Border(_)),
             // A branch may hang lower than the foot. But over thin roots, the thick end is a stub or the top.
-            ..=0.5 => Neck::find(&self.surface, &on_ground).is_none(),
+            ..=0.5 => Neck::find(&self.graph, &on_ground).is_none(),
             _ => false,
         };
         if stands_on_foot { self.ring(foot) } else { on_ground }
@@ -120,8 +120,8 @@ impl<'a> Stick<'a> {
     pub fn final_skeleton(self, end: Option<usize>, detail: f32) -> Skeleton {
         match end.map(|end| self.ends[end]) {
             Some(end) if end.opening == self.guess && matches!(self.guess, Opening::Border(_)) => self.skeleton,
-            Some(end) => Skeleton::find(&self.surface, &self.ring(end), false, detail),
-            None => Skeleton::find(&self.surface, &self.trunk_base(), true, detail),
+            Some(end) => Skeleton::find(&self.graph, &self.ring(end), false, detail),
+            None => Skeleton::find(&self.graph, &self.trunk_base(), true, detail),
         }
     }
 }

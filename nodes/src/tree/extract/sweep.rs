@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 
 use glam::Vec3;
 
+use super::graph::ShellGraph;
 use super::neck::Neck;
 use super::skeleton::{Skeleton, share};
-use super::surface::Surface;
 use crate::tree::contours::{Contours, Ring, smoothed, spine};
 use crate::tree::rig::Limb;
 
@@ -57,7 +57,7 @@ struct Arc {
     next: Option<usize>,
 }
 
-impl Surface<'_> {
+impl ShellGraph<'_> {
     /// `base` is the points of the base ring. A trunk's low, spreading parts are roots, and stay still.
     pub fn sweep(&self, base: &[u32], is_trunk: bool, detail: f32) -> Skeleton {
         let points = &self.shell.points;

@@ -11,12 +11,12 @@ use super::{input, insert, remove, still_at};
 use crate::geometry::skinning;
 
 /// A mesh at time 0, before and after a node gave it layers.
-pub struct Lasting {
+pub struct SolvedOnce {
     before: Arc<Mesh>,
     pub after: Mesh,
 }
 
-impl Lasting {
+impl SolvedOnce {
     /// Asking for time 0 keeps the node's work cached while the timeline plays.
     pub fn start(cx: &mut Context, id: &str) -> Result<Self> {
         let Value::Mesh(before) = cx.value_at(id, 0.0)? else { fail!("internal error: \"{id}\" is not a mesh") };
@@ -51,7 +51,7 @@ impl Lasting {
     }
 }
 
-impl Stored for Lasting {
+impl Stored for SolvedOnce {
     fn measure(&self, footprint: &mut Footprint) {
         self.before.measure(footprint);
         self.after.measure(footprint);

@@ -8,12 +8,12 @@ use kiln_graph::value::mesh::Groups;
 use super::shells::Shell;
 
 /// A shell, with the triangles around each of its points.
-pub struct Surface<'a> {
+pub struct ShellGraph<'a> {
     pub shell: &'a Shell,
     corners: Groups,
 }
 
-impl<'a> Surface<'a> {
+impl<'a> ShellGraph<'a> {
     pub fn new(shell: &'a Shell) -> Self {
         Self { shell, corners: Groups::new(shell.points.len(), shell.triangles.as_flattened().iter().copied()) }
     }
