@@ -211,10 +211,9 @@ fn one_model(mut meshes: Vec<Mesh>) -> Result<Mesh> {
     let mut materials = Vec::new();
     let mut ids = Vec::new();
     for mesh in &mut meshes {
-        let mesh_ids = mesh.ids(names::MATERIAL, Domain::Face);
-        let id = |face: usize| {
-            materials.len() + mesh_ids.map_or(0, |mesh_ids| mesh_ids[face] as usize).min(mesh.materials.len() - 1)
-        };
+        let local = mesh.ids(names::MATERIAL, Domain::Face);
+        let id =
+            |face: usize| materials.len() + local.map_or(0, |ids| ids[face] as usize).min(mesh.materials.len() - 1);
         ids.extend((0..mesh.faces.len()).map(|face| id(face) as u32));
         materials.append(&mut mesh.materials);
         if has_tangents && mesh.attribute(names::TANGENT).is_none() {

@@ -24,9 +24,8 @@ pub fn fitted(mesh: &Mesh, engine: Engine) -> (Mesh, Vec<String>) {
     bring_maps_to_first_set(&mut mesh);
     mesh.companions.iter_mut().for_each(bring_maps_to_first_set);
     let (mut glasses, mut refracting) = (Vec::new(), Vec::new());
-    for material in
-        mesh.materials.iter_mut().chain(mesh.companions.iter_mut().flat_map(|companion| &mut companion.materials))
-    {
+    let of_companions = mesh.companions.iter_mut().flat_map(|companion| &mut companion.materials);
+    for material in mesh.materials.iter_mut().chain(of_companions) {
         if material.occlusion_strength < 1.0 {
             mix_occlusion(Arc::make_mut(material));
         }

@@ -94,8 +94,6 @@ fn of_branches<T: bytemuck::Pod>(mesh: &Mesh, value: impl Fn(usize, &Branch) -> 
 
 fn of_points(mesh: &Mesh, name: &str, value: fn(f32) -> f32) -> Result<Attribute> {
     let Some(attribute) = mesh.attribute(name).filter(|_| mesh.hierarchy.is_some()) else { return no_hierarchy() };
-    Ok(Attribute::floats(
-        attribute.domain,
-        (0..mesh.count(attribute.domain)).map(|element| value(attribute.get(element).x)).collect(),
-    ))
+    let values = (0..mesh.count(attribute.domain)).map(|element| value(attribute.get(element).x));
+    Ok(Attribute::floats(attribute.domain, values.collect()))
 }

@@ -64,9 +64,8 @@ fn range(cx: &mut Context) -> Result<Range> {
         return Ok(Range([0.0, 1.0]));
     }
     let texels = (0..image.texel_count()).into_par_iter().with_min_len(1 << 14);
-    let ranges = texels
-        .map(|texel| finite(image.stored(texel)).truncate())
-        .map(|color| [color.min_element(), color.max_element()]);
+    let colors = texels.map(|texel| finite(image.stored(texel)).truncate());
+    let ranges = colors.map(|color| [color.min_element(), color.max_element()]);
     Ok(Range(ranges.reduce(|| [0.0, 1.0], |a, b| [a[0].min(b[0]), a[1].max(b[1])])))
 }
 

@@ -34,10 +34,9 @@ impl SolvedOnce {
             );
         }
         let has =
-            |mesh: &Mesh, layer: &Layer| mesh.layers.iter().any(|earlier| Arc::ptr_eq(&earlier.effect, &layer.effect));
-        let gone = Vec::from_iter(
-            self.before.layers.iter().filter(|earlier| !has(&self.after, earlier)).map(|earlier| earlier.id),
-        );
+            |mesh: &Mesh, layer: &Layer| mesh.layers.iter().any(|other| Arc::ptr_eq(&other.effect, &layer.effect));
+        let removed = self.before.layers.iter().filter(|layer| !has(&self.after, layer));
+        let gone = Vec::from_iter(removed.map(|layer| layer.id));
         remove(&mut mesh, |layer| gone.contains(&layer.id));
         for (name, attribute) in &self.after.attributes {
             if mesh.attribute(name).is_none() {

@@ -324,9 +324,8 @@ impl Figure for Drawn {
         let mut tangent = None;
         let [offset, normal] = if self.item_radius.is_some() {
             let rotation = self.item_rotation(&particle, &moment)?;
-            let turned = |way: Field| {
-                particle.placed_offset(&rotation.as_ref().map_or(way.clone(), |rotation| way.turned(rotation)))
-            };
+            let turned =
+                |way: Field| particle.placed_offset(&rotation.as_ref().map_or(way.clone(), |turn| way.turned(turn)));
             let scale = Field::vector([1.0.into(), particle.bound(&self.aspect, &moment)?, 1.0.into()]);
             tangent = self.has_tangents.then(|| turned(Read::Tangent.into()).normalized());
             [turned(scale * size * Read::Position), turned(Read::Normal.into()).normalized()]

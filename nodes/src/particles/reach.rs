@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use kiln_graph::Result;
-use kiln_graph::value::field::{Expr, Field, Input, Op};
+use kiln_graph::value::field::{Column, Expr, Field, Input, Op};
 use kiln_graph::value::layer::compose_reach;
 
 use super::info::Fact;
@@ -61,11 +61,7 @@ pub fn loosened(field: &Field, system: Option<&System>, reach: &Field) -> Field 
             _ => return None,
         };
         let any = || Field::from(Input::Anywhere).component(0);
-        Some(
-            attribute
-                .map_or_else(any, |attribute| kiln_graph::value::field::Column::of(&attribute).into())
-                .widened(term.width()),
-        )
+        Some(attribute.map_or_else(any, |attribute| Column::of(&attribute).into()).widened(term.width()))
     })
 }
 

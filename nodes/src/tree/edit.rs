@@ -6,7 +6,7 @@ use kiln_graph::value::{Type, Value};
 
 use super::edits::HierarchyEdit;
 use super::rig::Rig;
-use crate::geometry::bvh::Bvh;
+use super::target::Target;
 
 /// An edit whose point is further from the mesh than this share of its size was made for another mesh.
 const REACH: f32 = 0.02;
@@ -28,15 +28,12 @@ fn run(cx: &mut Context) -> Result<Value> {
     if edits.is_empty() {
         return Ok(Value::Mesh(mesh));
     }
-    let triangles = mesh.triangle_points(&mesh.triangles());
-    let (surface, reach) =
-        (Bvh::new(&mesh.positions, &triangles), REACH * mesh.bounds().map_or(0.0, |[min, max]| min.distance(max)));
+    let surface = Target::new(&mesh);
+    let reach = REACH * mesh.bounds().map_or(0.0, |[min, max]| min.distance(max));
     for (number, edit) in (1..).zip(&edits) {
         cx.progress().advance(number, edits.len())?;
-        let branch_point_near = |point: [f64; 3]| {
-            let contact = surface.nearest(DVec3::from(point).as_vec3(), reach, |_| true)?;
-            Some(Rig::branch_point_at(&rig.branch_points, triangles[contact.triangle], contact.weights))
-        };
+        let branch_point_near =
+            |point: [f64; 3]| Some(surface.nearest_within(DVec3::from(point).as_vec3(), reach, &rig.branch_points)?.1);
         let outcome = match (branch_point_near(edit.point), edit.target.map(branch_point_near)) {
             (None, _) | (_, Some(None)) => Err("the mesh has nothing there any more".into()),
             (Some(branch_point), target) => {

@@ -180,13 +180,4 @@ impl Rig {
         }
         Ok(())
     }
-
-    /// The branch point at a place on a triangle.
-    pub fn branch_point_at(branch_points: &[BranchPoint], triangle: [u32; 3], weights: glam::Vec3) -> BranchPoint {
-        let corners = triangle.map(|point| branch_points[point as usize]);
-        BranchPoint {
-            u: glam::Vec3::from(corners.map(|branch_point| branch_point.u)).dot(weights),
-            ..corners[weights.max_position()]
-        }
-    }
 }

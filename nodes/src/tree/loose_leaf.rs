@@ -132,18 +132,15 @@ fn plain_leaf(leaves: &Mesh, length: f32) -> Mesh {
         return leaf;
     };
     let id = leaves.ids(names::MATERIAL, Domain::Face).map_or(0, |ids| ids[sample.face as usize] as usize);
-    leaf.materials.extend(
-        leaves.materials.get(id).map(|material| Material { alpha: Alpha::Opaque, ..Material::clone(material) }.into()),
-    );
+    let opaque = leaves.materials.get(id).map(|source| Material { alpha: Alpha::Opaque, ..Material::clone(source) });
+    leaf.materials.extend(opaque.map(Into::into));
     if let Some(uvs) = leaves.attribute(&names::uv(0)) {
         let uv = Vec2::from_slice(&sample.read(leaves, uvs).to_array());
         leaf.set(names::uv(0), Attribute::floats(Domain::Point, vec![uv; outline.len()]));
     }
     if let Some(colors) = leaves.attribute(names::COLOR) {
-        leaf.set(
-            names::COLOR,
-            Attribute::floats(Domain::Point, vec![sample.read(leaves, colors).to_array(); outline.len()]),
-        );
+        let color = sample.read(leaves, colors).to_array();
+        leaf.set(names::COLOR, Attribute::floats(Domain::Point, vec![color; outline.len()]));
     }
     leaf
 }

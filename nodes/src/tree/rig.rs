@@ -103,10 +103,8 @@ impl Rig {
         let radius =
             foot.iter().map(|at| (at - centre).reject_from_normalized(axis).length()).fold(length * 1e-3, f32::max);
         let base = if foot.is_empty() { Vec3::ZERO } else { centre - axis * u_of(centre) * length };
-        let spine = (0..=8u8)
-            .map(|k| f32::from(k) / 8.0)
-            .map(|u| SpineSample { at: base + axis * u * length, radius, u })
-            .collect();
+        let sample = |u: f32| SpineSample { at: base + axis * u * length, radius, u };
+        let spine = (0..=8u8).map(|eighths| sample(f32::from(eighths) / 8.0)).collect();
         let branch_points = mesh.positions.iter().map(|&at| BranchPoint { limb: 0, u: u_of(at), leaf: None }).collect();
         Self { mesh, limbs: vec![Limb { spine, ..Limb::default() }], branch_points }
     }

@@ -3,7 +3,6 @@
 use glam::Vec3;
 use kiln_graph::value::{Footprint, Mesh, Stored};
 
-use super::rig::Rig;
 use crate::geometry::bvh::Bvh;
 use crate::geometry::hierarchy::{BranchPoint, branch_points_of};
 
@@ -31,10 +30,19 @@ impl Target {
 
     /// The nearest point of the surface, and where it sits in the tree.
     pub fn nearest(&self, point: Vec3) -> Option<(Vec3, BranchPoint)> {
-        let contact = self.surface.nearest(point, f32::INFINITY, |_| !self.branch_points.is_empty())?;
-        Some((
-            contact.point,
-            Rig::branch_point_at(&self.branch_points, self.triangles[contact.triangle], contact.weights),
-        ))
+        self.nearest_within(point, f32::INFINITY, &self.branch_points)
+    }
+
+    /// The same within `reach`, for a tree whose branches have since been edited into `branch_points`.
+    pub fn nearest_within(
+        &self,
+        point: Vec3,
+        reach: f32,
+        branch_points: &[BranchPoint],
+    ) -> Option<(Vec3, BranchPoint)> {
+        let contact = self.surface.nearest(point, reach, |_| !branch_points.is_empty())?;
+        let corners = self.triangles[contact.triangle].map(|point| branch_points[point as usize]);
+        let u = Vec3::from(corners.map(|corner| corner.u)).dot(contact.weights);
+        Some((contact.point, BranchPoint { u, ..corners[contact.weights.max_position()] }))
     }
 }

@@ -59,8 +59,7 @@ impl Carried {
             let attribute = if !self.nearest.contains(name) {
                 corners.painted(name, source.width(), |spot| model.value(source, spot))
             } else if source.as_ids().is_some() || source.domain == Domain::Face {
-                let element =
-                    |face: usize| model.element(source, spots[mesh.faces.range(face).start].triangle, 0) as u32;
+                let element = |face| model.element(source, spots[mesh.faces.range(face).start].triangle, 0) as u32;
                 source.gather(Domain::Face, &Vec::from_iter((0..looks.len()).map(element)))
             } else {
                 build(mesh, Domain::Corner, source.width(), |corner| model.value(source, spots[corner]))
@@ -91,9 +90,8 @@ impl Carried {
 }
 
 fn kept(mesh: &Mesh) -> impl Iterator<Item = (&String, &Attribute)> {
-    mesh.attributes
-        .iter()
-        .filter(|(name, attribute)| attribute.domain != Domain::Edge && !LEFT_BEHIND.contains(&name.as_str()))
+    let off_edges = mesh.attributes.iter().filter(|(_, attribute)| attribute.domain != Domain::Edge);
+    off_edges.filter(|(name, _)| !LEFT_BEHIND.contains(&name.as_str()))
 }
 
 struct Corners<'a> {
@@ -128,15 +126,13 @@ impl Corners<'_> {
             let look = &self.looks[self.face_of[corner] as usize];
             let at = self.mesh.positions[self.mesh.faces.corners[corner] as usize];
             let [u, v] = look.uv_axes;
-            let of_surface = || on_model(self.spots[corner]);
+            let here = || on_model(self.spots[corner]);
             let unit = |value: Vec4, otherwise: Vec3| value.xyz().normalize_or(otherwise);
             match (look.origin, meaning) {
-                (Origin::Front(_), Meaning::Normal) => unit(of_surface(), look.normal).extend(0.0),
-                (Origin::Back(_), Meaning::Normal) => unit(-of_surface(), look.normal).extend(0.0),
-                (Origin::Front(_) | Origin::Back(_), Meaning::Tangent) => {
-                    unit(of_surface(), u).extend(of_surface().w.signum())
-                }
-                (Origin::Front(_) | Origin::Back(_), _) => of_surface(),
+                (Origin::Front(_), Meaning::Normal) => unit(here(), look.normal).extend(0.0),
+                (Origin::Back(_), Meaning::Normal) => unit(-here(), look.normal).extend(0.0),
+                (Origin::Front(_) | Origin::Back(_), Meaning::Tangent) => unit(here(), u).extend(here().w.signum()),
+                (Origin::Front(_) | Origin::Back(_), _) => here(),
                 (_, Meaning::Normal) => look.normal.extend(0.0),
                 (_, Meaning::Tangent) => u.reject_from_normalized(look.normal).normalize_or(v).extend(1.0),
                 // One place, since a cap's corners may lie on different islands of a texture.

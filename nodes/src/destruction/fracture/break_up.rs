@@ -104,9 +104,8 @@ fn run(cx: &mut Context) -> Result<Value> {
         shells.push(closed);
     }
 
-    let plans = Vec::from_iter(
-        shells.iter().map(|of_object| Vec::from_iter(of_object.iter().map(|shell| breaker.plan(shell)))),
-    );
+    let plans: Vec<Vec<Plan>> =
+        shells.iter().map(|group| group.iter().map(|shell| breaker.plan(shell)).collect()).collect();
     let total = plans.iter().flatten().fold(0usize, |total, plan| total.saturating_add(plan.count));
     let cut_pieces = total - plans.iter().flatten().filter(|plan| plan.count == 1).count();
     if cut_pieces > MOST_PIECES {

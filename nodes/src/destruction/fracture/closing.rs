@@ -49,13 +49,11 @@ impl Closing {
         let mut turned = Vec::new();
         for shell in inverted {
             progress.check()?;
-            let (cavity_bounds, point) = (shell.bounds(), shell.points()[0].as_vec3());
-            let around =
-                (0..solids.len()).filter(|&solid| bounds[solid].holds(cavity_bounds) && solids[solid].holds(point));
+            let (inner, point) = (shell.bounds(), shell.points()[0].as_vec3());
+            let around = (0..solids.len()).filter(|&solid| bounds[solid].holds(inner) && solids[solid].holds(point));
             match around.min_by(|&a, &b| bounds[a].diagonal().total_cmp(&bounds[b].diagonal())) {
                 Some(solid) => cavities[solid].push(shell),
-                None => turned
-                    .push(shell.with_triangles(shell.triangles().iter().map(|triangle| triangle.turned()).collect())),
+                None => turned.push(shell.with_triangles(shell.triangles().iter().map(|face| face.turned()).collect())),
             }
         }
         for (solid, cavities) in solids.iter_mut().zip(cavities).filter(|(_, cavities)| !cavities.is_empty()) {

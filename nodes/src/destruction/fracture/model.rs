@@ -91,7 +91,7 @@ impl Model {
 
     /// About how much of a triangle its texture cuts away, from 0 to 1.
     pub fn share_cut_out(&self, triangle: usize) -> f64 {
-        let Some(material) = self.material(triangle).filter(|material| material.base_color_map.is_some()) else {
+        let Some(material) = self.material(triangle).filter(|found| found.base_color_map.is_some()) else {
             return 0.0;
         };
         let least_alpha = match material.alpha {

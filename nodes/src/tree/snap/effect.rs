@@ -71,9 +71,8 @@ impl SnapEffect {
         let count = hierarchy.branches.len();
         let branch = Table::for_entries(count).entry_field(&column.into());
         let snaps = self.timed_snaps(mesh);
-        let numbers = Vec::from_iter(
-            snaps.iter().flat_map(|snap| snap.map_or([NEVER, 0.0], |snap| [snap.time, snap.root as f32])),
-        );
+        let rows = snaps.iter().flat_map(|snap| snap.map_or([NEVER, 0.0], |snap| [snap.time, snap.root as f32]));
+        let numbers = Vec::from_iter(rows);
         let sources = Vec::from_iter(numbers.iter().map(|number| number.to_bits()));
         let timed = NumberTable::lazy("kiln_timed_snaps", sources, 2 * count, move |table| table.extend(numbers));
         let timed_age = Field::cued_time() - timed.number(&branch * 2.0);

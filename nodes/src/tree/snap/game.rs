@@ -19,9 +19,7 @@ fn add_tables(mesh: &Mesh, package: &mut Package, tables: &mut Tables, _: &Progr
     tables.numbers("snap_rule", [effect.above, HOLDS_FOR].map(f64::from));
     let ends = hierarchy.branches.iter().map(|branch| if branch.parent.is_some() { branch.family_end } else { 0 });
     tables.integers("family_ends", ends);
-    tables.numbers(
-        "timed_snaps",
-        effect.timed_snaps(mesh).iter().map(|snap| snap.map_or(NEVER, |snap| snap.time).into()),
-    );
+    let times = effect.timed_snaps(mesh).into_iter().map(|snap| snap.map_or(NEVER, |snap| snap.time));
+    tables.numbers("timed_snaps", times.map(f64::from));
     Ok(())
 }
