@@ -13,7 +13,6 @@ use kiln_nodes::geometry::bvh::{Bvh, Contact};
 use kiln_nodes::geometry::rebuild::{sides, undirected};
 use kiln_nodes::geometry::skinning;
 use kiln_nodes::lava::effect::LavaEffect;
-use kiln_nodes::lava::look::{Lava, LavaLook};
 use kiln_nodes::layers::{carried_point, pose_at};
 use kiln_nodes::particles;
 use kiln_shaders::lower::Program;
@@ -88,9 +87,8 @@ impl Models {
     /// A melt on a plain floor, in the default look.
     pub fn of_melt(&mut self, melt: Melt) -> Model {
         let mut mesh = kiln_nodes::lava::floor_for(&melt);
-        let lava = Lava { melt, look: LavaLook::default(), material: String::new() };
         // A floor has room for one layer.
-        kiln_nodes::lava::effect::add_lava(&mut mesh, lava.into()).ok();
+        kiln_nodes::lava::effect::add_lava(&mut mesh, melt, "").ok();
         self.of_mesh(Arc::new(mesh))
     }
 }
@@ -240,7 +238,7 @@ impl Model {
 
     /// The melt that its lava plays.
     pub fn melt(&self) -> Option<&Melt> {
-        self.mesh.effect::<LavaEffect>().map(|lava| &lava.record.melt)
+        self.mesh.effect::<LavaEffect>().map(|lava| &lava.melt)
     }
 
     /// Whether pointing at it tells or does anything.

@@ -6,11 +6,15 @@ use kiln_graph::value::mesh::{Attribute, Boundary, Domain, Faces, names};
 use rayon::prelude::*;
 
 /// A value for each column of each row.
-fn grid<T: bytemuck::Zeroable + Send>(columns: u32, rows: u32, value: impl Fn(u32, u32) -> T + Sync) -> Vec<T> {
-    let mut values = bytemuck::zeroed_vec(columns as usize * rows as usize);
-    values.par_chunks_mut(columns as usize).enumerate().with_min_len(64).for_each(|(row, values)| {
-        for (column, out) in (0..columns).zip(values) {
-            *out = value(column, row as u32);
+fn grid<A: Copy + Sync, T: bytemuck::Zeroable + Send>(
+    columns: &[A],
+    rows: &[A],
+    value: impl Fn(A, A) -> T + Sync,
+) -> Vec<T> {
+    let mut values = bytemuck::zeroed_vec(columns.len() * rows.len());
+    values.par_chunks_mut(columns.len()).zip(rows).with_min_len(64).for_each(|(values, &row)| {
+        for (cell, &column) in values.iter_mut().zip(columns) {
+            *cell = value(column, row);
         }
     });
     values
@@ -18,18 +22,16 @@ fn grid<T: bytemuck::Zeroable + Send>(columns: u32, rows: u32, value: impl Fn(u3
 
 /// A grid on the ground around the origin. An image on it reads upright from +Z.
 pub fn plane(size: Vec2, columns: u32, rows: u32) -> Mesh {
-    let cells = Vec2::new(columns as f32, rows as f32);
+    let [us, vs] = [columns, rows].map(|cells| Vec::from_iter((0..=cells).map(|line| line as f32 / cells as f32)));
+    let uvs = grid(&us, &vs, Vec2::new);
+    let positions = grid(&us, &vs, |u, v| Vec3::new((u - 0.5) * size.x, 0.0, (v - 0.5) * size.y));
     let stride = columns + 1;
-    let uvs = grid(stride, rows + 1, |column, row| Vec2::new(column as f32, row as f32) / cells);
-    let positions = grid(stride, rows + 1, |column, row| {
-        let place = (Vec2::new(column as f32, row as f32) / cells - 0.5) * size;
-        Vec3::new(place.x, 0.0, place.y)
-    });
-    let quads = grid(columns, rows, |column, row| [0, stride, stride + 1, 1].map(|step| row * stride + column + step));
+    let quad = |column, row| [0, stride, stride + 1, 1].map(|step| row * stride + column + step);
+    let quads = grid(&Vec::from_iter(0..columns), &Vec::from_iter(0..rows), quad);
     let mut mesh = Mesh::new(positions, Faces::uniform(4, quads.into_flattened()));
     // So that it stays square when it is subdivided.
     mesh.rules.boundary = Boundary::EdgesAndCorners;
-    mesh.set(names::NORMAL, Attribute::floats(Domain::Point, grid(stride, rows + 1, |_, _| Vec3::Y)));
+    mesh.set(names::NORMAL, Attribute::floats(Domain::Point, grid(&us, &vs, |_, _| Vec3::Y)));
     mesh.set(names::uv(0), Attribute::floats(Domain::Point, uvs));
     mesh
 }

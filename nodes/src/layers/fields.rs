@@ -10,7 +10,7 @@ use kiln_graph::{Result, fail};
 use super::FieldEffect;
 use crate::geometry::column;
 
-/// What fields read of a mesh by name or by working it out, fixed as the mesh is now.
+/// The attributes and the bounds that fields read of a mesh, as the mesh is now.
 struct Captured {
     attributes: Vec<(String, Attribute)>,
     bounds: [Field; 2],
@@ -49,7 +49,7 @@ impl Captured {
     }
 }
 
-/// Those of an artist's fields that a layer has.
+/// The fields of a layer that can come from the graph.
 fn artists_fields(fields: &mut Fields) -> Vec<&mut Field> {
     let Fields { motion, color, emission, roughness, metallic, alpha, normal, kept, .. } = fields;
     let mut all = Vec::from_iter([color, emission, roughness, metallic, alpha, normal, kept].into_iter().flatten());
@@ -112,6 +112,13 @@ pub fn home() -> Field {
         .mix(World::Origin, Uniform::number("kiln_out_of_step", 1.0))
 }
 
+/// An input as a field that each vertex can read.
+pub fn vertex_field(cx: &mut Context, id: &str) -> Result<Field> {
+    let field = cx.field(id)?;
+    check_for_vertices(&field, cx.label(id)?)?;
+    Ok(field)
+}
+
 /// Refuses a field that has an answer only for a pixel.
 pub fn check_for_vertices(field: &Field, label: &str) -> Result<()> {
     if field.depends().pixel {
@@ -128,7 +135,7 @@ fn bound(field: &Field, mesh: &Mesh) -> Result<Field> {
     let simpler = field.rewritten(|term| captured.simplify(term));
     Ok(simpler.rewritten(|term| match term.expr() {
         Expr::Input(Input::Attribute(name, width)) => {
-            let (_, attribute) = captured.attributes.iter().find(|(own, _)| own == name)?;
+            let (_, attribute) = captured.attributes.iter().find(|(known, _)| known == name)?;
             Some(Field::from(Column::of(attribute)).widened(*width))
         }
         Expr::Input(Input::PlacedPosition | Input::Posed | Input::WorldPosition) => Some(Input::Position.into()),

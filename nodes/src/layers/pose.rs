@@ -9,15 +9,14 @@ use kiln_graph::value::Mesh;
 use kiln_graph::value::field::{Dependence, Field, Op, evaluate};
 use kiln_graph::value::layer::{Layer, Motion, compose_posed};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
-use rayon::prelude::*;
 
 use super::fields::{attributes_read, reads_normals};
 use super::rigged::{pose_at, pose_of};
 use super::{FieldEffect, TransformEffect, is, remove};
 use crate::geometry::rebuild::split_by;
 
-/// What a thread takes at a time.
-const BATCH: usize = 1 << 15;
+/// No point goes further along an axis, so that areas and volumes stay finite.
+const FURTHEST: f32 = 1e12;
 
 fn offset_of(layer: &Layer) -> Option<&Field> {
     match &layer.effect::<FieldEffect>()?.fields.motion {
@@ -155,7 +154,7 @@ fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progres
         composed = compose_posed(mesh, layers, pose_of(mesh))?;
     }
 
-    let mut fields = vec![composed.position];
+    let mut fields = vec![composed.position.clamp(-FURTHEST, FURTHEST)];
     let has_normals = mesh.attribute(names::NORMAL).is_some();
     let tangents = mesh.attribute(names::TANGENT).filter(|_| has_normals).cloned();
     fields.extend(has_normals.then(|| unit_or_up(&composed.normal)));
@@ -168,11 +167,7 @@ fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progres
     let mut results = evaluate(&fields, mesh, domain, time, progress)?.into_iter();
 
     let places = vectors(results.next().unwrap_or_default());
-    let mut positions = if is_on_points { places } else { on_points(mesh, &places) };
-    bytemuck::cast_slice_mut::<Vec3, f32>(&mut positions).par_chunks_mut(BATCH).for_each(|numbers| {
-        numbers.iter_mut().for_each(|number| *number = number.clamp(-1e12, 1e12));
-    });
-    mesh.positions = positions.into();
+    mesh.positions = if is_on_points { places } else { on_points(mesh, &places) }.into();
     if let Some(normals) = results.next() {
         mesh.set(names::NORMAL, Attribute::floats(domain, vectors(normals)));
     }

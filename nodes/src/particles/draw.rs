@@ -14,14 +14,15 @@ use super::effect::{Figure, Vertex, drawn};
 use super::frame::Stage;
 use super::info::Fact;
 use super::look::{self, Binder, Canvas, Flipbook, Look};
-use super::particle::{Lot, Moment, Particle};
+use super::particle::{Moment, Particle, Salt};
 use super::probe;
 use super::reach::{length, loosened};
 use super::slots::{Slots, sprite};
-use super::system::{System, unless_zero, vertex_field};
+use super::system::{System, unless_zero};
 use crate::choice::choice;
+use crate::destruction;
 use crate::inputs::any_number;
-use crate::{destruction, layers};
+use crate::layers::{self, vertex_field};
 
 /// How far a sprite's normal leans out at its edge, so that light rounds it like a ball.
 const BULGE: f32 = 1.6;
@@ -228,14 +229,14 @@ pub fn plainly(system: &System) -> Result<Value> {
 impl Drawn {
     /// The radians that it has turned by; `None` if it never does.
     fn angle(&self, particle: &Particle, moment: &Moment) -> Result<Option<Field>> {
-        let chances = particle.chances(Lot::Look) * 2.0 - 1.0;
+        let chances = particle.chances(Salt::Look) * 2.0 - 1.0;
         let moving_age = particle.flight(&moment.age)?.moving_age;
         let factors = [1.0.into(), chances.component(1), chances.component(2) * moving_age];
         let mut sum: Option<Field> = None;
         for (degrees, factor) in [&self.turn, &self.turn_spread, &self.spin].into_iter().zip(factors) {
             if let Some(degrees) = degrees {
-                let own = particle.bound(degrees, moment)? * factor;
-                sum = Some(sum.map_or(own.clone(), |sum| sum + own));
+                let term = particle.bound(degrees, moment)? * factor;
+                sum = Some(sum.map_or(term.clone(), |sum| sum + term));
             }
         }
         Ok(sum.map(|degrees| degrees * 1f32.to_radians()))
@@ -277,11 +278,11 @@ impl Drawn {
 
     /// `None` for an item that stays unturned.
     fn item_rotation(&self, particle: &Particle, moment: &Moment) -> Result<Option<Field>> {
-        let own_up = Field::from(Vec3::Y);
+        let item_up = Field::from(Vec3::Y);
         let mut rotations = Vec::new();
-        rotations.extend(self.angle(particle, moment)?.map(|angle| Field::rotation(&own_up, &angle)));
+        rotations.extend(self.angle(particle, moment)?.map(|angle| Field::rotation(&item_up, &angle)));
         if let Some(tumble) = &self.tumble {
-            let chances = particle.chances(Lot::Tumble);
+            let chances = particle.chances(Salt::Tumble);
             let heading = chances.component(0) * TAU;
             let axis = Field::vector([heading.then(Op::Cosine), 0.0.into(), heading.then(Op::Sine)]);
             let landing = particle.flight(&moment.age)?.landing;
@@ -291,7 +292,7 @@ impl Drawn {
             rotations.push(Field::rotation(&axis, &angle.mix((&angle * PI.recip()).ceiling() * PI, lying)));
         }
         // The nudge gives a way straight down an axis to turn about.
-        let toward = |way: &Field| own_up.arc_to(&(way.normalized() + Vec3::new(1e-3, 0.0, 0.0)).normalized());
+        let toward = |way: &Field| item_up.arc_to(&(way.normalized() + Vec3::new(1e-3, 0.0, 0.0)).normalized());
         match self.facing {
             Facing::Velocity => rotations.push(toward(&moment.velocity)),
             Facing::Direction => rotations.push(toward(&particle.direction)),
@@ -316,7 +317,7 @@ impl Figure for Drawn {
         let is_alive = particle.is_alive();
         let mut size = particle.bound(&self.size, &moment)? * &is_alive;
         if let Some(spread) = &self.size_spread {
-            let chance = particle.chances(Lot::Look).component(0) * 2.0 - 1.0;
+            let chance = particle.chances(Salt::Look).component(0) * 2.0 - 1.0;
             size = size * (particle.bound(spread, &moment)? * chance + 1.0);
         }
         let centre = particle.placed(&moment.position);
@@ -324,7 +325,7 @@ impl Figure for Drawn {
         let [offset, normal] = if self.item_radius.is_some() {
             let rotation = self.item_rotation(&particle, &moment)?;
             let turned =
-                |way: Field| particle.placed_offset(&rotation.as_ref().map_or(way.clone(), |own| way.turned(own)));
+                |way: Field| particle.placed_offset(&rotation.as_ref().map_or(way.clone(), |turn| way.turned(turn)));
             let scale = Field::vector([1.0.into(), particle.bound(&self.aspect, &moment)?, 1.0.into()]);
             tangent = self.has_tangents.then(|| turned(Read::Tangent.into()).normalized());
             [turned(scale * size * Read::Position), turned(Read::Normal.into()).normalized()]

@@ -8,12 +8,11 @@ use kiln_graph::value::field::{Expr, Field, Input};
 use kiln_graph::value::layer::{Effect, Fields, Layer, Motion, Space, compose};
 use kiln_graph::value::{Footprint, Image, Mesh, Stored, Value};
 
-use super::birthplaces::OWN_TABLES;
+use super::birthplaces::UNPORTABLE_TABLES;
 use super::frame::Stage;
 use super::info::Fact;
 use super::logs::Log;
 use super::look::{Binder, Look};
-use super::particle::Particle;
 use super::reach::bound_of;
 use super::slots::{self, Slots};
 use super::system::System;
@@ -25,7 +24,10 @@ pub trait Figure: std::fmt::Debug + Send + Sync {
     /// The label of its node.
     fn name(&self) -> &'static str;
 
-    fn system(&self) -> Option<&System>;
+    /// `None` for a figure that has no particles.
+    fn system(&self) -> Option<&System> {
+        None
+    }
 
     /// `is_by_age` asks for the oldest particles in the first slots.
     fn vertex<'a>(&'a self, stage: &'a Stage, slot: &Field, is_by_age: bool) -> Result<Vertex<'a>>;
@@ -101,11 +103,13 @@ impl ParticleEffect {
                 .flatten(),
         );
         all.extend(fields.provides.iter_mut().map(|(_, field)| field));
-        binder.particle().map_or(Ok(()), |particle| Particle::finish(particle, &mut all))?;
+        if let Binder::Particle(particle, _) = &binder {
+            particle.finish(&mut all)?;
+        }
         Ok(Fields { motion: Motion::Pose { offset, normal, tangent }, health: Some(is_alive), ..fields })
     }
 
-    /// Those that its fields can read.
+    /// The logs that its fields can read.
     pub fn logs(&self, mesh: &Mesh, layer: &Layer) -> Result<Vec<Log>> {
         let stage = self.stage(mesh, layer)?;
         self.fields_on(&stage, mesh, layer)?;
@@ -149,8 +153,9 @@ impl Effect for ParticleEffect {
     fn is_portable(&self, mesh: &Mesh, _: &Layer) -> bool {
         let Ok(composed) = compose(mesh, &mesh.layers) else { return false };
         let fields = [&composed.position, &composed.health].into_iter().chain(composed.surface.all());
-        let is_own = |term: &&Field| matches!(term.expr(), Expr::Texture(table) if OWN_TABLES.contains(&table.name));
-        !Field::terms(fields).iter().any(is_own)
+        let is_unportable =
+            |term: &&Field| matches!(term.expr(), Expr::Texture(table) if UNPORTABLE_TABLES.contains(&table.name));
+        !Field::terms(fields).iter().any(is_unportable)
     }
 
     fn baked_picture(&self) -> Result<Option<Image>> {
@@ -172,7 +177,7 @@ impl Stored for ParticleEffect {
 }
 
 fn particle_layers(mesh: &Mesh) -> impl Iterator<Item = (&Layer, &ParticleEffect)> {
-    mesh.with_companions().flat_map(|own| &own.layers).filter_map(|layer| Some((layer, layer.effect()?)))
+    mesh.with_companions().flat_map(|member| &member.layers).filter_map(|layer| Some((layer, layer.effect()?)))
 }
 
 /// The box that holds most of what a mesh's particles and its companions' show. `None` if it has none.

@@ -187,7 +187,7 @@ impl Look {
         if !varies_over_a_particle(&tint) {
             fields.provides.push((TINT, binder.for_vertices(&tint)?));
         }
-        if let Some(flipbook) = self.flipbook.as_ref().filter(|own| !varies_over_a_particle(&own.frame)) {
+        if let Some(flipbook) = self.flipbook.as_ref().filter(|flipbook| !varies_over_a_particle(&flipbook.frame)) {
             let frame = binder.for_vertices(&flipbook.frame)?.then(Op::Round);
             fields.provides.push((PICTURE_UV, flipbook.uv_in(&frame, uv)));
         }
@@ -289,11 +289,7 @@ pub enum Binder<'a> {
     },
 }
 
-impl<'a> Binder<'a> {
-    pub fn particle(&self) -> Option<&Particle<'a>> {
-        if let Self::Particle(particle, _) = self { Some(particle) } else { None }
-    }
-
+impl Binder<'_> {
     pub fn fact(&self, fact: Fact) -> Field {
         match (self, fact) {
             (Self::Particle(particle, moment), _) => particle.fact(fact, moment),
@@ -332,7 +328,7 @@ impl<'a> Binder<'a> {
         }
         rewritten(field, |term| match is_first_uv(term) {
             true => Ok(Some(uv.widened(term.width()))),
-            false => Ok(self.read(term)?.map(|own| own.interpolated())),
+            false => Ok(self.read(term)?.map(|bound| bound.interpolated())),
         })
     }
 }

@@ -12,14 +12,15 @@ fn placeholder(name: &'static str) -> Field {
 }
 
 /// A position and a normal of the saved pose as the game's animation holds them, or else `otherwise`.
-/// Rewriting its clock makes it look back.
+/// To get an earlier pose, rewrite the clock that it reads.
 pub fn posed_by_game(saved: [Field; 2], influence: [Field; 2], otherwise: [Field; 2]) -> [Field; 2] {
     let log = [Log::POSES.texture().into(), placeholder("kiln_poses"), Field::lap_time()];
     let call = Field::call(&LOGGED_POSE, [&log[..], &saved, &influence].concat());
     [0, 1].map(|member| otherwise[member].mix(call.member(member), call.member(2)))
 }
 
-/// What stands for a [`HostPlace`]'s members while layers are composed, since all else there is read of the mesh.
+/// Placeholders for a [`HostPlace`]'s members. After layers are composed, their inputs are rewritten to read the
+/// table of birthplaces, and the real members must escape that.
 const MEMBERS: [(&str, usize); 5] =
     [("host saved position", 3), ("host saved normal", 3), ("host position", 3), ("host normal", 3), ("has host", 1)];
 
@@ -45,23 +46,23 @@ impl HostPlace {
     }
 
     /// Its pose, or `own` while the effect is not attached. [`Self::read`] completes it.
-    pub fn pose(own: &Pose) -> Pose {
+    pub fn pose(unattached: &Pose) -> Pose {
         let [saved_position, saved_normal, position, normal, has_host] =
             MEMBERS.map(|(name, width)| Field::from(Input::Provided(name, width)));
         Pose {
-            saved_position: own.saved_position.mix(saved_position, &has_host),
-            saved_normal: own.saved_normal.mix(saved_normal, &has_host),
-            position: own.position.mix(position, &has_host),
-            normal: own.normal.mix(normal, &has_host),
-            tangent: own.tangent.clone(),
+            saved_position: unattached.saved_position.mix(saved_position, &has_host),
+            saved_normal: unattached.saved_normal.mix(saved_normal, &has_host),
+            position: unattached.position.mix(position, &has_host),
+            normal: unattached.normal.mix(normal, &has_host),
+            tangent: unattached.tangent.clone(),
         }
     }
 
     pub fn read(&self, name: &str) -> Option<Field> {
-        MEMBERS.iter().position(|(own, _)| *own == name).map(|member| self.members[member].clone())
+        MEMBERS.iter().position(|(known, _)| *known == name).map(|member| self.members[member].clone())
     }
 
-    pub fn uv(&self, axis: usize, own: &Field) -> Field {
-        own.mix(self.uv.component(axis), &self.members[4])
+    pub fn uv(&self, axis: usize, unattached: &Field) -> Field {
+        unattached.mix(self.uv.component(axis), &self.members[4])
     }
 }

@@ -1,6 +1,6 @@
 //! Changes to a hierarchy: the artist's corrections, and the joining of a branch that was modelled in segments.
 
-use kiln_graph::value::mesh::Bead;
+use kiln_graph::value::mesh::SpineSample;
 use kiln_graph::{Result, fail};
 use serde::{Deserialize, Serialize};
 
@@ -40,11 +40,8 @@ impl Rig {
     fn remap(&mut self, remaps: &[Remap]) {
         for branch_point in &mut self.branch_points {
             let remap = remaps[branch_point.limb as usize];
-            *branch_point = BranchPoint {
-                limb: remap.limb as u32,
-                u: remap.offset + remap.scale * branch_point.u,
-                ..*branch_point
-            };
+            branch_point.limb = remap.limb as u32;
+            branch_point.u = remap.offset + remap.scale * branch_point.u;
         }
         for limb in &mut self.limbs {
             if let Some(remap) = limb.parent.map(|parent| remaps[parent]) {
@@ -69,7 +66,7 @@ impl Rig {
                 spine.extend(
                     std::mem::take(&mut self.limbs[limb].spine)
                         .into_iter()
-                        .map(|bead| Bead { u: offset + scale * bead.u, ..bead }),
+                        .map(|sample| SpineSample { u: offset + scale * sample.u, ..sample }),
                 );
                 offset += scale;
             }
@@ -84,7 +81,7 @@ impl Rig {
         for (child, limb) in joints.iter().map(|&child| (child, &self.limbs[child])) {
             let Some((index, parent)) = limb.parent.map(|parent| (parent, &self.limbs[parent])) else { continue };
             let (tip, base, straightness) =
-                (parent.bead_at(1.0), limb.spine[0], parent.heading(0.8, 1.0).dot(limb.heading(0.0, 0.2)));
+                (parent.sample_at(1.0), limb.spine[0], parent.heading(0.8, 1.0).dot(limb.heading(0.0, 0.2)));
             let fits = limb.attach_u > 0.9
                 && tip.at.distance(base.at) < 1.5 * tip.radius
                 && (0.7..1.5).contains(&(base.radius / tip.radius));
@@ -108,7 +105,7 @@ impl Rig {
         remaps[limb] = Remap { limb, offset: 1.0, scale: -1.0 };
         self.remap(&remaps);
         self.limbs[limb].spine =
-            self.limbs[limb].spine.iter().rev().map(|bead| Bead { u: 1.0 - bead.u, ..*bead }).collect();
+            self.limbs[limb].spine.iter().rev().map(|sample| SpineSample { u: 1.0 - sample.u, ..*sample }).collect();
         self.limbs[limb].direction = None;
     }
 
@@ -155,7 +152,8 @@ impl Rig {
                 self.turn_around(limb);
                 let base = self.limbs[limb].spine[0].at;
                 let gap = |other: &usize| {
-                    Some(self.limbs[*other].nearest(base)).map_or(0.0, |bead| bead.at.distance(base) - bead.radius)
+                    let sample = self.limbs[*other].nearest(base);
+                    sample.at.distance(base) - sample.radius
                 };
                 let others = (0..self.limbs.len())
                     .filter(|&other| !self.limbs[other].spine.is_empty() && !self.descends_from(other, limb));
@@ -173,24 +171,13 @@ impl Rig {
                 let (stem, mut family) = (self.limbs[limb].spine[0].at, vec![limb]);
                 let is_kin: Vec<bool> = (0..self.limbs.len()).map(|other| self.descends_from(other, limb)).collect();
                 family.extend((0..self.limbs.len()).filter(|&other| is_kin[other] && other != limb));
-                let points: Vec<usize> = (0..self.branch_points.len())
-                    .filter(|&point| is_kin[self.branch_points[point].limb as usize])
-                    .collect();
+                let is_leaf = Vec::from_iter(self.branch_points.iter().map(|point| is_kin[point.limb as usize]));
                 self.absorb(&family)?;
-                points
-                    .into_iter()
-                    .for_each(|point| self.branch_points[point].leaf = Some(stem.distance(self.mesh.positions[point])));
+                for point in (0..is_leaf.len()).filter(|&point| is_leaf[point]) {
+                    self.branch_points[point].leaf = Some(stem.distance(self.mesh.positions[point]));
+                }
             }
         }
         Ok(())
-    }
-
-    /// The branch point at a place on a triangle.
-    pub fn branch_point_at(branch_points: &[BranchPoint], triangle: [u32; 3], weights: glam::Vec3) -> BranchPoint {
-        let corners = triangle.map(|point| branch_points[point as usize]);
-        BranchPoint {
-            u: glam::Vec3::from(corners.map(|branch_point| branch_point.u)).dot(weights),
-            ..corners[weights.max_position()]
-        }
     }
 }

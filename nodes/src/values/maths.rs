@@ -67,18 +67,13 @@ pub const WITH_TWO: &[&str] = &[
 
 impl Operation {
     pub fn from_id(id: &str) -> Option<Self> {
-        OPERATIONS.iter().zip(WORK).find(|((own, _), _)| *own == id).map(|(_, operation)| *operation)
+        OPERATIONS.iter().zip(WORK).find(|((known, _), _)| *known == id).map(|(_, operation)| *operation)
     }
 
     /// What has no answer, such as a division by zero, gives 0.
     pub fn apply(self, a: f64, b: f64) -> f64 {
         Some((self.on_values)(a, b)).filter(|result| !result.is_nan() && result.abs() < 1e30).unwrap_or(0.0)
     }
-}
-
-/// An operation by its place in [`OPERATIONS`]. What has no answer, such as a division by zero, gives 0.
-pub fn operate(operation: usize, a: f64, b: f64) -> f64 {
-    WORK[operation].apply(a, b)
 }
 
 static ALL: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| [OPERATIONS, InRange::OPTIONS].concat());
@@ -99,7 +94,7 @@ pub fn node() -> NodeType {
 /// The chosen operation's id.
 fn chosen(cx: &mut Context) -> Result<String> {
     let id = cx.text("operation")?;
-    if let Some((_, label)) = ALL.iter().find(|(own, _)| *own == id) {
+    if let Some((_, label)) = ALL.iter().find(|(known, _)| *known == id) {
         cx.note((*label).into());
     }
     Ok(id)

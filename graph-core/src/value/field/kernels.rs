@@ -3,13 +3,15 @@
 //! Rust fuses a multiply with an add only where it is told to, so every width gives the same bits.
 
 use multiversion::multiversion;
+use prefetch_index::prefetch_index;
 
 use super::Op;
 
 /// How many elements a kernel takes at once.
 pub const LANES: usize = 256;
-/// The lanes of the widest vector, which fill a cache line.
-const VECTOR: usize = 16;
+/// The lanes of one pass of a loop: several vectors, so that long chains of arithmetic overlap.
+const PASS: usize = 64;
+const NUMBERS_PER_CACHE_LINE: usize = 16;
 
 /// Aligned, so that no vector straddles two cache lines.
 #[derive(Clone)]
@@ -39,7 +41,7 @@ pub(super) enum Kernel {
 /// Where a kernel reads and writes. The result may replace an operand.
 pub(super) struct Places {
     pub operands: [Register; 3],
-    /// Of a constant, only the first vector is read, so that it takes one line of the cache.
+    /// Of a constant, only the first pass is read, so that it takes little of the cache.
     pub are_constant: [bool; 3],
     pub result: Register,
 }
@@ -50,15 +52,15 @@ impl Places {
         let Self { operands: [a, b, c], are_constant, result } = *self;
         let masks = [mask(are_constant[0]), mask(are_constant[1]), mask(are_constant[2])];
         assert!(a.max(b).max(c).max(result) < blocks.len());
-        for index in 0..LANES / VECTOR {
-            let first = blocks[a].0.as_chunks::<VECTOR>().0[index & masks[0]];
-            let second = blocks[b].0.as_chunks::<VECTOR>().0[index & masks[1]];
-            let third = blocks[c].0.as_chunks::<VECTOR>().0[index & masks[2]];
-            let mut computed = [0.0; VECTOR];
-            for lane in 0..VECTOR {
+        for index in 0..LANES / PASS {
+            let first = blocks[a].0.as_chunks::<PASS>().0[index & masks[0]];
+            let second = blocks[b].0.as_chunks::<PASS>().0[index & masks[1]];
+            let third = blocks[c].0.as_chunks::<PASS>().0[index & masks[2]];
+            let mut computed = [0.0; PASS];
+            for lane in 0..PASS {
                 computed[lane] = compute([first[lane], second[lane], third[lane]]);
             }
-            blocks[result].0.as_chunks_mut::<VECTOR>().0[index] = computed;
+            blocks[result].0.as_chunks_mut::<PASS>().0[index] = computed;
         }
     }
 }
@@ -116,6 +118,10 @@ pub(super) fn read(numbers: &[f32], stride: usize, lanes: &mut [f32]) {
 
 #[inline(always)]
 fn read_every<const STRIDE: usize>(numbers: &[f32], lanes: &mut [f32]) {
+    // The processor loses track of a stream that is read in bursts, so it is asked for the next block.
+    for index in (LANES * STRIDE..2 * LANES * STRIDE).step_by(NUMBERS_PER_CACHE_LINE) {
+        prefetch_index(numbers, index);
+    }
     let last = lanes.len() - 1;
     for (lane, element) in lanes.iter_mut().zip(numbers.as_chunks::<STRIDE>().0) {
         *lane = element[0];

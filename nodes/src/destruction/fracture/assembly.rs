@@ -22,7 +22,7 @@ use crate::geometry::packed::Packed;
 use crate::geometry::parts::Parts;
 use crate::geometry::placing::map_attribute;
 use crate::geometry::rebuild::{faces_by_id, keep_faces};
-use crate::layers::{self};
+use crate::layers;
 
 /// The labelled attribute on faces that names what each piece was cut from.
 const SOURCE_PART: &str = "source_part";
@@ -137,12 +137,12 @@ impl Source {
         let mut all = Built::default();
         let mut piece_of_faces = Vec::new();
         let mut shifts = Vec::new();
-        for (index, (own, piece)) in (0..).zip(built.into_iter().zip(pieces)) {
+        for (index, (polygons, piece)) in (0..).zip(built.into_iter().zip(pieces)) {
             let bounds = piece.lumps.iter().map(|lump| lump.solid.bounds()).fold(Bounds::EMPTY, Bounds::and);
             let shift = (bounds.centre() - self.model.bounds.centre()).as_vec3() * spread;
-            shifts.extend(std::iter::repeat_n(shift, own.points.len()));
-            piece_of_faces.extend(std::iter::repeat_n(index, own.sizes.len()));
-            all.append(own);
+            shifts.extend(std::iter::repeat_n(shift, polygons.points.len()));
+            piece_of_faces.extend(std::iter::repeat_n(index, polygons.sizes.len()));
+            all.append(polygons);
         }
         let mut mesh = Mesh::new(all.points, Faces::from_sizes(&all.sizes, all.corners));
         carried.give(&mut mesh, &all.looks, &all.spots, &self.model, interior);

@@ -12,7 +12,7 @@ use kiln_graph::eval::Progress;
 use rayon::prelude::*;
 
 use super::axes::Axes;
-use super::shells::{Shell, Stuff};
+use super::shells::{Shell, ShellKind};
 use super::skeleton::Skeleton;
 use super::stick::Stick;
 
@@ -39,7 +39,7 @@ struct Joint {
 
 /// The bark shells that are part of a plant, parents first.
 pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Placed>> {
-    let bark = shells.par_iter().enumerate().filter(|(_, shell)| shell.stuff == Stuff::Bark);
+    let bark = shells.par_iter().enumerate().filter(|(_, shell)| shell.kind == ShellKind::Bark);
     let mut sticks = bark
         .map(|(index, shell)| progress.check().map(|()| Stick::new(index, shell, detail)))
         .collect::<Result<Vec<_>>>()?;
@@ -60,14 +60,14 @@ pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Pl
     let first_trunks = trunks(&sticks, &near);
     let tallest = sticks.iter().map(Stick::height).fold(0.0, f32::max);
     let ground = first_trunks.first().map_or(0.0, |&trunk| sticks[trunk].bounds()[0].y);
-    for (stick, own) in sticks.iter().zip(&near) {
+    for (stick, offered) in sticks.iter().zip(&near) {
         // A root that is a tube of its own gets no place, and so stays with the ground.
         let [low, high] = stick.bounds().map(|corner| corner.y - ground);
         let is_in_trunk = |joint: &Joint| joint.cost < FIRM && first_trunks.contains(&joint.parent);
-        if low < 0.02 * tallest && high < 0.08 * tallest && own.iter().any(is_in_trunk) {
+        if low < 0.02 * tallest && high < 0.08 * tallest && offered.iter().any(is_in_trunk) {
             continue;
         }
-        for &joint in own {
+        for &joint in offered {
             growth.offers[joint.parent].push(joint);
         }
     }
@@ -76,7 +76,7 @@ pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Pl
 
     // What touches nothing, the largest first: a branch that floats a little, a plant on other ground, or clutter.
     let mut loose: Vec<usize> = (0..sticks.len()).filter(|&stick| growth.places[stick].is_none()).collect();
-    loose.sort_by(|&a, &b| sticks[b].surface.shell.area.total_cmp(&sticks[a].surface.shell.area));
+    loose.sort_by(|&a, &b| sticks[b].graph.shell.area.total_cmp(&sticks[a].graph.shell.area));
     for child in loose {
         let stick = &sticks[child];
         if growth.places[child].is_some() || stick.bounds()[1].y < ground + 0.08 * tallest {
@@ -108,20 +108,20 @@ pub fn grow(shells: &[Shell], detail: f32, progress: &Progress) -> Result<Vec<Pl
 fn trunks(sticks: &[Stick], near: &[Vec<Joint>]) -> Vec<usize> {
     // Tall and thick counts, so that neither a mound of earth nor a long vine wins.
     let weight =
-        |stick: &Stick| stick.height() * stick.height() * stick.surface.shell.area / stick.length.max(stick.height());
+        |stick: &Stick| stick.height() * stick.height() * stick.graph.shell.area / stick.length.max(stick.height());
     let heaviest = sticks.iter().map(weight).fold(0.0, f32::max);
     let is_held = |stick: usize| {
-        let own = &sticks[stick];
+        let child = &sticks[stick];
         let holds = |joint: &Joint| {
             let parent = &sticks[joint.parent];
-            let is_thicker = parent.foot().radius > own.foot().radius;
+            let is_thicker = parent.foot().radius > child.foot().radius;
             // Each may start inside the other. The child is then the one that is nearer to the other's axis.
             let back =
                 near[joint.parent].iter().find(|back| back.parent == stick).map_or(f32::INFINITY, |back| back.miss);
             let is_clear = joint.miss.min(back) < ON_AXIS && (joint.miss - back).abs() > 0.01;
             let is_parent = if is_clear { joint.miss < back } else { is_thicker };
-            let is_foot = own.ends[joint.end].radius >= own.foot().radius;
-            joint.cost < FIRM && is_parent && is_foot && parent.height() > 0.15 * own.height()
+            let is_foot = child.ends[joint.end].radius >= child.foot().radius;
+            joint.cost < FIRM && is_parent && is_foot && parent.height() > 0.15 * child.height()
         };
         near[stick].iter().any(holds)
     };
@@ -177,9 +177,9 @@ fn joints(axes: &Axes, sticks: &[Stick], child: usize, slack: f32) -> Vec<Joint>
     for (index, end) in stick.ends.iter().enumerate() {
         let radius = end.radius.max(1e-4 * stick.length);
         let thinness = 1.0 - end.radius / thickest.max(1e-20);
-        axes.near(end.centre, 2.0 * radius + slack * stick.length, |parent, bead| {
-            let distance = bead.at.distance(end.centre);
-            let girth = bead.radius.max(1e-20);
+        axes.near(end.centre, 2.0 * radius + slack * stick.length, |parent, sample| {
+            let distance = sample.at.distance(end.centre);
+            let girth = sample.radius.max(1e-20);
             let miss = distance / girth.min(radius).max(0.1 * radius);
             let off_axis = 0.5 * distance / girth.max(radius);
             let gap = (distance - girth).max(0.0) / thickest.max(radius);

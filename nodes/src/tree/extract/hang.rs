@@ -7,7 +7,7 @@ use glam::Vec3;
 use kiln_graph::value::Mesh;
 
 use super::axes::Axes;
-use super::shells::{Shell, Stuff};
+use super::shells::{Shell, ShellKind};
 use crate::geometry::boxes::around;
 use crate::geometry::bvh::{Bvh, Contact};
 use crate::geometry::hierarchy::BranchPoint;
@@ -56,7 +56,7 @@ impl<'a> Hanger<'a> {
         for (index, limb) in limbs.iter().enumerate() {
             let trunk = limb.parent.map_or(index, |parent| trunk_of[parent]);
             trunk_of.push(trunk);
-            top_of[trunk] = limb.spine.iter().map(|bead| bead.at.y).fold(top_of[trunk], f32::max);
+            top_of[trunk] = limb.spine.iter().map(|sample| sample.at.y).fold(top_of[trunk], f32::max);
         }
         let trunks = (0..limbs.len()).filter(|&limb| limbs[limb].parent.is_none()).collect();
         let axes = Axes::new(limbs.iter().map(|limb| &limb.spine[..]).enumerate());
@@ -65,7 +65,7 @@ impl<'a> Hanger<'a> {
 
     /// The branch point of all the points of shells that hang as one, and their stem.
     pub fn hang(&self, shells: &[&Shell]) -> (BranchPoint, Vec3) {
-        let is_leaf = shells[0].stuff == Stuff::Foliage;
+        let is_leaf = shells[0].kind == ShellKind::Foliage;
         let probes = Vec::from_iter(shells.iter().flat_map(|shell| probes(shell)));
         let inside = if is_leaf { self.nearest_axis(&probes, shells[0].span) } else { None };
         let Some(hold) = inside.or_else(|| self.nearest_surface(&probes)) else {
@@ -86,11 +86,11 @@ impl<'a> Hanger<'a> {
         let slack = 0.005 * span;
         let mut best: Option<(f32, Hold)> = None;
         for &stem in probes {
-            self.axes.near(stem, slack, |limb, bead| {
-                let distance = bead.at.distance(stem);
-                let radii = distance / (bead.radius + slack);
+            self.axes.near(stem, slack, |limb, sample| {
+                let distance = sample.at.distance(stem);
+                let radii = distance / (sample.radius + slack);
                 if best.is_none_or(|(least, _)| radii < least) {
-                    best = Some((radii, Hold { limb, u: bead.u, stem, gap: 0.0, is_on_axis: radii < ON_AXIS }));
+                    best = Some((radii, Hold { limb, u: sample.u, stem, gap: 0.0, is_on_axis: radii < ON_AXIS }));
                 }
             });
         }
@@ -132,7 +132,7 @@ impl<'a> Hanger<'a> {
         let touches_limb = is_on_limb && stem > GROUND && hold.gap < 0.02 * size;
         let is_beside_bark = !is_grounded && hold.gap < size;
         let floats = shell.is_like_crown && bottom > 0.25 * GROUND && top > 2.0 * GROUND;
-        !(shell.stuff == Stuff::Foliage && (is_held || touches_limb || is_beside_bark || floats))
+        !(shell.kind == ShellKind::Foliage && (is_held || touches_limb || is_beside_bark || floats))
     }
 }
 

@@ -8,9 +8,9 @@ use std::cmp::Reverse;
 
 use glam::Vec3;
 
+use super::graph::ShellGraph;
 use super::neck::Neck;
 use super::skeleton::{Skeleton, share};
-use super::surface::Surface;
 use crate::tree::contours::{Contours, Ring, smoothed, spine};
 use crate::tree::rig::Limb;
 
@@ -34,7 +34,7 @@ struct Chain {
     bottom: f32,
     parent: u32,
     area: f32,
-    /// The branch-sized chain that it is or is a bump on, and for a bump the level at which it sits.
+    /// Its own number if it is a branch. For a bump, the branch that it sits on, and the level at which it does.
     owner: u32,
     bump_level: f32,
     arcs: std::ops::Range<usize>,
@@ -57,7 +57,7 @@ struct Arc {
     next: Option<usize>,
 }
 
-impl Surface<'_> {
+impl ShellGraph<'_> {
     /// `base` is the points of the base ring. A trunk's low, spreading parts are roots, and stay still.
     pub fn sweep(&self, base: &[u32], is_trunk: bool, detail: f32) -> Skeleton {
         let points = &self.shell.points;
@@ -92,9 +92,9 @@ impl Surface<'_> {
 
         let arc_of = |top: usize| {
             let chain = &chains[chain_of[top] as usize];
-            let own = chains[chain.owner as usize].arcs.clone();
-            own.start
-                + arcs[own.start..own.end - 1]
+            let run = chains[chain.owner as usize].arcs.clone();
+            run.start
+                + arcs[run.start..run.end - 1]
                     .partition_point(|arc| arc.contours.high < distances[top].min(chain.bump_level))
         };
         let arc_of_triangles: Vec<usize> = tops.iter().map(|&top| arc_of(top)).collect();
@@ -136,17 +136,14 @@ impl Surface<'_> {
         for point in order {
             let level = distances[point as usize];
             met.clear();
-            met.extend(
-                self.neighbours(point).map(|other| chain_of[other as usize]).filter(|&chain| chain != NONE).map(
-                    |mut chain| {
-                        while merged_into[chain as usize] != chain {
-                            merged_into[chain as usize] = merged_into[merged_into[chain as usize] as usize];
-                            chain = merged_into[chain as usize];
-                        }
-                        chain
-                    },
-                ),
-            );
+            for mut chain in self.neighbours(point).map(|other| chain_of[other as usize]).filter(|&chain| chain != NONE)
+            {
+                while merged_into[chain as usize] != chain {
+                    merged_into[chain as usize] = merged_into[merged_into[chain as usize] as usize];
+                    chain = merged_into[chain as usize];
+                }
+                met.push(chain);
+            }
             let elder = met.iter().copied().min().unwrap_or(chains.len() as u32);
             if met.is_empty() {
                 chains.push(Chain {
@@ -252,8 +249,8 @@ fn cut_at_forks(chains: &mut [Chain]) -> Vec<Arc> {
         let (first, mut low) = (arcs.len(), chain.bottom);
         for high in levels.iter().copied().chain([chain.top]) {
             let cuts = ((high - low) / chain.radius().max(1e-20)).clamp(2.0, MOST_CUTS) as usize;
-            let own = arcs.len();
-            parent.into_iter().for_each(|parent| arcs[parent].children.push(own));
+            let arc = arcs.len();
+            parent.into_iter().for_each(|parent| arcs[parent].children.push(arc));
             arcs.push(Arc {
                 contours: Contours::new(low, high, cuts),
                 rings: Vec::new(),
@@ -262,7 +259,7 @@ fn cut_at_forks(chains: &mut [Chain]) -> Vec<Arc> {
                 children: Vec::new(),
                 next: None,
             });
-            (parent, low) = (Some(own), high);
+            (parent, low) = (Some(arc), high);
         }
         chains[index].arcs = first..arcs.len();
     }

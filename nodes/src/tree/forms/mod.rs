@@ -77,11 +77,9 @@ impl Unpacking {
             for triangle in members.get(index).iter().map(|&triangle| triangles[triangle as usize]) {
                 let corners = triangle.map(|point| (branch_points[point as usize].u, mesh.positions[point as usize]));
                 contours.add(corners);
-                far_point = if corners[0].1.distance(entry.pivot) > far_point.distance(entry.pivot) {
-                    corners[0].1
-                } else {
-                    far_point
-                };
+                if corners[0].1.distance(entry.pivot) > far_point.distance(entry.pivot) {
+                    far_point = corners[0].1;
+                }
             }
             let spine = spine(entry.pivot, &contours.rings(), [0.0, 1.0], far_point);
             Limb { parent: entry.parent, attach_u: entry.attach_u, spine, direction: Some(entry.direction) }
@@ -100,7 +98,7 @@ impl Unpacking {
             .filter(|(point, branch_point)| is_rigid[piece_of[*point] as usize] && branch_point.u > 0.0)
         {
             branch_point.leaf.get_or_insert_with(|| {
-                limbs[branch_point.limb as usize].bead_at(branch_point.u).at.distance(mesh.positions[point])
+                limbs[branch_point.limb as usize].sample_at(branch_point.u).at.distance(mesh.positions[point])
             });
         }
         limbs.iter_mut().zip(&is_used).filter(|(_, used)| !**used).for_each(|(limb, _)| limb.spine.clear());

@@ -11,12 +11,12 @@ use super::{input, insert, remove, still_at};
 use crate::geometry::skinning;
 
 /// A mesh at time 0, before and after a node gave it layers.
-pub struct Lasting {
+pub struct SolvedOnce {
     before: Arc<Mesh>,
     pub after: Mesh,
 }
 
-impl Lasting {
+impl SolvedOnce {
     /// Asking for time 0 keeps the node's work cached while the timeline plays.
     pub fn start(cx: &mut Context, id: &str) -> Result<Self> {
         let Value::Mesh(before) = cx.value_at(id, 0.0)? else { fail!("internal error: \"{id}\" is not a mesh") };
@@ -33,8 +33,10 @@ impl Lasting {
                 "the mesh has other faces now than at the start; hide faces with a Visibility Mask instead of removing them"
             );
         }
-        let has = |mesh: &Mesh, layer: &Layer| mesh.layers.iter().any(|own| Arc::ptr_eq(&own.effect, &layer.effect));
-        let gone = Vec::from_iter(self.before.layers.iter().filter(|own| !has(&self.after, own)).map(|own| own.id));
+        let has =
+            |mesh: &Mesh, layer: &Layer| mesh.layers.iter().any(|other| Arc::ptr_eq(&other.effect, &layer.effect));
+        let removed = self.before.layers.iter().filter(|layer| !has(&self.after, layer));
+        let gone = Vec::from_iter(removed.map(|layer| layer.id));
         remove(&mut mesh, |layer| gone.contains(&layer.id));
         for (name, attribute) in &self.after.attributes {
             if mesh.attribute(name).is_none() {
@@ -48,7 +50,7 @@ impl Lasting {
     }
 }
 
-impl Stored for Lasting {
+impl Stored for SolvedOnce {
     fn measure(&self, footprint: &mut Footprint) {
         self.before.measure(footprint);
         self.after.measure(footprint);
