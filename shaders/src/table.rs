@@ -6,7 +6,7 @@ use kiln_graph::value::field::{Field, Op};
 /// Rows this short keep a texel's centre exact in half floats.
 const WIDEST: usize = 1024;
 /// Beyond this, the rows are too many for half floats.
-pub const MOST_IN_HALF_FLOATS: usize = WIDEST * WIDEST;
+pub const MAX_IN_HALF_FLOATS: usize = WIDEST * WIDEST;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Table {

@@ -14,7 +14,7 @@ use super::Artist;
 use crate::program::presets;
 
 /// On screen, in points.
-const LEAST_TEXT: f32 = 9.9;
+const MIN_TEXT: f32 = 9.9;
 
 /// No card's place depends on the evaluation, which would take most of the time.
 fn draw_unevaluated(artist: &mut Artist) {
@@ -69,7 +69,7 @@ fn faults(artist: &Artist) -> Vec<String> {
     if cards.iter().enumerate().any(|(index, card)| cards[..index].iter().any(|other| other.intersects(*card))) {
         faults.push("cards overlap".to_owned());
     }
-    if let Some(small) = texts.iter().find(|text| size_on_screen(text) < LEAST_TEXT || !is_sharp(text)) {
+    if let Some(small) = texts.iter().find(|text| size_on_screen(text) < MIN_TEXT || !is_sharp(text)) {
         let size = size_on_screen(small);
         faults.push(format!("{:?} is blurred or small, at {size:.1} points; group some nodes", small.galley.text()));
     }
@@ -240,7 +240,7 @@ fn titles_stay_readable_from_afar_and_text_is_sharp_at_every_zoom() {
         artist.settle();
         let texts = texts(&artist);
         let title = texts.iter().find(|text| text.galley.text() == "Box").expect("the title is drawn");
-        assert!(size_on_screen(title) >= LEAST_TEXT, "at a zoom of {zoom}");
+        assert!(size_on_screen(title) >= MIN_TEXT, "at a zoom of {zoom}");
         assert!(texts.iter().all(is_sharp), "at a zoom of {zoom}");
     }
 }

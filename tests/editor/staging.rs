@@ -3,7 +3,7 @@
 use egui::accesskit::Role;
 use egui::{Key, Modifiers, PointerButton, vec2};
 use egui_kittest::kittest::Queryable;
-use kiln::render::light::{Environment, Sun};
+use kiln::render::light::{Environment, Stage, Sun};
 use serde_json::json;
 
 use super::Artist;
@@ -82,6 +82,24 @@ fn a_dropped_panorama_lights_the_picture_that_is_saved_and_travels_with_the_proj
 
     std::fs::remove_file(artist.path("sources/red.hdr")).unwrap();
     artist.wait_until(|artist| artist.shows("The studio stands in for"));
+}
+
+#[test]
+fn a_stage_s_model_is_collected_with_its_materials() {
+    let elsewhere = tempfile::tempdir().unwrap();
+    let model = elsewhere.path().join("yard.obj");
+    std::fs::write(&model, "mtllib yard.mtl\nv 0 0 0\nv 1 0 0\nv 0 0 1\nusemtl a\nf 1 3 2\n").unwrap();
+    std::fs::write(elsewhere.path().join("yard.mtl"), "newmtl a\nKd 1 0 0\n").unwrap();
+    let mut artist = with_rising_box();
+    let project = artist.path("given.kiln");
+    let mut saved: serde_json::Value = serde_json::from_slice(&std::fs::read(&project).unwrap()).unwrap();
+    saved["light"] = json!({"stage": {"file": model}});
+    let staged = artist.path("staged.kiln");
+    std::fs::write(&staged, saved.to_string()).unwrap();
+    artist.drop_file(staged);
+    artist.ask("Collect Sources");
+    assert_eq!(artist.session().light().stage, Stage::File(artist.path("sources/yard/yard.obj")));
+    assert!(artist.path("sources/yard/yard.mtl").exists());
 }
 
 #[test]

@@ -122,6 +122,33 @@ fn unity_s_disabled_component_leaves_the_model_plain_and_its_own_mesh_hidden() {
     assert_eq!(answers(&play_in_unity(&raised("unity"), &calls)), [vec![0.0], vec![1.0, 0.0]]);
 }
 
+#[test]
+fn unity_s_overlay_shows_at_the_levels_of_detail_that_its_mesh_does() {
+    let mut calls = vec![post(Engine::Unity, "Toon")];
+    calls.extend(
+        ["post_levels", "attach", "level_sizes", "detach", "level_sizes"].map(|verb| call(Engine::Unity, verb)),
+    );
+    assert_eq!(answers(&play_in_unity(&raised("unity"), &calls)), [[2.0, 0.0], [1.0, 0.0]]);
+}
+
+#[test]
+fn unreal_s_model_has_bounds_that_hold_the_motion_until_it_is_detached() {
+    let [attach, detach, bounds] = ["attach", "detach", "post_bounds"].map(|verb| call(Engine::Unreal, verb));
+    let calls = [post(Engine::Unreal, ""), attach, Call::Number("lift", 3.0), bounds.clone(), detach, bounds];
+    let scales = answers(&play(Engine::Unreal, &raised("unreal"), &calls));
+    // The post reaches 1 m from its middle, and is lifted by 3.
+    assert!(scales[0][0] >= 4.0 && scales[1][0] == 1.0, "{scales:?}");
+}
+
+#[test]
+fn a_hidden_mesh_of_unreal_s_model_bears_no_particles() {
+    let engine = Engine::Unreal;
+    let calls = [post(engine, ""), call(engine, "hidden_prop"), call(engine, "attach"), Call::Advance(0.5)];
+    let corners = posed_corners(engine, &play(engine, &sparks_on_skin("unreal"), &calls));
+    let highest = corners.iter().map(|corner| corner.y).fold(0.0, f32::max);
+    assert!((highest - 2.0).abs() < 1e-3, "{highest}");
+}
+
 /// Where the shader would put each corner of the sampled triangles, in Kiln's axes, by the newest of two poses.
 fn posed_corners(engine: Engine, values: &Values) -> Vec<Vec3> {
     let texel = |name: &str, rows: usize, column: usize, row: usize| {

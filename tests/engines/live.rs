@@ -50,14 +50,17 @@ fn a_running_game_takes_new_numbers_shaders_textures_and_meshes_and_keeps_its_ow
             ["look"],
             ["export", "other"],
             ["look"],
+            ["value_for_all", "power", 0.75],
             ["export", "third"],
             ["look"]
         ]);
         let seen: [_; 3] = pictures(game, &exports, steps);
-        for (picture, color) in seen.iter().zip([vec3(0.8, 0.3, 0.2), vec3(0.2, 0.8, 0.3), vec3(0.15, 0.1, 0.4)]) {
+        let wanted =
+            [(vec3(0.8, 0.3, 0.2), [0.5, 1.0]), (vec3(0.2, 0.8, 0.3), [0.5, 1.0]), (vec3(0.15, 0.1, 0.4), [0.75; 2])];
+        for (picture, (color, powers)) in seen.iter().zip(wanted) {
             let [own, attached] = [0.0, 0.65].map(|x| picture.at([x, 0.8]));
             assert!(
-                own.abs_diff_eq(color * 0.5, 0.02) && attached.abs_diff_eq(color, 0.02),
+                own.abs_diff_eq(color * powers[0], 0.02) && attached.abs_diff_eq(color * powers[1], 0.02),
                 "{game:?}: {own}, {attached}"
             );
         }

@@ -216,6 +216,10 @@ func _do_value(value_name: String, value: float) -> void:
 	_chosen.set_game_value(value_name, value)
 
 
+func _do_value_for_all(value_name: String, value: float) -> void:
+	_chosen.set_game_value_for_all(value_name, value)
+
+
 func _do_impact(point: Array, way: Array) -> void:
 	_chosen.emit("impact", _vector(point), _vector(way))
 

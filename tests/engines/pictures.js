@@ -97,6 +97,7 @@ const STEPS = {
   seek: (seconds) => chosen.seek(seconds),
   advance: (seconds) => chosen.advance(seconds),
   value: (name, value) => chosen.setGameValue(name, value),
+  value_for_all: (name, value) => chosen.setGameValueForAll(name, value),
   impact: (point, way) => chosen.emit("impact", new THREE.Vector3(...point), new THREE.Vector3(...way)),
   own_clip(name) {
     chosen.mixer.clipAction(THREE.AnimationClip.findByName(chosen.animations, name)).play();

@@ -8,7 +8,7 @@ use kiln_graph::document::project;
 use kiln_graph::eval::{Evaluator, Progress};
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, names};
 use kiln_graph::value::{Mesh, Value};
-use kiln_nodes::collapse::Footing;
+use kiln_nodes::collapse::SupportSettings;
 use kiln_nodes::layers::{self};
 use kiln_nodes::registry;
 
@@ -53,7 +53,7 @@ fn what_would_fall_without_the_lit_part_turns_red() {
     );
     let names = ["ground", "middle", "top"].map(String::from).to_vec();
     mesh.set(names::PART, Attribute::labelled(Domain::Face, vec![0, 1, 2], names.into()));
-    collapse::add_support(&mut mesh, &Footing::default(), &Progress::default()).unwrap();
+    collapse::add_support(&mut mesh, &SupportSettings::default(), &Progress::default()).unwrap();
     let mut studio = Studio::from_above(12.0);
     let model = studio.models.of_mesh(Arc::new(mesh.clone()));
     model.find_bonds(&Progress::default()).unwrap();

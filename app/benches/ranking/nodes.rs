@@ -120,7 +120,17 @@ impl Inputs {
         Ok(Self { document, side, ball, heap, tree, noise, melt })
     }
 
-    fn try_node(&self, evaluator: &mut Evaluator, declared: &NodeType, is_loose: bool) -> Result<Measure> {
+    /// The best of three, unless the node is too slow for that to matter.
+    fn quickest_try(&self, declared: &NodeType, is_loose: bool) -> Result<Measure> {
+        let mut best = self.try_node(declared, is_loose)?;
+        for _ in 0..if best.time < PATIENCE / 4 { 2 } else { 0 } {
+            best = std::cmp::min_by_key(best, self.try_node(declared, is_loose)?, |measure| measure.time);
+        }
+        Ok(best)
+    }
+
+    fn try_node(&self, declared: &NodeType, is_loose: bool) -> Result<Measure> {
+        let evaluator = &mut Evaluator::default();
         let mesh = match (declared.id.starts_with("tree."), is_loose) {
             (true, _) => &self.tree,
             (false, true) => &self.heap,
@@ -149,7 +159,7 @@ impl Inputs {
 
 pub fn rank(is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Row>> {
     let (small, large) = (Inputs::new(0.1)?, Inputs::new(1.0)?);
-    let (mut evaluator, mut rows) = (Evaluator::default(), Vec::new());
+    let mut rows = Vec::new();
     for declared in registry().iter().filter(|declared| !declared.part.is_relay()) {
         let takes_mesh = declared.inputs.iter().any(|input| matches!(input.kind, Kind::Wire(Type::Mesh)));
         for (is_loose, ending) in [(false, ""), (true, ", loose")] {
@@ -157,8 +167,8 @@ pub fn rank(is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Row>> {
             if !is_wanted(&name) || is_loose && (!takes_mesh || declared.id.starts_with("tree.")) {
                 continue;
             }
-            let tenth = small.try_node(&mut evaluator, declared, is_loose)?.time;
-            let Measure { time, longest_gap, mebibytes, notes } = large.try_node(&mut evaluator, declared, is_loose)?;
+            let tenth = small.quickest_try(declared, is_loose)?.time;
+            let Measure { time, longest_gap, mebibytes, notes } = large.quickest_try(declared, is_loose)?;
             let (milliseconds, growth, gap) = (time.as_millis(), time.div_duration_f64(tenth), longest_gap.as_millis());
             rows.push((
                 time,

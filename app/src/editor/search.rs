@@ -11,7 +11,7 @@ use crate::editor::widgets::{Outcome, keep_focus, name_widget};
 
 const WIDTH: f32 = 300.0;
 const ROW: f32 = 23.0;
-const MOST_ROWS: f32 = 17.5;
+const MAX_ROWS: f32 = 17.5;
 /// The kind of an item that is listed among the kinds.
 pub const AT_THE_TOP: &str = "";
 
@@ -102,7 +102,7 @@ impl<T: Clone> Search<T> {
             return [Line::Back(opened)].into_iter().chain(items).collect();
         }
         let listed = || all().filter_map(|(index, item)| Some((index, item.kind?)));
-        let is_short = listed().count() as f32 <= MOST_ROWS;
+        let is_short = listed().count() as f32 <= MAX_ROWS;
         let mut seen = std::collections::HashSet::new();
         let line = |(index, kind)| match kind {
             _ if is_short || kind == AT_THE_TOP => Some(Line::Item(index)),
@@ -145,7 +145,7 @@ impl<T: Clone> Search<T> {
         }
 
         // A steady height keeps the list from jumping at the window's edge as the user types.
-        let height = (self.items.len().max(1) as f32).min(MOST_ROWS) * ROW;
+        let height = (self.items.len().max(1) as f32).min(MAX_ROWS) * ROW;
         let area = ScrollArea::vertical().id_salt(self.opened).min_scrolled_height(height).max_height(height);
         area.auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;

@@ -300,8 +300,8 @@ impl Model {
     /// `None` for a still one, and for one whose parts may be hidden or in flight.
     pub(super) fn moving_bounds(&self, time: f64, timeline: Option<f64>) -> Option<[Vec3; 2]> {
         /// For the other moments together, so that framing never stalls.
-        const MOST_POINTS: usize = 300_000;
-        const MOST_MOMENTS: usize = 13;
+        const MAX_POINTS: usize = 300_000;
+        const MAX_MOMENTS: usize = 13;
         let (mesh, effects) = (&self.mesh, || self.mesh.layers.iter().map(|layer| &layer.effect));
         let moves = mesh.plays_clip() || effects().any(|effect| effect.moves());
         if !moves || mesh.is_drawn_apart() || self.collapse.is_some() || effects().any(|effect| effect.gives_health()) {
@@ -311,7 +311,7 @@ impl Model {
         let [min, max] = at(time).filter(|ends| ends.iter().all(|end| end.is_finite()))?;
         let furthest = 2.0 * min.distance(max);
         let Some(seconds) = timeline.filter(|_| mesh.follows_time()) else { return Some([min, max]) };
-        let moments = MOST_MOMENTS.min(MOST_POINTS / mesh.positions.len().max(1));
+        let moments = MAX_MOMENTS.min(MAX_POINTS / mesh.positions.len().max(1));
         let others = (0..moments).filter_map(|moment| at(seconds * moment as f64 / moments as f64)).flatten();
         let near = others.filter(|end| end.is_finite()).map(|end| end.clamp(min - furthest, max + furthest));
         Some(around(near.chain([min, max])))

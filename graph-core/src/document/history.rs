@@ -6,7 +6,7 @@ use super::Document;
 use crate::Result;
 use crate::node::Registry;
 
-const MOST_STEPS: usize = 10_000;
+const MAX_STEPS: usize = 10_000;
 
 #[derive(Debug)]
 struct Step {
@@ -54,7 +54,7 @@ impl History {
             _ => self.undo.push(Step { label, document: before }),
         }
         self.step_is_open = true;
-        if self.undo.len() > MOST_STEPS {
+        if self.undo.len() > MAX_STEPS {
             self.undo.remove(0);
         }
         Ok(())

@@ -12,7 +12,7 @@ use crate::text::numbered;
 use crate::{Result, fail};
 
 /// A search gives up after this many files and folders, in case it was pointed at a whole disk.
-const MOST_SEARCHED: usize = 200_000;
+const MAX_SEARCHED: usize = 200_000;
 
 /// An input that names a file.
 #[derive(Clone, Debug)]
@@ -48,7 +48,7 @@ impl Document {
         let name_of = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let mut missing: Vec<Source> = self.source_inputs(registry).into_iter().filter(Source::is_missing).collect();
         let (mut found, mut waiting, mut seen) = (Vec::new(), VecDeque::from([(folder.to_owned(), 0)]), 0);
-        while let Some((folder, level)) = waiting.pop_front().filter(|_| !missing.is_empty() && seen < MOST_SEARCHED) {
+        while let Some((folder, level)) = waiting.pop_front().filter(|_| !missing.is_empty() && seen < MAX_SEARCHED) {
             let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
             for (path, entry) in entries.map(|entry| (entry.path(), entry)).collect::<BTreeMap<_, _>>() {
                 seen += 1;
@@ -83,22 +83,24 @@ pub fn collect(
         // A file that cannot be read is still the project's, and is copied as it is.
         outputs.for_each(|output| drop(evaluation.key(&Socket::new(source.socket.node, output.id))));
         progress.check()?;
-        let mut family: Vec<PathBuf> = evaluation.sources.iter().map(|path| tidy(path)).collect();
-        family.retain(|path| path.is_file() && *path != source.path);
-        family.insert(0, source.path);
-        if !family.iter().all(|path| path.starts_with(folder)) {
-            progress.commit()?;
-            moved.push((source.socket, copy_family(&family, &folder.join("sources"))?));
+        let path = collect_file(&source.path, &Vec::from_iter(evaluation.sources.iter().cloned()), folder, progress)?;
+        if path != source.path {
+            moved.push((source.socket, path));
         }
     }
     Ok(moved)
 }
 
-/// The same for the panorama of the light. Gives its new path, if it has one.
-pub fn collect_environment(document: &Document, folder: &Path, progress: &Progress) -> Result<Option<PathBuf>> {
-    let Some(path) = document.environment_file().filter(|path| !path.starts_with(folder)) else { return Ok(None) };
+/// The same for one file, with those that reading it has led to. Gives its path from now on.
+pub fn collect_file(file: &Path, read: &[PathBuf], folder: &Path, progress: &Progress) -> Result<PathBuf> {
+    let mut family = Vec::from_iter(read.iter().map(|path| tidy(path)));
+    family.retain(|path| path.is_file() && path != file);
+    family.insert(0, file.to_owned());
+    if family.iter().all(|path| path.starts_with(folder)) {
+        return Ok(file.to_owned());
+    }
     progress.commit()?;
-    copy_family(&[path.to_owned()], &folder.join("sources")).map(Some)
+    copy_family(&family, &folder.join("sources"))
 }
 
 /// Files near the first keep their places around it. Others go beside it, where importers look for them by name.

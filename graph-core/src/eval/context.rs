@@ -20,7 +20,7 @@ use crate::value::field::{Dependence, Field};
 use crate::value::{Image, Json, Melt, Mesh, Stored, Value};
 use crate::{Error, Result, fail, memory};
 
-const MOST_WARNINGS: usize = 20;
+const MAX_WARNINGS: usize = 20;
 
 /// The record of one run.
 pub(super) struct Dialogue {
@@ -299,7 +299,7 @@ impl<'e, 'a> Context<'e, 'a> {
     pub fn warn(&mut self, message: String) {
         self.stop_at_shortage(&Error::Failed(message.clone()));
         let warnings = &mut self.dialogue.report.warnings;
-        if warnings.len() < MOST_WARNINGS && !warnings.contains(&message) {
+        if warnings.len() < MAX_WARNINGS && !warnings.contains(&message) {
             warnings.push(message);
         }
     }

@@ -14,7 +14,7 @@ use crate::{Error, Result, fail, memory};
 pub const MAX_SOURCE_BYTES: u64 = 4 << 30;
 /// A file's date is coarse, so one that is younger than this may still be changing under the same date.
 const SETTLING: Duration = Duration::from_millis(20);
-const MOST_READS: usize = 50;
+const MAX_READS: usize = 50;
 
 /// Where importers get their files. A node's context is one, and [`Disk`] is another.
 pub trait Sources {
@@ -24,15 +24,17 @@ pub trait Sources {
     fn warn(&mut self, message: String);
 }
 
-/// Reads with no record, for commands that evaluate no graph.
+/// Reads with no cache, for commands that evaluate no graph.
 #[derive(Debug, Default)]
 pub struct Disk {
+    /// The files that it has read.
+    pub read: Vec<PathBuf>,
     pub warnings: Vec<String>,
 }
 
 impl Sources for Disk {
     fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
-        read_file(path, MAX_SOURCE_BYTES)
+        read_file(path, MAX_SOURCE_BYTES).inspect(|_| self.read.push(path.to_owned()))
     }
 
     fn list(&mut self, folder: &Path) -> Vec<String> {
@@ -70,7 +72,7 @@ pub fn read_at_once(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// Reads again until no other program has written to the file meanwhile, so that two versions are never mixed.
 pub fn read_settled(path: &Path, mut read: impl FnMut() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
-    for _ in 0..MOST_READS {
+    for _ in 0..MAX_READS {
         let before = stamp(path);
         let age = before.and_then(|(_, date, _)| date?.elapsed().ok());
         std::thread::sleep(age.map_or(Duration::ZERO, |age| SETTLING.saturating_sub(age)));

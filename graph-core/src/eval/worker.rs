@@ -13,7 +13,7 @@ use crate::error::contain_panic;
 /// Polling sees files that appear, that are replaced by a rename, and that lie on network drives; watchers often miss those.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A job that is left behind keeps its memory until it ends, and a drag can leave them faster than that.
-const MOST_LEFT_BEHIND: usize = 2;
+const MAX_LEFT_BEHIND: usize = 2;
 
 type Job = Box<dyn FnOnce(&mut Evaluator, &Progress) + Send>;
 
@@ -96,7 +96,7 @@ impl Runner {
         });
         let may_leave = || {
             self.left_behind.retain(|ended| matches!(ended.try_recv(), Err(TryRecvError::Empty)));
-            self.left_behind.len() < MOST_LEFT_BEHIND
+            self.left_behind.len() < MAX_LEFT_BEHIND
         };
         progress.wait_for(&ended, may_leave).unwrap_or_else(|| {
             self.left_behind.push(ended);

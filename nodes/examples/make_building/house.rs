@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use glam::{Quat, Vec3, vec3};
 use kiln_nodes::geometry::shapes;
 
-use crate::site::{COURSE, Site, Stuff};
+use crate::site::{COURSE, Site, Substance};
 
 const HOUSE: Vec3 = vec3(6.4, 8.0 * COURSE, 4.4);
 const ROOF_RISE: f32 = 2.0;
@@ -24,7 +24,7 @@ pub fn build() -> Site {
     for board in 0..8 {
         site.block(
             "floor",
-            Stuff::Wood,
+            Substance::Wood,
             vec3(HOUSE.x - 0.4, 0.08, 0.48),
             vec3(0.0, 0.04, (board as f32 - 3.5) * 0.5),
             Quat::IDENTITY,
@@ -56,18 +56,25 @@ impl Site {
                 let joint = |k: usize| from + (to - from) * (k as f32 + jitter[k]) / count as f32;
                 for k in 0..count {
                     let size = vec3(joint(k + 1) - joint(k) - 0.025, COURSE - 0.025, self.random.between(0.38, 0.46));
-                    self.block("wall", Stuff::Stone, size, turn * vec3((joint(k) + joint(k + 1)) / 2.0, y, out), turn);
+                    self.block(
+                        "wall",
+                        Substance::Stone,
+                        size,
+                        turn * vec3((joint(k) + joint(k + 1)) / 2.0, y, out),
+                        turn,
+                    );
                 }
             }
         }
         for &(x, half, first, last) in openings {
             let (bottom, top) = (first as f32 * COURSE, (last + 1) as f32 * COURSE);
-            let (name, stuff) = if first == 0 { ("door", Stuff::Wood) } else { ("window", Stuff::Glass) };
-            let mut part = |name, stuff, size, y, z| self.block(name, stuff, size, turn * vec3(x, y, out + z), turn);
-            part(name, stuff, vec3(2.0 * half, top - bottom, 0.08), (top + bottom) / 2.0, -0.05);
-            part("lintel", Stuff::Wood, vec3(2.0 * half + 0.5, 0.22, 0.54), top + 0.03, 0.0);
-            part("sill", Stuff::Wood, vec3(2.0 * half + 0.2, 0.12, 0.66), bottom + 0.06, 0.03);
-            part("mullion", Stuff::Wood, vec3(0.07, top - bottom, 0.14), (top + bottom) / 2.0, -0.02);
+            let (name, substance) = if first == 0 { ("door", Substance::Wood) } else { ("window", Substance::Glass) };
+            let mut part =
+                |name, substance, size, y, z| self.block(name, substance, size, turn * vec3(x, y, out + z), turn);
+            part(name, substance, vec3(2.0 * half, top - bottom, 0.08), (top + bottom) / 2.0, -0.05);
+            part("lintel", Substance::Wood, vec3(2.0 * half + 0.5, 0.22, 0.54), top + 0.03, 0.0);
+            part("sill", Substance::Wood, vec3(2.0 * half + 0.2, 0.12, 0.66), bottom + 0.06, 0.03);
+            part("mullion", Substance::Wood, vec3(0.07, top - bottom, 0.14), (top + bottom) / 2.0, -0.02);
         }
     }
 
@@ -80,7 +87,7 @@ impl Site {
                 let at = vec3((column as f32 - 5.5) * 0.6 + 0.06 * (row % 2) as f32, 0.08, 0.3 + row as f32 * 0.52);
                 self.block(
                     "tile",
-                    Stuff::Tile,
+                    Substance::Tile,
                     vec3(0.57, 0.06, 0.66),
                     ridge + slope * at,
                     slope * Quat::from_rotation_x(-0.11),
@@ -88,13 +95,13 @@ impl Site {
             }
             for rafter in 0..6 {
                 let at = vec3((rafter as f32 - 2.5) * 1.35, -0.1, 0.82 * run);
-                self.block("rafter", Stuff::Wood, vec3(0.14, 0.2, 1.64 * run), ridge + slope * at, slope);
+                self.block("rafter", Substance::Wood, vec3(0.14, 0.2, 1.64 * run), ridge + slope * at, slope);
             }
         }
         for k in 0..6 {
             self.block(
                 "ridge",
-                Stuff::Tile,
+                Substance::Tile,
                 vec3(1.2, 0.2, 0.2),
                 ridge + vec3((k as f32 - 2.5) * 1.22, 0.07, 0.0),
                 Quat::from_rotation_x(TAU / 8.0),
@@ -104,7 +111,7 @@ impl Site {
             let width = if k == 4 { 0.86 } else { 0.7 };
             self.block(
                 "chimney",
-                Stuff::Stone,
+                Substance::Stone,
                 vec3(width, 0.38, width),
                 vec3(2.1, 4.6 + 0.4 * k as f32, -0.8),
                 Quat::IDENTITY,
@@ -122,7 +129,7 @@ impl Site {
                 let size = vec3((radius + 0.17) * TAU / 12.0 - 0.03, height - 0.025, self.random.between(0.38, 0.46));
                 self.block(
                     "tower",
-                    Stuff::Stone,
+                    Substance::Stone,
                     size,
                     TOWER + turn * vec3(0.0, course as f32 * COURSE + height / 2.0, radius),
                     turn,
@@ -131,7 +138,7 @@ impl Site {
         }
         self.place(
             "deck",
-            Stuff::Wood,
+            Substance::Wood,
             shapes::cylinder(TOWER_RADIUS, 0.15, 12, 1),
             TOWER + Vec3::Y * 6.5,
             Quat::IDENTITY,

@@ -15,7 +15,7 @@ use kiln_nodes::random::Random;
 pub const COURSE: f32 = 0.4;
 
 #[derive(Clone, Copy)]
-pub enum Stuff {
+pub enum Substance {
     Stone,
     Tile,
     Wood,
@@ -67,7 +67,7 @@ impl Site {
         Self { materials, objects: Vec::new(), random }
     }
 
-    pub fn place(&mut self, name: &str, stuff: Stuff, mesh: Mesh, at: Vec3, turn: Quat) {
+    pub fn place(&mut self, name: &str, substance: Substance, mesh: Mesh, at: Vec3, turn: Quat) {
         let mut mesh = transformed(&mesh, Affine3A::from_rotation_translation(turn, at));
         mesh.positions = mesh.positions.iter().map(|point| (point * 1e3).round() / 1e3).collect();
         let shade = glam::uvec2(self.random.bits() as u32 & 1, self.random.bits() as u32 & 1).as_vec2() / 2.0;
@@ -77,13 +77,13 @@ impl Site {
         mesh.attributes = [(names::uv(0), Attribute::floats(Domain::Corner, uvs))].into();
         let label = vec![format!("{name}_{}", self.objects.len())];
         mesh.set(names::OBJECT, Attribute::labelled(Domain::Face, vec![0; mesh.faces.len()], label.into()));
-        mesh.materials = vec![self.materials[stuff as usize].clone()];
+        mesh.materials = vec![self.materials[substance as usize].clone()];
         self.objects.push(mesh);
     }
 
-    pub fn block(&mut self, name: &str, stuff: Stuff, size: Vec3, at: Vec3, turn: Quat) {
+    pub fn block(&mut self, name: &str, substance: Substance, size: Vec3, at: Vec3, turn: Quat) {
         let askew = Quat::from_scaled_axis(self.random.in_cube() * 0.012 / size.max_element().max(1.0));
-        self.place(name, stuff, shapes::cuboid(size), at, turn * askew);
+        self.place(name, substance, shapes::cuboid(size), at, turn * askew);
     }
 
     pub fn write(&self, folder: &Path, name: &str) -> Result<(), Box<dyn Error>> {

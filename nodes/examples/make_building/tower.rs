@@ -6,7 +6,7 @@ use glam::{Quat, Vec3, vec3};
 use kiln_graph::value::Mesh;
 use kiln_nodes::geometry::shapes;
 
-use crate::site::{COURSE, Site, Stuff};
+use crate::site::{COURSE, Site, Substance};
 
 const RADIUS: f32 = 1.5;
 const STONES: usize = 14;
@@ -46,9 +46,9 @@ fn masonry(site: &mut Site, course: usize) {
         let turn = around(stone as f32 + 0.5 * (course % 2) as f32, STONES);
         let is_window = matches!(course, 8 | 14) && (stone + course / 7) % 4 == 1;
         let radius = RADIUS + flare + site.random.between(-0.025, 0.025);
-        let (name, stuff, depth) =
-            if is_window { ("window", Stuff::Glass, 0.1) } else { ("tower_stone", Stuff::Stone, 0.5) };
-        site.place(name, stuff, wedge(STONES, radius, COURSE, depth, 0.03), turn * vec3(0.0, height, radius), turn);
+        let (name, substance, depth) =
+            if is_window { ("window", Substance::Glass, 0.1) } else { ("tower_stone", Substance::Stone, 0.5) };
+        site.place(name, substance, wedge(STONES, radius, COURSE, depth, 0.03), turn * vec3(0.0, height, radius), turn);
     }
 }
 
@@ -57,13 +57,19 @@ fn lookout(site: &mut Site) {
         let turn = around(side as f32, POSTS);
         let corner = around(side as f32 + 0.5, POSTS);
         let mut ring = |name, radius, height, depth, y| {
-            site.place(name, Stuff::Wood, wedge(POSTS, radius, height, depth, 0.0), turn * vec3(0.0, y, radius), turn);
+            site.place(
+                name,
+                Substance::Wood,
+                wedge(POSTS, radius, height, depth, 0.0),
+                turn * vec3(0.0, y, radius),
+                turn,
+            );
         };
         ring("deck", 1.05, 0.12, 2.0, DECK - 0.06);
         ring("rail", 1.75, 0.55, 0.07, DECK + 0.275);
         ring("beam", 1.72, 0.16, 0.24, EAVES + 0.08);
         let post = shapes::cuboid(vec3(0.18, EAVES - DECK, 0.18));
-        site.place("post", Stuff::Wood, post, corner * vec3(0.0, (DECK + EAVES) / 2.0, 1.88), corner);
+        site.place("post", Substance::Wood, post, corner * vec3(0.0, (DECK + EAVES) / 2.0, 1.88), corner);
     }
 }
 
@@ -82,8 +88,8 @@ fn roof(site: &mut Site) {
             let half_width = |z: f32| ((radius + z * pitch.cos()) * (TAU / 2.0 / count as f32).tan()).max(0.02);
             mesh.positions = mesh.positions.iter().map(|point| point.with_x(point.x * half_width(point.z))).collect();
             let at = turn * vec3(0.0, base + ROOF_RISE * share, radius);
-            site.place("shingle", Stuff::Tile, mesh, at, turn * Quat::from_rotation_x(pitch - 0.1));
+            site.place("shingle", Substance::Tile, mesh, at, turn * Quat::from_rotation_x(pitch - 0.1));
         }
     }
-    site.block("finial", Stuff::Wood, vec3(0.16, 0.9, 0.16), Vec3::Y * (base + ROOF_RISE + 0.1), Quat::IDENTITY);
+    site.block("finial", Substance::Wood, vec3(0.16, 0.9, 0.16), Vec3::Y * (base + ROOF_RISE + 0.1), Quat::IDENTITY);
 }

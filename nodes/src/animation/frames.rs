@@ -13,9 +13,9 @@ use kiln_graph::{Result, fail, memory};
 use crate::geometry::rebuild::{Origins, rebuild};
 use crate::layers::{self, pose_at};
 
-const MOST_FRAMES: usize = 4096;
+const MAX_FRAMES: usize = 4096;
 /// Vertices times frames, which at 36 bytes each is 2.25 GiB.
-const MOST_SAMPLES: usize = 64 << 20;
+const MAX_SAMPLES: usize = 64 << 20;
 
 pub struct Frames {
     /// The first frame, as triangles whose attributes all lie on points.
@@ -98,8 +98,8 @@ pub fn sample(cx: &mut Context) -> Result<Frames> {
         rate = (seconds * rate).round().max(1.0) / seconds;
     }
     let count = ((end - start) * rate + 1e-6) as usize + 1;
-    if !(2..=MOST_FRAMES).contains(&count) {
-        fail!("Start, End and Rate give {count} frames; there must be 2 to {MOST_FRAMES}");
+    if !(2..=MAX_FRAMES).contains(&count) {
+        fail!("Start, End and Rate give {count} frames; there must be 2 to {MAX_FRAMES}");
     }
     let first = still(cx, start)?;
     if first.faces.is_empty() {
@@ -113,9 +113,9 @@ pub fn sample(cx: &mut Context) -> Result<Frames> {
         cx.warn(format!("the frames hold only motion, and lose {looks}; Export for Engine plays that"));
     }
     let vertices = Vertices::new(&first, &Vec::from_iter(first.visible_attributes().map(|(_, attribute)| attribute)));
-    if vertices.points.len() * count > MOST_SAMPLES {
+    if vertices.points.len() * count > MAX_SAMPLES {
         fail!(
-            "{} vertices in {count} frames are past the limit of {MOST_SAMPLES} samples; lower the rate",
+            "{} vertices in {count} frames are past the limit of {MAX_SAMPLES} samples; lower the rate",
             vertices.points.len()
         );
     }

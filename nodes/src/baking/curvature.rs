@@ -17,7 +17,7 @@ use crate::geometry::boxes::{BoxTree, around};
 use crate::geometry::rebuild::{coincident_points, pieces, undirected, weld_tolerance};
 
 /// In radians. An edge that is flatter counts as smooth.
-const LEAST_ANGLE: f32 = 0.01;
+const MIN_ANGLE: f32 = 0.01;
 
 struct HardEdge {
     ends: [Vec3; 2],
@@ -100,7 +100,7 @@ fn hard_edges(surface: &TracedMesh, points: &[[u32; 3]], normals: &[[Vec3; 3]], 
         let ends = points_of(first).map(|point| surface.mesh.positions[point as usize]);
         let turn = normal_of(first).cross(normal_of(other)).dot((ends[1] - ends[0]).normalize_or_zero());
         let angle = libm::atan2f(turn, normal_of(first).dot(normal_of(other)));
-        if points_of(first) != points_of(other) && angle.abs() > LEAST_ANGLE {
+        if points_of(first) != points_of(other) && angle.abs() > MIN_ANGLE {
             edges.push(HardEdge { ends, angle, piece: pieces[first / 3] });
         }
     }

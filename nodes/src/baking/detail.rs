@@ -15,12 +15,12 @@ use crate::geometry::ray_packets::{Obstacles, Opacity};
 /// A texel needs more rays once it is this many times as wide as the triangle under it is thin. That is the ratio for
 /// a texel-sized square cut into two triangles.
 const FINE: f32 = 1.4;
-const FEWEST_RAYS: u8 = 4;
-const MOST_RAYS: u8 = 64;
+const MIN_RAYS: u8 = 4;
+const MAX_RAYS: u8 = 64;
 /// For a texel where something shows through the holes of a cut-out.
 const RAYS_AT_HOLES: u8 = 16;
 /// All texels together get no more rays than there are texels, or than this, unless each has the fewest.
-const LEAST_BUDGET: usize = 1 << 19;
+const MIN_BUDGET: usize = 1 << 19;
 const GOLDEN_RATIO: f32 = 0.618_034;
 
 /// For each row of the map.
@@ -46,8 +46,8 @@ impl Detail {
     ) -> Result<Self> {
         let wanted = wanted_rays(source, centres, side);
         let total = |most: u8| wanted.par_iter().map(|&rays| usize::from(rays.min(most))).sum::<usize>();
-        let mut most = MOST_RAYS;
-        while most > FEWEST_RAYS && total(most) > LEAST_BUDGET.max(centres.len()) {
+        let mut most = MAX_RAYS;
+        while most > MIN_RAYS && total(most) > MIN_BUDGET.max(centres.len()) {
             most /= 2;
         }
         memory::check(total(most), size_of::<Hit>())?;
@@ -101,7 +101,7 @@ fn wanted_rays(source: &TracedMesh, centres: &[Option<Hit>], side: usize) -> Vec
     let finding = |hit: &Option<Hit>| {
         let Some(hit) = hit.filter(|hit| !hit.is_far) else { return Finding::default() };
         let fineness = hit.blur / source.thinness(hit.site.triangle);
-        let rays = if fineness > FINE { ((2.0 * fineness * fineness) as u8).clamp(FEWEST_RAYS, MOST_RAYS) } else { 0 };
+        let rays = if fineness > FINE { ((2.0 * fineness * fineness) as u8).clamp(MIN_RAYS, MAX_RAYS) } else { 0 };
         let is_solid = source.opacity(hit.site.triangle) == Opacity::Solid;
         Finding { rays, is_solid, is_patchy: !is_solid }
     };

@@ -24,7 +24,7 @@ use crate::layers;
 use crate::unique_uvs::Need;
 
 /// A few texels at the rim of any simplified mesh find nothing.
-const MOST_OUT_OF_REACH: f32 = 0.02;
+const MAX_OUT_OF_REACH: f32 = 0.02;
 
 pub fn node() -> NodeType {
     let help = "Bakes the look of a source onto a mesh, or of a mesh onto itself, as images or as attributes.";
@@ -112,7 +112,7 @@ fn layout(cx: &mut Context) -> Result<Layout> {
     Need::for_baking(cx)?.check(cx, &projection.target.mesh)?;
     let layout = Layout::new(projection, uv_set, cx.count("size")?, cx.count("gutter")?, cx.progress())?;
     let share = layout.share_out_of_reach();
-    if share > MOST_OUT_OF_REACH {
+    if share > MAX_OUT_OF_REACH {
         cx.warn(format!("{:.0}% of the mesh has no source within Reach, and shows the nearest", 100.0 * share));
     }
     Ok(layout)

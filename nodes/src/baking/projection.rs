@@ -14,7 +14,7 @@ use crate::geometry::bvh::Contact;
 use crate::geometry::parts::Parts;
 
 /// A place with less alpha is a hole, and rays go on through it.
-const LEAST_ALPHA: f32 = 0.05;
+const MIN_ALPHA: f32 = 0.05;
 
 #[derive(Clone, Copy)]
 pub struct Hit {
@@ -146,7 +146,7 @@ impl Projection {
     }
 
     fn is_solid(&self, contact: &Contact, blur: f32) -> bool {
-        self.source.alpha((*contact).into(), blur) >= LEAST_ALPHA
+        self.source.alpha((*contact).into(), blur) >= MIN_ALPHA
     }
 
     /// Whether glass at a site's hit has nothing opaque behind it within reach, so that one sees through the mesh there.

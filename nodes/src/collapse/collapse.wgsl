@@ -15,7 +15,7 @@ fn kiln_swept(arm: vec3f, rotation: vec4f) -> vec3f {
 }
 
 // A part is 6 numbers: its pivot, its first frame, its count of frames, and where their poses lie. A pose is 7: an
-// offset and a rotation. The twin is in `collapse.rs`.
+// offset and a rotation. The CPU form is in `functions.rs`.
 fn kiln_collapsed(tracks: texture_2d<f32>, part: f32, position: vec3f, frame: f32) -> KilnRigid {
     let row = 6 * i32(part + 0.5);
     let last = kiln_whole(tracks, row + 4) - 1;

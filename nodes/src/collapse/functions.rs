@@ -1,4 +1,4 @@
-//! The functions of `collapse.wgsl`, with their twins.
+//! The functions of `collapse.wgsl`, with their CPU forms.
 
 use glam::{Quat, Vec3, Vec4};
 use kiln_graph::value::Image;
@@ -12,7 +12,7 @@ pub static COLLAPSED: Function = Function {
     source: SOURCE,
     samples: 20,
     result: RIGID,
-    twin: Some(|numbers, textures, result| {
+    on_cpu: Some(|numbers, textures, result| {
         let (offset, rotation) = collapsed(textures[0], numbers[0], Vec3::from_slice(&numbers[1..]), numbers[4]);
         offset.write_to_slice(result);
         rotation.write_to_slice(&mut result[3..]);
@@ -24,7 +24,7 @@ pub static COLLAPSED: Function = Function {
 pub static FALL_START: Function = Function {
     name: "kiln_fall_start",
     source: SOURCE,
-    twin: Some(|_, _, result| result[0] = -1.0),
+    on_cpu: Some(|_, _, result| result[0] = -1.0),
     reads_events: true,
     ..Function::PLAIN
 };
@@ -33,7 +33,7 @@ pub static FALL_SPAN: Function = Function {
     name: "kiln_fall_span",
     source: SOURCE,
     result: &[("", 2)],
-    twin: Some(|_, _, result| result.fill(0.0)),
+    on_cpu: Some(|_, _, result| result.fill(0.0)),
     reads_events: true,
     ..Function::PLAIN
 };

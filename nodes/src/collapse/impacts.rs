@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::collapse::effect::Impact;
 
 /// As many as the Impacts node takes.
-const MOST_LISTED: usize = 256;
+const MAX_LISTED: usize = 256;
 /// Impacts within this many seconds, and in one cell, are heard as one.
 const TOGETHER: f64 = 0.2;
 
@@ -33,7 +33,7 @@ impl Impacts {
     pub fn listed(self) -> Vec<Impact> {
         let mut all = Vec::from_iter(self.cells.into_values().map(|(hardest, energy)| Impact { energy, ..hardest }));
         all.sort_by(|a, b| b.energy.total_cmp(&a.energy));
-        all.truncate(MOST_LISTED);
+        all.truncate(MAX_LISTED);
         let most_energy = all.first().map_or(1.0, |hardest| hardest.energy.max(f32::MIN_POSITIVE));
         for impact in &mut all {
             // As loudness does, it grows far more slowly than the energy.

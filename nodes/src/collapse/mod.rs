@@ -27,7 +27,7 @@ pub use events::Blast;
 pub use motions::{PartMotion, impacts, motions, swept};
 pub use node::COLLAPSE;
 pub use support::SUPPORT;
-pub use support_effect::{Footing, SupportEffect, add_support, standing, structure};
+pub use support_effect::{SupportEffect, SupportSettings, add_support, standing, structure};
 
 pub(crate) fn nodes() -> Vec<NodeType> {
     vec![support::node(), node::node(), export_parts::node()]

@@ -15,10 +15,10 @@ use kiln_graph::{Result, fail, memory};
 use serde_json::json;
 
 use super::events::{Blast, Burst, Events};
-use super::scene::{Piece, RATE, Scene, Stuff};
+use super::scene::{PhysicsMaterial, Piece, RATE, Scene};
 use super::simulation::simulate;
-use crate::collapse::Footing;
 use crate::collapse::SupportEffect;
+use crate::collapse::SupportSettings;
 use crate::destruction::HORIZON;
 use crate::events::{Event, LANDING};
 use crate::geometry::hulls;
@@ -29,7 +29,7 @@ use crate::layers::{self, SolvedOnce};
 use kiln_graph::value::field::Pace;
 
 pub const COLLAPSE: &str = "destruction.collapse";
-const MOST_FALLING: usize = 20_000;
+const MAX_FALLING: usize = 20_000;
 /// Its hulls, contacts and poses.
 const BYTES_A_BODY: usize = 40_000;
 /// Floats tell a hundredth of a part from its neighbour up to this many of its sizes away.
@@ -74,7 +74,7 @@ fn collapsed(cx: &mut Context) -> Result<SolvedOnce> {
         layers::remove(mesh, layers::is::<CollapseEffect>);
     }
     if !mesh.layers.iter().any(layers::is::<SupportEffect>) {
-        super::support::add(cx, mesh, &Footing::default())?;
+        super::support::add(cx, mesh, &SupportSettings::default())?;
     }
     let parts = Parts::of(mesh);
     let Some(structure) = super::structure(mesh, cx.progress())? else { fail!("internal error: it has no Support") };
@@ -87,8 +87,8 @@ fn collapsed(cx: &mut Context) -> Result<SolvedOnce> {
 fn effect(cx: &mut Context, mesh: &Mesh, parts: &Parts, structure: &Structure) -> Result<CollapseEffect> {
     let mut events = events(cx, mesh, parts)?;
     let moving = events.find_falls(structure, cx.progress())?;
-    if moving.len() > MOST_FALLING {
-        fail!("{} would fall, which is past the limit of {MOST_FALLING}", counted(moving.len(), "part"));
+    if moving.len() > MAX_FALLING {
+        fail!("{} would fall, which is past the limit of {MAX_FALLING}", counted(moving.len(), "part"));
     }
     memory::check(moving.len(), BYTES_A_BODY)?;
     if moving.is_empty() {
@@ -157,14 +157,14 @@ fn pieces(cx: &mut Context, mesh: &Mesh, parts: &Parts) -> Result<Vec<Piece>> {
     let friction = read("friction", "Friction", FRICTION)?;
     let bounce = read("bounce", "Bounce", BOUNCE)?;
     let strength = read("strength", "Strength", STRENGTH)?;
-    let stuff = |part: usize| Stuff {
+    let material = |part: usize| PhysicsMaterial {
         weight: weight[part],
         friction: friction[part],
         bounce: bounce[part],
         strength: strength[part],
     };
     let hulls = hulls::of_parts(mesh, parts, cx.progress())?;
-    Ok(hulls.into_iter().enumerate().map(|(part, hulls)| Piece::new(hulls, stuff(part))).collect())
+    Ok(hulls.into_iter().enumerate().map(|(part, hulls)| Piece::new(hulls, material(part))).collect())
 }
 
 fn events(cx: &mut Context, mesh: &Mesh, parts: &Parts) -> Result<Events> {

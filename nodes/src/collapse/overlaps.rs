@@ -14,7 +14,7 @@ use super::world::{Shape, from_rapier};
 use crate::geometry::boxes::BoxTree;
 
 /// How many pairs of hulls can have boxes that meet.
-const MOST_PAIRS: usize = 2_000_000;
+const MAX_PAIRS: usize = 2_000_000;
 /// Hulls that overlap by less than this share of the thinner one are pushed apart gently.
 const DEEP: f32 = 0.3;
 /// What overlaps by less than this share only touches.
@@ -53,8 +53,8 @@ impl Overlaps {
                     candidates.push([own.min(other), own.max(other)]);
                 }
             });
-            if candidates.len() > MOST_PAIRS {
-                fail!("so many falling parts lie in one another that they are past the limit of {MOST_PAIRS} pairs");
+            if candidates.len() > MAX_PAIRS {
+                fail!("so many falling parts lie in one another that they are past the limit of {MAX_PAIRS} pairs");
             }
         }
         let measured = |pair: [u32; 2]| {

@@ -10,7 +10,7 @@ use super::world::Placing;
 use crate::geometry::boxes::around;
 
 /// The frames are halved until they fit the table, and this many fit at a quarter of the rate.
-const MOST_POSES: usize = 9_000_000;
+const MAX_POSES: usize = 9_000_000;
 /// A part has come to rest once it stays within this share of its size.
 const AT_REST: f32 = 2e-3;
 
@@ -27,7 +27,7 @@ impl Recording {
 
     /// Whether another frame of this many parts fits.
     pub fn has_room_for(&self, parts: usize) -> bool {
-        self.poses + parts <= MOST_POSES
+        self.poses + parts <= MAX_POSES
     }
 
     /// A part has lain still in the frames that it has no record of.
@@ -38,8 +38,8 @@ impl Recording {
         }
         let index = frame - track.first_frame;
         self.poses += index + 1 - track.poses.len();
-        if self.poses > MOST_POSES {
-            fail!("the collapse is past the limit of {MOST_POSES} poses; use fewer parts, or a shorter Settle");
+        if self.poses > MAX_POSES {
+            fail!("the collapse is past the limit of {MAX_POSES} poses; use fewer parts, or a shorter Settle");
         }
         let last = track.poses.last().copied().unwrap_or_default();
         track.poses.resize(index, last);

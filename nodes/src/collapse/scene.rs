@@ -15,7 +15,7 @@ const BEARING: f32 = 200.0;
 
 /// What a part is made of.
 #[derive(Clone, Copy, Debug)]
-pub struct Stuff {
+pub struct PhysicsMaterial {
     /// Kilograms a cubic metre.
     pub weight: f32,
     pub friction: f32,
@@ -27,7 +27,7 @@ pub struct Stuff {
 pub struct Piece {
     /// Empty for a part with no faces.
     pub hulls: Vec<Hull>,
-    pub stuff: Stuff,
+    pub material: PhysicsMaterial,
     pub centre: Vec3,
     /// The diagonal of its box.
     pub size: f32,
@@ -35,20 +35,20 @@ pub struct Piece {
 }
 
 impl Piece {
-    pub fn new(hulls: Vec<Hull>, stuff: Stuff) -> Self {
+    pub fn new(hulls: Vec<Hull>, material: PhysicsMaterial) -> Self {
         let [min, max] = if hulls.is_empty() { [Vec3::ZERO; 2] } else { around(hulls.iter().flat_map(Hull::corners)) };
-        let mass = stuff.weight * hulls.iter().map(Hull::volume).sum::<f32>();
-        Self { hulls, stuff, centre: min.midpoint(max), size: min.distance(max), mass }
+        let mass = material.weight * hulls.iter().map(Hull::volume).sum::<f32>();
+        Self { hulls, material, centre: min.midpoint(max), size: min.distance(max), mass }
     }
 
     /// The joules that break it off its neighbours.
     pub fn toughness(&self) -> f32 {
-        self.mass * EARTH * self.stuff.strength * self.size
+        self.mass * EARTH * self.material.strength * self.size
     }
 
     /// The newtons that it carries without being crushed off its neighbours.
     pub fn bearable_load(&self, usual_mass: f32) -> f32 {
-        BEARING * self.stuff.strength * self.mass.max(usual_mass) * EARTH
+        BEARING * self.material.strength * self.mass.max(usual_mass) * EARTH
     }
 }
 
@@ -74,7 +74,7 @@ impl Scene<'_> {
 
     /// A part of no strength clings to none.
     pub fn clinging_neighbours(&self, part: u32) -> impl Iterator<Item = u32> {
-        let clings = |part: u32| self.pieces[part as usize].stuff.strength > 0.0;
+        let clings = |part: u32| self.pieces[part as usize].material.strength > 0.0;
         self.structure.neighbours(part).filter(move |&other| clings(part) && clings(other))
     }
 

@@ -21,7 +21,7 @@ const FRAME_SECONDS: f32 = 1.0 / RATE as f32;
 /// In a step, the fastest part should move no more than this share of the usual size.
 const STRIDE: f32 = 0.3;
 const SAG: f32 = 15.0;
-const MOST_STEPS: f32 = 8.0;
+const MAX_STEPS: f32 = 8.0;
 /// The least share of the speed of a drop by the usual size that counts as an impact.
 const GENTLEST: f32 = 0.2;
 /// What breaks does not stop: its chunks keep this share of the motion that the blow would have taken.
@@ -29,11 +29,11 @@ const CARRIED: f32 = 0.75;
 /// The share of that speed with which chunks fly apart.
 const SCATTER: f32 = 0.12;
 /// A smaller clump is too light to crush anything.
-const FEWEST_CRUSHING: usize = 16;
+const MIN_CRUSHING: usize = 16;
 /// The share of the speed of a drop by the usual size with which a crushed part leaves.
 const SQUEEZED: f32 = 0.5;
 /// How long it goes on after the time for settling, for as long as a part is on its way down.
-const MOST_OVERTIME_FRAMES: usize = 300 * RATE as usize;
+const MAX_OVERTIME_FRAMES: usize = 300 * RATE as usize;
 
 pub struct Outcome {
     pub effect: CollapseEffect,
@@ -67,7 +67,7 @@ pub fn simulate(scene: &Scene, events: &Events, moving: &[u32], progress: &Progr
         simulation.apply(moment);
         let settled = start + scene.settling_frames;
         // With no gravity, nothing would ever land.
-        let limit = settled + if scene.gravity > 0.0 { MOST_OVERTIME_FRAMES } else { 0 };
+        let limit = settled + if scene.gravity > 0.0 { MAX_OVERTIME_FRAMES } else { 0 };
         let end = moments.peek().map_or(limit, |(next, _)| limit.min(**next));
         let mut calm_frames = 0;
         for frame in start..end {
@@ -216,7 +216,7 @@ impl<'a> Simulation<'a> {
         let fastest = awake.iter().map(|&clump| self.speed(clump)).fold(0.0, f32::max);
         // What lies on the ground sinks in by what it falls in a step, which shows on small parts.
         let stride = fastest * FRAME_SECONDS + SAG * self.scene.gravity * FRAME_SECONDS * FRAME_SECONDS;
-        let steps = (stride / (STRIDE * self.unit)).ceil().clamp(1.0, MOST_STEPS);
+        let steps = (stride / (STRIDE * self.unit)).ceil().clamp(1.0, MAX_STEPS);
         let mut struck = BTreeSet::new();
         for step in 1..=steps as usize {
             check()?;
@@ -273,7 +273,7 @@ impl<'a> Simulation<'a> {
 
     /// A clump that leans on few of its parts crushes them, and so keels over or sinks.
     fn crush(&mut self, clump: usize, seconds: f32) {
-        if self.world.clumps[clump].parts.len() < FEWEST_CRUSHING {
+        if self.world.clumps[clump].parts.len() < MIN_CRUSHING {
             return;
         }
         let mut loads: BTreeMap<u32, f32> = BTreeMap::new();

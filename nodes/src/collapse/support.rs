@@ -5,7 +5,7 @@ use kiln_graph::text::{counted, grouped};
 use kiln_graph::value::{Mesh, Type, Value};
 use serde_json::json;
 
-use crate::collapse::Footing;
+use crate::collapse::SupportSettings;
 use crate::geometry::parts::Parts;
 use crate::inputs::matching;
 use crate::layers::SolvedOnce;
@@ -29,16 +29,16 @@ pub fn node() -> NodeType {
         .output("bonds", "Bonds", Type::Data, "Each part's name and whether it is grounded, and the pairs that are bonded.", bonds)
 }
 
-pub(super) fn add(cx: &mut Context, mesh: &mut Mesh, footing: &Footing) -> Result<()> {
-    super::add_support(mesh, footing, cx.progress())
+pub(super) fn add(cx: &mut Context, mesh: &mut Mesh, settings: &SupportSettings) -> Result<()> {
+    super::add_support(mesh, settings, cx.progress())
 }
 
 fn supported(cx: &mut Context) -> Result<SolvedOnce> {
     let mut lasting = SolvedOnce::start(cx, "mesh")?;
     let anchors = cx.text("anchors")?;
     let is_anchored = matching(cx, &Parts::of(&lasting.after).names, &anchors);
-    let footing = Footing { gap: cx.float("gap")?, depth: cx.float("depth")?, is_anchored };
-    add(cx, &mut lasting.after, &footing)?;
+    let settings = SupportSettings { gap: cx.float("gap")?, depth: cx.float("depth")?, is_anchored };
+    add(cx, &mut lasting.after, &settings)?;
     if let Some(structure) = super::structure(&lasting.after, cx.progress())? {
         let grounded = structure.is_grounded.iter().filter(|is_grounded| **is_grounded).count();
         cx.note(format!("{}, {} grounded", counted(structure.bonds.len(), "bond"), grouped(grounded)));

@@ -31,7 +31,7 @@ pub struct SupportEffect {
 
 /// What an artist can say about what holds a mesh up.
 #[derive(Clone, Debug, Default)]
-pub struct Footing {
+pub struct SupportSettings {
     /// Parts are bonded across this many metres.
     pub gap: f32,
     /// The ground holds what lies this far above the lowest point.
@@ -105,7 +105,7 @@ impl Stored for SupportEffect {
 }
 
 /// Takes the place of an earlier Support. The mesh gets parts and a mask if it has none, so that a game can hurt it.
-pub fn add_support(mesh: &mut Mesh, footing: &Footing, progress: &Progress) -> Result<()> {
+pub fn add_support(mesh: &mut Mesh, settings: &SupportSettings, progress: &Progress) -> Result<()> {
     remove(mesh, is::<SupportEffect>);
     let parts = Parts::of(mesh);
     if mesh.attribute(names::PART).is_none() {
@@ -115,8 +115,8 @@ pub fn add_support(mesh: &mut Mesh, footing: &Footing, progress: &Progress) -> R
         let whole = VisibilityEffect::new(vec![1.0; parts.names.len()].into(), Vec::new(), Buffer::default(), 0.0);
         add(mesh, whole, Vec::new(), None)?;
     }
-    let held = held_corners(&*standing(mesh, progress)?, &parts, footing);
-    add(mesh, SupportEffect { gap: footing.gap, known: Mutex::default() }, vec![(HELD.to_owned(), held)], None)
+    let held = held_corners(&*standing(mesh, progress)?, &parts, settings);
+    add(mesh, SupportEffect { gap: settings.gap, known: Mutex::default() }, vec![(HELD.to_owned(), held)], None)
 }
 
 /// The mesh as it stands at the start, with its faces in their order. It does not sway, as what falls stops doing so.
@@ -126,14 +126,14 @@ pub fn standing(mesh: &Mesh, progress: &Progress) -> Result<Arc<Mesh>> {
     pose_at(Arc::new(calm), 0.0, progress)
 }
 
-fn held_corners(mesh: &Mesh, parts: &Parts, footing: &Footing) -> Attribute {
+fn held_corners(mesh: &Mesh, parts: &Parts, settings: &SupportSettings) -> Attribute {
     let bounds = parts.bounds(mesh);
     let ground = bounds.iter().map(|[min, _]| min.y).fold(f32::INFINITY, f32::min);
     let mut held = Vec::with_capacity(mesh.faces.corners.len());
     for (points, &part) in mesh.faces.iter().zip(&parts.of_faces) {
         let [min, max] = bounds.get(part as usize).copied().unwrap_or(around([]));
-        let level = ground + footing.depth + GROUND_SLACK * min.distance(max) + 3e-7 * ground.abs();
-        let is_anchored = footing.is_anchored.get(part as usize) == Some(&true);
+        let level = ground + settings.depth + GROUND_SLACK * min.distance(max) + 3e-7 * ground.abs();
+        let is_anchored = settings.is_anchored.get(part as usize) == Some(&true);
         held.extend(points.iter().map(|&point| f32::from(is_anchored || mesh.positions[point as usize].y <= level)));
     }
     Attribute::floats(Domain::Corner, held)

@@ -154,9 +154,9 @@ impl<'a> World<'a> {
         parameters.normalized_max_corrective_velocity = 1.5;
         // Larger parts fall further, and so faster.
         parameters.normalized_max_linear_velocity = 400.0 * unit.max(1.0) / parameters.length_unit;
-        let stuff = scene.pieces[moving[0] as usize].stuff;
+        let material = scene.pieces[moving[0] as usize].material;
         let ground = ColliderBuilder::new(SharedShape::halfspace(Vector::Y)).user_data(GROUND.into());
-        physics.insert_collider(ground.friction(stuff.friction).restitution(stuff.bounce), None);
+        physics.insert_collider(ground.friction(material.friction).restitution(material.bounce), None);
 
         let mut world = Self {
             scene,
@@ -178,14 +178,14 @@ impl<'a> World<'a> {
 
     fn add_colliders(&mut self, part: u32, origin: Vec3, body: Option<RigidBodyHandle>) {
         let piece = &self.scene.pieces[part as usize];
-        let density = piece.stuff.weight * (LIGHTEST * self.usual_mass / piece.mass).max(1.0);
+        let density = piece.material.weight * (LIGHTEST * self.usual_mass / piece.mass).max(1.0);
         for (shape, hull) in self.shapes_of[part as usize].clone().zip(&piece.hulls) {
             let is_filtered = self.overlaps.involve(shape as u32);
             let collider = ColliderBuilder::new(self.shapes[shape].solid.clone())
                 .position(pose(hull.centre - origin, hull.rotation))
                 .density(density)
-                .friction(piece.stuff.friction)
-                .restitution(piece.stuff.bounce)
+                .friction(piece.material.friction)
+                .restitution(piece.material.bounce)
                 .active_hooks(if is_filtered { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() })
                 .user_data(shape as u128);
             self.colliders[shape] = Some(self.physics.insert_collider(collider, body));

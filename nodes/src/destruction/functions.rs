@@ -1,4 +1,4 @@
-//! The functions of `parts.wgsl`, with their twins.
+//! The functions of `parts.wgsl`, with their CPU forms.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use kiln_graph::value::Image;
@@ -10,7 +10,7 @@ const SOURCE: &str = include_str!("parts.wgsl");
 pub static PART_HEALTH: Function = Function {
     name: "kiln_part_health",
     source: SOURCE,
-    twin: Some(|numbers, textures, result| {
+    on_cpu: Some(|numbers, textures, result| {
         result[0] = textures[0].stored(textures[0].index_at(Vec2::from_slice(numbers))).x
     }),
     reads_events: true,
@@ -22,7 +22,7 @@ pub static WOUNDED: Function = Function {
     name: "kiln_wounded",
     samples: 5,
     source: SOURCE,
-    twin: Some(|numbers, textures, result| result[0] = wounded(textures[0], numbers)),
+    on_cpu: Some(|numbers, textures, result| result[0] = wounded(textures[0], numbers)),
     range: Range::Between(0.0, 1.0),
     ..Function::PLAIN
 };
@@ -30,13 +30,13 @@ pub static WOUNDED: Function = Function {
 pub static CRACKED: Function = Function {
     name: "kiln_cracked",
     source: SOURCE,
-    twin: Some(|numbers, _, result| result[0] = cracked(Vec3::from_slice(numbers), numbers[3])),
+    on_cpu: Some(|numbers, _, result| result[0] = cracked(Vec3::from_slice(numbers), numbers[3])),
     range: Range::Between(0.0, 1.0),
     ..Function::PLAIN
 };
 
 fn cracked(at: Vec3, hurt: f32) -> f32 {
-    let Some(cells) = CELLS.twin.filter(|_| hurt > 0.002) else { return 1.0 };
+    let Some(cells) = CELLS.on_cpu.filter(|_| hurt > 0.002) else { return 1.0 };
     let zigzag = ((at.yzx() * 2.3 + at.zxy() * 1.7).fract_gl() - 0.5).abs();
     let mut shard = [0.0; 3];
     cells(&(at + 0.3 * zigzag).extend(1.0).to_array(), &[], &mut shard);

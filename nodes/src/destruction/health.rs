@@ -16,7 +16,7 @@ use crate::geometry::rebuild::faces_by_id;
 use crate::geometry::struck::Targets;
 
 /// The distance to a part with more faces is measured to a sample of this many.
-const MOST_MEASURED: usize = 2048;
+const MAX_MEASURED: usize = 2048;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Damage {
@@ -100,7 +100,7 @@ impl Wounds {
 
 fn distance_to(mesh: &Mesh, faces: &Groups, part: usize, point: Vec3) -> f32 {
     let of_part = faces.get(part);
-    let triangles = of_part.iter().step_by(of_part.len() / MOST_MEASURED + 1).flat_map(|&face| {
+    let triangles = of_part.iter().step_by(of_part.len() / MAX_MEASURED + 1).flat_map(|&face| {
         let points = mesh.faces.points(face as usize);
         (2..points.len()).map(move |k| [0, k - 1, k].map(|corner| mesh.positions[points[corner] as usize]))
     });

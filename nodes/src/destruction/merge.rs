@@ -6,7 +6,7 @@ use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Footprint, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
-use kiln_shaders::table::MOST_IN_HALF_FLOATS;
+use kiln_shaders::table::MAX_IN_HALF_FLOATS;
 
 use crate::choice::choice;
 use crate::destruction::Health;
@@ -110,7 +110,7 @@ fn merged(cx: &mut Context) -> Result<Value> {
     mesh.attributes.remove(names::PART_COLOR);
     match IdStore::read(cx, "store")? {
         IdStore::UvSet => {
-            if parts.names.len() > MOST_IN_HALF_FLOATS {
+            if parts.names.len() > MAX_IN_HALF_FLOATS {
                 cx.warn("with over a million parts, the engine must keep this UV set in full floats".into());
             }
             let set = cx.count("uv_set")?;

@@ -1,4 +1,4 @@
-//! The functions of `impacts.wgsl`, with their twins. On the CPU no game has added an impact.
+//! The functions of `impacts.wgsl`, with their CPU forms. On the CPU no game has added an impact.
 
 use std::f32::consts::TAU;
 
@@ -16,7 +16,7 @@ pub static IMPACT_SUM: Function = Function {
     source: include_str!("impacts.wgsl"),
     samples: 6,
     result: &[("", 3)],
-    twin: Some(|numbers, textures, result| {
+    on_cpu: Some(|numbers, textures, result| {
         let shape = Vec4::from_slice(&numbers[8..]);
         let sum: Vec3 = landed(textures[0], numbers).map(|impact| impact.marks(shape)).sum();
         sum.write_to_slice(result);
@@ -32,7 +32,7 @@ pub static IMPACT_PUSH: Function = Function {
     name: "kiln_impact_push",
     samples: 9,
     result: &[("timed", 3), ("added", 3)],
-    twin: Some(|numbers, textures, result| {
+    on_cpu: Some(|numbers, textures, result| {
         let shape = Vec4::from_slice(&numbers[8..]);
         let push = |impact: Landed| impact.direction * impact.marks(shape).x * libm::cosf(TAU * shape.y * impact.age);
         result.fill(0.0);

@@ -12,7 +12,7 @@ use crate::geometry::sampling::samples;
 use crate::layers::FieldEffect;
 
 /// Each vertex or pixel visits them all.
-const MOST_TIMED: usize = 256;
+const MAX_TIMED: usize = 256;
 /// The second of each trial, the place in the mesh's box that it is aimed at, and the way that it goes.
 const TRIALS: [(f64, Vec3, Vec3); 3] = [
     (0.5, vec3(0.55, 0.45, 1.0), vec3(-0.5, 0.0, -0.85)),
@@ -131,8 +131,8 @@ fn trials(mesh: &Mesh) -> Vec<Impact> {
 /// `pace` is the input that says how the function's result changes with an impact's age.
 fn call(cx: &mut Context, function: &'static Function, pace: &str) -> Result<Field> {
     let mut impacts: Vec<Impact> = cx.parsed("impacts")?;
-    if impacts.len() > MOST_TIMED {
-        fail!("{} impacts on the timeline are past the limit of {MOST_TIMED}", impacts.len());
+    if impacts.len() > MAX_TIMED {
+        fail!("{} impacts on the timeline are past the limit of {MAX_TIMED}", impacts.len());
     }
     let mut seconds = Field::time();
     if impacts.is_empty()

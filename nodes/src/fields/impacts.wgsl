@@ -1,4 +1,4 @@
-// Points where something has landed, summed. The twins are in `impact_sum.rs`.
+// Points where something has landed, summed. The CPU forms are in `impact_sum.rs`.
 
 // The impacts that a game has added, in the engine's axes and units.
 var<private> kiln_impact_places: array<vec4f, 32>;

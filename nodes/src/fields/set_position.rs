@@ -11,7 +11,7 @@ use crate::layers;
 /// Normals follow by the offset's change over this share of the mesh's size.
 const STEP: f32 = 2e-3;
 /// The step is no less than this share of the furthest coordinate, which floats can still tell apart.
-const LEAST_STEP: f32 = 1e-4;
+const MIN_STEP: f32 = 1e-4;
 
 pub fn node() -> NodeType {
     let help = "Moves each vertex by a field, in the viewport and in the game. Its normals follow.";
@@ -47,7 +47,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     let sample = Vec::from_iter(mesh.positions.iter().step_by(mesh.positions.len() / 4096 + 1).copied());
     let [min, max] =
         [glam::Vec3::min, glam::Vec3::max].map(|pick| sample.iter().copied().reduce(pick).unwrap_or_default());
-    let step = (STEP * min.distance(max)).max(LEAST_STEP * min.abs().max(max.abs()).max_element());
+    let step = (STEP * min.distance(max)).max(MIN_STEP * min.abs().max(max.abs()).max_element());
     let fields = Fields { motion: Motion::Stretch { offset, step }, ..Fields::default() };
     layers::add_to_companions(&mut mesh, "Set Position", &fields, |_| true)?;
     layers::add_fields(&mut mesh, "Set Position", fields, None)?;

@@ -12,10 +12,10 @@ pub fn extension(path: impl AsRef<Path>) -> String {
 
 /// The first few different names in quotes, and a count of the others.
 pub(crate) fn listed(names: &[String]) -> String {
-    const MOST_NAMED: usize = 4;
+    const MAX_NAMED: usize = 4;
     let mut seen = std::collections::HashSet::new();
     let different: Vec<&String> = names.iter().filter(|name| seen.insert(*name)).collect();
-    let quoted: Vec<String> = different.iter().take(MOST_NAMED).map(|name| format!("\"{name}\"")).collect();
+    let quoted: Vec<String> = different.iter().take(MAX_NAMED).map(|name| format!("\"{name}\"")).collect();
     match different.len() - quoted.len() {
         0 => quoted.join(", "),
         others => format!("{} and {others} more", quoted.join(", ")),

@@ -23,7 +23,7 @@ const THINNEST_SHARE: f32 = 0.03;
 const THINNEST: f32 = 1e-3;
 /// A part is cut where its surface lies deeper in its hull than this share of the whole part's length.
 const HOLLOW_SHARE: f32 = 0.1;
-const MOST_CUTS: u32 = 3;
+const MAX_CUTS: u32 = 3;
 /// A hull that fills this much of its box is that box.
 const BOX_SHARE: f32 = 0.985;
 
@@ -51,7 +51,7 @@ pub fn of_parts(mesh: &Mesh, parts: &Parts, progress: &Progress) -> Result<Vec<V
         }
         let corners = triangles.iter().map(|triangle| triangle.map(|point| mesh.positions[point as usize]));
         let mut hulls = Vec::new();
-        cover(&Vec::from_iter(corners), None, MOST_CUTS, &mut hulls);
+        cover(&Vec::from_iter(corners), None, MAX_CUTS, &mut hulls);
         Ok(hulls)
     };
     parts.triangles(mesh).into_par_iter().map(hulls_of).collect()

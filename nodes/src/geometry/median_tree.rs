@@ -6,7 +6,7 @@
 /// Fewer items are not worth another thread.
 pub const SHARED_FROM: usize = 4096;
 /// A search holds one node for each level, and items are counted in 32 bits.
-const MOST_WAITING: usize = 34;
+const MAX_WAITING: usize = 34;
 
 #[derive(Clone, Copy)]
 pub struct Node<'a, Item, const LEAF_SIZE: usize> {
@@ -76,7 +76,7 @@ impl<'a, Item: Copy, const LEAF_SIZE: usize> Node<'a, Item, LEAF_SIZE> {
         matters: impl Fn(&State, usize, Distance) -> bool,
         mut visit: impl FnMut(&mut State, Item),
     ) {
-        let mut waiting = [(self, Distance::default()); MOST_WAITING];
+        let mut waiting = [(self, Distance::default()); MAX_WAITING];
         let mut count = 1;
         while count > 0 {
             count -= 1;

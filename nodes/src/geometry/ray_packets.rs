@@ -13,9 +13,9 @@ use super::boxes::{Bounds, around};
 use super::ray_tree::{RayTree, partition};
 
 const LANES: usize = 4;
-const MOST_QUADS: usize = 16;
+const MAX_QUADS: usize = 16;
 /// A packet is split while its box holds more triangles than this for each ray, since every ray meets them all.
-const MOST_TRIANGLES_A_RAY: usize = 4;
+const MAX_TRIANGLES_A_RAY: usize = 4;
 /// Fewer probes are not worth another thread.
 const SHARED_FROM: usize = 4096;
 /// In place of the length that a ray has left, once it needs no more tests.
@@ -113,8 +113,8 @@ impl Rays {
 fn packets<'a>(places: &'a mut [(Vec3, u32)], tree: &RayTree) -> Vec<&'a [(Vec3, u32)]> {
     let count = places.len();
     let [min, max] = around(places.iter().map(|(place, _)| *place));
-    let is_crowded = || tree.has_more_within([min, max], MOST_TRIANGLES_A_RAY * count.max(LANES));
-    if count <= 1 || count <= LANES * MOST_QUADS && !is_crowded() {
+    let is_crowded = || tree.has_more_within([min, max], MAX_TRIANGLES_A_RAY * count.max(LANES));
+    if count <= 1 || count <= LANES * MAX_QUADS && !is_crowded() {
         return vec![places];
     }
     let axis = (max - min).max_position();

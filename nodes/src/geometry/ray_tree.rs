@@ -17,7 +17,7 @@ const LEAF_SIZE: usize = 2;
 const BINS: usize = 12;
 /// Below this level nodes are just halved, which bounds the depth.
 const LEVELS_BY_SURFACE: usize = 14;
-const MOST_WAITING: usize = 3 * (LEVELS_BY_SURFACE + 16) + 1;
+const MAX_WAITING: usize = 3 * (LEVELS_BY_SURFACE + 16) + 1;
 /// A node with fewer triangles is built with no check for cancellation.
 const CHECKED_FROM: usize = 4096;
 
@@ -160,7 +160,7 @@ impl RayTree {
     /// `entered` gives a bit for each child to look into.
     #[inline]
     fn walk(&self, entered: impl Fn(&Node) -> u32, mut visit: impl FnMut(&[Vec3; 3], u32) -> bool) {
-        let mut waiting = [Link::default(); MOST_WAITING + 1];
+        let mut waiting = [Link::default(); MAX_WAITING + 1];
         let mut count = 1;
         while count > 0 {
             count -= 1;
@@ -190,7 +190,7 @@ impl RayTree {
         accept: impl Fn(&Contact) -> bool,
     ) -> Option<Contact> {
         let mut best = None;
-        let mut waiting = [(Link::default(), 0.0); MOST_WAITING];
+        let mut waiting = [(Link::default(), 0.0); MAX_WAITING];
         let mut count = 1;
         while count > 0 {
             count -= 1;

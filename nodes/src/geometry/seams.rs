@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::bvh::{Bvh, Contact};
 
 /// A corner with less of a share in a contact does not hold it in place.
-const LEAST_WEIGHT: f32 = 1e-3;
+const MIN_WEIGHT: f32 = 1e-3;
 
 /// Marks the vertices that must stay if no gap is to open between parts: those on the rim of where one part lies on
 /// another, and the corners of the triangles that they lie on. Where two faces lie against each other, the inside of that
@@ -50,7 +50,7 @@ pub fn seam_vertices(
             let Some(contact) = contacts[vertex as usize] else { continue };
             is_on_seam[vertex as usize] = true;
             for (other, weight) in triangles[contact.triangle].into_iter().zip(contact.weights.to_array()) {
-                is_on_seam[other as usize] |= weight > LEAST_WEIGHT;
+                is_on_seam[other as usize] |= weight > MIN_WEIGHT;
             }
         }
     }

@@ -14,7 +14,7 @@ use super::rebuild::{pieces, undirected};
 /// that is not flat differ by some degrees.
 const FOLDED: f32 = 0.95;
 /// An edge with more faces is left alone.
-const MOST_FACES: usize = 8;
+const MAX_FACES: usize = 8;
 
 /// The corner after one in its triangle. A side is named by the corner that it starts from.
 pub fn next(corner: u32) -> u32 {
@@ -59,7 +59,7 @@ impl Welded<'_> {
             return;
         }
         let is_doubled = |&a: &u32| sides.iter().any(|&b| a != b && self.are_folded(a, b));
-        if sides.len() > MOST_FACES || !sides.iter().any(is_doubled) {
+        if sides.len() > MAX_FACES || !sides.iter().any(is_doubled) {
             return;
         }
         // The side with the fewest choices takes its first, so duplicates pair up in the order of the file.
@@ -112,7 +112,7 @@ impl Sheets {
             sides.extend(shared.iter().map(|&(.., side)| side));
             let before = links.len();
             welded.partners(&sides, |a, b| links.push([a / 3, b / 3]));
-            if sides.len() > MOST_FACES || sides.len() == 2 && links.len() > before {
+            if sides.len() > MAX_FACES || sides.len() == 2 && links.len() > before {
                 continue;
             }
             for (index, &a) in sides.iter().enumerate() {

@@ -14,7 +14,7 @@ use super::rebuild::{pieces, undirected};
 use super::touching::Shell;
 
 /// How many pairs of parts can have boxes that meet.
-pub const MOST_PAIRS: usize = 8_000_000;
+pub const MAX_PAIRS: usize = 8_000_000;
 /// Neighbours that are this much further than the nearest are as near.
 const TIE: f32 = 1.02;
 
@@ -111,8 +111,8 @@ fn touching_bonds(shells: &[Shell], tree: &BoxTree, gap: f32, progress: &Progres
         if !is_empty(shell.bounds) {
             tree.near(shell.bounds, shell.slack() + gap, |other| later.extend((other > part).then_some(other)));
         }
-        if pairs.fetch_add(later.len(), Ordering::Relaxed) + later.len() > MOST_PAIRS {
-            fail!("so many parts lie in one another that they are past the limit of {MOST_PAIRS} pairs");
+        if pairs.fetch_add(later.len(), Ordering::Relaxed) + later.len() > MAX_PAIRS {
+            fail!("so many parts lie in one another that they are past the limit of {MAX_PAIRS} pairs");
         }
         Ok(later)
     };

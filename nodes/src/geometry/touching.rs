@@ -15,8 +15,8 @@ const SLACK: f32 = 1e-3;
 /// The cosine of about one degree.
 const PARALLEL: f32 = 0.9998;
 /// A larger part is measured from a sample of this many triangles.
-const MOST_MEASURED: usize = 256;
-const MOST_TRIED_INSIDE: usize = 4;
+const MAX_MEASURED: usize = 256;
+const MAX_TRIED_INSIDE: usize = 4;
 
 /// One part's surface.
 pub struct Shell {
@@ -62,7 +62,7 @@ impl Shell {
                 tried += 1;
                 is_inside = other.holds(middle, slack);
             }
-            is_inside || tried == MOST_TRIED_INSIDE
+            is_inside || tried == MAX_TRIED_INSIDE
         });
         is_inside
     }
@@ -80,7 +80,7 @@ impl Shell {
         let least_possible = gap(self.bounds, other.bounds) * (1.0 + 1e-4);
         let mut nearest = None;
         for (from, to) in [(self, other), (other, self)] {
-            for [a, b, c] in from.bvh.triangles().step_by(from.bvh.triangles().len() / MOST_MEASURED + 1) {
+            for [a, b, c] in from.bvh.triangles().step_by(from.bvh.triangles().len() / MAX_MEASURED + 1) {
                 for point in [a, b, c, (a + b + c) / 3.0] {
                     let Some(contact) = to.bvh.nearest(point, nearest.unwrap_or(reach), |_| true) else { continue };
                     nearest = Some(contact.distance);

@@ -5,7 +5,7 @@ use glam::{IVec2, ivec2};
 /// Levels this near to 0 or 1 may be a JPEG's noise.
 const NOISE: f32 = 0.06;
 /// A larger mask is judged by this many texels a side.
-const MOST_SAMPLES: usize = 512;
+const MAX_SAMPLES: usize = 512;
 /// A mask this small has no room for a smoothed edge, so each partial texel is meant.
 const TINY_SIDE: usize = 16;
 /// The share of the visible texels that must lie inside partly clear patches, for a mask with holes to be soft.
@@ -37,8 +37,8 @@ impl Cover {
 
         let [mut clear, mut solid, mut partial, mut inside_patches] = [0usize; 4];
         let mut least = 1f32;
-        for y in (0..size.y).step_by(height.div_ceil(MOST_SAMPLES)) {
-            for x in (0..size.x).step_by(width.div_ceil(MOST_SAMPLES)) {
+        for y in (0..size.y).step_by(height.div_ceil(MAX_SAMPLES)) {
+            for x in (0..size.x).step_by(width.div_ceil(MAX_SAMPLES)) {
                 let at = ivec2(x, y);
                 least = least.min(level_at(at));
                 if is_partial(at) {

@@ -15,16 +15,16 @@ use crate::random::Random;
 /// How many times smaller a side of the first level is. A level of half the size would take more memory than the map.
 const FIRST_SHRINK: usize = 4;
 /// A footprint is at least this many texels wide in the level that it reads.
-const LEAST_WIDTH: f32 = 1.5;
+const MIN_WIDTH: f32 = 1.5;
 /// Bilinear taps overlap, so a footprint may be longer by this many texels than it has taps.
 const TAP_OVERLAP: f32 = 0.4;
 /// A longer footprint reads a smaller level than its width asks for.
-const MOST_ANISOTROPY: f32 = 6.0;
-const MOST_TAPS: f32 = 36.0;
+const MAX_ANISOTROPY: f32 = 6.0;
+const MAX_TAPS: f32 = 36.0;
 /// Holes are too fine to be drawn where a footprint's cover differs by less than this from that of a wider one.
 const EVEN_COVER: f32 = 0.1;
 /// A place that shows less than this has no colour of its own.
-const LEAST_COVER: f32 = 1e-4;
+const MIN_COVER: f32 = 1e-4;
 
 /// Its two sides, in UV.
 pub type Parallelogram = [Vec2; 2];
@@ -90,7 +90,7 @@ impl Mipmapped {
     pub fn average(&self, uv: Vec2, footprint: Parallelogram) -> Vec4 {
         let mean = self.premultiplied_mean(uv, footprint);
         let Some(mask) = &self.mask else { return mean };
-        let color = if mean.w > LEAST_COVER { mean / mean.w } else { self.nearest_color(uv) };
+        let color = if mean.w > MIN_COVER { mean / mean.w } else { self.nearest_color(uv) };
         color.with_w(if mask.cutoff.is_some() { self.cut_alpha(uv, footprint, mean.w) } else { mean.w })
     }
 
@@ -108,7 +108,7 @@ impl Mipmapped {
     fn nearest_color(&self, uv: Vec2) -> Vec4 {
         let wrapped = self.texture.wrapped(uv);
         let mut means = self.levels().iter().map(|level| level.sample(wrapped));
-        means.find(|mean| mean.w > LEAST_COVER).map_or_else(|| self.texture.sample(uv), |mean| mean / mean.w)
+        means.find(|mean| mean.w > MIN_COVER).map_or_else(|| self.texture.sample(uv), |mean| mean / mean.w)
     }
 
     #[inline]
@@ -123,8 +123,8 @@ impl Mipmapped {
     fn premultiplied_mean(&self, uv: Vec2, footprint: Parallelogram) -> Vec4 {
         let image = &self.texture.image;
         let [first, second] = footprint.map(|side| (side * size_of_image(image)).length());
-        let width = first.min(second).max(first.max(second) / MOST_ANISOTROPY);
-        let shrink = (width / (LEAST_WIDTH * FIRST_SHRINK as f32)) as u32;
+        let width = first.min(second).max(first.max(second) / MAX_ANISOTROPY);
+        let shrink = (width / (MIN_WIDTH * FIRST_SHRINK as f32)) as u32;
         let wrap = self.texture.wrap;
         if let Some(level) = shrink.checked_ilog2() {
             let levels = self.levels();
@@ -155,7 +155,7 @@ impl Mipmapped {
 
 fn taps_along(side: Vec2, image: &Image) -> f32 {
     let taps = ((side * size_of_image(image)).length() - TAP_OVERLAP).ceil();
-    if taps > 1.0 { taps.min(MOST_TAPS) } else { 1.0 }
+    if taps > 1.0 { taps.min(MAX_TAPS) } else { 1.0 }
 }
 
 fn mean_of_taps(image: &Image, uv: Vec2, footprint: Parallelogram, tap: impl Fn(Vec2) -> Vec4) -> Vec4 {

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::band::{Arena, Band};
 use super::{INERT_BELOW, Pour};
 
-const FEWEST_ROWS: usize = 32;
+const MIN_ROWS: usize = 32;
 /// A step with fewer arrivals is over before another thread could join it.
 const WORTH_SHARING: usize = 200;
 
@@ -26,7 +26,7 @@ pub fn solve(
     progress: &Progress,
 ) -> Result<Melt> {
     let arena = Arena { texels: start.as_chunks().0, width, height, rule };
-    let rows = height.div_ceil((height / FEWEST_ROWS).clamp(1, 2 * rayon::current_num_threads()));
+    let rows = height.div_ceil((height / MIN_ROWS).clamp(1, 2 * rayon::current_num_threads()));
     let mut bands: Vec<Band> =
         (0..height).into_par_iter().step_by(rows).map(|top| Band::new(arena, top..height.min(top + rows))).collect();
     pours.sort_by_key(|(step, _)| *step);

@@ -1,4 +1,4 @@
-//! The texture after any number of steps, from its start and its arrival steps. `state.wgsl` is the GPU's twin.
+//! The texture after any number of steps, from its start and its arrival steps. `state.wgsl` does the same on the GPU.
 
 use kiln_graph::value::Melt;
 use rayon::prelude::*;

@@ -11,7 +11,7 @@ use kiln_graph::value::{Melt, unit_to_byte};
 use rayon::prelude::*;
 
 /// The finest cells along the arena's longer side.
-const MOST_CELLS: usize = 176;
+const MAX_CELLS: usize = 176;
 const LEVELS: usize = 3;
 /// Each level's cells are this many times as wide as the last one's.
 const COARSER: usize = 4;
@@ -53,7 +53,7 @@ impl Sums {
 
 pub(super) fn surroundings(melt: &Melt, last_step: u32) -> Texture {
     let longer = melt.width.max(melt.height);
-    let cells = [melt.width, melt.height].map(|side| (side * MOST_CELLS.min(longer)).div_ceil(longer));
+    let cells = [melt.width, melt.height].map(|side| (side * MAX_CELLS.min(longer)).div_ceil(longer));
     let melt = melt.clone();
     let size = [2 * cells[0], LEVELS * cells[1]];
     Texture::new("kiln_surroundings", (melt.arrival.id(), melt.start.id()), size, Filter::Exact, move || {

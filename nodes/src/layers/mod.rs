@@ -15,7 +15,7 @@ mod solved_once;
 use std::sync::Arc;
 
 use kiln_graph::eval::Context;
-use kiln_graph::value::layer::{Effect, Layer, MOST_LAYERS, Order};
+use kiln_graph::value::layer::{Effect, Layer, MAX_LAYERS, Order};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 use kiln_graph::value::{Buffer, Mesh};
 use kiln_graph::{Result, fail};
@@ -98,8 +98,8 @@ pub fn faces_with_material(mesh: &Mesh, name: &str) -> Attribute {
 }
 
 fn check_count(count: usize) -> Result<()> {
-    if count > MOST_LAYERS {
-        fail!("{count} layers on one mesh are past the limit of {MOST_LAYERS}; merge the meshes before their effects");
+    if count > MAX_LAYERS {
+        fail!("{count} layers on one mesh are past the limit of {MAX_LAYERS}; merge the meshes before their effects");
     }
     Ok(())
 }

@@ -20,7 +20,7 @@ use crate::inputs::name_input;
 use crate::layers;
 use crate::random::Random;
 
-const MOST_COPIES: usize = 1_000_000;
+const MAX_COPIES: usize = 1_000_000;
 /// Copies are joined at most this many at a time, which bounds the memory that they take apart.
 const BATCH: usize = 4096;
 /// A batch of large copies has about this many faces, so that it ends soon.
@@ -39,7 +39,7 @@ pub fn node() -> NodeType {
         .input(Input::wire("mesh", "Surface", Type::Mesh).help("Where the copies go."))
         .input(Input::wire("item", "Item", Type::Mesh).help("What to copy. Its origin lands on the surface."))
         .input(Input::choice("place", "Place", Place::OPTIONS).help("At random is even by area."))
-        .input(Input::whole("count", "Count", 100, 0..=MOST_COPIES as i64).slider(0.0..=1000.0).when("place", &["surface"]).help("How many copies to make."))
+        .input(Input::whole("count", "Count", 100, 0..=MAX_COPIES as i64).slider(0.0..=1000.0).when("place", &["surface"]).help("How many copies to make."))
         .input(name_input("density", "Density", "").help("An attribute of the surface that weights the random places, or gives each face or point its chance from 0 to 1."))
         .input(Input::number("size", "Scale", 1.0, 1e-6..=1e6).slider(0.01..=2.0).unit("×").help("Scales every copy."))
         .input(Input::number("size_spread", "Random scale", 0.0, 0.0..=1.0).help("How much smaller a copy may be."))
@@ -117,7 +117,7 @@ fn transforms(cx: &mut Context) -> Result<Vec<Affine3A>> {
     let surface = destruction::remaining(cx, &posed);
     let seed = cx.count("seed")? as u64;
     let sites = sites(cx, &surface, &mut Random::new(seed))?;
-    if sites.len() > MOST_COPIES {
+    if sites.len() > MAX_COPIES {
         fail!("{} copies are past the limit of a million", sites.len());
     }
     let size = cx.float("size")?;

@@ -12,7 +12,7 @@ use crate::geometry::placing::rotation_from_degrees;
 use crate::layers::{self, TransformEffect};
 
 /// A smaller scale at the start would leave too few digits to grow from.
-const LEAST_SCALE: f32 = 0.01;
+const MIN_SCALE: f32 = 0.01;
 
 choice! {
     enum Pivot {
@@ -79,7 +79,7 @@ fn run(cx: &mut Context) -> Result<Value> {
     let mut first_scale = scale.at(0.0).truncate();
     if is_live(&scale) {
         // What grows from nothing needs a size at rest.
-        first_scale = first_scale.map(|factor| if factor.abs() < LEAST_SCALE { 1.0 } else { factor });
+        first_scale = first_scale.map(|factor| if factor.abs() < MIN_SCALE { 1.0 } else { factor });
     }
     let mirrors = changes_sign(&scale);
     if mirrors {

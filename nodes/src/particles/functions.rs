@@ -1,4 +1,4 @@
-//! The functions of `particles.wgsl`, `logs.wgsl` and `skins.wgsl`, with their twins.
+//! The functions of `particles.wgsl`, `logs.wgsl` and `skins.wgsl`, with their CPU forms.
 
 use glam::{Vec2, Vec4};
 use kiln_graph::value::Image;
@@ -16,7 +16,7 @@ pub static CHANCES: Function = Function {
     name: "kiln_particle_chances",
     source: SOURCE,
     result: &[("", 3)],
-    twin: Some(|numbers, _, result| {
+    on_cpu: Some(|numbers, _, result| {
         result.copy_from_slice(&random([particle_number(numbers), numbers[4] as i32, numbers[3] as i32]));
     }),
     range: Range::Between(0.0, 1.0),
@@ -26,7 +26,7 @@ pub static CHANCES: Function = Function {
 pub static RANK: Function = Function {
     name: "kiln_particle_rank",
     source: SOURCE,
-    twin: Some(|numbers, _, result| {
+    on_cpu: Some(|numbers, _, result| {
         result[0] = (particle_number(numbers).cast_unsigned().reverse_bits() >> 22) as f32 / 1024.0;
     }),
     ..Function::PLAIN
@@ -36,7 +36,7 @@ pub static DRAG: Function = Function {
     name: "kiln_drag",
     source: SOURCE,
     result: &[("", 2)],
-    twin: Some(|numbers, _, result| travel(numbers[0], numbers[1]).write_to_slice(result)),
+    on_cpu: Some(|numbers, _, result| travel(numbers[0], numbers[1]).write_to_slice(result)),
     ..Function::PLAIN
 };
 
@@ -44,7 +44,7 @@ pub static BOUNCES: Function = Function {
     name: "kiln_bounces",
     source: SOURCE,
     result: &[("", 2)],
-    twin: Some(|numbers, _, result| {
+    on_cpu: Some(|numbers, _, result| {
         let [height, speed, push, drag] = Vec4::from_slice(numbers).to_array();
         bounces(Rise { height, speed, push, drag }, numbers[4], numbers[5]).write_to_slice(result);
     }),
@@ -55,7 +55,7 @@ pub static EVENTS_UNTIL: Function = Function {
     name: "kiln_events_until",
     source: SOURCE,
     samples: 8,
-    twin: Some(|numbers, textures, result| result[0] = events_until(textures[0], numbers[0] as usize, numbers[1])),
+    on_cpu: Some(|numbers, textures, result| result[0] = events_until(textures[0], numbers[0] as usize, numbers[1])),
     ..Function::PLAIN
 };
 
@@ -64,7 +64,7 @@ pub static LOGGED_EVENT: Function = Function {
     source: LOGS,
     samples: 24,
     result: &[("age", 1), ("place", 3), ("direction", 3), ("facts", 4)],
-    twin: Some(|_, _, result| {
+    on_cpu: Some(|_, _, result| {
         result.fill(0.0);
         result[0] = -1.0;
     }),
@@ -76,7 +76,7 @@ pub static LOGGED_FRAME: Function = Function {
     name: "kiln_logged_frame",
     source: LOGS,
     result: &[("origin", 3), ("axis_x", 3), ("axis_y", 3), ("axis_z", 3)],
-    twin: Some(|numbers, _, result| result.copy_from_slice(&numbers[2..])),
+    on_cpu: Some(|numbers, _, result| result.copy_from_slice(&numbers[2..])),
     reads_events: true,
     ..Function::PLAIN
 };
@@ -86,7 +86,7 @@ pub static LOGGED_VALUE: Function = Function {
     source: LOGS,
     samples: 8,
     result: &[("", 3)],
-    twin: Some(|numbers, _, result| result.copy_from_slice(&numbers[2..5])),
+    on_cpu: Some(|numbers, _, result| result.copy_from_slice(&numbers[2..5])),
     reads_events: true,
     ..Function::PLAIN
 };
@@ -95,7 +95,7 @@ pub static LOGGED_POSE: Function = Function {
     name: "kiln_logged_pose",
     source: LOGS,
     result: &[("position", 3), ("normal", 3), ("is_known", 1)],
-    twin: Some(|_, _, result| result.fill(0.0)),
+    on_cpu: Some(|_, _, result| result.fill(0.0)),
     reads_events: true,
     ..Function::PLAIN
 };
@@ -111,7 +111,7 @@ pub static HOST_PLACE: Function = Function {
         ("coords", 2),
         ("is_known", 1),
     ],
-    twin: Some(|_, _, result| result.fill(0.0)),
+    on_cpu: Some(|_, _, result| result.fill(0.0)),
     reads_events: true,
     ..Function::PLAIN
 };

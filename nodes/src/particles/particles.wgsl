@@ -1,4 +1,4 @@
-// What a particle's fields need loops or integers for. The twins are in `functions.rs`.
+// What a particle's fields need loops or integers for. The CPU forms are in `functions.rs`.
 
 // Three numbers from 0 to 1 for a key. number is the particle's slot, its cycle, the slots in a cycle, and its copy.
 fn kiln_particle_chances(number: vec4f, key: f32) -> vec3f {

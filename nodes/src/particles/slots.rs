@@ -9,10 +9,10 @@ use kiln_graph::value::layer::Layer;
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, names};
 use kiln_graph::value::{Footprint, Material, Mesh, Stored};
 use kiln_graph::{Result, fail, memory};
-use kiln_shaders::table::{MOST_IN_HALF_FLOATS, Table};
+use kiln_shaders::table::{MAX_IN_HALF_FLOATS, Table};
 
 /// As many as a UV set in half floats can number.
-pub const MAX_PARTICLES: usize = MOST_IN_HALF_FLOATS;
+pub const MAX_PARTICLES: usize = MAX_IN_HALF_FLOATS;
 const MAX_TRIANGLES: usize = 8 * MAX_PARTICLES;
 /// The attributes that the layer keeps: the UV of each point's entry in a table of the slots, and the first UV set.
 const SLOT: &str = "slot";

@@ -28,7 +28,7 @@ const REACH: f32 = 0.025;
 const GUTTER: usize = 4;
 
 /// A proxy that is less alike than this no longer passes for its source.
-const MOST_ERROR: f32 = 0.4;
+const MAX_ERROR: f32 = 0.4;
 
 pub fn node() -> NodeType {
     let help = "Makes a light stand-in for far away: few triangles, new UVs and one baked material. It keeps every part's id, so it breaks as its source does.";
@@ -123,7 +123,7 @@ fn reduced(cx: &mut Context) -> Result<Reduced> {
         Start::Remeshed | Start::Fused => "Remeshed",
     };
     cx.note(format!("{how}, {:.0}% alike", 100.0 * (1.0 - found.error)));
-    if found.error > MOST_ERROR {
+    if found.error > MAX_ERROR {
         cx.warn("much of the model's shape is lost; raise Triangles, or give a tree to Tree Detail".into());
     }
     if found.lost_parts > 0 {

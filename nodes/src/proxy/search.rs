@@ -33,14 +33,14 @@ const COST_OF_FUSING: f32 = 0.03;
 /// A part needs about this many triangles for a skin of its own.
 const TRIANGLES_A_SKIN: usize = 40;
 /// Heaps of small pieces get a skin if they have this share of the triangles.
-const LEAST_HEAPED: f32 = 0.05;
+const MIN_HEAPED: f32 = 0.05;
 /// The diagonal of a small piece, and the voxel of a heap's skin, over the side of a triangle in an even proxy.
 const SMALL_PIECE: f32 = 1.6;
 const HEAP_VOXEL: f32 = 0.28;
 /// What the error counts for where heaps have a skin. The eye minds their holes more than their area says.
 const COST_WHEN_PATCHED: f32 = 0.8;
 /// Faces that lie back to back flicker once both are two-sided, so a shape with a larger share of them is not.
-const MOST_BACK_TO_BACK: f32 = 0.02;
+const MAX_BACK_TO_BACK: f32 = 0.02;
 /// The share of a leafy shape's triangles that its wood keeps. By area alone, the leaves would take them all.
 const SHARE_OF_WOOD: f32 = 0.35;
 
@@ -182,7 +182,7 @@ impl Search<'_> {
         let side = 1.0 / (self.goal.budget as f32).sqrt();
         let is_in_heap = self.source.in_heaps(SMALL_PIECE * side);
         let (heaps, rest): (Vec<usize>, Vec<usize>) = (0..self.source.len()).partition(|&index| is_in_heap[index]);
-        if (heaps.len() as f32) < LEAST_HEAPED * self.source.len() as f32 {
+        if (heaps.len() as f32) < MIN_HEAPED * self.source.len() as f32 {
             return Ok(None);
         }
         let mut patched = self.source.only(rest);
@@ -298,7 +298,7 @@ impl Search<'_> {
         let shape = shape.with_backs();
         Ok(Found {
             error: self.likeness.error(&shape, self.progress)?,
-            needs_backs: is_open && shape.share_with_own_backs(self.progress)? < MOST_BACK_TO_BACK,
+            needs_backs: is_open && shape.share_with_own_backs(self.progress)? < MAX_BACK_TO_BACK,
             lost_parts: self.largest_of_parts.len() - shape.sorted_by(|group| group.part).len(),
             start,
             shape,

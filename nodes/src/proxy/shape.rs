@@ -194,7 +194,7 @@ impl Shape {
 
     /// For each triangle, whether it is of a solid piece no larger than `size`, in a part that has many such.
     pub fn in_heaps(&self, size: f32) -> Vec<bool> {
-        const FEWEST_PIECES: usize = 8;
+        const MIN_PIECES: usize = 8;
         let (of_points, count) =
             pieces(self.positions.len(), self.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c]]));
         let members = Groups::new(count, self.triangles.iter().map(|points| of_points[points[0] as usize]));
@@ -208,7 +208,7 @@ impl Shape {
             of_parts.entry(group(piece).part).or_default().push(piece);
         }
         let mut is_in_heap = vec![false; self.len()];
-        for &triangle in of_parts.into_values().filter(|heap| heap.len() >= FEWEST_PIECES).flatten().flatten() {
+        for &triangle in of_parts.into_values().filter(|heap| heap.len() >= MIN_PIECES).flatten().flatten() {
             is_in_heap[triangle as usize] = true;
         }
         is_in_heap

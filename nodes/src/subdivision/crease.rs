@@ -1,6 +1,7 @@
 use glam::DVec3;
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType, Table};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::names;
 use kiln_graph::value::{Footprint, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, memory};
@@ -106,6 +107,6 @@ fn run(cx: &mut Context) -> Result<Value> {
     mesh.set_creases(
         net.edges.iter().zip(sharpness).filter(|(_, value)| *value > 0.0).map(|(&edge, value)| (edge, value * scale)),
     );
-    cx.note(format!("{} creased edges", mesh.edges.len()));
+    cx.note(counted(mesh.edges.len(), "creased edge"));
     Ok(mesh.into())
 }

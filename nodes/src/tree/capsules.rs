@@ -8,9 +8,9 @@ use crate::geometry::bvh::along_segment;
 use crate::geometry::hierarchy::branch_points_of;
 
 /// A capsule is cut in two if it is wider than the bark by this share of the bark's radius.
-const MOST_SLACK: f32 = 0.5;
+const MAX_SLACK: f32 = 0.5;
 /// Bark that stands out further than this many of a capsule's radii is a root or a stub, and is left outside.
-const MOST_GROWTH: f32 = 1.5;
+const MAX_GROWTH: f32 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Capsule {
@@ -44,8 +44,7 @@ pub fn capsules_along(spine: &[SpineSample]) -> Vec<Capsule> {
     let mut waiting = vec![spine];
     while let Some(samples) = waiting.pop() {
         let capsule = Capsule::around(samples);
-        let fits =
-            |sample: &SpineSample| capsule.radius - sample.radius <= MOST_SLACK * sample.radius.max(least_radius);
+        let fits = |sample: &SpineSample| capsule.radius - sample.radius <= MAX_SLACK * sample.radius.max(least_radius);
         if samples.len() <= 2 || samples.iter().all(fits) {
             chain.push(capsule);
             continue;
@@ -70,7 +69,7 @@ pub(super) fn capsules_of(mesh: &Mesh) -> Vec<Vec<Capsule>> {
         for index in (first..chain.len()).take_while(|&index| chain[index].curve_u[0] <= point.u) {
             let reach = chain[index].off_axis(at);
             let radius = &mut widened[point.limb as usize][index].radius;
-            if reach < MOST_GROWTH * chain[index].radius {
+            if reach < MAX_GROWTH * chain[index].radius {
                 *radius = radius.max(reach);
             }
         }

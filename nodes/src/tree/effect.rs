@@ -23,7 +23,7 @@ static BEND: Function = Function {
     source: include_str!("bend.wgsl"),
     samples: 12,
     result: &[("position", 3), ("rotation", 4)],
-    twin: Some(|numbers, textures, result| bend_cpu::bend(textures[0], numbers, result)),
+    on_cpu: Some(|numbers, textures, result| bend_cpu::bend(textures[0], numbers, result)),
     reads_events: true,
     event_list: Some(&HITS),
     ..Function::PLAIN

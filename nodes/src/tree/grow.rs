@@ -10,7 +10,7 @@ use kiln_graph::{Result, fail, memory};
 use super::growth::Habit;
 use crate::random::Random;
 
-const MOST_TRIANGLES: f64 = 8e6;
+const MAX_TRIANGLES: f64 = 8e6;
 
 pub fn node() -> NodeType {
     NodeType::new(
@@ -68,7 +68,7 @@ fn run(cx: &mut Context) -> Result<Value> {
         leaves: cx.count("leaves")?,
         leaf_size: cx.float("leaf_size")?,
     };
-    if habit.triangles() > MOST_TRIANGLES {
+    if habit.triangles() > MAX_TRIANGLES {
         fail!(
             "that would be about {:.0} million triangles, past the limit of 8; use fewer levels or limbs",
             habit.triangles() / 1e6

@@ -10,7 +10,7 @@ use crate::geometry::hierarchy::branch_points_of;
 /// How far along its branch the point lies.
 const CURVE_U: f32 = 0.6;
 /// A branch that carries more of the tree's wood than this is one side of a forked trunk.
-const MOST_OF_WOOD: f32 = 0.3;
+const MAX_OF_WOOD: f32 = 0.3;
 
 pub fn node() -> NodeType {
     let help = "A point on a large limb of any tree, to hit or to set alight, unless you give one.";
@@ -52,7 +52,7 @@ fn on_large_limb(mesh: &Mesh) -> Option<Vec3> {
     let hierarchy = mesh.hierarchy.as_ref()?;
     let branch_points = branch_points_of(mesh)?;
     let wood = wood_carried(hierarchy);
-    let most = MOST_OF_WOOD * wood.iter().copied().fold(0.0, f32::max);
+    let most = MAX_OF_WOOD * wood.iter().copied().fold(0.0, f32::max);
     let merit = |triangle: &[u32; 3]| {
         let corners = triangle.map(|point| branch_points[point as usize]);
         let branch = corners[0].limb as usize;

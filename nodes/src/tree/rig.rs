@@ -168,7 +168,7 @@ impl Rig {
         mesh.set(names::CURVE_U, Attribute::floats(Domain::Point, alongs.collect()));
         // Never quite 0 on a leaf, so that this one number also tells leaves from bark.
         let leaves =
-            branch_points.iter().map(|branch_point| branch_point.leaf.map_or(0.0, |distance| distance.max(LEAST_LEAF)));
+            branch_points.iter().map(|branch_point| branch_point.leaf.map_or(0.0, |distance| distance.max(MIN_LEAF)));
         mesh.set(names::LEAF, Attribute::floats(Domain::Point, leaves.collect()));
         mesh.hierarchy = Some(Hierarchy { branches: branches.into(), samples: samples.into() });
         mesh
@@ -176,4 +176,4 @@ impl Rig {
 }
 
 /// Small, but not zero in half floats.
-const LEAST_LEAF: f32 = 1e-4;
+const MIN_LEAF: f32 = 1e-4;

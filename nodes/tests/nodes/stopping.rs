@@ -18,7 +18,7 @@ use crate::extremes::wired;
 use crate::rig::Rig;
 
 /// Checks that the loops of one thread make as they wind up.
-const MOST_CHECKS_AFTER: usize = 8;
+const MAX_CHECKS_AFTER: usize = 8;
 
 /// An output's value, or nothing for an export.
 type Outcome = Result<Option<Value>>;
@@ -58,7 +58,7 @@ fn try_cancelling(document: &Document, work: (NodeId, Option<&str>), faults: &mu
         if outcome != Err(Error::Cancelled) {
             fault("it does not end as cancelled");
         }
-        if made > cancel_at + 1 + MOST_CHECKS_AFTER {
+        if made > cancel_at + 1 + MAX_CHECKS_AFTER {
             fault("it goes on working");
         }
         let again = run(&mut evaluator, document, work, usize::MAX).0;

@@ -211,3 +211,17 @@ fn udim_tiles_warn_of_clipping_as_a_single_image_does() {
         assert_eq!(warnings.iter().any(|warning| warning.contains("clipped")), is_clipped, "{warnings:?}");
     }
 }
+
+#[test]
+fn the_two_maps_get_uv_sets_of_their_own_where_too_few_are_free() {
+    let mut rig = Rig::new();
+    let mut cage = cube(&mut rig);
+    // Each is one point, so the first will not do for the maps. Only set 6 stays free.
+    for set in [0, 1, 2, 3, 4, 5, 7] {
+        cage = rig.then(cage, "field.store", json!({"type": "vector", "on": "corners", "result": names::uv(set)}));
+    }
+    let baked = rig.then(cage, "subdivision.bake", json!({"resolution": 64}));
+    let Value::Data(info) = rig.get(baked, "info").unwrap() else { panic!("not data") };
+    assert_eq!([&info["displacement_uv"], &info["normal_uv"]], [6, 7]);
+    assert!(rig.warnings.iter().any(|warning| warning.contains("UV set 7 is replaced")), "{:?}", rig.warnings);
+}

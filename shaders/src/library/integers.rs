@@ -1,4 +1,4 @@
-//! The functions of `integers.wgsl`, with their twins.
+//! The functions of `integers.wgsl`, with their CPU forms.
 
 use kiln_graph::value::field::{Function, Range};
 
@@ -9,14 +9,14 @@ const LARGEST: f32 = 16_777_216.0;
 pub static DIVIDE_INTEGERS: Function = Function {
     name: "kiln_divide_integers",
     result: &[("", 2)],
-    twin: Some(|numbers, _, result| result.copy_from_slice(&divided(integer(numbers[0]), integer(numbers[1])))),
+    on_cpu: Some(|numbers, _, result| result.copy_from_slice(&divided(integer(numbers[0]), integer(numbers[1])))),
     ..Function::PLAIN
 };
 
 pub static BITWISE: Function = Function {
     name: "kiln_bitwise",
     result: &[("", 3)],
-    twin: Some(|numbers, _, result| {
+    on_cpu: Some(|numbers, _, result| {
         let [left, right] = [numbers[0], numbers[1]].map(integer);
         result.copy_from_slice(&[left & right, left | right, left ^ right].map(|bits| bits as f32));
     }),
@@ -25,7 +25,7 @@ pub static BITWISE: Function = Function {
 
 pub static CHANCE: Function = Function {
     name: "kiln_chance",
-    twin: Some(|numbers, _, result| result[0] = random([integer(numbers[0]), integer(numbers[1]), 0])[0]),
+    on_cpu: Some(|numbers, _, result| result[0] = random([integer(numbers[0]), integer(numbers[1]), 0])[0]),
     range: Range::Between(0.0, 1.0),
     ..Function::PLAIN
 };

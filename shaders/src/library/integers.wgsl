@@ -1,4 +1,4 @@
-// Whole numbers, which a field holds exactly up to 2^24. The twins are in `integers.rs`.
+// Whole numbers, which a field holds exactly up to 2^24. The CPU forms are in `integers.rs`.
 
 fn kiln_integer(number: f32) -> i32 {
     return i32(floor(clamp(number, -16777216.0, 16777216.0)));

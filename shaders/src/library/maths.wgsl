@@ -1,4 +1,4 @@
-// The operations that can have no answer, and then give 0. Their twins are in `kiln_graph::value::field::Op`.
+// The operations that can have no answer, and then give 0. Their CPU forms are in `kiln_graph::value::field::Op`.
 
 fn kiln_divide(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, b == 0.0);

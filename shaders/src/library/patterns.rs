@@ -1,4 +1,4 @@
-//! The functions of `patterns.wgsl`, with their twins.
+//! The functions of `patterns.wgsl`, with their CPU forms.
 
 use std::array::from_fn;
 
@@ -8,8 +8,8 @@ use multiversion::multiversion;
 /// It takes a position, the octaves and the roughness.
 pub static NOISE: Function = Function {
     name: "kiln_noise",
-    twin: Some(|numbers, _, result| result[0] = noise_at(numbers, [0; 3])),
-    block_twin: Some(noise_of_block),
+    on_cpu: Some(|numbers, _, result| result[0] = noise_at(numbers, [0; 3])),
+    on_cpu_blocks: Some(noise_of_block),
     is_smooth: true,
     range: Range::Between(0.0, 1.0),
     repetition: Repetition::Lattice(&DRIFTING_NOISE),
@@ -18,7 +18,7 @@ pub static NOISE: Function = Function {
 
 static DRIFTING_NOISE: Function = Function {
     name: "kiln_drifting_noise",
-    twin: Some(|numbers, _, result| result[0] = noise_at(numbers, origin(&numbers[5..]))),
+    on_cpu: Some(|numbers, _, result| result[0] = noise_at(numbers, origin(&numbers[5..]))),
     ..Function::PLAIN
 };
 
@@ -26,8 +26,8 @@ static DRIFTING_NOISE: Function = Function {
 pub static CELLS: Function = Function {
     name: "kiln_cells",
     result: &[("", 3)],
-    twin: Some(|numbers, _, result| result.copy_from_slice(&cells_at(numbers, [0; 3]))),
-    block_twin: Some(cells_of_block),
+    on_cpu: Some(|numbers, _, result| result.copy_from_slice(&cells_at(numbers, [0; 3]))),
+    on_cpu_blocks: Some(cells_of_block),
     // Its distances are. Whoever reads the random number marks that as one that jumps.
     is_smooth: true,
     range: Range::Between(0.0, 2.0),
@@ -38,7 +38,7 @@ pub static CELLS: Function = Function {
 static DRIFTING_CELLS: Function = Function {
     name: "kiln_drifting_cells",
     result: &[("", 3)],
-    twin: Some(|numbers, _, result| result.copy_from_slice(&cells_at(numbers, origin(&numbers[4..])))),
+    on_cpu: Some(|numbers, _, result| result.copy_from_slice(&cells_at(numbers, origin(&numbers[4..])))),
     ..Function::PLAIN
 };
 
@@ -329,10 +329,10 @@ mod tests {
                 let mut numbers = vec![along(-0.4), along(3.1), [-7.7; LANES]];
                 numbers.extend(rest.iter().map(|&own| [own; LANES]));
                 let mut blocks = [[0.0; LANES]; 3];
-                function.block_twin.unwrap()(&Vec::from_iter(&numbers), &mut blocks);
+                function.on_cpu_blocks.unwrap()(&Vec::from_iter(&numbers), &mut blocks);
                 for lane in 0..LANES {
                     let mut single = [0.0; 3];
-                    function.twin.unwrap()(&Vec::from_iter(numbers.iter().map(|own| own[lane])), &[], &mut single);
+                    function.on_cpu.unwrap()(&Vec::from_iter(numbers.iter().map(|own| own[lane])), &[], &mut single);
                     assert_eq!(blocks.map(|block| block[lane]), single);
                 }
             }

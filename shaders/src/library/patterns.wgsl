@@ -1,4 +1,4 @@
-// Noise and cells in three dimensions. The twins are in `patterns.rs`.
+// Noise and cells in three dimensions. The CPU forms are in `patterns.rs`.
 
 fn kiln_cell(at: vec3f) -> vec3i {
     return vec3i(clamp(floor(at), vec3f(-1000000000.0), vec3f(1000000000.0)));

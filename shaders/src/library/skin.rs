@@ -20,7 +20,7 @@ static SKIN: Function = Function {
     source: include_str!("skin.wgsl"),
     samples: 48,
     result: &[("row_x", 4), ("row_y", 4), ("row_z", 4)],
-    twin: Some(|numbers, textures, result| {
+    on_cpu: Some(|numbers, textures, result| {
         let [moment, stride] = [numbers[0], numbers[1]];
         let (bones, weights) = numbers[2..].split_at(4);
         write_rows(Affine3A::IDENTITY, result);

@@ -1,4 +1,4 @@
-//! The functions of `texels.wgsl`, with their twins.
+//! The functions of `texels.wgsl`, with their CPU forms.
 
 use std::hash::Hash;
 
@@ -9,7 +9,7 @@ use kiln_graph::value::field::{Field, Function, Range, Repetition, TEXTURE_SAMPL
 pub static NEAREST: Function = Function {
     name: "kiln_nearest",
     result: &[("", 3)],
-    twin: Some(|numbers, textures, result| (nearest(textures[0], numbers) * 255.0).round().write_to_slice(result)),
+    on_cpu: Some(|numbers, textures, result| (nearest(textures[0], numbers) * 255.0).round().write_to_slice(result)),
     range: Range::Between(0.0, 255.0),
     ..Function::PLAIN
 };
@@ -17,9 +17,9 @@ pub static NEAREST: Function = Function {
 pub static FILTERED: Function = Function {
     name: "kiln_filtered",
     result: &[("", 3)],
-    twin: Some(|numbers, textures, result| {
+    on_cpu: Some(|numbers, textures, result| {
         let mut texel = [0.0; 4];
-        if let Some(sample) = TEXTURE_SAMPLE.twin {
+        if let Some(sample) = TEXTURE_SAMPLE.on_cpu {
             sample(numbers, textures, &mut texel);
         }
         (Vec3::from_slice(&texel) * 255.0).write_to_slice(result);

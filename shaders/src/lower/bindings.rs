@@ -28,7 +28,7 @@ pub struct Bindings {
 }
 
 /// WebGL promises a pixel 224 uniforms, of which the material and the lights need some.
-const MOST_TUNABLE: usize = 140;
+const MAX_TUNABLE: usize = 140;
 
 fn key_of(texture: &Texture) -> Key {
     if texture.spans_levels { Key::of(texture.name) } else { texture.key() }
@@ -77,7 +77,7 @@ impl Bindings {
     /// The code that reads a constant from uniforms, if this program is tunable and has room for them.
     pub(super) fn tuned(&mut self, constant: &Field) -> Option<String> {
         let is_read = self.read.contains(&constant.key());
-        if !self.is_tunable || self.uniforms.len() >= MOST_TUNABLE && !is_read {
+        if !self.is_tunable || self.uniforms.len() >= MAX_TUNABLE && !is_read {
             return None;
         }
         let value = constant.at(0.0);

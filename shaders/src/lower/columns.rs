@@ -150,7 +150,7 @@ pub(super) fn baked_call(mesh: &Mesh, term: &Field) -> Option<Field> {
     let mut domain = Domain::Point;
     for inner in Field::terms([term]) {
         let own = match inner.expr() {
-            Expr::Call(function) if function.twin.is_none() => return None,
+            Expr::Call(function) if function.on_cpu.is_none() => return None,
             Expr::Input(Input::Tangent) => return None,
             Expr::Input(Input::Position | Input::Normal) if mesh.rig.is_some() => return None,
             Expr::Input(Input::Normal) => mesh.attribute(names::NORMAL)?.domain,

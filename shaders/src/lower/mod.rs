@@ -13,7 +13,7 @@ use std::fmt::Write;
 use kiln_graph::eval::Key;
 use kiln_graph::value::Mesh;
 use kiln_graph::value::field::{
-    Column, EventList, Expr, Field, Filter, Function, Input, MOST_OPERATIONS, Meaning, Rewriter, SCENE_COLOR,
+    Column, EventList, Expr, Field, Filter, Function, Input, MAX_OPERATIONS, Meaning, Rewriter, SCENE_COLOR,
     SCENE_DEPTH, SceneUse, steadied,
 };
 use kiln_graph::value::layer::{Composed, Pose, compose_posed};
@@ -31,11 +31,11 @@ use columns::Layout;
 use writer::{Stage, Writer, is_constant, type_of};
 
 /// How many `vec4`s the vertex stage can hand to the pixel stage.
-pub const MOST_VARYINGS: usize = 8;
+pub const MAX_VARYINGS: usize = 8;
 /// What the least of the targets leaves beside a material's own maps and its shadows.
-pub const MOST_TEXTURES: usize = 10;
+pub const MAX_TEXTURES: usize = 10;
 /// The viewport's values lie in one uniform, which every GPU lets be 64 KiB.
-const MOST_VALUE_ROWS: usize = 4096;
+const MAX_VALUE_ROWS: usize = 4096;
 /// The bind group of the program's own uniform and textures.
 pub const GROUP: u32 = 3;
 
@@ -128,11 +128,11 @@ impl Program {
         });
 
         let functions = stages.write(engine, &mut bindings, &layout)?;
-        if bindings.textures.len() > MOST_TEXTURES {
-            fail!("the layers read {} textures, which is past the limit of {MOST_TEXTURES}", bindings.textures.len());
+        if bindings.textures.len() > MAX_TEXTURES {
+            fail!("the layers read {} textures, which is past the limit of {MAX_TEXTURES}", bindings.textures.len());
         }
-        if bindings.value_rows() > MOST_VALUE_ROWS {
-            fail!("the layers are past the limit of {} values", 4 * MOST_VALUE_ROWS);
+        if bindings.value_rows() > MAX_VALUE_ROWS {
+            fail!("the layers are past the limit of {} values", 4 * MAX_VALUE_ROWS);
         }
         let mut program = Self {
             wearer,
@@ -269,15 +269,15 @@ impl Stages {
                 }
             }
         }
-        if stages.varying_rows() > MOST_VARYINGS {
+        if stages.varying_rows() > MAX_VARYINGS {
             fail!(
                 "each pixel reads {} numbers of its vertices, which is past the limit of {}; use fewer attributes",
                 stages.varyings.len(),
-                4 * MOST_VARYINGS
+                4 * MAX_VARYINGS
             );
         }
-        if Field::terms(stages.vertex.iter().chain(&stages.pixel)).len() > 5 * MOST_OPERATIONS {
-            fail!("the layers together are past the limit of {} operations", 5 * MOST_OPERATIONS);
+        if Field::terms(stages.vertex.iter().chain(&stages.pixel)).len() > 5 * MAX_OPERATIONS {
+            fail!("the layers together are past the limit of {} operations", 5 * MAX_OPERATIONS);
         }
         Ok(stages)
     }

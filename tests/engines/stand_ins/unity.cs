@@ -267,8 +267,8 @@ namespace UnityEngine
         public void SetBlendShapeWeight(int shape, float weight) { }
     }
 
-    public struct LOD { public float height; public Renderer model; public LOD(float height, Renderer[] models) { this.height = height; model = models[0]; } }
-    public class LODGroup : Component { public LOD[] lods; public float size; public Vector3 localReferencePoint; public void SetLODs(LOD[] lods) => this.lods = lods; }
+    public struct LOD { public float height; public Renderer[] renderers; public LOD(float height, Renderer[] models) { this.height = height; renderers = models; } }
+    public class LODGroup : Component { public LOD[] lods; public float size; public Vector3 localReferencePoint; public void SetLODs(LOD[] lods) => this.lods = lods; public LOD[] GetLODs() => lods.ToArray(); }
     public class TextAsset : Object { public string text; }
     public class Shader : Object { public static Shader Find(string name) => Scene.alive.OfType<Shader>().FirstOrDefault(own => own.name == name); }
     public class Texture : Object { public FilterMode filterMode; }

@@ -21,7 +21,7 @@ static class Game
     static int answerCount;
     static int scriptsInLastFrame;
 
-    static Renderer LastModel => effect.Levels?.lods.Last().model ?? effect.GetComponentInChildren<Renderer>(true);
+    static Renderer LastModel => effect.Levels?.lods.Last().renderers[0] ?? effect.GetComponentInChildren<Renderer>(true);
     static Renderer ShownModel => post?.GetComponentsInChildren<SkinnedMeshRenderer>(true).LastOrDefault(own => own.sharedMaterials[0].shader == effect.attachedShader) ?? LastModel;
 
     static void Print(string name, IEnumerable<float> numbers) =>
@@ -151,6 +151,7 @@ static class Game
             case "bend": post.bones[1].localRotation = new Quaternion((float)Math.Sqrt(0.5), 0, 0, (float)Math.Sqrt(0.5)); break;
             case "attach": effect.Attach(post.gameObject); break;
             case "detach": effect.Detach(); break;
+            case "post_levels": post.gameObject.AddComponent<LODGroup>().SetLODs(new[] { new LOD(0.5f, new[] { post }), new LOD(0, new Renderer[0]) }); break;
             case "place": effect.transform.SetParent(post.transform, false); break;
             default: Ask(call, name, numbers, vector); break;
         }
@@ -165,6 +166,7 @@ static class Game
                 groundValues.Add(effect.GroundValue(vector(0)));
                 Answer(call, groundValues.Last());
                 break;
+            case "level_sizes": Answer(call, post.GetComponent<LODGroup>().lods.Select(level => (float)level.renderers.Length)); break;
             case "height": Answer(call, effect.SurfaceHeight(vector(0))); break;
             case "damage": Answer("destroyed", Entries(effect.Damage(vector(0), numbers[3], numbers[4]))); break;
             case "part_at": Answer(call, Entries(effect.PartAt(vector(0)) ?? "")); break;

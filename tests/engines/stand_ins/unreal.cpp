@@ -87,6 +87,15 @@ static void add_post(bool has_own_shader, FVector place) {
     }
 }
 
+// A second post above the first, and hidden.
+static void add_hidden_prop() {
+    USkeletalMeshComponent* model = post;
+    add_post(false, {0, 0, 200});
+    post->SetVisibility(false);
+    post->AttachToComponent(model, FAttachmentTransformRules::KeepRelativeTransform);
+    post = model;
+}
+
 // Whether it has its own material, and how many overlays.
 static Numbers post_state() {
     const auto is_follower = [](USceneComponent* child) { return child->ComponentHasTag(FKilnCoat::FollowerTag()); };
@@ -175,6 +184,8 @@ static void make(const std::string& call, const std::string& name, const Numbers
     else if (call == "detach") effect->Detach();
     else if (call == "destroy") effect->EndPlay(EEndPlayReason::Destroyed);
     else if (call == "place") mesh.AttachToComponent(post, {});
+    else if (call == "hidden_prop") add_hidden_prop();
+    else if (call == "post_bounds") answer("post_bounds", {post->BoundsScale});
     else if (call == "post_state") answer("post_state", post_state());
     else if (call == "shows") answer("shows", {double(mesh.is_visible)});
     else if (call == "clip_time") answer("clip_time", {Cast<USkeletalMeshComponent>(&mesh)->position});

@@ -208,6 +208,7 @@ public:
     bool IsAttachedTo(const USceneComponent* other) const { return parent && (parent == other || parent->IsAttachedTo(other)); }
     bool ComponentHasTag(FName tag) const { return ComponentTags.Contains(tag); }
     void SetVisibility(bool shows) { is_visible = shows; }
+    bool IsVisible() const { return is_visible; }
     void DestroyComponent() { DetachFromComponent({}); }
     void GetChildrenComponents(bool, TArray<USceneComponent*>& found) const {
         for (USceneComponent* child : children) found.Add(child), child->GetChildrenComponents(true, found);

@@ -1,19 +1,21 @@
 //! Work that writes files: an export, a recording, or collecting the sources. It runs on the worker, and so shares the cache.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
 use kiln_graph::bake::{Baked, Options, bake_with_leave};
 use kiln_graph::document::{Document, Edit, Socket, sources};
+use kiln_graph::eval::files::Disk;
 use kiln_graph::eval::{Evaluator, Progress};
 use kiln_graph::guard::Guard;
 use kiln_graph::value::Image;
 use kiln_graph::{Error, Result};
+use kiln_nodes::formats::mesh;
 use kiln_nodes::registry;
 
 use crate::editor::session::{Session, Tone};
-use crate::render::light::Environment;
+use crate::render::light::{Environment, Light, Stage};
 use crate::share::{Frame, Recorded, Recording};
 
 enum Done {
@@ -21,8 +23,8 @@ enum Done {
     Exported(PathBuf, Baked, String),
     Recorded(Recorded),
     Showcase(PathBuf),
-    /// With the new path of the light's panorama.
-    Collected(Vec<(Socket, PathBuf)>, Option<PathBuf>),
+    /// With the light, if its panorama or its stage has moved.
+    Collected(Vec<(Socket, PathBuf)>, Option<Light>),
 }
 
 pub struct Job {
@@ -113,9 +115,11 @@ impl Job {
 
     pub fn collect(ctx: &egui::Context, session: &mut Session, folder: PathBuf) -> Self {
         let document = session.document().clone();
+        let light = session.light();
         Self::start(ctx, session, document, "The sources were not collected", move |evaluator, document, progress| {
             let paths = sources::collect(evaluator, document, registry(), &folder, progress)?;
-            Ok(Done::Collected(paths, sources::collect_environment(document, &folder, progress)?))
+            let collected = collect_light(light.clone(), &folder, progress)?;
+            Ok(Done::Collected(paths, (collected != light).then_some(collected)))
         })
     }
 
@@ -134,11 +138,9 @@ impl Job {
                 session.tell(Tone::Done, "every source is in the project's folder already")
             }
             Ok(Ok(Done::Collected(..))) if self.opened != session.opened => {}
-            Ok(Ok(Done::Collected(paths, panorama))) => {
-                if let Some(panorama) = panorama {
-                    let mut light = session.light();
-                    light.environment = Environment::File(panorama);
-                    session.set_light(&light);
+            Ok(Ok(Done::Collected(paths, light))) => {
+                if let Some(Light { environment, stage, .. }) = light {
+                    session.set_light(&Light { environment, stage, ..session.light() });
                 }
                 return Some(Ok(session.edit_all("Collect Sources", relinking(paths))));
             }
@@ -159,6 +161,19 @@ impl Job {
         }
         Some(Ok(false))
     }
+}
+
+fn collect_light(mut light: Light, folder: &Path, progress: &Progress) -> Result<Light> {
+    if let Environment::File(path) = &mut light.environment {
+        *path = sources::collect_file(path, &[], folder, progress)?;
+    }
+    if let Stage::File(path) = &mut light.stage {
+        let mut disk = Disk::default();
+        // A model that cannot be read is still the project's, and is copied as it is.
+        mesh::load(&mut disk, path).ok();
+        *path = sources::collect_file(path, &disk.read, folder, progress)?;
+    }
+    Ok(light)
 }
 
 fn tell_of_recording(session: &mut Session, Recorded { files, warnings }: &Recorded) {

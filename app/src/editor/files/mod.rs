@@ -313,6 +313,9 @@ impl Files {
             if session.document().environment_file().is_some_and(|panorama| !panorama.exists()) {
                 return self.ask_for_environment(ctx, session);
             }
+            if session.document().light_files().any(|file| !file.exists()) {
+                return self.ask_for_stage(ctx, session);
+            }
             return session.tell(Tone::Done, "no file is missing");
         }
         let question = Question::folder("Choose a Folder to Search", "Search Here", self.home(session), "");

@@ -198,7 +198,7 @@ impl std::fmt::Debug for Texture {
 pub static TEXTURE_SAMPLE: Function = Function {
     name: "textureSample",
     result: &[("", 4)],
-    twin: Some(|numbers, textures, result| {
+    on_cpu: Some(|numbers, textures, result| {
         bilinear(textures[0], Vec2::from_slice(numbers), numbers[2] > 0.0).write_to_slice(result);
     }),
     range: Range::Between(0.0, 1.0),
@@ -209,7 +209,7 @@ pub static TEXTURE_SAMPLE: Function = Function {
 pub static TABLE_NUMBER: Function = Function {
     name: "kiln_entry",
     result: &[("", 1)],
-    twin: Some(|numbers, textures, result| result[0] = NumberTable::number(textures[0], (numbers[0] + 0.5) as usize)),
+    on_cpu: Some(|numbers, textures, result| result[0] = NumberTable::number(textures[0], (numbers[0] + 0.5) as usize)),
     range: Range::OfTable,
     ..Function::PLAIN
 };

@@ -11,7 +11,7 @@ const fn corner(name: &'static str) -> Function {
     Function {
         name,
         result: &[("", 3)],
-        twin: Some(|numbers, _, result| result.copy_from_slice(numbers)),
+        on_cpu: Some(|numbers, _, result| result.copy_from_slice(numbers)),
         is_smooth: true,
         ..Function::PLAIN
     }

@@ -4,9 +4,9 @@ use super::LANES;
 use crate::value::Image;
 
 /// Computes a function for one element, from its arguments' numbers and textures.
-pub type Twin = fn(numbers: &[f32], textures: &[&Image], result: &mut [f32]);
-/// The same for a whole block of elements, in vector instructions. It gives the twin's bits.
-pub type BlockTwin = fn(numbers: &[&[f32; LANES]], results: &mut [[f32; LANES]]);
+pub type CpuForm = fn(numbers: &[f32], textures: &[&Image], result: &mut [f32]);
+/// The same for a whole block of elements, in vector instructions. It gives the CPU form's bits.
+pub type CpuBlockForm = fn(numbers: &[&[f32; LANES]], results: &mut [[f32; LANES]]);
 
 /// A function of the shader library.
 #[derive(Debug)]
@@ -19,8 +19,8 @@ pub struct Function {
     /// About how many texels a call reads. A loop over branches or events counts once.
     pub samples: usize,
     /// `None` for a look, and for motion that has a reference of its own. Evaluating it on the CPU is then an error.
-    pub twin: Option<Twin>,
-    pub block_twin: Option<BlockTwin>,
+    pub on_cpu: Option<CpuForm>,
+    pub on_cpu_blocks: Option<CpuBlockForm>,
     /// It reads what a game adds as it runs, so its result cannot be baked.
     pub reads_events: bool,
     /// The list that it reads them from, unless that is a texture.
@@ -38,8 +38,8 @@ impl Function {
         result: &[("", 1)],
         source: "",
         samples: 1,
-        twin: None,
-        block_twin: None,
+        on_cpu: None,
+        on_cpu_blocks: None,
         reads_events: false,
         event_list: None,
         range: Range::Unknown,

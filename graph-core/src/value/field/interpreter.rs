@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::kernels::{self, Block, Kernel, LANES, Places, Register};
 use super::program::{Program, Slot, Step};
-use super::{BlockTwin, Field, Function, Input, Twin};
+use super::{CpuBlockForm, CpuForm, Field, Function, Input};
 use crate::eval::Progress;
 use crate::value::mesh::{Attribute, Domain, names};
 use crate::value::{Image, Mesh};
@@ -25,8 +25,8 @@ struct Reader<'a> {
 enum Instruction<'a> {
     Read(Reader<'a>, Register),
     Kernels(Vec<(Kernel, Places)>),
-    Call { twin: Twin, numbers: Vec<Register>, textures: Vec<&'a Image>, results: Vec<Register> },
-    CallOnBlocks { twin: BlockTwin, numbers: Vec<Register>, results: Vec<Register> },
+    Call { on_cpu: CpuForm, numbers: Vec<Register>, textures: Vec<&'a Image>, results: Vec<Register> },
+    CallOnBlocks { on_cpu: CpuBlockForm, numbers: Vec<Register>, results: Vec<Register> },
 }
 
 #[derive(Default)]
@@ -48,7 +48,7 @@ pub fn evaluate(
     progress: &Progress,
 ) -> Result<Vec<Vec<f32>>> {
     for term in Field::terms(fields) {
-        if let super::Expr::Call(Function { name, twin: None, .. }) = term.expr() {
+        if let super::Expr::Call(Function { name, on_cpu: None, .. }) = term.expr() {
             crate::fail!("{name} can be drawn, but has no form that can be baked");
         }
     }
@@ -146,15 +146,15 @@ impl<'a> Machine<'a> {
                 }
                 Step::Op(op, operands) => kernel(Kernel::Single(*op), operands, take(slot), program, &register_of),
                 Step::Pair(pair, operands) => kernel(Kernel::Pair(*pair), operands, take(slot), program, &register_of),
-                Step::Call { function: Function { block_twin: Some(twin), .. }, numbers, width, .. } => {
+                Step::Call { function: Function { on_cpu_blocks: Some(on_cpu), .. }, numbers, width, .. } => {
                     Instruction::CallOnBlocks {
-                        twin: *twin,
+                        on_cpu: *on_cpu,
                         results: (slot + 1..=slot + width).map(take).collect(),
                         numbers: numbers.iter().map(|&operand| register_of[operand]).collect(),
                     }
                 }
                 Step::Call { function, numbers, textures, width } => Instruction::Call {
-                    twin: function.twin.unwrap_or(|_, _, _| {}),
+                    on_cpu: function.on_cpu.unwrap_or(|_, _, _| {}),
                     results: (slot + 1..=slot + width).map(take).collect(),
                     numbers: numbers.iter().map(|&operand| register_of[operand]).collect(),
                     textures: textures.iter().map(super::Texture::image).collect(),
@@ -186,21 +186,21 @@ impl<'a> Machine<'a> {
             match instruction {
                 Instruction::Read(reader, result) => reader.read(first, &mut registers[*result].0[..lanes]),
                 Instruction::Kernels(all) => kernels::run(all, registers),
-                Instruction::CallOnBlocks { twin, numbers, results } => {
+                Instruction::CallOnBlocks { on_cpu, numbers, results } => {
                     let mut given = [[0.0; LANES]; 4];
-                    twin(&Vec::from_iter(numbers.iter().map(|&own| &registers[own].0)), &mut given);
+                    on_cpu(&Vec::from_iter(numbers.iter().map(|&own| &registers[own].0)), &mut given);
                     for (block, &register) in given.iter().zip(results) {
                         registers[register].0 = *block;
                     }
                 }
-                Instruction::Call { twin, numbers, textures, results } => {
+                Instruction::Call { on_cpu, numbers, textures, results } => {
                     let mut taken = vec![0.0; numbers.len()];
                     let mut given = vec![0.0; results.len()];
                     for lane in 0..lanes {
                         for (number, &register) in taken.iter_mut().zip(numbers) {
                             *number = registers[register].0[lane];
                         }
-                        twin(&taken, textures, &mut given);
+                        on_cpu(&taken, textures, &mut given);
                         for (&number, &register) in given.iter().zip(results) {
                             registers[register].0[lane] = number;
                         }

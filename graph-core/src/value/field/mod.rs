@@ -21,7 +21,7 @@ use glam::{Vec3, Vec4};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use data::{Column, Derived, Filter, NumberTable, TABLE_NUMBER, TEXTURE_SAMPLE, Texture};
-pub use function::{BlockTwin, EventList, Function, Range, Repetition, Twin};
+pub use function::{CpuBlockForm, CpuForm, EventList, Function, Range, Repetition};
 pub use input::{Clock, Input, Meaning, Pace, Reading, Source, Uniform, World};
 pub use interpreter::evaluate;
 pub use kernels::LANES;
@@ -34,8 +34,8 @@ use crate::eval::Key;
 use crate::{Result, fail};
 
 /// How many operations one field can have, and how many of them can lie in a chain.
-pub const MOST_OPERATIONS: usize = 10_000;
-pub const MOST_DEPTH: u32 = 1_000;
+pub const MAX_OPERATIONS: usize = 10_000;
+pub const MAX_DEPTH: u32 = 1_000;
 
 #[derive(Clone, Debug)]
 pub enum Expr {
@@ -327,13 +327,11 @@ impl Field {
 
     /// Refuses a field past the limits.
     pub fn check_size(&self) -> Result<()> {
-        if self.depth() > MOST_DEPTH {
-            fail!(
-                "the field is past the limit of {MOST_DEPTH} operations in a chain; bake a part with Store Attribute"
-            );
+        if self.depth() > MAX_DEPTH {
+            fail!("the field is past the limit of {MAX_DEPTH} operations in a chain; bake a part with Store Attribute");
         }
-        if Self::terms([self]).len() > MOST_OPERATIONS {
-            fail!("the field is past the limit of {MOST_OPERATIONS} operations; bake a part with Store Attribute");
+        if Self::terms([self]).len() > MAX_OPERATIONS {
+            fail!("the field is past the limit of {MAX_OPERATIONS} operations; bake a part with Store Attribute");
         }
         Ok(())
     }

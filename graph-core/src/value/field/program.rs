@@ -203,7 +203,7 @@ impl Program {
 
     fn call(&mut self, function: &'static Function, term: &Field, numbers: Vec<Slot>) -> Vec<Slot> {
         let width = term.width();
-        let Some(twin) = function.twin else { return vec![self.number(0.0); width] };
+        let Some(on_cpu) = function.on_cpu else { return vec![self.number(0.0); width] };
         let mut textures = Vec::new();
         for operand in term.operands() {
             if let Expr::Texture(texture) = operand.expr() {
@@ -214,7 +214,7 @@ impl Program {
         }
         if let Some(known) = numbers.iter().map(|&slot| self.known(slot)).collect::<Option<Vec<f32>>>() {
             let mut result = vec![0.0; width];
-            twin(&known, &Vec::from_iter(textures.iter().map(Texture::image)), &mut result);
+            on_cpu(&known, &Vec::from_iter(textures.iter().map(Texture::image)), &mut result);
             return result.into_iter().map(|number| self.number(number)).collect();
         }
         let call = self.push(Step::Call { function, numbers, textures, width });

@@ -8,7 +8,7 @@ use super::gradient::Gradients;
 use super::space::Space;
 use super::{Drawing, Fields, Layer, Motion, Order, Pose, slope};
 use crate::value::Mesh;
-use crate::value::field::{Column, Expr, Field, Input, MOST_DEPTH, Op, Rewriter, WorldFrame};
+use crate::value::field::{Column, Expr, Field, Input, MAX_DEPTH, Op, Rewriter, WorldFrame};
 use crate::value::mesh::Domain;
 use crate::{Result, fail};
 
@@ -85,8 +85,8 @@ pub fn compose_posed(mesh: &Mesh, layers: &[Layer], pose: Pose) -> Result<Compos
         let binding = Binding::new(mesh, layer, &gradients).map_err(|error| error.at(layer.effect.name()))?;
         let before = vertex.clone();
         let rotation = binding.move_vertex(&mut vertex);
-        if vertex.normal.depth().max(vertex.position.depth()) > 3 * MOST_DEPTH {
-            fail!("the layers together are past the limit of {} operations in a chain", 3 * MOST_DEPTH);
+        if vertex.normal.depth().max(vertex.position.depth()) > 3 * MAX_DEPTH {
+            fail!("the layers together are past the limit of {} operations in a chain", 3 * MAX_DEPTH);
         }
         stages.push((binding, before, rotation));
     }
@@ -103,8 +103,8 @@ pub fn compose_posed(mesh: &Mesh, layers: &[Layer], pose: Pose) -> Result<Compos
     let mut surface = Surface::of_material();
     for ((binding, before, _), rotation) in stages.iter().zip(later_rotations.iter().rev()) {
         surface = binding.shade(&surface, before, rotation.as_ref().map(Field::interpolated));
-        if surface.all().iter().any(|field| field.depth() > 4 * MOST_DEPTH) {
-            fail!("the layers together are past the limit of {} operations in a chain", 4 * MOST_DEPTH);
+        if surface.all().iter().any(|field| field.depth() > 4 * MAX_DEPTH) {
+            fail!("the layers together are past the limit of {} operations in a chain", 4 * MAX_DEPTH);
         }
     }
     Ok(Composed {

@@ -23,7 +23,7 @@ use super::{Buffer, Footprint, Mesh, Stored};
 use crate::Result;
 use crate::eval::Progress;
 
-pub const MOST_LAYERS: usize = 64;
+pub const MAX_LAYERS: usize = 64;
 
 /// What a layer does.
 pub trait Effect: Stored + std::fmt::Debug {

@@ -11,7 +11,7 @@ use crate::value::field::{Expr, Field, Op};
 /// The faces that are measured.
 const SAMPLE: usize = 1024;
 /// On a mesh of few faces, the step is at most this many small ones.
-const MOST_SMALL_STEPS: f32 = 50.0;
+const MAX_SMALL_STEPS: f32 = 50.0;
 
 /// Whether it can jump from one place on the mesh to the next.
 pub fn is_rough(field: &Field) -> bool {
@@ -41,5 +41,5 @@ pub fn step_between_points(mesh: &Mesh, small_step: f32) -> f32 {
     }
     lengths.sort_by(f32::total_cmp);
     let median = lengths.get(lengths.len() / 2).copied().unwrap_or_default();
-    median.max(small_step).min(MOST_SMALL_STEPS * small_step)
+    median.max(small_step).min(MAX_SMALL_STEPS * small_step)
 }

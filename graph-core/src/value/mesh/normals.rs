@@ -8,7 +8,7 @@ use super::{Attribute, Domain, Groups, Mesh, names};
 /// Faces that meet at more than this keep a hard edge.
 const DEFAULT_SMOOTH_DEGREES: f32 = 50.0;
 /// Around a point with more faces than this, all of them are averaged, which bounds the work.
-const MOST_COMPARED: usize = 256;
+const MAX_COMPARED: usize = 256;
 const POINTS_A_TASK: usize = 4096;
 
 impl Mesh {
@@ -48,7 +48,7 @@ impl Mesh {
                 fan.iter_mut().for_each(|(vector, unit)| *unit = vector.normalize_or_zero());
                 let average = fan.iter().map(|(vector, _)| vector).sum::<Vec3>().normalize_or(Vec3::Y);
                 found.extend(fan.iter().map(|&(_, unit)| {
-                    if fan.len() > MOST_COMPARED {
+                    if fan.len() > MAX_COMPARED {
                         return if average.dot(unit) >= least_cosine { average } else { unit.normalize_or(average) };
                     }
                     let near = fan.iter().filter(|(_, other)| unit == Vec3::ZERO || other.dot(unit) >= least_cosine);

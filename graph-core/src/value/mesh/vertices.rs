@@ -8,7 +8,7 @@ use super::{Attribute, Domain, Groups, Mesh, names};
 
 const NONE: u32 = u32::MAX;
 /// How many of a point's vertices are tried for a match. A miss only costs a duplicate, and this bounds the work.
-const MOST_TRIED: usize = 32;
+const MAX_TRIED: usize = 32;
 
 /// The triangles of one material. No vertex is shared between batches.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,7 +80,7 @@ impl Vertices {
                     }
                     let record = |vertex: u32| &records[vertex as usize * stride..][..stride];
                     let equal = std::iter::successors(in_batch(newest[point as usize]), |&v| in_batch(record(v)[0]))
-                        .take(MOST_TRIED)
+                        .take(MAX_TRIED)
                         .find(|&v| record(v)[1..].iter().eq(&values));
                     *known = equal.unwrap_or_else(|| {
                         let vertex = out.points.len() as u32;

@@ -14,9 +14,9 @@ use crate::geometry::bvh::Bvh;
 use crate::geometry::parts::Parts;
 
 /// A part can come to rest on this many of those that lie in its way.
-const MOST_OBSTACLES: usize = 24;
+const MAX_OBSTACLES: usize = 24;
 /// The heap's grid has at most this many cells along a side.
-const MOST_CELLS: f32 = 48.0;
+const MAX_CELLS: f32 = 48.0;
 /// The share of its box that a part takes up in a heap.
 const BULK: f32 = 0.7;
 
@@ -36,7 +36,7 @@ pub fn add(tables: &mut Tables, mesh: &Mesh, parts: &Parts, progress: &Progress)
         progress.check()?;
         let mut met = obstacles_of(body, &bvh, part_of);
         met.retain(|(other, _)| *other != part && (*other as usize) < bodies.len());
-        obstacles.extend(met.into_iter().take(MOST_OBSTACLES));
+        obstacles.extend(met.into_iter().take(MAX_OBSTACLES));
         first_obstacles.push(obstacles.len() as u32);
     }
     tables.integers("first_obstacles", first_obstacles);
@@ -65,7 +65,7 @@ fn obstacles_of(body: &Body, bvh: &Bvh, part_of: impl Fn(usize) -> u32) -> Vec<(
 fn add_heap(tables: &mut Tables, bodies: &[Body]) {
     let [min, max] = around(bodies.iter().map(|body| body.middle + body.way));
     let usual_size = bodies.iter().map(|body| body.size.length()).sum::<f32>() / bodies.len().max(1) as f32;
-    let side = usual_size.max((max - min).max_element() / MOST_CELLS).max(1e-6);
+    let side = usual_size.max((max - min).max_element() / MAX_CELLS).max(1e-6);
     let cell = |place: Vec2| ((place - min.xz()) / side).as_uvec2() + 1;
     let size = cell(max.xz()) + UVec2::splat(2);
     tables.integers("heap_size", size.to_array());

@@ -5,7 +5,7 @@ const STILL: f32 = 60.0;
 // A heap takes at most this share of a part's way, so that no low part waits in the air for those above it.
 const HIGHEST_HEAP: f32 = 0.3;
 // One fall is told of as at most about this many landings.
-const MOST_LANDINGS: f32 = 24.0;
+const MAX_LANDINGS: f32 = 24.0;
 
 // For each part: where it would lie on the ground, and how many metres lower that is.
 var<storage> fall_ends: array<vec3f>;
@@ -123,7 +123,7 @@ fn fall_seconds(part: i32) -> f32 {
 
 // Tells of some of the landings of the falls from that row on.
 fn announce_landings(first_row: i32) {
-    let stride = 2 + 2 * i32(f32(count_numbers(&falls) - first_row) / (2.0 * MOST_LANDINGS));
+    let stride = 2 + 2 * i32(f32(count_numbers(&falls) - first_row) / (2.0 * MAX_LANDINGS));
     for (var row = first_row; (row < count_numbers(&falls)) & shows_falls; row += stride) {
         let part = i32(falls[row + 1]);
         let place = spot_places[part] + (fall_ends[part] - spot_places[part]) * rest_shares[part];

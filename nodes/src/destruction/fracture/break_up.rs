@@ -32,7 +32,7 @@ const MANY_OBJECTS: usize = 8;
 const USUAL_SQUARES: f64 = 600.0;
 /// In piece sizes.
 const USUAL_THICKNESS: f64 = 0.25;
-const MOST_PIECES: usize = 100_000;
+const MAX_PIECES: usize = 100_000;
 
 choice! {
     enum When {
@@ -108,10 +108,10 @@ fn run(cx: &mut Context) -> Result<Value> {
         shells.iter().map(|group| group.iter().map(|shell| breaker.plan(shell)).collect()).collect();
     let total = plans.iter().flatten().fold(0usize, |total, plan| total.saturating_add(plan.count));
     let cut_pieces = total - plans.iter().flatten().filter(|plan| plan.count == 1).count();
-    if cut_pieces > MOST_PIECES {
+    if cut_pieces > MAX_PIECES {
         fail!(
             "the model would be cut into more than {} pieces; raise Size, which is {} m",
-            grouped(MOST_PIECES),
+            grouped(MAX_PIECES),
             size as f32
         );
     }

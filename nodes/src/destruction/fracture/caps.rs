@@ -10,9 +10,9 @@ use super::space::{Bounds, Plane, area_vector};
 use crate::geometry::rebuild::sides;
 
 /// The search for the least area takes the cube of this.
-const MOST_CORNERS_SEARCHED: usize = 96;
+const MAX_CORNERS_SEARCHED: usize = 96;
 /// Looking for rings that share a plane takes the square of this.
-const MOST_RINGS_COMPARED: usize = 2_000;
+const MAX_RINGS_COMPARED: usize = 2_000;
 
 /// Whether a path through three points goes back the way it came.
 pub fn folds_back([from, tip, to]: [DVec3; 3]) -> bool {
@@ -112,7 +112,7 @@ pub fn caps(shell: &Shell) -> Vec<Triangle> {
         let normal = hole.plane.normal;
         let mut edges = Vec::from_iter(sides(&hole.ring));
         let is_flat = hole.is_level_with(&hole, points);
-        if is_flat && waiting.len() < MOST_RINGS_COMPARED {
+        if is_flat && waiting.len() < MAX_RINGS_COMPARED {
             let is_inner = |other: &mut Hole| other.plane.normal.dot(normal) < 0.0 && hole.is_level_with(other, points);
             for inner in waiting.extract_if(.., is_inner) {
                 edges.extend(sides(&inner.ring));
@@ -120,7 +120,7 @@ pub fn caps(shell: &Shell) -> Vec<Triangle> {
         }
         for shape in shapes(&edges, points, normal) {
             match &shape[..] {
-                [ring] if !is_flat && ring.len() <= MOST_CORNERS_SEARCHED => triangles.extend(least_area(ring, points)),
+                [ring] if !is_flat && ring.len() <= MAX_CORNERS_SEARCHED => triangles.extend(least_area(ring, points)),
                 _ => triangles.extend(fill(&shape, points, normal)),
             }
         }

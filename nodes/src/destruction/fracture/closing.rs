@@ -15,10 +15,10 @@ use super::thicken::thickened;
 use crate::random::Random;
 
 /// The share of a shell's area that its caps may have in view: for one as thick as a room, and for a beam or a brick.
-const MOST_SEEN_OF_ROOM: f64 = 0.01;
-const MOST_SEEN_OF_BEAM: f64 = 0.1;
+const MAX_SEEN_OF_ROOM: f64 = 0.01;
+const MAX_SEEN_OF_BEAM: f64 = 0.1;
 /// The share of a card that its texture cuts away, at least. A wall may share the material of one, and have no holes.
-const LEAST_CUT_FROM_CARD: f64 = 0.1;
+const MIN_CUT_FROM_CARD: f64 = 0.1;
 const SAMPLES_OF_CAPS: usize = 24;
 
 #[derive(Clone, Copy)]
@@ -106,7 +106,7 @@ impl Closing {
             let seen =
                 samples.iter().filter(|&&(at, normal)| !model.has_face_at(at, normal) && model.shows(at, normal));
             let seen_area = caps.area() * seen.count() as f64 / SAMPLES_OF_CAPS as f64;
-            let most = if thickness > self.thickness { MOST_SEEN_OF_ROOM } else { MOST_SEEN_OF_BEAM };
+            let most = if thickness > self.thickness { MAX_SEEN_OF_ROOM } else { MAX_SEEN_OF_BEAM };
             if seen_area > most * shell.area() {
                 return None;
             }
@@ -136,5 +136,5 @@ fn is_card(shell: &Shell, model: &Model) -> bool {
     let cut_away = |triangle: &Triangle| {
         area_vector(shell.corners(triangle)).length() * model.share_cut_out(triangle.source() as usize)
     };
-    shell.triangles().iter().map(cut_away).sum::<f64>() > LEAST_CUT_FROM_CARD * shell.area()
+    shell.triangles().iter().map(cut_away).sum::<f64>() > MIN_CUT_FROM_CARD * shell.area()
 }

@@ -16,7 +16,7 @@ pub const SHORT_IF_THIN: f64 = 1.3;
 const THIN: f64 = 0.01;
 /// A detail sits on another only if that is this much larger, so that a wall of small bricks stays bricks.
 const LARGER: f64 = 1.5;
-const MOST_CORNERS_TRIED: usize = 24;
+const MAX_CORNERS_TRIED: usize = 24;
 
 struct Measures {
     bounds: Bounds,
@@ -53,7 +53,7 @@ pub fn hosts(solids: &[&Solid], size: f64, progress: &Progress) -> Result<Vec<us
         let under = nearest(bounds.centre().as_vec3(), 0.5 * bounds.diagonal() + gap);
         let under = under.filter(|contact| bounds.distance_squared(contact.point.as_dvec3()) <= gap * gap);
         let points = &solids[index].points;
-        let corners = points.iter().step_by(points.len().div_ceil(MOST_CORNERS_TRIED));
+        let corners = points.iter().step_by(points.len().div_ceil(MAX_CORNERS_TRIED));
         let beside =
             || corners.filter_map(|at| nearest(at.as_vec3(), gap)).min_by(|a, b| a.distance.total_cmp(&b.distance));
         Ok(under.or_else(beside).map_or(index, |contact| owners[contact.triangle]))

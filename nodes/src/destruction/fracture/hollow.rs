@@ -8,7 +8,7 @@ use super::space::Plane;
 
 /// Faces lie in one wall if the cosine between their normals is above this.
 const SAME_WALL: f64 = 0.9;
-const MOST_WALLS: usize = 3;
+const MAX_WALLS: usize = 3;
 
 fn outside(solid: &Solid) -> impl Iterator<Item = &Face> + Clone {
     solid.faces.iter().filter(|face| face.origin.triangle().is_some())
@@ -47,11 +47,11 @@ fn backs_of_walls(solid: &Solid, wall: f64) -> Option<Vec<Plane>> {
         if backs.iter().any(|back| corners(solid, face).all(|corner| back.height(corner) < 0.0)) {
             // A bevel or a moulding lies within a wall. The end of another wall does too, but that wall goes on.
             let is_another_wall = backs.iter().all(|back| back.normal.dot(face.normal).abs() < 1.0 - SAME_WALL);
-            if !is_another_wall || backs.len() == MOST_WALLS {
+            if !is_another_wall || backs.len() == MAX_WALLS {
                 continue;
             }
         }
-        if backs.len() == MOST_WALLS {
+        if backs.len() == MAX_WALLS {
             return None;
         }
         let alike = faces.iter().copied().filter(|other| other.normal.dot(face.normal) > SAME_WALL);

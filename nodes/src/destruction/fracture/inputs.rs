@@ -15,7 +15,7 @@ use super::shell::{Axes, Shell};
 use super::space::area_vector;
 use crate::choice::choice;
 
-const MOST_ROUGH_TRIANGLES: usize = 8_000_000;
+const MAX_ROUGH_TRIANGLES: usize = 8_000_000;
 /// Measured at the peak, on a box in 10,000 pieces.
 const BYTES_A_PIECE: usize = 18_000;
 const BYTES_A_ROUGH_TRIANGLE: usize = 550;
@@ -147,11 +147,11 @@ impl Settings {
     /// Refuses more rough pieces than there is room for, before they are cut.
     pub fn check_triangles(&self, pieces: usize) -> Result<()> {
         let triangles = self.roughness().map_or(0, |roughness| roughness.triangles_of_piece().saturating_mul(pieces));
-        if triangles > MOST_ROUGH_TRIANGLES {
+        if triangles > MAX_ROUGH_TRIANGLES {
             fail!(
                 "{} rough pieces would have more than {} triangles; lower Detail, or make fewer",
                 grouped(pieces),
-                grouped(MOST_ROUGH_TRIANGLES)
+                grouped(MAX_ROUGH_TRIANGLES)
             );
         }
         memory::check(pieces, BYTES_A_PIECE + BYTES_A_ROUGH_TRIANGLE * triangles / pieces.max(1))

@@ -10,7 +10,7 @@ use super::inputs::Tint;
 use super::model::{Model, Spot};
 
 /// A lump's colour is averaged over at most this many of its faces.
-const MOST_FACES_SAMPLED: usize = 32;
+const MAX_FACES_SAMPLED: usize = 32;
 
 pub struct Interior {
     pub material: Material,
@@ -42,7 +42,7 @@ impl Interior {
         let solid = &lump.solid;
         let mut sum = Vec4::ZERO;
         let outside = Vec::from_iter(solid.faces.iter().filter_map(|face| Some((face, face.origin.triangle()?))));
-        for &(face, triangle) in outside.iter().step_by(outside.len().div_ceil(MOST_FACES_SAMPLED).max(1)) {
+        for &(face, triangle) in outside.iter().step_by(outside.len().div_ceil(MAX_FACES_SAMPLED).max(1)) {
             let corner = model.spot_nearest(triangle, solid.plane(face).origin.as_vec3());
             // Off the triangle's edge, where a texture's next island may start.
             let spot = Spot { triangle, weights: corner.weights.lerp(Vec3::splat(1.0 / 3.0), 0.3) };

@@ -12,7 +12,7 @@ use crate::geometry::median_tree;
 
 const LEAF_SIZE: usize = 6;
 /// A solid with fewer points costs more to trim to a box than the trimming saves.
-const LEAST_POINTS_TRIMMED: usize = 48;
+const MIN_POINTS_TRIMMED: usize = 48;
 
 type Node<'a> = median_tree::Node<'a, u32, LEAF_SIZE>;
 
@@ -136,7 +136,7 @@ impl<'a> Diagram<'a> {
             return Ok(Vec::new());
         }
         let walls = reach.planes().map(|plane| (plane, Origin::Inside));
-        let trimmed = if solid.points.len() < LEAST_POINTS_TRIMMED { None } else { cut_by(solid, walls) };
+        let trimmed = if solid.points.len() < MIN_POINTS_TRIMMED { None } else { cut_by(solid, walls) };
         let solid = trimmed.as_ref().unwrap_or(solid);
         let Some([low, high]) = node.children() else {
             return Ok(node.items.iter().filter_map(|&cell| self.share(cell, solid)).collect());

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use kiln_graph::error::suggestion;
-use kiln_graph::value::field::{Field, MOST_DEPTH, Op};
+use kiln_graph::value::field::{Field, MAX_DEPTH, Op};
 use kiln_graph::{Error, Result};
 use logos::Logos;
 
 use super::functions;
 
-const MOST_CHARACTERS: usize = 20_000;
-const MOST_NESTING: usize = 100;
+const MAX_CHARACTERS: usize = 20_000;
+const MAX_NESTING: usize = 100;
 /// How much of the formula an error shows on each side of its place.
 const SHOWN: usize = 16;
 
@@ -44,8 +44,8 @@ struct Parser<'a> {
 
 /// `read` gives the field of one of `names`.
 pub fn parse(text: &str, names: &[&str], read: &mut dyn FnMut(&str) -> Result<Field>) -> Result<Field> {
-    if text.len() > MOST_CHARACTERS {
-        return Err(format!("the formula is past the limit of {MOST_CHARACTERS} characters").into());
+    if text.len() > MAX_CHARACTERS {
+        return Err(format!("the formula is past the limit of {MAX_CHARACTERS} characters").into());
     }
     let mut parser = Parser { text, tokens: Vec::new(), names, read, nesting: 0 };
     for (token, span) in Token::lexer(text).spanned() {
@@ -65,7 +65,7 @@ pub fn parse(text: &str, names: &[&str], read: &mut dyn FnMut(&str) -> Result<Fi
 
 /// The names that stand for values, once each and in the order of the text, whether or not that can be read.
 pub fn variables(text: &str) -> Vec<&str> {
-    let text = &text[..text.floor_char_boundary(MOST_CHARACTERS)];
+    let text = &text[..text.floor_char_boundary(MAX_CHARACTERS)];
     let tokens = Vec::from_iter(Token::lexer(text).spanned());
     let is =
         |at: Option<usize>, wanted| at.and_then(|at| tokens.get(at)).is_some_and(|(token, _)| *token == Ok(wanted));
@@ -141,17 +141,17 @@ impl<'a> Parser<'a> {
     }
 
     fn check_depth(&self, field: &Field) -> Result<()> {
-        if field.depth() > MOST_DEPTH {
+        if field.depth() > MAX_DEPTH {
             return Err(self
-                .error(self.place(), &format!("the formula is past the limit of {MOST_DEPTH} operations in a chain")));
+                .error(self.place(), &format!("the formula is past the limit of {MAX_DEPTH} operations in a chain")));
         }
         Ok(())
     }
 
     fn expression(&mut self, least: u8) -> Result<Field> {
         self.nesting += 1;
-        if self.nesting > MOST_NESTING {
-            return Err(self.error(self.place(), &format!("the formula is nested past the limit of {MOST_NESTING}")));
+        if self.nesting > MAX_NESTING {
+            return Err(self.error(self.place(), &format!("the formula is nested past the limit of {MAX_NESTING}")));
         }
         let mut left = self.operand()?;
         while let Some(operator) = self.peek(Token::Operator).filter(|operator| strength(operator).0 >= least) {

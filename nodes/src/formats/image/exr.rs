@@ -11,14 +11,14 @@ use kiln_graph::{Error, Result, fail};
 use rayon::prelude::*;
 
 /// Every channel of a layer is decoded.
-const MOST_SAMPLES: usize = 1 << 30;
+const MAX_SAMPLES: usize = 1 << 30;
 
 pub fn decode(bytes: &[u8], role: Role) -> Result<Image> {
     let unreadable = |error: exr::error::Error| Error::Failed(format!("the EXR cannot be read ({error})"));
     for header in &MetaData::read_from_buffered(bytes, false).map_err(unreadable)?.headers {
         Image::check_size(header.layer_size.width(), header.layer_size.height())?;
         let channels = header.channels.list.len();
-        if header.layer_size.area() * channels > MOST_SAMPLES {
+        if header.layer_size.area() * channels > MAX_SAMPLES {
             fail!("its {channels} channels hold over a billion samples; save the pass that you need by itself");
         }
         kiln_graph::memory::check(header.layer_size.area(), (channels + 4) * size_of::<f32>())?;

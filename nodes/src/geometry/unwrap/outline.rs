@@ -8,7 +8,7 @@ use super::chart::Chart;
 use super::surface::THINNEST;
 
 /// How many sides of a hull are tried as the base of its frame.
-const MOST_BASES: usize = 64;
+const MAX_BASES: usize = 64;
 
 /// The convex hull, counter-clockwise, by Andrew's monotone chain.
 pub fn hull(points: impl Iterator<Item = Vec2>) -> Vec<Vec2> {
@@ -57,7 +57,7 @@ impl Frame {
         };
         let room = |base: Vec2| (along(base).size + margin).element_product();
         let bases =
-            sides(hull).step_by(hull.len() / MOST_BASES + 1).filter_map(|[from, to]| (to - from).try_normalize());
+            sides(hull).step_by(hull.len() / MAX_BASES + 1).filter_map(|[from, to]| (to - from).try_normalize());
         let best = bases.map(|base| (room(base), base)).min_by(|a, b| a.0.total_cmp(&b.0));
         let base = best.map_or(Vec2::X, |(_, base)| base);
         let frame = along(base);

@@ -20,11 +20,11 @@ use super::stamp::Stamp;
 const FINE_GRID: f32 = 1024.0;
 const CELLS_A_CHART: f32 = 400.0;
 /// The gutter narrows if charts of no size would take more of the map than this.
-const MOST_IN_GUTTERS: f32 = 0.3;
+const MAX_IN_GUTTERS: f32 = 0.3;
 /// The search for a scale ends within this share of the best.
 const CLOSE: f32 = 0.01;
 const USUAL_TRIALS: usize = 8;
-const MOST_TRIALS: usize = 40;
+const MAX_TRIALS: usize = 40;
 /// Where each chart's length may point. Only a chart that fills little of its frame, among few, tries the slanting ones.
 const TURNS: [Vec2; 6] = [Vec2::X, Vec2::Y, vec2(7.0, 4.0), vec2(4.0, 7.0), vec2(-4.0, 7.0), vec2(-7.0, 4.0)];
 const BOXY: f32 = 0.75;
@@ -42,7 +42,7 @@ pub struct Packed {
 pub fn pack(charts: &mut [Chart], settings: &Settings, progress: &Progress) -> Result<Packed> {
     let resolution = settings.resolution.max(1) as f32;
     let count = charts.len() as f32;
-    let gutter = (settings.gutter as f32).min(resolution * (MOST_IN_GUTTERS / count.max(1.0)).sqrt());
+    let gutter = (settings.gutter as f32).min(resolution * (MAX_IN_GUTTERS / count.max(1.0)).sqrt());
     if charts.is_empty() {
         return Ok(Packed { scale: 0.0, gutter });
     }
@@ -103,7 +103,7 @@ impl<'a> Packer<'a> {
         let mut too_large = largest;
         let mut best: Option<(f32, Vec<Affine2>)> = None;
         let mut scale = scale_for(0.88 * self.cells * self.cells).min(largest);
-        for trial in 1..=MOST_TRIALS {
+        for trial in 1..=MAX_TRIALS {
             let (height, places) = self.place_all(scale)?;
             let slack = self.cells / height as f32;
             if slack >= 1.0 {
@@ -215,7 +215,11 @@ impl Strip {
         // Runs are tried far apart, which finds an obstacle sooner. The one that found the last is tried first.
         let stride = (count * 5 / 8..).find(|&stride| are_coprime(stride, count)).unwrap_or(1);
         let mut index = count / 2;
+        let widest = stamp.widest;
         'rows: for y in rows {
+            if self.rows.get((y + widest.row) as usize).is_some_and(|row| row.widest < widest.end - widest.start) {
+                continue;
+            }
             let mut x = 0;
             let mut fitted = 0;
             while fitted < count {
@@ -231,7 +235,10 @@ impl Strip {
                     }
                 }
                 fitted += 1;
-                index = (index + stride) % count;
+                index += stride;
+                if index >= count {
+                    index -= count;
+                }
             }
             return Some(UVec2::new(x, y));
         }

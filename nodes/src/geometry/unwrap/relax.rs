@@ -11,7 +11,7 @@ use super::chart::Chart;
 use super::surface::THINNEST;
 
 const ROUNDS: usize = 4;
-const MOST_STEPS: usize = 150;
+const MAX_STEPS: usize = 150;
 /// A round ends when its squared residual has fallen to this share.
 const SOLVED: f64 = 1e-5;
 /// Cotangent weights are held in this range, so that slivers and obtuse angles keep the system well behaved.
@@ -103,7 +103,7 @@ fn settle(
     let mut residual = residual_of(&forces);
     // Below the second term, the forces are rounding.
     let enough = SOLVED * residual + f64::from(THINNEST * THINNEST) * 1e-2 * uvs.len() as f64;
-    for _ in 0..(4 + 2 * uvs.len().isqrt()).min(MOST_STEPS) {
+    for _ in 0..(4 + 2 * uvs.len().isqrt()).min(MAX_STEPS) {
         progress.check()?;
         if residual <= enough {
             break;

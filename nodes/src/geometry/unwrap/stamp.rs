@@ -5,7 +5,7 @@ use glam::{Affine2, UVec2, Vec2};
 use super::chart::Chart;
 use super::outline::bounds;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Run {
     pub row: u32,
     pub start: u32,
@@ -17,6 +17,7 @@ pub struct Stamp {
     pub transform: Affine2,
     pub size: UVec2,
     pub runs: Vec<Run>,
+    pub widest: Run,
 }
 
 impl Stamp {
@@ -70,7 +71,8 @@ impl Stamp {
             touches
         });
         runs.shrink_to_fit();
-        Self { transform, size, runs }
+        let widest = runs.iter().copied().max_by_key(|run| run.end - run.start).unwrap_or_default();
+        Self { transform, size, runs, widest }
     }
 
     /// The same after a half turn, unless that takes the same cells.
@@ -79,7 +81,12 @@ impl Stamp {
         let reverse = |run: &Run| Run { row: height - 1 - run.row, start: width - run.end, end: width - run.start };
         let runs = Vec::from_iter(self.runs.iter().rev().map(reverse));
         let half_turn = Affine2::from_cols(Vec2::NEG_X, Vec2::NEG_Y, self.size.as_vec2());
-        (runs != self.runs).then(|| Self { transform: half_turn * self.transform, size: self.size, runs })
+        (runs != self.runs).then(|| Self {
+            transform: half_turn * self.transform,
+            size: self.size,
+            runs,
+            widest: reverse(&self.widest),
+        })
     }
 
     pub fn cells(&self) -> u32 {

@@ -16,7 +16,7 @@ pub const NONE: u32 = u32::MAX;
 /// In a mesh of unit size, anything thinner is rounding.
 pub const THINNEST: f32 = 2e-7;
 /// An edge with more faces is a seam for all of them.
-const MOST_FACES_ON_AN_EDGE: usize = 8;
+const MAX_FACES_ON_AN_EDGE: usize = 8;
 /// In radians.
 const SPIKE: f32 = 1e-4;
 /// The cosine between two normals that count as the same.
@@ -155,7 +155,7 @@ impl Surface {
 
         let mut twins = vec![NONE; self.points.len()];
         let mut pairs = Vec::new();
-        for edge in sides.chunk_by(|a, b| a.0 == b.0).filter(|edge| edge.len() <= MOST_FACES_ON_AN_EDGE) {
+        for edge in sides.chunk_by(|a, b| a.0 == b.0).filter(|edge| edge.len() <= MAX_FACES_ON_AN_EDGE) {
             for (index, &(_, a)) in edge.iter().enumerate() {
                 for &(_, b) in &edge[..index] {
                     if start(a) != start(b) && face(a) != face(b) && zones[face(a)] == zones[face(b)] {

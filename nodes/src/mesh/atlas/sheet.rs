@@ -19,7 +19,7 @@ const GUTTER: u32 = 4;
 /// The size in texels of a material that is one colour.
 const SWATCH: f32 = 8.0;
 /// A texture that repeats more often than this across one face gets no more texels, or it would leave others none.
-const MOST_REPEATS: f32 = 8.0;
+const MAX_REPEATS: f32 = 8.0;
 
 /// The maps that the materials need, grouped into sheets. The first holds the base colour.
 pub fn share_sheets(materials: &[&Material]) -> Vec<Vec<Map>> {
@@ -58,7 +58,7 @@ impl Chart<'_> {
         let texels = ((self.high * size - 0.01).ceil() - first).max(Vec2::ONE);
         self.low = first / size;
         self.high = (first + texels) / size;
-        let texels = (texels * (MOST_REPEATS / self.repeats).min(Vec2::ONE)).ceil();
+        let texels = (texels * (MAX_REPEATS / self.repeats).min(Vec2::ONE)).ceil();
         texels * (SWATCH / texels).ceil()
     }
 }

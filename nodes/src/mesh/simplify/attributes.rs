@@ -10,7 +10,7 @@ use crate::random::Random;
 const NORMAL_WEIGHT: f32 = 0.25;
 const BONE_WEIGHT: f32 = 0.25;
 /// meshoptimizer's limit, less the normal's three.
-const MOST_CHANNELS: usize = 29;
+const MAX_CHANNELS: usize = 29;
 
 /// One number of an attribute.
 struct Channel {
@@ -59,7 +59,7 @@ impl Attributes {
                 seamed.push(column);
             }
         }
-        channels.truncate(MOST_CHANNELS);
+        channels.truncate(MAX_CHANNELS);
         Self { normals: mesh.attribute(names::NORMAL).and_then(|normals| vertices.gather(normals)), seamed, channels }
     }
 

@@ -19,7 +19,7 @@ use crate::geometry::seams::seam_vertices;
 use crate::geometry::sheets::{Sheets, Welded};
 
 /// No part is brought below this.
-const FEWEST_TRIANGLES: usize = 4;
+const MIN_TRIANGLES: usize = 4;
 /// What attributes count for in a second try. One that is noise, as a scan's colours can be, would stop the first early.
 const LESS_CARE: f32 = 0.1;
 
@@ -39,7 +39,7 @@ impl Goal {
     /// To keep none is to leave it to the largest error.
     pub fn is_missed(self, before: usize, after: usize) -> bool {
         let wanted = self.count(before);
-        self.ratio > 0.0 && after > wanted + wanted / 10 + FEWEST_TRIANGLES
+        self.ratio > 0.0 && after > wanted + wanted / 10 + MIN_TRIANGLES
     }
 }
 
@@ -122,7 +122,7 @@ impl Source {
         let points = VertexDataAdapter::new(bytemuck::cast_slice(&points), 12, 0).map_err(Error::from_cause)?;
         let values = Vec::from_iter(own.iter().flat_map(|&vertex| self.attributes.values(vertex)));
         let locks = self.locks(&own);
-        let target = goal.count(triangles.len()).max(FEWEST_TRIANGLES).min(triangles.len());
+        let target = goal.count(triangles.len()).max(MIN_TRIANGLES).min(triangles.len());
         let attempt = |care: f32| -> Result<Vec<u32>> {
             progress.check()?;
             let weights = self.attributes.weights(care);

@@ -4,6 +4,8 @@ mod coverage;
 mod layout;
 mod tangents;
 
+use std::collections::BTreeSet;
+
 use glam::{Mat3A, Vec2, Vec3, Vec3A};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
@@ -185,11 +187,17 @@ fn frames(cx: &mut Context) -> Result<Frames> {
 fn uv_sets(cx: &mut Context) -> Result<[usize; 2]> {
     let surface = cx.shared(surface)?;
     let layout = cx.shared(layout)?;
-    let mut free = (1..names::MAX_UV_SETS).filter(|&set| surface.cage.attribute(&names::uv(set)).is_none());
-    let shared = free.next().unwrap_or(7);
-    let unique = if layout.is_atlas { free.next().unwrap_or(6) } else { 0 };
+    let is_free = |set: &usize| surface.cage.attribute(&names::uv(*set)).is_none();
+    let (free, taken): (Vec<usize>, Vec<usize>) = (1..names::MAX_UV_SETS).partition(is_free);
+    let candidates = Vec::from_iter(free.into_iter().chain(taken.into_iter().rev()));
+    let shared = candidates[0];
+    let unique = if layout.is_atlas { candidates[1] } else { 0 };
     // Offsets in tangent space are read with the vertex's own frame, and so at its own UV.
-    Ok([if Space::read(cx, "space")? == Space::Object { shared } else { unique }, unique])
+    let sets = [if Space::read(cx, "space")? == Space::Object { shared } else { unique }, unique];
+    for set in BTreeSet::from(sets).into_iter().filter(|set| *set > 0 && !is_free(set)) {
+        cx.warn(format!("the cage's own UV set {set} is replaced, as all eight are taken"));
+    }
+    Ok(sets)
 }
 
 fn flat_mesh(cx: &mut Context) -> Result<Value> {

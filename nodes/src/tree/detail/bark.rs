@@ -14,7 +14,7 @@ use super::patch::{Triangle, UvSeams, place_of, simplified};
 /// The error that a branch can bear, in its mean radii.
 const BEARABLE: f32 = 1.0;
 /// How far bark may swell, in the mean radii of the thinnest branch that is kept.
-const MOST_SWELLING: f32 = 3.0;
+const MAX_SWELLING: f32 = 3.0;
 /// With less than this share of the triangles, keeping the seams of the UVs would cost whole branches.
 const SEAMS_STAY_FROM: f32 = 0.15;
 /// The search ends when it knows how many branches fit to one part in this many.
@@ -90,7 +90,7 @@ pub fn pruned(tree: &Tree, wood: &[Triangle], budget: usize, progress: &Progress
     let swellings = swellings(tree, &triangles, |branch| {
         let radius = thickness.get(branch).copied().unwrap_or(f32::INFINITY);
         // A limb that is far thicker than what has gone keeps its shape.
-        MOST_SWELLING * thinnest(count) * (thinnest(count) / radius).min(1.0)
+        MAX_SWELLING * thinnest(count) * (thinnest(count) / radius).min(1.0)
     });
     Ok(Bark { triangles, swellings })
 }

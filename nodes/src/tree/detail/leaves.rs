@@ -19,7 +19,7 @@ const LEAF_ERROR: f32 = 0.06;
 /// No leaf stands for a clump that is larger than this share of the crown's diagonal.
 const LARGEST_CLUMP: f32 = 0.25;
 /// At full growth a leaf has this many times the area of those that it stands for.
-const MOST_GROWTH: f32 = 3.0;
+const MAX_GROWTH: f32 = 3.0;
 
 struct Leaf {
     triangles: Vec<Triangle>,
@@ -125,7 +125,7 @@ impl Leaves {
     pub fn grow(&self, growth: f32, positions: &mut [Vec3]) {
         let rest = positions.to_vec();
         for leaf in &self.kept {
-            let scale = (1.0 + growth * MOST_GROWTH * (leaf.weight - 1.0)).sqrt();
+            let scale = (1.0 + growth * MAX_GROWTH * (leaf.weight - 1.0)).sqrt();
             let middle = leaf.middle();
             let reach = (leaf.bounds[1] - middle) * scale;
             let centre = middle.max(self.crown[0] + reach).min(self.crown[1] - reach);

@@ -23,7 +23,7 @@ use crate::layers;
 /// Leaves are most of what is seen from afar, so they keep the ratio to this power.
 const LEAF_POWER: f32 = 0.6;
 /// The bark keeps at least this much of its fair share.
-const LEAST_BARK: f32 = 0.4;
+const MIN_BARK: f32 = 0.4;
 /// The steps in which the growth that restores the cover is looked for.
 const SEARCH_STEPS: usize = 7;
 /// A cover further than this from what was asked for gets a warning.
@@ -92,10 +92,10 @@ fn lighter(tree: &Tree, ratio: f32, wanted_cover: f32, progress: &Progress) -> R
     let (foliage, wood): (Vec<_>, Vec<_>) = Triangle::all_of(tree.mesh).partition(is_leaf);
     let budget = tree.mesh.faces.len() as f32 * ratio;
     let leaf_budget = foliage.len() as f32 * libm::powf(ratio, LEAF_POWER);
-    let leaf_budget = leaf_budget.min(budget - LEAST_BARK * ratio * wood.len() as f32);
+    let leaf_budget = leaf_budget.min(budget - MIN_BARK * ratio * wood.len() as f32);
     let leaves = leaves::thinned(tree, &foliage, leaf_budget as usize, progress)?;
     let leaf_triangles = Vec::from_iter(leaves.triangles());
-    let bark_budget = (budget - leaf_triangles.len() as f32).max(LEAST_BARK * ratio * wood.len() as f32);
+    let bark_budget = (budget - leaf_triangles.len() as f32).max(MIN_BARK * ratio * wood.len() as f32);
     let bark = bark::pruned(tree, &wood, bark_budget as usize, progress)?;
 
     let kept = [&bark.triangles[..], &leaf_triangles].concat();

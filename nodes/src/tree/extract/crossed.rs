@@ -17,11 +17,11 @@ use crate::geometry::rebuild::pieces;
 const MIDDLES_APART: f32 = 0.06;
 const ENDS_APART: f32 = 0.02;
 /// The sine of the least angle between two cards that cross.
-const LEAST_CROSSING: f32 = 0.3;
+const MIN_CROSSING: f32 = 0.3;
 /// A card that has a close match ignores those that are this many times worse, which cross it by chance.
 const WORSE_MATCH: f32 = 5.0;
 /// A leaf has no more cards than this.
-const MOST_CARDS: usize = 8;
+const MAX_CARDS: usize = 8;
 
 /// Groups the shells. Each that crosses no other is a group by itself.
 pub fn group(shells: &[&Shell], progress: &Progress) -> Result<Groups> {
@@ -40,7 +40,7 @@ pub fn group(shells: &[&Shell], progress: &Progress) -> Result<Groups> {
         });
         matches.sort_by(|a, b| a.0.total_cmp(&b.0));
         let limit = WORSE_MATCH * matches.first().map_or(0.0, |best| best.0) + 1e-3;
-        let close = matches.into_iter().take(MOST_CARDS).filter(|&(apart, _)| apart <= limit);
+        let close = matches.into_iter().take(MAX_CARDS).filter(|&(apart, _)| apart <= limit);
         Ok(close.map(|(_, other)| [index as u32, other]).collect())
     };
     let cards = (0..shells.len()).into_par_iter().filter(|&index| is_card(index));
@@ -51,7 +51,7 @@ pub fn group(shells: &[&Shell], progress: &Progress) -> Result<Groups> {
 
 fn cross(a: &Shell, b: &Shell) -> bool {
     let line = a.normal.unwrap_or_default().cross(b.normal.unwrap_or_default());
-    if line.length() < LEAST_CROSSING {
+    if line.length() < MIN_CROSSING {
         return false;
     }
     let far_end = |shell: &Shell, way: Vec3| shell.points.iter().map(|at| at.dot(way)).fold(f32::MIN, f32::max);

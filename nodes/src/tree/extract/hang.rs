@@ -15,7 +15,7 @@ use crate::geometry::rebuild::sides;
 use crate::tree::rig::Limb;
 
 /// Up to this many of a shell's points are tried as its stem.
-const MOST_PROBES: usize = 24;
+const MAX_PROBES: usize = 24;
 /// A stem within this share of a twig's radius of its axis was put there on purpose.
 const ON_AXIS: f32 = 0.25;
 /// The ground may be uneven by this share of a plant's height.
@@ -138,15 +138,15 @@ impl<'a> Hanger<'a> {
 
 /// The places that may be a shell's stem: its points, its far ends, and on a card the middles of its edges.
 fn probes(shell: &Shell) -> Vec<Vec3> {
-    let step = shell.points.len().div_ceil(MOST_PROBES);
+    let step = shell.points.len().div_ceil(MAX_PROBES);
     let mut probes = Vec::from_iter(shell.points.iter().step_by(step).copied());
     if step > 1 {
         probes.extend(shell.far_ends);
     }
     let middle = |[a, b]: [u32; 2]| shell.points[a as usize].midpoint(shell.points[b as usize]);
-    if let Some(rim) = shell.borders.first().filter(|rim| rim.points.len() <= 2 * MOST_PROBES) {
+    if let Some(rim) = shell.borders.first().filter(|rim| rim.points.len() <= 2 * MAX_PROBES) {
         probes.extend(rim.points.as_chunks().0.iter().copied().map(middle));
-    } else if shell.triangles.len() <= MOST_PROBES {
+    } else if shell.triangles.len() <= MAX_PROBES {
         probes.extend(shell.triangles.iter().flat_map(|triangle| sides(triangle)).map(middle));
     }
     // A twig may run through the middle of a card.

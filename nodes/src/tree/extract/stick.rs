@@ -9,7 +9,7 @@ use super::shells::Shell;
 use super::skeleton::Skeleton;
 
 /// A shell's thickest ends, up to this many, are tried as its base.
-const MOST_ENDS: usize = 8;
+const MAX_ENDS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Opening {
@@ -49,7 +49,7 @@ impl<'a> Stick<'a> {
             .map_or((Opening::Cap(outermost), vec![outermost]), |border| (Opening::Border(0), border.points.clone()));
         let skeleton = Skeleton::find(&graph, &start, false, detail);
 
-        let borders = shell.borders.iter().enumerate().take(MOST_ENDS);
+        let borders = shell.borders.iter().enumerate().take(MAX_ENDS);
         let mut ends: Vec<End> = borders
             .map(|(index, border)| End {
                 opening: Opening::Border(index),
@@ -63,13 +63,13 @@ impl<'a> Stick<'a> {
             // Measured a little way in, past the cap.
             let inward = |sample: &&SpineSample| (sample.u - u).abs() < 0.2;
             let radius = limb.spine.iter().filter(inward).map(|sample| sample.radius).fold(0.0, f32::max);
-            if !shell.borders.iter().take(MOST_ENDS).any(|border| border.centre.distance(at) < 0.3 * border.length) {
+            if !shell.borders.iter().take(MAX_ENDS).any(|border| border.centre.distance(at) < 0.3 * border.length) {
                 let inner = limb.nearest(at + (limb.sample_at(0.5).at - at).normalize_or_zero() * radius).at;
                 ends.push(End { opening: Opening::Cap(point), centre: inner, radius: 0.9 * radius });
             }
         }
         ends.sort_by(|a, b| b.radius.total_cmp(&a.radius));
-        ends.truncate(MOST_ENDS);
+        ends.truncate(MAX_ENDS);
         Self { shell: index, length: skeleton.limbs[0].length(), graph, guess, skeleton, ends }
     }
 

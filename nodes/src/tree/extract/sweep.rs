@@ -18,7 +18,7 @@ const NONE: u32 = u32::MAX;
 /// A peak is a branch if it stands out by this many of its parent's radii, and by this many of its own.
 const PARENT_RADII: f32 = 1.3;
 const OWN_RADII: f32 = 3.2;
-const MOST_CUTS: f32 = 40.0;
+const MAX_CUTS: f32 = 40.0;
 
 /// Where a limb starts: its distance from the shell's base, and its pivot.
 #[derive(Clone, Copy)]
@@ -248,7 +248,7 @@ fn cut_at_forks(chains: &mut [Chain]) -> Vec<Arc> {
         });
         let (first, mut low) = (arcs.len(), chain.bottom);
         for high in levels.iter().copied().chain([chain.top]) {
-            let cuts = ((high - low) / chain.radius().max(1e-20)).clamp(2.0, MOST_CUTS) as usize;
+            let cuts = ((high - low) / chain.radius().max(1e-20)).clamp(2.0, MAX_CUTS) as usize;
             let arc = arcs.len();
             parent.into_iter().for_each(|parent| arcs[parent].children.push(arc));
             arcs.push(Arc {

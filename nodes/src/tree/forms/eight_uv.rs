@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use kiln_graph::value::Mesh;
 use kiln_graph::{Result, fail};
 
-use super::gather::{MOST_CHILDREN, MOST_DIGITS, fit_a_chain, gathered, need_of};
+use super::gather::{MAX_CHILDREN, MAX_DIGITS, fit_a_chain, gathered, need_of};
 use super::{Entry, Packed, Unpacking};
 use crate::geometry::hierarchy::BranchPoint;
 use crate::geometry::packed::{fold, unfold};
@@ -33,7 +33,7 @@ impl Segment {
     /// How many more digits a code can take.
     fn room(&self) -> u32 {
         let digits = self.code.checked_ilog10().filter(|_| self.rides_at.is_none());
-        digits.map_or(0, |digits| MOST_DIGITS - 1 - digits)
+        digits.map_or(0, |digits| MAX_DIGITS - 1 - digits)
     }
 
     /// What hangs at `u`. With no code, it rides there.
@@ -57,7 +57,7 @@ fn segments_of(limbs: &[Limb]) -> Vec<Vec<Segment>> {
         } else {
             trunks += 1;
             let (pivot, direction) = start(index);
-            let code = if trunks <= MOST_CHILDREN as u32 { trunks } else { 0 };
+            let code = if trunks <= MAX_CHILDREN as u32 { trunks } else { 0 };
             segments[index].push(Segment { code, pivot, direction, span: [0.0, 1.0], ..Segment::default() });
         }
     }
@@ -82,7 +82,7 @@ fn segments_of(limbs: &[Limb]) -> Vec<Vec<Segment>> {
         }
         loop {
             let (siblings, later) =
-                rest.split_at(if rest.len() > MOST_CHILDREN { MOST_CHILDREN - 1 } else { rest.len() });
+                rest.split_at(if rest.len() > MAX_CHILDREN { MAX_CHILDREN - 1 } else { rest.len() });
             let around_end = siblings.last().zip(later.first());
             let end = around_end.map_or(1.0, |(&a, &b)| limbs[a].attach_u.midpoint(limbs[b].attach_u));
             segment.span[1] = end;
@@ -93,7 +93,7 @@ fn segments_of(limbs: &[Limb]) -> Vec<Vec<Segment>> {
             if later.is_empty() {
                 break;
             }
-            let code = Some(10 * segment.code + MOST_CHILDREN as u32);
+            let code = Some(10 * segment.code + MAX_CHILDREN as u32);
             let next = segment.child(code, end, limb.sample_at(end).at, limb.heading(end - 0.01, end + 0.05));
             segment = Segment { span: [end, 1.0], ..next };
             rest = later;
@@ -140,7 +140,7 @@ pub fn unpack(mesh: &Mesh) -> Result<Rig> {
     for (point, first) in uvs[0].iter().enumerate() {
         let code = first.x as u32;
         if codes.last() != Some(&code)
-            && (first.x != code as f32 || code >= 10u32.pow(MOST_DIGITS) || code > 0 && code.to_string().contains('0'))
+            && (first.x != code as f32 || code >= 10u32.pow(MAX_DIGITS) || code > 0 && code.to_string().contains('0'))
         {
             fail!(
                 "UV set 1 holds {}, which is no branch code; the mesh is not in the eight-UV layout, or its UVs were compressed",

@@ -3,25 +3,25 @@
 //! A child's *need* is how many digits its descendants add to its code. Of the 9ⁿ codes that n more digits give, it
 //! takes up 9 to the power of its need, so the children fit exactly when those add up to no more: Kraft's inequality.
 
-pub const MOST_DIGITS: u32 = 7;
-pub const MOST_CHILDREN: usize = 9;
+pub const MAX_DIGITS: u32 = 7;
+pub const MAX_CHILDREN: usize = 9;
 
 fn codes_in(digits: u32) -> u64 {
-    (MOST_CHILDREN as u64).pow(digits)
+    (MAX_CHILDREN as u64).pow(digits)
 }
 
 /// The need of a branch whose children have these needs. It stops counting where no code could hold it.
 pub fn need_of(needs: &[u32]) -> u32 {
     let Some(greatest) = needs.iter().max() else { return 0 };
     let taken: u64 = needs.iter().map(|&need| codes_in(need)).sum();
-    (greatest + 1..MOST_DIGITS).find(|&digits| codes_in(digits) >= taken).unwrap_or(MOST_DIGITS)
+    (greatest + 1..MAX_DIGITS).find(|&digits| codes_in(digits) >= taken).unwrap_or(MAX_DIGITS)
 }
 
 /// Whether the children, from base to tip, fit in `room` digits on a chain of segments that gives each ninth digit to
 /// the next segment.
 pub fn fit_a_chain(needs: &[u32], room: u32) -> bool {
-    let last_segment = needs.len().saturating_sub(2) / (MOST_CHILDREN - 1);
-    let segment = |child: usize| (child / (MOST_CHILDREN - 1)).min(last_segment);
+    let last_segment = needs.len().saturating_sub(2) / (MAX_CHILDREN - 1);
+    let segment = |child: usize| (child / (MAX_CHILDREN - 1)).min(last_segment);
     needs.iter().enumerate().all(|(child, &need)| segment(child) + 1 + need as usize <= room as usize)
 }
 

@@ -12,7 +12,7 @@ use crate::geometry::hierarchy::BranchPoint;
 use crate::tree::extract::shells::{self, Shell};
 use crate::tree::rig::Rig;
 
-const MOST_ELEMENTS: usize = 30_000;
+const MAX_ELEMENTS: usize = 30_000;
 /// A parent's index plus this is the bit pattern of a half float, which keeps clear of the denormals.
 const PARENT_BIAS: u16 = 1024;
 const LONGEST_METRES: f32 = 20.48;
@@ -21,8 +21,8 @@ const STOCK_LEVELS: u32 = 4;
 
 pub fn pack(hierarchy: &Hierarchy, branch_points: &[BranchPoint]) -> Result<Packed> {
     let (table, branches) = (Table::for_entries(hierarchy.branches.len()), hierarchy.branches.iter());
-    if branches.len() > MOST_ELEMENTS {
-        fail!("Pivot Painter holds {MOST_ELEMENTS} branches, and this tree has {}", branches.len());
+    if branches.len() > MAX_ELEMENTS {
+        fail!("Pivot Painter holds {MAX_ELEMENTS} branches, and this tree has {}", branches.len());
     }
     if branches.clone().any(|branch| branch.pivot.abs().max_element() > FURTHEST_METRES) {
         fail!(

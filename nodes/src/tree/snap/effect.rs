@@ -26,7 +26,7 @@ static GAME_SNAP: Function = Function {
     source: include_str!("snap.wgsl"),
     samples: 2,
     result: &[("", 2)],
-    twin: Some(|_, _, result| result.fill(-1.0)),
+    on_cpu: Some(|_, _, result| result.fill(-1.0)),
     reads_events: true,
     ..Function::PLAIN
 };

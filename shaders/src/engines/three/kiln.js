@@ -39,8 +39,7 @@ export class KilnEffect extends THREE.EventDispatcher {
   #playback;
   #runtime;
   #gameValues;
-  /** The Game Values that have been set for this copy, and the children of `object` that are its own. */
-  #given = new Map();
+  /** The children of `object` that are its own. */
   #ownChildren;
 
   /** @param {string | URL} [folder] Where the exported files are served from, ending in a slash. */
@@ -206,7 +205,7 @@ export class KilnEffect extends THREE.EventDispatcher {
   /** @param {string} name @param {GameValue} value */
   setGameValue(name, value) {
     this.#playback.setValues(uniformsOf(this.facts, name, value), value);
-    this.#given.set(name, value);
+    this.#playback.given.set(name, value);
   }
 
   /** Sets a Game Value for every copy of this one, and for those to come. */
@@ -215,7 +214,10 @@ export class KilnEffect extends THREE.EventDispatcher {
     const names = uniformsOf(this.facts, name, value);
     this.#assets.gameValues.set(name, value);
     for (const uniform of names) firstValues.set(uniform, typeof value === "number" ? value : firstValues.get(uniform).clone().fromArray([...value]));
-    for (const playback of playbacks) playback.deref()?.setValues(names, value);
+    for (const playback of playbacks) {
+      playback.deref()?.setValues(names, value);
+      playback.deref()?.given.delete(name);
+    }
   }
 
   /** Sets which way the wind blows in the object's space, times its strength: 0.5 is a breeze and 3 a storm. */
@@ -369,7 +371,7 @@ export class KilnEffect extends THREE.EventDispatcher {
     Object.assign(this, { outOfStep, playExportedHits });
     const fits = ([name, value]) => this.facts.game_values.some((known) => known.name === name && (known.width === 1) === (typeof value === "number"));
     for (const own of [...assets.gameValues].filter(fits)) this.#playback.setValues(uniformsOf(this.facts, ...own), own[1]);
-    for (const own of [...this.#given].filter(fits)) this.setGameValue(...own);
+    for (const own of [...before.given].filter(fits)) this.setGameValue(...own);
     if (host && !this.facts.attach.refusal) this.attach(host);
     this.#show();
   }

@@ -29,6 +29,8 @@ export class Playback {
   recordPose;
   /** It is called with the assets of each new export. */
   renew;
+  /** The Game Values that have been set for this copy alone, which a new export keeps. */
+  given = new Map();
   #assets;
   #reference = new WeakRef(this);
   #uniformList;

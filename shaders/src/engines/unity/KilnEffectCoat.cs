@@ -184,8 +184,27 @@ public partial class KilnEffect
             }
             renderer.sharedMaterials = Enumerable.Repeat(material, mesh.subMeshCount).ToArray();
             GrowWithMargin(renderer, piece);
+            ShareLevelsOfDetail(piece.renderer, renderer);
             onFrame.Add(() => Follow(piece, renderer));
             onTakeOff.Add(() => Destroy(overlay));
+        }
+
+        // A LOD Group hides only the renderers that it lists.
+        void ShareLevelsOfDetail(Renderer original, Renderer overlay)
+        {
+            foreach (var group in original.GetComponentsInParent<LODGroup>(true))
+            {
+                ChangeLevels(group, level => level.Contains(original) ? level.Append(overlay) : level);
+                onTakeOff.Add(() => ChangeLevels(group, level => level.Where(renderer => renderer != overlay)));
+            }
+        }
+
+        static void ChangeLevels(LODGroup group, Func<IEnumerable<Renderer>, IEnumerable<Renderer>> change)
+        {
+            if (group == null) return;
+            var levels = group.GetLODs();
+            for (var index = 0; index < levels.Length; index++) levels[index].renderers = change(levels[index].renderers).ToArray();
+            group.SetLODs(levels);
         }
 
         static void Follow(Host.Piece piece, Renderer overlay)

@@ -99,19 +99,49 @@ FKilnCoat::FKilnCoat(const FKilnHost& Host, UKilnEffectData& InData, FKilnPlayba
 		{
 			Overlay(Piece, Data.Hull);
 		}
-		if (!Redraw(Piece))
+		if (Redraw(Piece))
+		{
+			Redrawn.Add(Piece);
+			UndoSteps.Add([Mesh = Piece.Mesh, Scale = Piece.Mesh->BoundsScale]
+			{
+				if (Mesh.IsValid())
+				{
+					Mesh->SetBoundsScale(Scale);
+				}
+			});
+		}
+		else
 		{
 			Overlay(Piece, Data.Overlay);
 		}
 	}
+	Playback.OnMargin = [this](double Margin) { GrowBounds(Margin); };
 }
 
 FKilnCoat::~FKilnCoat()
 {
 	Playback.Worn.Empty();
+	Playback.OnMargin = nullptr;
 	for (const TFunction<void()>& Undo : UndoSteps)
 	{
 		Undo();
+	}
+}
+
+// Each change makes the mesh's render state anew, so the bounds grow ahead of the need.
+void FKilnCoat::GrowBounds(double Margin)
+{
+	for (const FKilnHost::FPiece& Piece : Redrawn)
+	{
+		if (Piece.Mesh.IsValid())
+		{
+			const double Size = FMath::Max(Piece.Rest.GetScaledAxis(EAxis::X).Size(), 1e-6);
+			const float Scale = FKilnPlayback::BoundsScaleFor(*Piece.Mesh, Margin / Size);
+			if (Scale > Piece.Mesh->BoundsScale)
+			{
+				Piece.Mesh->SetBoundsScale(1.25f * Scale);
+			}
+		}
 	}
 }
 

@@ -24,6 +24,7 @@ public:
 	static FName FollowerTag() { return TEXT("KilnOverlay"); }
 
 private:
+	void GrowBounds(double Margin);
 	bool Redraw(const FKilnHost::FPiece& Piece);
 	void Overlay(const FKilnHost::FPiece& Piece, UMaterialInterface* Parent);
 	UMaterialInstanceDynamic* NewMaterial(UMaterialInterface* Parent, const FKilnHost::FPiece& Piece);
@@ -32,4 +33,6 @@ private:
 	FKilnPlayback& Playback;
 	TArray<TStrongObjectPtr<UMaterialInterface>> Kept;
 	TArray<TFunction<void()>> UndoSteps;
+	/** Those whose materials it has taken the place of, and whose vertices it can therefore move. */
+	TArray<FKilnHost::FPiece> Redrawn;
 };

@@ -28,6 +28,12 @@ namespace KilnHost
 		return Still ? Still->GetStaticMesh() : nullptr;
 	}
 
+	static FBox BoxOf(UMeshComponent* Mesh)
+	{
+		const USkeletalMeshComponent* Skin = SkinOf(Mesh);
+		return Skin ? Skin->GetSkeletalMeshAsset()->GetImportedBounds().GetBox() : StillOf(Mesh)->GetBoundingBox();
+	}
+
 	static const FReferenceSkeleton& SkeletonOf(const USkeletalMeshComponent* Skin)
 	{
 		return Skin->GetSkeletalMeshAsset()->GetRefSkeleton();
@@ -83,12 +89,19 @@ FKilnHost::FKilnHost(USceneComponent& Model)
 			continue;
 		}
 		// Each instance is a model of its own.
-		const FPiece Piece{Mesh, Cast<UInstancedStaticMeshComponent>(Mesh) ? FTransform::Identity : Present(Mesh, INDEX_NONE), Slots.Num()};
+		const FPiece Piece{Mesh, Cast<UInstancedStaticMeshComponent>(Mesh) ? FTransform::Identity : Present(Mesh, INDEX_NONE), Slots.Num(), Mesh->IsVisible()};
 		Pieces.Add(Piece);
-		Box += (Skin ? Skin->GetSkeletalMeshAsset()->GetImportedBounds().GetBox() : Still->GetBoundingBox()).TransformBy(Piece.Rest);
+		bHasShownPiece |= Piece.bShows;
 		for (int32 Bone = Skin ? 0 : INDEX_NONE; Bone < (Skin ? KilnHost::SkeletonOf(Skin).GetNum() : 0); ++Bone)
 		{
 			AddSlot(Piece, Bone);
+		}
+	}
+	for (const FPiece& Piece : Pieces)
+	{
+		if (Counts(Piece))
+		{
+			Box += KilnHost::BoxOf(Piece.Mesh.Get()).TransformBy(Piece.Rest);
 		}
 	}
 }
@@ -149,7 +162,10 @@ UTexture2D* FKilnHost::Triangles()
 	TArray<FCorner> Corners;
 	for (const FPiece& Piece : Pieces)
 	{
-		ReadCorners(Piece, Corners);
+		if (Counts(Piece))
+		{
+			ReadCorners(Piece, Corners);
+		}
 	}
 	TArray<double> Ends;
 	double Total = 0.0;

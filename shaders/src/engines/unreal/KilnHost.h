@@ -18,6 +18,7 @@ public:
 		/** From its own space to the model's, at rest. */
 		FTransform Rest;
 		int32 FirstSlot = 0;
+		bool bShows = true;
 	};
 
 	TArray<FPiece> Pieces;
@@ -57,12 +58,15 @@ private:
 		float Weights[4];
 	};
 
+	/** Hidden meshes, such as a sheathed weapon, neither size an effect nor bear particles, unless all are hidden. */
+	bool Counts(const FPiece& Piece) const { return Piece.bShows || !bHasShownPiece; }
 	void AddSlot(const FPiece& Piece, int32 Bone);
 	void ReadCorners(const FPiece& Piece, TArray<FCorner>& Corners) const;
 	/** From a slot's own space to the model's, as it stands now. */
 	FTransform Present(USceneComponent* Component, int32 Bone) const;
 
 	TWeakObjectPtr<USceneComponent> Root;
+	bool bHasShownPiece = false;
 	TArray<FSlot> Slots;
 	TArray<float> PoseNumbers;
 	TStrongObjectPtr<UTexture2D> PoseTexture;

@@ -254,14 +254,22 @@ void FKilnPlayback::ShowMargin()
 			Runtime.watch(Index, Value);
 		}
 	}
-	// A component can only scale its mesh's bounds, so their shortest side decides.
-	const double Shortest = FMath::Max(Mesh.CalcBounds(FTransform::Identity).BoxExtent.GetMin() / Mesh.BoundsScale, 1.0);
-	const float Scale = FMath::Max(FirstBoundsScale, static_cast<float>(1.0 + (Runtime.margin() - Data.Margin) / Shortest));
+	if (OnMargin)
+	{
+		OnMargin(Runtime.margin());
+	}
+	const float Scale = FMath::Max(FirstBoundsScale, BoundsScaleFor(Mesh, Runtime.margin() - Data.Margin));
 	// Each change makes the mesh's render state anew, so the bounds grow ahead of the need, and shrink late.
 	if (Scale > Mesh.BoundsScale || 2.0f * Scale < Mesh.BoundsScale)
 	{
 		Mesh.SetBoundsScale(Scale > FirstBoundsScale ? 1.25f * Scale : Scale);
 	}
+}
+
+float FKilnPlayback::BoundsScaleFor(const UMeshComponent& Component, double Margin)
+{
+	const double Shortest = FMath::Max(Component.CalcBounds(FTransform::Identity).BoxExtent.GetMin() / Component.BoundsScale, 1.0);
+	return static_cast<float>(1.0 + Margin / Shortest);
 }
 
 void FKilnPlayback::ShowEvents(int32 List)

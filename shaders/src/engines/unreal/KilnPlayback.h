@@ -23,6 +23,8 @@ public:
 	FKilnRuntime Runtime;
 	/** The materials on the model that it is attached to, which get every parameter too. Its coat keeps them alive. */
 	TArray<UMaterialInstanceDynamic*> Worn;
+	/** Its coat sets this, to hear how far the effect can move a vertex. */
+	TFunction<void(double)> OnMargin;
 
 	FKilnPlayback(UMeshComponent& InMesh, UKilnEffectData& InData);
 
@@ -49,6 +51,9 @@ public:
 	void ShowLava();
 	void ShowTexels();
 	void ShowMargin();
+
+	/** A component can only scale its mesh's bounds, so their shortest side decides the scale that adds this margin. */
+	static float BoundsScaleFor(const UMeshComponent& Component, double Margin);
 
 private:
 	void ShowEvents(int32 List);

@@ -11,7 +11,7 @@ use kiln_graph::{Error, Result, fail};
 use crate::formats::mesh::textures::find;
 
 /// A count in the file is believed only up to this, before any data backs it.
-const MOST_ELEMENTS: usize = 3 * Mesh::MAX_FACES;
+const MAX_ELEMENTS: usize = 3 * Mesh::MAX_FACES;
 
 /// The bytes of each buffer view, decompressed.
 pub struct Views {
@@ -79,7 +79,7 @@ impl Views {
             .and_then(|buffer| buffer.get(start..start.checked_add(field("byteLength"))?));
         // The codec packs no tighter than this.
         let Some(packed) =
-            packed.filter(|packed| count <= MOST_ELEMENTS && count.saturating_mul(stride) <= (packed.len() + 1) << 11)
+            packed.filter(|packed| count <= MAX_ELEMENTS && count.saturating_mul(stride) <= (packed.len() + 1) << 11)
         else {
             fail!("its meshopt data is cut off");
         };

@@ -17,7 +17,7 @@ const IDLE_GREYS: [f32; 5] = [0.0, 0.588, 0.64, 0.753, 0.8];
 const KNOWN_MAPS: [&str; 17] =
     ["ao", "bump", "d", "disp", "ka", "kd", "ke", "kn", "ks", "normal", "ns", "pc", "pm", "pr", "ps", "refl", "tf"];
 /// The `Ns` of a mirror.
-pub const MOST_SHININESS: f32 = 1000.0;
+pub const MAX_SHININESS: f32 = 1000.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Author {
@@ -58,7 +58,7 @@ fn names_a_map(keyword: &str) -> bool {
 }
 
 fn roughness_of(shininess: f32) -> f32 {
-    1.0 - (shininess / MOST_SHININESS).clamp(0.0, 1.0).sqrt()
+    1.0 - (shininess / MAX_SHININESS).clamp(0.0, 1.0).sqrt()
 }
 
 impl Definition {

@@ -3,6 +3,7 @@ use std::path::Path;
 
 use glam::{Vec2, Vec3};
 use kiln_graph::eval::files::{Sources, decode_text};
+use kiln_graph::text::counted;
 use kiln_graph::value::mesh::{Attribute, Domain, Faces, names};
 use kiln_graph::value::{Mesh, srgb_to_linear};
 use kiln_graph::{Error, Result, fail};
@@ -181,7 +182,8 @@ impl Reader {
         let [points, uvs, normals] = self.indices;
         let mut mesh = Mesh::new(self.positions, Faces::from_sizes(&self.sizes, points));
         if !self.skipped.is_empty() {
-            sources.warn(format!("{} faces with fewer than three corners are left out", self.skipped.len()));
+            sources
+                .warn(format!("it leaves out {} with fewer than three corners", counted(self.skipped.len(), "face")));
         }
         fn on_corners<T: bytemuck::Pod + Default>(values: &[T], indices: &[u32]) -> Option<Attribute> {
             let at = |&index: &u32| values.get(index as usize).copied();

@@ -6,7 +6,7 @@ use glam::{Affine2, Vec4};
 use kiln_graph::bake::Encoder;
 use kiln_graph::value::{Alpha, BufferId, Material, Mesh, Role, Texture, Wrap};
 
-use super::definition::MOST_SHININESS;
+use super::definition::MAX_SHININESS;
 use super::map::spelled;
 use super::write::{material_name, plain, put};
 use crate::formats::image::portable;
@@ -68,7 +68,7 @@ impl Writer {
         let text = &mut self.text;
         put!(text, "Kd {} {} {}\nd {opacity}\n", color.x, color.y, color.z);
         put!(text, "Ke {} {} {}\n", emissive.x, emissive.y, emissive.z);
-        put!(text, "Ns {}\nPr {roughness}\nPm {metallic}\n", MOST_SHININESS * (1.0 - roughness).powi(2));
+        put!(text, "Ns {}\nPr {roughness}\nPm {metallic}\n", MAX_SHININESS * (1.0 - roughness).powi(2));
         if transmission > 0.0 {
             put!(text, "Tf {transmission} {transmission} {transmission}\n");
         }

@@ -11,7 +11,7 @@ use crate::geometry::weights::{Influence, influences, renumber_bones, set_influe
 
 pub const ROOT: usize = 0;
 /// What stands for a saved scale of 0, from which no clip could bring a shape back.
-const LEAST_SCALE: f32 = 1e-3;
+const MIN_SCALE: f32 = 1e-3;
 
 /// Every node of a file is a bone here, until those that nothing moves are dropped.
 pub struct Rigging {
@@ -57,7 +57,7 @@ fn are_alike(first: Affine3A, second: Affine3A) -> bool {
 
 impl Rigging {
     pub fn add_bone(&mut self, name: &str, parent: usize, mut saved: Transform) -> Result<usize> {
-        saved.scale = saved.scale.map(|factor| if factor == 0.0 { LEAST_SCALE } else { factor });
+        saved.scale = saved.scale.map(|factor| if factor == 0.0 { MIN_SCALE } else { factor });
         if !saved.matrix().is_finite() {
             fail!("the bone \"{name}\" has a transform that is not finite");
         }

@@ -5,7 +5,7 @@ use kiln_graph::value::{Image, Role, Texture, linear_to_srgb, unit_to_byte};
 use rayon::prelude::*;
 
 /// Maps that repeat at different rates are joined at no more than this many texels a side.
-const MOST_JOINED_SIDE: f32 = 4096.0;
+const MAX_JOINED_SIDE: f32 = 4096.0;
 
 /// A texel in linear terms, times `scale`, plus `bias`. With no map it is just `bias`.
 #[derive(Clone, Debug, PartialEq)]
@@ -132,7 +132,7 @@ impl Canvas {
         if maps.iter().any(|map| map.transform != like.transform) {
             // The mesh's own UVs are the one space that they share.
             like.transform = Affine2::IDENTITY;
-            let most = size.max(Vec2::splat(MOST_JOINED_SIDE));
+            let most = size.max(Vec2::splat(MAX_JOINED_SIDE));
             for map in maps {
                 let steps = [map.transform.x_axis, map.transform.y_axis];
                 size = size.max(Vec2::from(steps.map(|step| (step * size_of(map)).length())).min(most));

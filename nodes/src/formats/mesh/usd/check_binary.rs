@@ -8,9 +8,9 @@ use rustc_hash::FxHashSet;
 
 use super::check_text::is_a_path;
 
-const MOST_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// LZ4 shrinks by 255 times at best, and an integer is coded in two bits before that.
-const MOST_IN_A_BYTE: usize = 1024;
+const MAX_IN_A_BYTE: usize = 1024;
 
 // A value is 64 bits: these flags, its type, and where it lies.
 const IS_ARRAY: u64 = 1 << 63;
@@ -62,7 +62,7 @@ impl<'a> Walk<'a> {
     /// A block of one chunk that could hold `count` items.
     fn compressed(&mut self, count: usize) -> Option<()> {
         self.list(1)
-            .filter(|block| block.first().is_none_or(|&chunks| chunks == 0) && count / MOST_IN_A_BYTE <= block.len())
+            .filter(|block| block.first().is_none_or(|&chunks| chunks == 0) && count / MAX_IN_A_BYTE <= block.len())
             .map(drop)
     }
 
@@ -93,7 +93,7 @@ impl<'a> Walk<'a> {
         if is_inlined || value & IS_ARRAY != 0 && place == 0 || self.checked.contains(&value) {
             return Some(());
         }
-        self.at = (depth < MOST_DEPTH).then_some(place)?;
+        self.at = (depth < MAX_DEPTH).then_some(place)?;
         // The numbers are those of OpenUSD's crateDataTypes.h.
         match ty {
             31 => self.dictionary(depth)?,

@@ -4,7 +4,7 @@ use logos::Logos;
 use openusd::usda::token::Token;
 
 /// The reader recurses for each bracket.
-const MOST_BRACKETS: usize = 256;
+const MAX_BRACKETS: usize = 256;
 
 /// The reader looks without end for the parent of a path that closes a variant which it never opened.
 pub fn is_a_path(text: &[u8]) -> bool {
@@ -23,6 +23,6 @@ pub fn is_sound(bytes: &[u8]) -> bool {
             Token::Punctuation('}' | ')' | ']') => depth = depth.saturating_sub(1),
             _ => {}
         }
-        depth <= MOST_BRACKETS
+        depth <= MAX_BRACKETS
     })
 }

@@ -15,9 +15,9 @@ use crate::formats::mesh::surface::{Feed, normals_of};
 use crate::formats::mesh::textures::Textures;
 
 /// Connections are followed this far, which also ends a loop of them.
-const MOST_HOPS: usize = 16;
+const MAX_HOPS: usize = 16;
 /// How many nodes are followed for one input.
-const MOST_NODES: usize = 64;
+const MAX_NODES: usize = 64;
 pub const UDIM: &str = "<UDIM>";
 
 /// A set of UVs, and what is done to them. V counts from the top.
@@ -51,7 +51,7 @@ pub struct Network<'a, 's> {
 /// An input, and each attribute that its connections lead through.
 fn chain(prim: &Prim, name: &str) -> Vec<Attribute> {
     let next = |from: &Attribute| Some(from.stage().attribute(from.connections().ok()?.into_iter().next()?));
-    std::iter::successors(Some(prim.attribute(name)), next).take(MOST_HOPS).collect()
+    std::iter::successors(Some(prim.attribute(name)), next).take(MAX_HOPS).collect()
 }
 
 /// A shader, and the output of it that something is connected to.
@@ -143,7 +143,7 @@ impl Network<'_, '_> {
     fn output(&mut self, node: &Node, role: Role) -> Option<Feed> {
         self.nodes_followed += 1;
         let feed = match node.kind() {
-            _ if self.nodes_followed > MOST_NODES => None,
+            _ if self.nodes_followed > MAX_NODES => None,
             "UsdUVTexture" => return self.preview_texture(node, role),
             "normalmap" if node.id.contains("gltf") => return Some(normals_of(self.image(node, Role::Data)?, 1.0)),
             "image" | "tiledimage" | "colorimage" => return self.image(node, role),
@@ -242,7 +242,7 @@ impl Network<'_, '_> {
 
     fn lookup(&mut self, node: Option<Node>, depth: usize) -> Lookup {
         let in_set = |uv_set: usize| Lookup { uv_set, transform: Affine2::IDENTITY };
-        let Some(node) = node.filter(|_| depth < MOST_HOPS) else { return in_set(0) };
+        let Some(node) = node.filter(|_| depth < MAX_HOPS) else { return in_set(0) };
         let turn = |degrees: f32| {
             let (sin, cos) = libm::sincosf(degrees.to_radians());
             Affine2::from_cols(Vec2::new(cos, sin), Vec2::new(-sin, cos), Vec2::ZERO)
