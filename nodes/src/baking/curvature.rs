@@ -14,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::surface::{Site, TracedMesh};
 use crate::geometry::boxes::{BoxTree, around};
+use crate::geometry::edge_order::sort_by_edge;
 use crate::geometry::rebuild::{coincident_points, pieces, undirected, weld_tolerance};
 
 /// In radians. An edge that is flatter counts as smooth.
@@ -92,7 +93,7 @@ fn hard_edges(surface: &TracedMesh, points: &[[u32; 3]], normals: &[[Vec3; 3]], 
     let normal_of = |side: usize| ends(side).map(|corner| normals[side / 3][corner]).into_iter().sum::<Vec3>();
     let key = |side: usize| (undirected(points_of(side)[0], points_of(side)[1]), side as u32);
     let mut sides = Vec::from_iter((0..3 * points.len()).map(key));
-    sides.par_sort_unstable();
+    sort_by_edge(&mut sides, |&side| side);
     let mut edges = Vec::new();
     for shared in sides.chunk_by(|a, b| a.0 == b.0) {
         let &[(_, first), (_, other)] = shared else { continue };

@@ -77,8 +77,8 @@ fn game_value(cx: &mut Context, width: usize, meaning: Meaning) -> Result<Field>
         fail!("give it a name, by which the game can set it");
     }
     cx.note(name.clone());
-    let live = cx.live("value")?;
-    let first = live.field.at(0.0);
+    let mut keyed = cx.uniform_field("value")?;
+    let first = keyed.at(0.0);
     let range = if width == 1 { [cx.float("least")?, cx.float("most")?] } else { [0.0, 1.0] };
     if range[0] >= range[1] {
         fail!("Least must be below Most");
@@ -91,12 +91,11 @@ fn game_value(cx: &mut Context, width: usize, meaning: Meaning) -> Result<Field>
             source: Source::GameValue { name, value, first, range },
         })
     };
-    if live.field.rate() == Rate::Constant {
-        return Ok(uniform(live.now));
+    if keyed.rate() == Rate::Constant {
+        return Ok(uniform(first));
     }
     let of_game = uniform(Vec4::splat(NOT_SET));
     let is_set = of_game.component(0).then(Op::Absolute).reaches(NOT_SET / 10.0).complement();
-    let mut keyed = live.field;
     if cx.switch("waits")? {
         keyed = keyed.rewritten(|term| (*term == Field::time()).then(Field::cued_time));
     }

@@ -4,6 +4,7 @@ pub mod apart;
 pub mod boxes;
 pub mod bvh;
 pub mod column;
+pub(crate) mod edge_order;
 pub(crate) mod gutter;
 pub mod hierarchy;
 pub mod hulls;

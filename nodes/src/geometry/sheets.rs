@@ -8,6 +8,7 @@ use kiln_graph::value::mesh::Groups;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::edge_order::sort_by_edge;
 use super::rebuild::{pieces, undirected};
 
 /// The cosine of the widest angle between two faces at an edge that lie on each other. The two ways of cutting a quad
@@ -97,13 +98,13 @@ pub struct Sheets {
 
 impl Sheets {
     /// A sheet keeps to the triangles of one `group`, and lies only on another of that group.
-    pub fn find<G: Ord + Send>(welded: Welded, group: impl Fn(usize) -> G + Sync) -> Self {
+    pub fn find<G: Ord + Copy + Send + Sync>(welded: Welded, group: impl Fn(usize) -> G + Sync) -> Self {
         let points = welded.points;
         let key = |side: u32| {
             (undirected(points[side as usize], points[next(side) as usize]), group(side as usize / 3), side)
         };
         let mut keys: Vec<_> = (0..points.len() as u32).into_par_iter().map(key).collect();
-        keys.par_sort_unstable();
+        sort_by_edge(&mut keys, |&(edge, group, side)| (edge, (group, side)));
         let mut links = Vec::new();
         let mut contacts = Vec::new();
         let mut sides = Vec::new();

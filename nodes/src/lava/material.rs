@@ -146,11 +146,11 @@ fn run(cx: &mut Context) -> Result<Value> {
     let mut mesh = Mesh::clone(&*cx.shared(floor)?);
     let (depth, depth_now) = depth(cx, &mesh)?;
     let look = Look {
-        rock: cx.live("rock_color")?.field,
-        stone: cx.live("stone_color")?.field,
-        lava: cx.live("lava_color")?.field,
-        glow: cx.live("glow")?.field,
-        crust: cx.live("crust")?.field,
+        rock: cx.uniform_field("rock_color")?,
+        stone: cx.uniform_field("stone_color")?,
+        lava: cx.uniform_field("lava_color")?,
+        glow: cx.uniform_field("glow")?,
+        crust: cx.uniform_field("crust")?,
         depth,
         plates: cx.float("plates")?,
         warning_seconds: cx.float("warning")?,

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::shape::{Group, Shape};
+use crate::geometry::edge_order::sort_by_edge;
 use crate::geometry::rebuild::{coincident_points, pieces, undirected};
 use crate::geometry::sheets::{Welded, next};
 
@@ -30,7 +31,7 @@ impl Sides {
         let points = welded.points;
         let key = |&side: &u32| (undirected(points[side as usize], points[next(side) as usize]), group(side), side);
         let mut keys: Vec<_> = self.unpaired.par_iter().map(key).collect();
-        keys.par_sort_unstable();
+        sort_by_edge(&mut keys, |&(edge, group, side)| (edge, (group, side)));
         let mut is_paired = vec![false; points.len()];
         let mut link = |a: u32, b: u32| {
             self.links.extend([[a, next(b)], [next(a), b]]);

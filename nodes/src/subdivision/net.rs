@@ -2,9 +2,9 @@
 
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::{Attribute, Boundary, Domain, Faces, Groups, names};
-use rustc_hash::FxHashMap;
 
 use super::rules::INFINITE;
+use crate::geometry::edge_order::sort_by_edge;
 use crate::geometry::rebuild::{pieces, sides, undirected};
 
 pub struct Net {
@@ -28,20 +28,33 @@ pub struct Sharpness {
     pub segments: Vec<f32>,
 }
 
+/// For each corner, the first whose side joins the same two points.
+fn first_sides(faces: &Faces) -> Vec<u32> {
+    let mut all = Vec::with_capacity(faces.corners.len());
+    all.extend(faces.iter().flat_map(sides).map(|[from, to]| undirected(from, to)).zip(0u32..));
+    sort_by_edge(&mut all, |&side| side);
+    let mut firsts = vec![0; all.len()];
+    for shared in all.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, corner) in shared {
+            firsts[corner as usize] = shared[0].1;
+        }
+    }
+    firsts
+}
+
 impl Net {
     pub fn new(point_count: usize, faces: &Faces) -> Self {
-        let mut known: FxHashMap<[u32; 2], u32> = FxHashMap::default();
-        known.reserve(faces.corners.len() / 2);
+        let firsts = first_sides(faces);
         let mut edges: Vec<[u32; 2]> = Vec::new();
         // For each edge: its last face, how many it has, and whether it is tangled.
         let mut states: Vec<(usize, u32, bool)> = Vec::new();
-        let mut ends = Vec::with_capacity(faces.corners.len());
+        let mut ends: Vec<u32> = Vec::with_capacity(faces.corners.len());
         for (face, [from, to]) in
             faces.iter().enumerate().flat_map(|(face, points)| sides(points).map(move |side| (face, side)))
         {
             let fresh = edges.len();
-            let edge =
-                if from == to { fresh } else { *known.entry(undirected(from, to)).or_insert(fresh as u32) as usize };
+            let known = ends.get(firsts[ends.len()] as usize).filter(|_| from != to);
+            let edge = known.map_or(fresh, |end| *end as usize / 2);
             // A face that has an edge twice gets a second copy of it, as in OpenSubdiv.
             if edge == fresh || states[edge].0 == face {
                 states.get_mut(edge).into_iter().for_each(|state| state.2 = true);

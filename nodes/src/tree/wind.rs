@@ -41,9 +41,9 @@ pub fn node() -> NodeType {
 fn run(cx: &mut Context) -> Result<Value> {
     let mesh = Mesh::clone(&*cx.shared(bendable)?);
     let wind = Wind {
-        push: cx.live("direction")?.field.normalized() * cx.live("strength")?.field,
-        gusts: cx.live("gusts")?.field,
-        flutter: cx.live("flutter")?.field,
+        push: cx.uniform_field("direction")?.normalized() * cx.uniform_field("strength")?,
+        gusts: cx.uniform_field("gusts")?,
+        flutter: cx.uniform_field("flutter")?,
         speed: cx.float("speed")?,
     };
     with_bend(mesh, |effect| effect.wind = Some(wind))

@@ -136,6 +136,11 @@ fn a_game_value_plays_its_keyframes_and_is_not_frozen() {
     rig.document.apply(Edit::SetKeyframes(Socket::new(value.0, "value"), keys), registry()).unwrap();
     assert_near(&offsets(&mut rig, value.wire("value"), 0.5)[0].1.to_array(), &[0.75; 3], 1e-5);
     let moved = moved_by(&mut rig, value.wire("value"));
+    let [early, late] = [0.5, 1.5].map(|time| {
+        rig.time = time;
+        rig.mesh(moved)
+    });
+    assert!(std::sync::Arc::ptr_eq(&early.layers[0].effect, &late.layers[0].effect), "playing evaluates it again");
     rig.then(moved, "export.engine", json!({"engine": "godot"}));
     assert_eq!(rig.bake().unwrap().warnings, [""; 0]);
 }

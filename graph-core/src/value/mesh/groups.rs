@@ -35,6 +35,11 @@ impl Groups {
         &self.items[self.starts[group] as usize..self.starts[group + 1] as usize]
     }
 
+    /// Those of all groups, one group after another.
+    pub fn items(&self) -> &[u32] {
+        &self.items
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u32]> {
         (0..self.len()).map(|group| self.get(group))
     }

@@ -8,6 +8,7 @@ use std::f64::consts::TAU;
 use glam::{DVec3, Vec3};
 use kiln_graph::value::Mesh;
 use kiln_graph::value::mesh::Groups;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::caps::folds_back;
@@ -15,6 +16,7 @@ use super::polygons::flattener;
 use super::shell::{Shell, Triangle};
 use super::solid::Origin;
 use super::space::Bounds;
+use crate::geometry::edge_order::sort_by_edge;
 use crate::geometry::rebuild::{coincident_points, pieces, sides, undirected};
 
 /// Faces that meet at less than this, in radians, lie on each other.
@@ -46,13 +48,17 @@ pub fn loose_pieces(mesh: &Mesh, faces: &[u32]) -> Vec<Loose> {
 
     let mut found: Vec<Loose> = Vec::new();
     let mut sheets: FxHashMap<Vec<u32>, usize> = FxHashMap::default();
+    let mut number_in_shell = vec![0; points.len()];
     for members in members.iter() {
         let mut of_shell = Vec::from_iter(members.iter().map(|&triangle| triangles[triangle as usize]));
         let mut used = Vec::from_iter(of_shell.iter().flat_map(|triangle| triangle.points));
-        used.sort_unstable();
+        used.par_sort_unstable();
         used.dedup();
+        for (number, &point) in (0..).zip(&used) {
+            number_in_shell[point as usize] = number;
+        }
         for triangle in &mut of_shell {
-            triangle.points = triangle.points.map(|point| used.partition_point(|&other| other < point) as u32);
+            triangle.points = triangle.points.map(|point| number_in_shell[point as usize]);
         }
         let shell = Shell::new(used.iter().map(|&point| points[point as usize]).collect(), of_shell);
         let first = *sheets.entry(used).or_insert(found.len());
@@ -86,7 +92,7 @@ fn welded(mesh: &Mesh, faces: &[u32]) -> (Vec<DVec3>, Vec<Triangle>) {
     let precision = bounds.min.abs().max(bounds.max.abs()).max_element() * 1.5e-7;
     let firsts = coincident_points(&positions, (bounds.diagonal() * 1e-6).max(precision) as f32);
 
-    let mut seen = FxHashSet::default();
+    let mut seen = FxHashSet::with_capacity_and_hasher(faces.len(), Default::default());
     let mut triangles = Vec::with_capacity(faces.len());
     for (corners, &face) in corners.as_chunks::<3>().0.iter().zip(faces) {
         let points @ [a, b, c] = corners.map(|point| firsts[point as usize]);
@@ -109,7 +115,7 @@ fn links(points: &[DVec3], triangles: &[Triangle]) -> Vec<Link> {
         all.extend(sides(points).enumerate().map(|(k, ends)| Side { ends, triangle, apex: points[(k + 2) % 3] }));
     }
     let edge_of = |side: &Side| undirected(side.ends[0], side.ends[1]);
-    all.sort_unstable_by_key(|side| (edge_of(side), side.triangle));
+    sort_by_edge(&mut all, |side| (edge_of(side), side.triangle));
 
     let mut links = Vec::new();
     let mut alone = Vec::new();

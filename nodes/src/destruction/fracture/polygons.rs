@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
+use crate::geometry::edge_order::sort_by_edge;
 use crate::geometry::rebuild::{sides, undirected};
 
 pub type Ring = Vec<u32>;
@@ -12,7 +13,7 @@ pub type Shape = Vec<Ring>;
 /// The edges that no other runs back along. Those of any set of faces form closed rings.
 pub fn unmatched(edges: impl Iterator<Item = [u32; 2]>) -> Vec<[u32; 2]> {
     let mut signed = Vec::from_iter(edges.map(|[a, b]| (undirected(a, b), if a < b { 1i32 } else { -1 })));
-    signed.sort_unstable();
+    sort_by_edge(&mut signed, |&side| side);
     let mut left = Vec::new();
     for uses in signed.chunk_by(|a, b| a.0 == b.0) {
         let [low, high] = uses[0].0;

@@ -10,6 +10,7 @@ use kiln_graph::{Result, fail};
 use rayon::prelude::*;
 
 use super::Settings;
+use crate::geometry::edge_order::sort_by_edge;
 use crate::geometry::rebuild::{coincident_points, sides, undirected, weld_tolerance};
 
 pub const NONE: u32 = u32::MAX;
@@ -150,7 +151,7 @@ impl Surface {
         let sides = faces.flat_map(|face| self.corners(face));
         let mut sides = Vec::from_iter(sides.map(|side| (undirected(start(side), start(self.next(side))), side)));
         progress.check()?;
-        sides.par_sort_unstable_by_key(|&(ends, side)| (u64::from(ends[0]) << 32 | u64::from(ends[1]), side));
+        sort_by_edge(&mut sides, |&side| side);
         progress.check()?;
 
         let mut twins = vec![NONE; self.points.len()];

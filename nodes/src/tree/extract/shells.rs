@@ -8,6 +8,7 @@ use kiln_graph::value::{Alpha, Material, Mesh};
 use rayon::prelude::*;
 
 use crate::geometry::boxes::around;
+use crate::geometry::edge_order::sort_by_edge;
 use crate::geometry::rebuild::{coincident_points, pieces, sides, undirected, weld_tolerance};
 
 const FOLIAGE_WORDS: [&str; 12] =
@@ -236,7 +237,7 @@ impl Shell {
 fn borders(points: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Border> {
     let mut edges: Vec<[u32; 2]> =
         triangles.iter().flat_map(|triangle| sides(triangle)).map(|[a, b]| undirected(a, b)).collect();
-    edges.sort_unstable();
+    sort_by_edge(&mut edges, |&edge| (edge, ()));
     let open: Vec<[u32; 2]> =
         edges.chunk_by(|a, b| a == b).filter(|same| same.len() == 1).map(|same| same[0]).collect();
     let (piece_of, count) = pieces(points.len(), open.iter().copied());
