@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
 use kiln_graph::disk::write_with_folders;
-use kiln_graph::document::{Document, NodeId, Parameter, Socket, project};
+use kiln_graph::document::{Document, Parameter, Socket, project};
 use kiln_graph::node::Part;
 use kiln_graph::node::layout::IN;
 use kiln_graph::{Result, fail};
@@ -18,6 +18,8 @@ use serde::Deserialize;
 pub static PROJECTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../projects");
 /// The parameter by which an example takes the user's model.
 const MODEL: &str = "mesh";
+/// The same for one that starts from an image.
+const IMAGE: &str = "texture";
 
 #[derive(Deserialize)]
 pub struct Example {
@@ -127,12 +129,12 @@ impl Example {
         Ok(document)
     }
 
-    /// What it exports for an engine as one group, with the source of its model wired into that.
+    /// What it exports for an engine as one group, with the source of its model or image wired into that.
     pub fn as_group(&self, folder: &Path) -> Result<Document> {
         let document = self.open(folder)?;
         let Some(result) = exported(&document) else { fail!("{} exports nothing for an engine", self.title) };
-        let model: Option<NodeId> = document.parameter_users(MODEL).next().map(|file| file.node);
-        document.folded(&self.title, result, model, registry())
+        let file = document.parameter_users(MODEL).chain(document.parameter_users(IMAGE)).next();
+        document.folded(&self.title, result, file.map(|file| file.node), registry())
     }
 }
 

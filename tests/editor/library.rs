@@ -109,6 +109,16 @@ fn every_example_is_one_group_that_gives_what_it_exports_and_has_a_moving_pictur
 }
 
 #[test]
+fn the_group_of_an_example_that_starts_from_an_image_takes_any_image() {
+    let folder = tempfile::tempdir().unwrap();
+    let example = examples().iter().find(|example| example.name == "lava").unwrap();
+    let piece = example.as_group(folder.path()).unwrap();
+    let (&group, _) = piece.nodes.iter().find(|(_, node)| node.label == example.title).unwrap();
+    let inputs = piece.ports(group, Part::GroupInput, registry());
+    assert_eq!(inputs.iter().filter(|port| piece.nodes[port].type_id == "layout.input.image").count(), 1);
+}
+
+#[test]
 fn the_library_is_searched_adds_to_the_project_holds_the_user_s_groups_and_leads_to_tutorials() {
     let mut artist = Artist::with_chain();
     artist.select("Normals");

@@ -155,7 +155,7 @@ fn godot_s_forest_shares_its_data_and_a_click_hits_one_tree() {
         "\tvar own := [model.mesh, leaves.shader, leaves] + names.map(leaves.get_shader_parameter)",
         "\tfor kind in 5:",
         "\t\tsets[kind][own[kind]] = true",
-        "var swinging: Array = forest._trees.filter(func(own): return own._playback._event_counts.get(0, 0) > 0)",
+        "var swinging: Array = forest._trees.filter(func(own): return own._playback.runtime.pack_events(0) > 0)",
         "return [sets.map(func(own): return own.size()), swinging == [tree]]",
     ];
     let (different, has_hit_one): ([usize; 5], bool) = in_scene(&wood("godot"), COMPATIBILITY, &lines);

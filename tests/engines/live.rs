@@ -55,8 +55,13 @@ fn a_running_game_takes_new_numbers_shaders_textures_and_meshes_and_keeps_its_ow
             ["look"]
         ]);
         let seen: [_; 3] = pictures(game, &exports, steps);
-        let wanted =
-            [(vec3(0.8, 0.3, 0.2), [0.5, 1.0]), (vec3(0.2, 0.8, 0.3), [0.5, 1.0]), (vec3(0.15, 0.1, 0.4), [0.75; 2])];
+        // In three.js, each load makes an effect with copies of its own.
+        let for_other = if game.0 == "three" { 1.0 } else { 0.75 };
+        let wanted = [
+            (vec3(0.8, 0.3, 0.2), [0.5, 1.0]),
+            (vec3(0.2, 0.8, 0.3), [0.5, 1.0]),
+            (vec3(0.15, 0.1, 0.4), [0.75, for_other]),
+        ];
         for (picture, (color, powers)) in seen.iter().zip(wanted) {
             let [own, attached] = [0.0, 0.65].map(|x| picture.at([x, 0.8]));
             assert!(

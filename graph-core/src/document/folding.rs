@@ -12,11 +12,11 @@ const PORT_STEP: i32 = 50;
 
 impl Document {
     /// Folds all that makes `result` into one group, whose inputs are the project's parameters and its groups' own
-    /// inputs. The source of its `model` stays outside, so that the group takes any mesh.
-    pub fn folded(&self, title: &str, result: &Socket, model: Option<NodeId>, registry: &Registry) -> Result<Self> {
+    /// inputs. Its `source` stays outside, so that the group takes any mesh or image.
+    pub fn folded(&self, title: &str, result: &Socket, source: Option<NodeId>, registry: &Registry) -> Result<Self> {
         let cards_of = |id| BTreeSet::from_iter(self.upstream(id).into_iter().filter_map(|id| self.stand_in(id, None)));
         let mut kept = cards_of(result.node);
-        let outside = model.filter(|model| kept.contains(model)).map(cards_of).unwrap_or_default();
+        let outside = source.filter(|source| kept.contains(source)).map(cards_of).unwrap_or_default();
         let outermost = self.nodes.iter().filter(|(_, node)| node.group.is_none()).map(|(&id, _)| id);
         kept.extend(outermost.filter(|&id| self.part(id, registry) == Part::Note));
         let inside = &kept - &outside;

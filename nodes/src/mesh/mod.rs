@@ -15,6 +15,8 @@ mod switch;
 mod transform;
 mod unwrap;
 
+pub use source::ANY_CLIP;
+
 use kiln_graph::node::NodeType;
 
 pub(crate) fn nodes() -> Vec<NodeType> {

@@ -16,7 +16,7 @@ use crate::formats::mesh::{self, Keep, Selection};
 use crate::geometry::skinning::without_rig;
 use crate::layers;
 
-const ANY_CLIP: &str = "*";
+pub const ANY_CLIP: &str = "*";
 /// A model whose longest side lies outside these metres may have been saved in another unit.
 const USUAL_SIZES: RangeInclusive<f64> = 0.03..=100.0;
 /// For metres, centimetres and millimetres, and for a model that has been converted once too often.

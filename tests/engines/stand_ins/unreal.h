@@ -35,6 +35,7 @@ template <class T> struct TWeakObjectPtr {
     TWeakObjectPtr(T* object = nullptr) : object(object) {}
     T* Get() const { return object; }
     T* operator->() const { return object; }
+    T& operator*() const { return *object; }
     bool IsValid() const { return object; }
     bool operator==(const TWeakObjectPtr& other) const { return object == other.object; }
     void Reset(T* next = nullptr) { object = next; }

@@ -8,6 +8,7 @@ use kiln_graph::value::mesh::Rig;
 use kiln_graph::value::{Mesh, Value};
 use kiln_nodes::geometry::column;
 use kiln_nodes::geometry::parts::Parts;
+use kiln_nodes::mesh::ANY_CLIP;
 
 use crate::editor::naming::natural_key;
 use crate::editor::session::Session;
@@ -39,7 +40,7 @@ fn choices(mesh: &Mesh, names: Names) -> Vec<String> {
         }
         Names::Clip => {
             let clips = naturally(mesh.rig.iter().flat_map(Rig::clip_names).collect());
-            [String::new()].into_iter().chain(clips).collect()
+            [String::new(), ANY_CLIP.to_owned()].into_iter().chain(clips).collect()
         }
     }
 }
@@ -62,7 +63,11 @@ pub fn menu(ui: &mut Ui, session: &mut Session, socket: &Socket, label: &str, na
         ScrollArea::vertical().min_scrolled_height(300.0).max_height(300.0).show(ui, |ui| {
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             for name in choices(&mesh, names) {
-                let label = if name.is_empty() { "Saved pose" } else { &name };
+                let label = match name.as_str() {
+                    "" => "Saved pose",
+                    ANY_CLIP => "* A walk, or the first",
+                    name => name,
+                };
                 ui.button(label).clicked().then(|| session.edit(Edit::Set(socket.clone(), name.into())));
             }
         });
