@@ -154,7 +154,7 @@ fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progres
         composed = compose_posed(mesh, layers, pose_of(mesh))?;
     }
 
-    let mut fields = vec![composed.position.clamp(-FURTHEST, FURTHEST)];
+    let mut fields = vec![within_reach(&composed.position)];
     let has_normals = mesh.attribute(names::NORMAL).is_some();
     let tangents = mesh.attribute(names::TANGENT).filter(|_| has_normals).cloned();
     fields.extend(has_normals.then(|| unit_or_up(&composed.normal)));
@@ -178,6 +178,11 @@ fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progres
         );
     }
     Ok(())
+}
+
+/// A place that has overflowed still has no answer, since infinity less itself has none.
+fn within_reach(position: &Field) -> Field {
+    position.clamp(-FURTHEST, FURTHEST) + (position - position)
 }
 
 /// Up stands in for a direction that is zero or has no answer.

@@ -146,6 +146,36 @@ fn a_game_value_plays_its_keyframes_and_is_not_frozen() {
 }
 
 #[test]
+fn keyframes_that_wait_for_play_are_exported_at_their_start_wherever_the_playhead_is() {
+    let mut rig = Rig::new();
+    let value = rig.add("field.game_value", json!({"waits": true}));
+    let keys = serde_json::from_value(json!([{"time": 0, "value": 0}, {"time": 2, "value": 1}])).unwrap();
+    rig.document.apply(Edit::SetKeyframes(Socket::new(value.0, "value"), keys), registry()).unwrap();
+    let mut mesh = rig.add("mesh.box", json!({}));
+    for type_id in ["destruction.fracture", "destruction.merge", "destruction.visibility_mask"] {
+        mesh = rig.then(mesh, type_id, json!({}));
+    }
+    let faded = rig.then(mesh, "field.set_surface", json!({"alpha": value.wire("value")}));
+    rig.then(faded, "export.engine", json!({"engine": "three"}));
+    let [at_start, later] = [0.0, 1.5].map(|time| {
+        rig.time = time;
+        rig.bake().unwrap();
+        std::fs::read(rig.path("out/three/effect_tables.json")).unwrap()
+    });
+    assert!(at_start == later);
+}
+
+#[test]
+fn a_point_that_is_sent_far_stays_in_reach_and_one_that_overflows_has_no_answer() {
+    let mut rig = Rig::new();
+    let far = formula(&mut rig, "vec(0, exp(50 + position.x), 0)");
+    let endless = formula(&mut rig, "vec(0, exp(50 + position.x) * exp(50), 0)");
+    for (offset, height) in [(far, 1e12), (endless, 0.0)] {
+        assert!(offsets(&mut rig, offset.wire("vector"), 0.0).iter().all(|(_, offset)| offset.y == height));
+    }
+}
+
+#[test]
 fn a_node_that_would_be_frozen_in_a_game_says_why() {
     let mut rig = Rig::new();
     let time = rig.add("value.time", json!({"offset": 1}));

@@ -99,9 +99,14 @@ FKilnCoat::FKilnCoat(const FKilnHost& Host, UKilnEffectData& InData, FKilnPlayba
 		{
 			Overlay(Piece, Data.Hull);
 		}
-		if (Redraw(Piece))
+		const bool bIsRedrawn = Redraw(Piece);
+		if (!bIsRedrawn)
 		{
-			Redrawn.Add(Piece);
+			Overlay(Piece, Data.Overlay);
+		}
+		if (bIsRedrawn || Data.Hull)
+		{
+			Grown.Add(Piece);
 			UndoSteps.Add([Mesh = Piece.Mesh, Scale = Piece.Mesh->BoundsScale]
 			{
 				if (Mesh.IsValid())
@@ -109,10 +114,6 @@ FKilnCoat::FKilnCoat(const FKilnHost& Host, UKilnEffectData& InData, FKilnPlayba
 					Mesh->SetBoundsScale(Scale);
 				}
 			});
-		}
-		else
-		{
-			Overlay(Piece, Data.Overlay);
 		}
 	}
 	Playback.OnMargin = [this](double Margin) { GrowBounds(Margin); };
@@ -131,7 +132,7 @@ FKilnCoat::~FKilnCoat()
 // Each change makes the mesh's render state anew, so the bounds grow ahead of the need.
 void FKilnCoat::GrowBounds(double Margin)
 {
-	for (const FKilnHost::FPiece& Piece : Redrawn)
+	for (const FKilnHost::FPiece& Piece : Grown)
 	{
 		if (Piece.Mesh.IsValid())
 		{

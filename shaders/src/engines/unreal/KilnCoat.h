@@ -33,6 +33,6 @@ private:
 	FKilnPlayback& Playback;
 	TArray<TStrongObjectPtr<UMaterialInterface>> Kept;
 	TArray<TFunction<void()>> UndoSteps;
-	/** Those whose materials it has taken the place of, and whose vertices it can therefore move. */
-	TArray<FKilnHost::FPiece> Redrawn;
+	/** Those whose vertices it moves, or around which it draws a hull. */
+	TArray<FKilnHost::FPiece> Grown;
 };
