@@ -51,7 +51,7 @@ fn address_space() -> u64 {
 
 /// What [`free`] gave when this was first called.
 pub fn free_at_start() -> u64 {
-    static FREE: LazyLock<u64> = LazyLock::new(free);
+    static FREE: LazyLock<u64> = LazyLock::new(recently_free);
     *FREE
 }
 

@@ -14,7 +14,7 @@ use kiln_graph::disk::FolderSnapshot;
 use kiln_graph::document::{Document, Node, NodeId, Parameter, Timeline};
 use kiln_graph::eval::{Evaluator, Key, Progress};
 use kiln_graph::guard::{Guard, Plan};
-use kiln_graph::{Error, Result};
+use kiln_graph::{Error, Result, memory};
 use kiln_nodes::registry;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -156,8 +156,9 @@ pub fn serve() -> anyhow::Result<()> {
         }
         closed.cancel();
     });
-    // The threads start, and one of them lists the nodes, while the job is on its way.
+    // The threads start, list the nodes and read the free memory while the job is on its way.
     rayon::spawn(|| _ = registry());
+    rayon::spawn(|| _ = memory::free_at_start());
     let Ok(line) = lines.recv() else { return Ok(()) };
     let job: Job = serde_json::from_str(&line)?;
     let folder = PathBuf::from(std::env::args_os().nth(1).unwrap_or_default());

@@ -182,7 +182,7 @@ fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progres
 
 /// A place that has overflowed still has no answer, since infinity less itself has none.
 fn within_reach(position: &Field) -> Field {
-    position.clamp(-FURTHEST, FURTHEST) + (position - position)
+    position.clamp(-FURTHEST, FURTHEST) + position.with(Op::Subtract, position)
 }
 
 /// Up stands in for a direction that is zero or has no answer.

@@ -5,6 +5,7 @@ use kiln_graph::value::mesh::{Attribute, Branch, Domain, names};
 use kiln_graph::value::{Footprint, Image, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail};
 use kiln_shaders::table::Table;
+use rayon::prelude::*;
 use serde_json::json;
 
 use super::capsules::{Capsule, capsules_of};
@@ -137,7 +138,7 @@ fn branches(cx: &mut Context) -> Result<Value> {
         json!({"start": start, "end": end, "radius": number(capsule.radius), "curve_u": capsule.curve_u.map(number)})
     };
     let describe = |((branch, limb), chain): ((&Branch, &Limb), Vec<Capsule>)| {
-        json!({
+        let mut described = json!({
             "parent": branch.parent,
             "pivot": vector(branch.pivot),
             "direction": vector(branch.direction),
@@ -145,12 +146,16 @@ fn branches(cx: &mut Context) -> Result<Value> {
             "length": number(branch.length),
             "radius": number(branch.radius),
             "level": branch.level,
-            "capsule": capsule(&Capsule::around(&limb.spine)),
-            "capsules": Vec::from_iter(chain.iter().map(capsule)),
-        })
+        });
+        // These are moved in, since `json!` would copy all that they hold.
+        described["capsule"] = capsule(&Capsule::around(&limb.spine));
+        described["capsules"] = chain.iter().map(capsule).collect();
+        described
     };
     let table = Table::for_entries(rig.limbs.len());
-    let branches = rig.mesh.hierarchy.iter().flat_map(|hierarchy| hierarchy.branches.iter());
-    let all = Vec::from_iter(branches.zip(&rig.limbs).zip(capsules_of(&rig.mesh)).map(describe));
-    Ok(json!({"table_size": [table.width, table.height], "branches": all}).into())
+    let branches = rig.mesh.hierarchy.as_ref().map_or(&[][..], |hierarchy| &hierarchy.branches);
+    let all: Vec<_> = branches.par_iter().zip(&rig.limbs).zip(capsules_of(&rig.mesh)).map(describe).collect();
+    let mut described = json!({"table_size": [table.width, table.height]});
+    described["branches"] = all.into();
+    Ok(described.into())
 }

@@ -9,7 +9,6 @@ use kiln_graph::value::mesh::{Attribute, Domain, Vertices};
 use kiln_graph::{Error, Result};
 use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::attributes::Attributes;
 use crate::geometry::median_tree::SHARED_FROM;
@@ -91,19 +90,20 @@ impl Source {
     }
 
     /// What each of `vertices` may do. All those in one place are treated alike.
-    fn locks(&self, vertices: &[u32]) -> Vec<SimplifyVertex> {
-        let place = |vertex: u32| self.positions[vertex as usize].to_array().map(|x| (x + 0.0).to_bits());
-        let mut places = FxHashMap::default();
-        for &vertex in vertices {
-            let (first, lock) = places.entry(place(vertex)).or_insert((vertex, SimplifyVertex::None));
-            if *first != vertex && self.attributes.have_seam_between(*first, vertex) {
+    fn locks(&self, vertices: &[u32], points: &VertexDataAdapter) -> Vec<SimplifyVertex> {
+        let firsts = meshopt::generate_position_remap(points);
+        let mut locks = vec![SimplifyVertex::None; vertices.len()];
+        for (&vertex, &first) in vertices.iter().zip(&firsts) {
+            let lock = &mut locks[first as usize];
+            let first = vertices[first as usize];
+            if first != vertex && self.attributes.have_seam_between(first, vertex) {
                 *lock |= SimplifyVertex::Protect;
             }
             if self.meets_a_part[vertex as usize] {
                 *lock |= SimplifyVertex::Lock;
             }
         }
-        vertices.iter().map(|&vertex| places[&place(vertex)].1).collect()
+        firsts.iter().map(|&first| locks[first as usize]).collect()
     }
 
     /// Three vertices for each triangle that is left.
@@ -121,7 +121,7 @@ impl Source {
         let points = Vec::from_iter(own.iter().map(|&vertex| self.positions[vertex as usize]));
         let points = VertexDataAdapter::new(bytemuck::cast_slice(&points), 12, 0).map_err(Error::from_cause)?;
         let values = Vec::from_iter(own.iter().flat_map(|&vertex| self.attributes.values(vertex)));
-        let locks = self.locks(&own);
+        let locks = self.locks(&own, &points);
         let target = goal.count(triangles.len()).max(MIN_TRIANGLES).min(triangles.len());
         let attempt = |care: f32| -> Result<Vec<u32>> {
             progress.check()?;
