@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use glam::{Vec3, Vec3A, Vec4};
+use glam::{BVec4A, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -61,19 +61,18 @@ fn uniform(mesh: &Mesh, column: &Column) -> Option<[Option<Vec3>; 4]> {
         weighted.truncate() / weighted.w
     });
     let [x, y, z] = [0, 1, 2].map(|axis| Vec4::from_array(gradients.map(|gradient| gradient[axis])));
-    let line = Line { origin, start: attribute.get(0), rises: [x, y, z] };
     let tolerance = 1e-5 * rise(along).abs().max(rise(across).abs());
-    let own_numbers = (1 << column.width()) - 1;
-    let fit = |errors: Vec4| errors.cmple(tolerance).bitmask() & own_numbers;
+    let line = Line { origin, start: attribute.get(0), rises: [x, y, z], tolerance };
 
-    let mut fitting = sample().fold(own_numbers, |all, own| all & fit(line.error(positions[own], attribute.get(own))));
-    if fitting != 0 {
+    let mut fits = sample().fold(BVec4A::TRUE, |all, point| all & line.fits(positions[point], attribute.get(point)));
+    if (0..column.width()).any(|component| fits.test(component)) {
         let numbers: &[f32] = bytemuck::cast_slice(attribute.words());
-        let worst = [Line::worst::<1>, Line::worst::<2>, Line::worst::<3>, Line::worst::<4>][column.width() - 1];
+        let all_fit =
+            [Line::all_fit::<1>, Line::all_fit::<2>, Line::all_fit::<3>, Line::all_fit::<4>][column.width() - 1];
         let batches = positions.par_chunks(BATCH).zip(numbers.par_chunks(BATCH * column.width()));
-        fitting &= batches.map(|(places, numbers)| fit(worst(&line, places, numbers))).reduce(|| !0, |a, b| a & b);
+        fits &= batches.map(|(places, numbers)| all_fit(&line, places, numbers)).reduce(|| BVec4A::TRUE, |a, b| a & b);
     }
-    Some([0, 1, 2, 3].map(|component| (fitting >> component & 1 == 1).then_some(gradients[component])))
+    Some([0, 1, 2, 3].map(|component| fits.test(component).then_some(gradients[component])))
 }
 
 /// Four numbers that are linear in the position.
@@ -82,22 +81,24 @@ struct Line {
     start: Vec4,
     /// Along each axis.
     rises: [Vec4; 3],
+    tolerance: Vec4,
 }
 
 impl Line {
     #[inline]
-    fn error(&self, place: Vec3, numbers: Vec4) -> Vec4 {
+    fn fits(&self, place: Vec3, numbers: Vec4) -> BVec4A {
         let way = Vec3A::from(place) - Vec3A::from(self.origin);
-        (self.rises[0] * way.x + self.rises[1] * way.y + self.rises[2] * way.z - (numbers - self.start)).abs()
+        let rise = self.rises[0] * way.x + self.rises[1] * way.y + self.rises[2] * way.z;
+        (rise - (numbers - self.start)).abs().cmple(self.tolerance)
     }
 
-    fn worst<const WIDTH: usize>(&self, places: &[Vec3], numbers: &[f32]) -> Vec4 {
-        let mut worst = Vec4::ZERO;
-        for (&place, own) in places.iter().zip(numbers.as_chunks::<WIDTH>().0) {
-            let padded = std::array::from_fn(|component| own[component.min(WIDTH - 1)]);
-            worst = worst.max(self.error(place, Vec4::from_array(padded)));
+    fn all_fit<const WIDTH: usize>(&self, places: &[Vec3], numbers: &[f32]) -> BVec4A {
+        let mut all = BVec4A::TRUE;
+        for (&place, of_point) in places.iter().zip(numbers.as_chunks::<WIDTH>().0) {
+            let padded = std::array::from_fn(|component| of_point[component.min(WIDTH - 1)]);
+            all &= self.fits(place, Vec4::from_array(padded));
         }
-        worst
+        all
     }
 }
 
@@ -140,4 +141,22 @@ fn on_points(mesh: &Mesh, attribute: &Attribute, component: usize) -> Attribute 
 fn weighted_gradient(along: Vec4, across: Vec4) -> Vec4 {
     let normal = Vec3A::from_vec4(along).cross(Vec3A::from_vec4(across));
     Vec3A::from_vec4(across * along.w - along * across.w).cross(normal).extend(normal.length_squared())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_point_off_the_line_or_with_no_number_denies_that_component_its_one_gradient() {
+        let positions = Vec::from_iter((0..4096).map(|point| Vec3::new((point % 64) as f32, 0.0, (point / 64) as f32)));
+        let mesh = Mesh { positions: positions.clone().into(), ..Mesh::default() };
+        for stray in [7.0, f32::NAN] {
+            let mut numbers = Vec::from_iter(positions.iter().map(|place| [2.0 * place.x, place.z]));
+            // The sample leaves this point out.
+            numbers[1][1] = stray;
+            let [u, v, ..] = uniform(&mesh, &Column::of(&Attribute::floats(Domain::Point, numbers))).unwrap();
+            assert!(u.unwrap().abs_diff_eq(Vec3::X * 2.0, 1e-5) && v.is_none(), "{stray}: {u:?}, {v:?}");
+        }
+    }
 }
