@@ -123,7 +123,8 @@ impl Inputs {
     /// The best of three, unless the node is too slow for that to matter.
     fn quickest_try(&self, declared: &NodeType, is_loose: bool) -> Result<Measure> {
         let mut best = self.try_node(declared, is_loose)?;
-        for _ in 0..if best.time < PATIENCE / 4 { 2 } else { 0 } {
+        let retries = if best.time < PATIENCE / 4 { 2 } else { 0 };
+        for _ in 0..retries {
             best = std::cmp::min_by_key(best, self.try_node(declared, is_loose)?, |measure| measure.time);
         }
         Ok(best)

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::destruction::effect::VisibilityEffect;
 use glam::{Vec3, Vec4Swizzles};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Input, NodeType};
-use kiln_graph::value::mesh::{Attribute, Domain, Faces, Vertices, names};
+use kiln_graph::value::mesh::{Attribute, Faces, Vertices, names};
 use kiln_graph::value::{Buffer, Footprint, Mesh, Stored, Type, Value};
 use kiln_graph::{Result, fail, memory};
 
+use crate::destruction::mask_and_parts;
 use crate::geometry::rebuild::{Origins, rebuild};
 use crate::layers::{self, pose_at};
 
@@ -134,7 +134,7 @@ pub fn sample(cx: &mut Context) -> Result<Frames> {
             );
         }
         let mut places = vertices.positions(&mesh);
-        if let Some((mask, parts)) = mesh.effect::<VisibilityEffect>().zip(mesh.ids(names::PART, Domain::Face)) {
+        if let Some((mask, parts)) = mask_and_parts(&mesh) {
             let mut anchors = rustc_hash::FxHashMap::default();
             for (place, part) in places.iter_mut().zip(vertices.faces.iter().map(|&face| parts[face as usize])) {
                 *place = if mask.record.health(part) == 0.0 { *anchors.entry(part).or_insert(*place) } else { *place };

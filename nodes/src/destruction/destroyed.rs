@@ -10,7 +10,7 @@ use crate::geometry::rebuild::{keep_faces, split_between};
 use crate::layers::{is, remove};
 
 /// The mesh's mask, and each face's part.
-fn mask_and_parts(mesh: &Mesh) -> Option<(&VisibilityEffect, &[u32])> {
+pub fn mask_and_parts(mesh: &Mesh) -> Option<(&VisibilityEffect, &[u32])> {
     mesh.effect().zip(mesh.ids(names::PART, Domain::Face))
 }
 

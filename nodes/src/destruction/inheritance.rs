@@ -6,6 +6,7 @@ use kiln_graph::eval::Context;
 use kiln_graph::value::mesh::{Attribute, Domain, Groups, names};
 use kiln_graph::value::{Buffer, Mesh};
 
+use super::destroyed::mask_and_parts;
 use super::effect::{Harm, Visibility, VisibilityEffect, Wound, health_of_texel};
 use crate::geometry::packed::Packed;
 use crate::geometry::parts::Parts;
@@ -43,7 +44,7 @@ impl Health {
 
     /// Takes in a mesh's mask, and marks each face with its part. A mesh with no mask stays as it is.
     pub fn take(&mut self, mesh: &mut Mesh) {
-        let Some((mask, parts)) = mesh.effect::<VisibilityEffect>().zip(mesh.ids(names::PART, Domain::Face)) else {
+        let Some((mask, parts)) = mask_and_parts(mesh) else {
             return;
         };
         // 0 is for faces with no mask, as joining fills that in.

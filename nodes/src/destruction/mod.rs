@@ -16,7 +16,7 @@ pub(crate) mod part_ids;
 use kiln_graph::node::NodeType;
 
 pub use deaths::{HORIZON, deaths};
-pub use destroyed::{remaining, with_destroyed_shrunk, without_dead_parts};
+pub use destroyed::{mask_and_parts, remaining, with_destroyed_shrunk, without_dead_parts};
 pub use health::Damage;
 pub use inheritance::{Health, combined, with_parts};
 

@@ -230,7 +230,9 @@ fn add_node(session: &mut Session, addable: &Addable, at: Pos2, anchor: Option<E
     if session.drag_all("Add Node", edits) {
         session.selection = [card.id].into();
         // The card's size is known only now that it has its wire.
-        if let Some(wired) = Sheet::of(session).card(card.id).filter(|_| anchor.is_some()) {
+        if anchor.is_some()
+            && let Some(wired) = Sheet::of(session).card(card.id)
+        {
             session.drag_all("Add Node", vec![clear_of(&before, wired)]);
         }
         settle_on_wire(session, "Add Node", card.id);
