@@ -110,7 +110,7 @@ fn merge_takes_any_number_of_meshes_and_pieces_join_across_seams() {
     assert_eq!(rig.mesh(pieces).ids(names::PART, Domain::Face), Some(&[0, 0, 1][..]));
 }
 
-fn is_closed(mesh: &Mesh) -> bool {
+pub fn is_closed(mesh: &Mesh) -> bool {
     let mut balance = HashMap::new();
     mesh.faces
         .iter()

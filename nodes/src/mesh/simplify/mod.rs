@@ -1,5 +1,7 @@
 mod attributes;
 mod reduce;
+mod regions;
+mod simplifier;
 
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};

@@ -11,6 +11,7 @@ use meshopt::{SimplifyOptions, SimplifyVertex, VertexDataAdapter};
 use rayon::prelude::*;
 
 use super::attributes::Attributes;
+use super::simplifier::Simplifier;
 use crate::geometry::median_tree::SHARED_FROM;
 use crate::geometry::parts::Parts;
 use crate::geometry::rebuild::{coincident_points, from_corners, weld_tolerance};
@@ -89,11 +90,10 @@ impl Source {
         batches.into_values().collect()
     }
 
-    /// What each of `vertices` may do. All those in one place are treated alike.
-    fn locks(&self, vertices: &[u32], points: &VertexDataAdapter) -> Vec<SimplifyVertex> {
-        let firsts = meshopt::generate_position_remap(points);
+    /// What each of `vertices` may do. All those in one place, whose first `firsts` gives, are treated alike.
+    fn locks(&self, vertices: &[u32], firsts: &[u32]) -> Vec<SimplifyVertex> {
         let mut locks = vec![SimplifyVertex::None; vertices.len()];
-        for (&vertex, &first) in vertices.iter().zip(&firsts) {
+        for (&vertex, &first) in vertices.iter().zip(firsts) {
             let lock = &mut locks[first as usize];
             let first = vertices[first as usize];
             if first != vertex && self.attributes.have_seam_between(first, vertex) {
@@ -119,31 +119,32 @@ impl Source {
         let index_of = |vertex: &u32| own.partition_point(|other| other < vertex) as u32;
         let indices: Vec<u32> = original.par_iter().with_min_len(SHARED_FROM).map(index_of).collect();
         let points = Vec::from_iter(own.iter().map(|&vertex| self.positions[vertex as usize]));
-        let points = VertexDataAdapter::new(bytemuck::cast_slice(&points), 12, 0).map_err(Error::from_cause)?;
+        let adapter = VertexDataAdapter::new(bytemuck::cast_slice(&points), 12, 0).map_err(Error::from_cause)?;
+        let places = meshopt::generate_position_remap(&adapter);
         let values = Vec::from_iter(own.iter().flat_map(|&vertex| self.attributes.values(vertex)));
-        let locks = self.locks(&own, &points);
-        let target = goal.count(triangles.len()).max(MIN_TRIANGLES).min(triangles.len());
-        let attempt = |care: f32| -> Result<Vec<u32>> {
-            progress.check()?;
-            let weights = self.attributes.weights(care);
-            Ok(meshopt::simplify_with_attributes_and_locks(
-                &indices,
-                &points,
-                &values,
-                &weights,
-                size_of_val(&weights[..]),
-                &locks,
-                3 * target,
-                goal.error,
-                goal.borders | SimplifyOptions::ErrorAbsolute | SimplifyOptions::Permissive,
-                None,
-            ))
+        let locks = self.locks(&own, &places);
+        let target = goal.count(triangles.len()).max(MIN_TRIANGLES);
+        let attempt = |care: f32| {
+            let weights = &self.attributes.weights(care);
+            let simplifier = Simplifier {
+                points: &points,
+                places: &places,
+                values: &values,
+                weights,
+                locks: &locks,
+                options: goal.borders,
+            };
+            simplifier.run(indices.as_chunks().0, target, goal.error, progress)
         };
         let mut kept = attempt(1.0)?;
-        if self.attributes.have_values() && goal.is_missed(triangles.len(), kept.len() / 3) {
+        if self.attributes.have_values() && goal.is_missed(triangles.len(), kept.len()) {
             kept = attempt(LESS_CARE)?;
         }
-        Ok(if kept.is_empty() { original } else { kept.into_iter().map(|index| own[index as usize]).collect() })
+        Ok(if kept.is_empty() {
+            original
+        } else {
+            kept.into_iter().flatten().map(|index| own[index as usize]).collect()
+        })
     }
 }
 
