@@ -5,6 +5,7 @@ pub mod effect;
 mod events;
 mod export_parts;
 mod falls;
+mod freezing;
 mod functions;
 pub(crate) mod game;
 mod ground;

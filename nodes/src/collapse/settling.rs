@@ -99,6 +99,11 @@ impl Settling {
         CERTAIN_FRAMES + HOPEFUL_FRAMES + frames_of_a_drop.min(1e4) as u32
     }
 
+    /// Whether a clump has long gathered speed, however slow it still is.
+    pub fn is_toppling(&self, clump: usize) -> bool {
+        self.trends.get(clump).is_some_and(|trend| trend.gathering_frames >= CERTAIN_FRAMES)
+    }
+
     /// A clump's speed, as a share of the pace.
     fn haste(&self, world: &World, clump: usize) -> f32 {
         world.velocity(clump).speed(world.clumps[clump].radius) / self.pace.max(1e-3)
@@ -111,7 +116,7 @@ impl Settling {
             let trend = self.trends.get(clump).copied().unwrap_or_default();
             let least = if trend.is_falling(self.pace) { VISIBLE } else { CREEPING };
             // A throw is slow at its peak, and a topple at its start. A clump that is new has yet to show what it does.
-            let is_starting = trend.frames <= HOPEFUL_FRAMES || trend.gathering_frames >= CERTAIN_FRAMES;
+            let is_starting = trend.frames <= HOPEFUL_FRAMES || self.is_toppling(clump);
             if trend.is_airborne() || is_starting || self.haste(world, clump) > least {
                 count += world.clumps[clump].parts.len();
             }

@@ -9,6 +9,7 @@ use kiln_graph::eval::Progress;
 
 use super::breaking::{Blow, broken};
 use super::events::{Burst, Events, Moment};
+use super::freezing::{CROWD, Freezing};
 use super::impacts::Impacts;
 use super::recording::Recording;
 use super::scene::{EARTH, RATE, Scene};
@@ -54,6 +55,9 @@ struct Simulation<'a> {
     random: Random,
     impacts: Impacts,
     settling: Settling,
+    freezing: Freezing,
+    /// In the last frame.
+    steps: f32,
 }
 
 /// `moving` are the parts that fall in `events`, of which there must be one.
@@ -71,6 +75,7 @@ pub fn simulate(scene: &Scene, events: &Events, moving: &[u32], progress: &Progr
         let end = moments.peek().map_or(limit, |(next, _)| limit.min(**next));
         let mut calm_frames = 0;
         for frame in start..end {
+            simulation.freezing.update(&mut simulation.world, &simulation.settling);
             let awake = simulation.world.awake();
             // Only a step wakes the rubble that lay on what has gone.
             if awake.is_empty() && frame > start {
@@ -106,16 +111,19 @@ impl<'a> Simulation<'a> {
         let unit = scene.usual_size(moving);
         let [min, max] = around(moving.iter().map(|&part| scene.pieces[part as usize].centre));
         let drop_speed = 1.3 * (2.0 * scene.gravity.max(EARTH) * (max.y - scene.ground + unit)).sqrt();
+        let pace = (2.0 * EARTH * unit).sqrt();
         Ok(Self {
             scene,
             world: World::new(scene, moving, unit, progress)?,
             unit,
-            pace: (2.0 * EARTH * unit).sqrt(),
+            pace,
             drop_speed,
             top_speed: drop_speed,
             random: Random::new(scene.seed),
             impacts: Impacts::new((1.5 * unit).max((max - min).max_element().min(20.0 * unit) / 5.0)),
             settling: Settling::new(scene.gravity, unit),
+            freezing: Freezing::new(unit, pace),
+            steps: 1.0,
         })
     }
 
@@ -216,7 +224,10 @@ impl<'a> Simulation<'a> {
         let fastest = awake.iter().map(|&clump| self.speed(clump)).fold(0.0, f32::max);
         // What lies on the ground sinks in by what it falls in a step, which shows on small parts.
         let stride = fastest * FRAME_SECONDS + SAG * self.scene.gravity * FRAME_SECONDS * FRAME_SECONDS;
-        let steps = (stride / (STRIDE * self.unit)).ceil().clamp(1.0, MAX_STEPS);
+        // A tall heap that goes back to one step sags, and trembles for seconds.
+        let fewest = if self.world.clumps.len() >= CROWD { self.steps.min(2.0) } else { 1.0 };
+        let steps = (stride / (STRIDE * self.unit)).ceil().clamp(fewest, MAX_STEPS);
+        self.steps = steps;
         let mut struck = BTreeSet::new();
         for step in 1..=steps as usize {
             check()?;

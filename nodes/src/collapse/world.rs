@@ -6,8 +6,8 @@ use glam::{Quat, Vec3};
 use kiln_graph::Result;
 use kiln_graph::eval::Progress;
 use rapier3d::prelude::{
-    ActiveHooks, ColliderBuilder, ColliderHandle, ContactPair, PhysicsWorld, Pose, RigidBody, RigidBodyBuilder,
-    RigidBodyHandle, Rotation, SharedShape, Vector,
+    Aabb, ActiveCollisionTypes, ActiveHooks, ColliderBuilder, ColliderHandle, ContactPair, PhysicsWorld, Pose,
+    QueryFilter, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, Rotation, SharedShape, Vector,
 };
 
 use super::overlaps::Overlaps;
@@ -79,6 +79,12 @@ impl Placing {
     pub fn of(&self, point_at_rest: Vec3) -> Vec3 {
         self.place + self.rotation * (point_at_rest - self.origin)
     }
+
+    /// About how far a point within `radius` of the body's middle can be from where `other` puts it.
+    pub fn distance(&self, other: &Self, radius: f32) -> f32 {
+        let turn = 2.0 * (self.rotation * other.rotation.inverse()).xyz().length();
+        self.place.distance(other.place) + turn * radius
+    }
 }
 
 pub struct Clump {
@@ -116,6 +122,8 @@ pub struct World<'a> {
     clump_of: Vec<Option<usize>>,
     /// A clump that has broken or gone keeps its number, and has no parts.
     pub clumps: Vec<Clump>,
+    /// The clumps that have lost a part, or touched one that has gone.
+    disturbed: Vec<usize>,
 }
 
 fn solid(hull: &Hull) -> SharedShape {
@@ -169,6 +177,7 @@ impl<'a> World<'a> {
             shapes_of,
             clump_of: vec![None; scene.pieces.len()],
             clumps: Vec::new(),
+            disturbed: Vec::new(),
         };
         for part in 0..scene.pieces.len() as u32 {
             world.add_colliders(part, centre, None);
@@ -179,6 +188,8 @@ impl<'a> World<'a> {
     fn add_colliders(&mut self, part: u32, origin: Vec3, body: Option<RigidBodyHandle>) {
         let piece = &self.scene.pieces[part as usize];
         let density = piece.material.weight * (LIGHTEST * self.usual_mass / piece.mass).max(1.0);
+        // A frozen clump keeps its contacts and their loads, so that a heap does not sag anew as it thaws.
+        let collides_with = if body.is_some() { ActiveCollisionTypes::all() } else { ActiveCollisionTypes::default() };
         for (shape, hull) in self.shapes_of[part as usize].clone().zip(&piece.hulls) {
             let is_filtered = self.overlaps.involve(shape as u32);
             let collider = ColliderBuilder::new(self.shapes[shape].solid.clone())
@@ -187,6 +198,7 @@ impl<'a> World<'a> {
                 .friction(piece.material.friction)
                 .restitution(piece.material.bounce)
                 .active_hooks(if is_filtered { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() })
+                .active_collision_types(collides_with)
                 .user_data(shape as u128);
             self.colliders[shape] = Some(self.physics.insert_collider(collider, body));
         }
@@ -196,7 +208,13 @@ impl<'a> World<'a> {
     pub fn remove(&mut self, parts: &[u32]) {
         let mut changed = Vec::new();
         for &part in parts {
-            for collider in self.colliders[self.shapes_of[part as usize].clone()].iter_mut().filter_map(Option::take) {
+            for shape in self.shapes_of[part as usize].clone() {
+                let Some(collider) = self.colliders[shape].take() else { continue };
+                for pair in self.physics.contact_pairs_with(collider) {
+                    let clumps =
+                        [pair.collider1, pair.collider2].map(|collider| self.clump_of(self.part_of(collider)?));
+                    self.disturbed.extend(clumps.into_iter().flatten());
+                }
                 self.physics.remove_collider(collider);
             }
             changed.extend(self.clump_of[part as usize].take());
@@ -204,6 +222,8 @@ impl<'a> World<'a> {
         changed.sort_unstable();
         changed.dedup();
         for index in changed {
+            self.thaw(index);
+            self.disturbed.push(index);
             let clump = &mut self.clumps[index];
             clump.parts.retain(|&part| self.clump_of[part as usize].is_some());
             if clump.parts.is_empty() {
@@ -247,14 +267,55 @@ impl<'a> World<'a> {
         self.clump_of[part as usize]
     }
 
+    /// `None` for the ground.
+    fn part_of(&self, collider: ColliderHandle) -> Option<u32> {
+        Some(self.shapes.get(self.physics.colliders.get(collider)?.user_data as usize)?.part)
+    }
+
     fn body(&self, clump: usize) -> &RigidBody {
         &self.physics.bodies[self.clumps[clump].body]
     }
 
     /// The clumps that have parts and are not at rest.
     pub fn awake(&self) -> Vec<usize> {
-        let is_awake = |&clump: &usize| !self.clumps[clump].parts.is_empty() && !self.body(clump).is_sleeping();
-        (0..self.clumps.len()).filter(is_awake).collect()
+        let is_awake = |body: &RigidBody| body.is_dynamic() && !body.is_sleeping();
+        (0..self.clumps.len()).filter(|&clump| self.has_parts(clump) && is_awake(self.body(clump))).collect()
+    }
+
+    fn has_parts(&self, clump: usize) -> bool {
+        !self.clumps[clump].parts.is_empty()
+    }
+
+    /// It stays where it is, whatever strikes it, until it is thawed.
+    pub fn freeze(&mut self, clump: usize) {
+        self.physics.bodies[self.clumps[clump].body].set_body_type(RigidBodyType::Fixed, false);
+    }
+
+    pub fn thaw(&mut self, clump: usize) {
+        if self.body(clump).is_fixed() {
+            self.physics.bodies[self.clumps[clump].body].set_body_type(RigidBodyType::Dynamic, true);
+        }
+    }
+
+    /// The clumps that `remove` has changed or taken a neighbour from, since this was last called.
+    pub fn take_disturbed(&mut self) -> Vec<usize> {
+        let mut clumps = std::mem::take(&mut self.disturbed);
+        clumps.sort_unstable();
+        clumps.dedup();
+        clumps.retain(|&clump| self.has_parts(clump));
+        clumps
+    }
+
+    /// At least those within `reach` of a clump, some of them several times.
+    pub fn clumps_near(&self, clump: usize, reach: f32) -> impl Iterator<Item = usize> {
+        let half = Vector::splat(self.clumps[clump].radius + reach);
+        let bounds = Aabb::from_half_extents(self.body(clump).translation(), half);
+        let found = self.physics.intersect_aabb_conservative(bounds, QueryFilter::new());
+        found.filter_map(|(collider, _)| self.clump_of(self.part_of(collider)?))
+    }
+
+    pub fn mass(&self, clump: usize) -> f32 {
+        self.body(clump).mass()
     }
 
     pub fn placing(&self, clump: usize) -> Placing {
@@ -308,7 +369,6 @@ impl<'a> World<'a> {
         let point = from_rapier(first.position() * contact.local_p1) + self.centre;
         let normal = from_rapier(first.position().rotation * manifold.local_n1);
         let (other, normal) = if own == pair.collider1 { (pair.collider2, normal) } else { (pair.collider1, -normal) };
-        let part_of = |collider| Some(self.shapes.get(self.physics.colliders.get(collider)?.user_data as usize)?.part);
-        Some(Touch { part: part_of(own)?, other: part_of(other), point, normal, impulse })
+        Some(Touch { part: self.part_of(own)?, other: self.part_of(other), point, normal, impulse })
     }
 }

@@ -11,7 +11,7 @@ use kiln_nodes::layers;
 use serde_json::{Value as Json, json};
 
 use crate::rig::{Added, Rig, assert_near, labels};
-use crate::support::{Block, block, source, wall};
+use crate::support::{Block, block, obj, source, wall};
 
 const GRAVITY: f32 = 9.81;
 
@@ -286,6 +286,65 @@ fn rubble_that_has_come_to_rest_falls_again_when_what_it_lies_on_goes() {
         let lowest = boxes(&mut rig, node, time)["slab"][0].y;
         assert!((lowest - height).abs() < 0.03, "{lowest} at {time} s");
     }
+}
+
+#[test]
+fn parts_land_on_a_wide_floor_and_neither_over_it_nor_under_it() {
+    let brick = |name, low| block(name, low, [1.0, 0.5, 1.0]);
+    let small = [
+        block("post", [0.0; 3], [1.0, 1.9, 1.0]),
+        brick("standing", [0.0, 2.0, 0.0]),
+        brick("dropped", [3.0, 9.0, 0.0]),
+    ];
+    let slab = obj(&[&small[..], &[block("floor", [-20.0, 1.8, -20.0], [40.0, 0.2, 40.0])]].concat());
+    let sheet = obj(&small) + "o floor\nv -20 2 -20\nv -20 2 20\nv 20 2 20\nv 20 2 -20\nf -4 -3 -2 -1\n";
+    for model in [slab, sheet] {
+        let mut rig = Rig::new();
+        let source = rig.source("floor.obj", model);
+        let mask = rig.then(source, "destruction.visibility_mask", json!({}));
+        let when = rig.add("field.expression", json!({"expression": "(position.y > 2.01) * 2 - 1"}));
+        let node = rig.then(mask, "destruction.collapse", json!({"let_go": when.wire("value"), "tumble": 0}));
+        let end = boxes(&mut rig, node, 9.0);
+        assert!(["standing", "dropped"].iter().all(|name| (end[*name][0].y - 2.0).abs() < 0.02), "{end:?}");
+    }
+}
+
+/// A wall of 600 bricks with no mortar, let go a hand above a ledge that is 3 m high. At 4 s, the part `doomed` goes.
+fn dry_wall(rig: &mut Rig, more: &[Block], doomed: &str) -> Added {
+    let mut blocks =
+        Vec::from_iter(wall(100, 6).into_iter().map(|(name, low, size)| (name, low + 3.1 * Vec3::Y, size)));
+    blocks.push(block("ledge", [-5.0, 0.0, -5.0], [110.0, 3.0, 11.0]));
+    blocks.extend_from_slice(more);
+    let when = rig
+        .add("field.expression", json!({"expression": "(position.y > 3) * (position.y < 9) * (position.z < 2) - 1"}));
+    let inputs = json!({"let_go": when.wire("value"), "tumble": 0, "strength": 0});
+    let damage = json!([{"time": 4, "point": [0, 0, 0], "amount": 1, "part": doomed}]);
+    collapsing(rig, &blocks, json!({"fade": 0, "damage": damage}), inputs)
+}
+
+#[test]
+fn a_large_heap_at_rest_falls_freely_when_what_it_lies_on_goes() {
+    let mut rig = Rig::new();
+    let node = dry_wall(&mut rig, &[], "ledge");
+    let before = boxes(&mut rig, node, 3.9);
+    assert!((before["50_0"][0].y - 3.0).abs() < 0.02, "{:?}", before["50_0"]);
+    for (name, [low, _]) in boxes(&mut rig, node, 4.6).into_iter().filter(|(name, _)| name != "ledge") {
+        let dropped = before[&name][0].y - low.y;
+        assert!((dropped - GRAVITY * 0.36 / 2.0).abs() < 0.2, "{name} dropped {dropped} m");
+    }
+}
+
+#[test]
+fn a_large_heap_at_rest_gives_way_where_it_is_struck_and_nowhere_else() {
+    let mut rig = Rig::new();
+    // The boulder comes down on the front edge of the wall, and weighs as much as 54 bricks.
+    let more = [block("post", [50.0, 3.0, 3.0], [0.5, 17.0, 0.5]), block("boulder", [49.0, 20.0, 0.8], [3.0; 3])];
+    let node = dry_wall(&mut rig, &more, "post");
+    let [before, after] = [3.9, 12.0].map(|time| boxes(&mut rig, node, time));
+    let moved = |name: &str| middle(before[name]).distance(middle(after[name]));
+    assert!((before["50_5"][0].y - 5.5).abs() < 0.05, "{:?}", before["50_5"]);
+    assert!(moved("50_5") > 0.3, "{}", moved("50_5"));
+    assert!(moved("10_5") < 0.02 && moved("90_0") < 0.02, "{} and {}", moved("10_5"), moved("90_0"));
 }
 
 #[test]

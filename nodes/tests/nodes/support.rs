@@ -17,6 +17,10 @@ pub fn block(name: &str, low: [f32; 3], size: [f32; 3]) -> Block {
 }
 
 pub fn source(rig: &mut Rig, blocks: &[Block]) -> Added {
+    rig.source("blocks.obj", obj(blocks))
+}
+
+pub fn obj(blocks: &[Block]) -> String {
     const SIDES: [[usize; 4]; 6] = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
     let mut text = String::new();
     for (index, (name, low, size)) in blocks.iter().enumerate() {
@@ -29,7 +33,7 @@ pub fn source(rig: &mut Rig, blocks: &[Block]) -> Added {
             writeln!(text, "f {a} {b} {c} {d}").unwrap();
         }
     }
-    rig.source("blocks.obj", text)
+    text
 }
 
 /// Bricks of 1 by 0.5 by 1 named `column_row`, with every second row shifted by half a brick.
