@@ -31,6 +31,26 @@ fn the_viewport_draws_tumbling_items_where_a_bake_puts_them_and_scrubbing_upload
 }
 
 #[test]
+fn far_sprites_are_thinned_to_the_same_light_and_a_bake_keeps_them_all() {
+    // The same area in all, in sprites of about two pixels and of a tenth of one.
+    let [near, far] = [(100, 0.2), (40_000, 0.01)].map(|(rate, size)| {
+        let emit = json!({"rate": rate, "lifetime": 1, "lifetime_spread": 0, "velocity": [0, 0, 0], "starts_full": true, "shape": "box", "size": [12, 0, 12]});
+        let draw = json!({"size": size, "shape": "square", "facing": "flat", "blending": "add", "color": [0.4, 0.4, 0.4], "fade_in": 0, "fade_out": 0});
+        chain(&[("particles.emit", emit), ("particles.draw", draw)])
+    });
+    let mut studio = Studio::from_above(25.0);
+    studio.shot.time = 0.3;
+    let empty = studio.draw(&Mesh::default());
+    let baked = shown_now(far.clone().into(), 0.3, &Progress::default()).unwrap();
+    let sides = Vec::from_iter(
+        baked.faces.iter().map(|face| baked.positions[face[0] as usize].distance(baked.positions[face[1] as usize])),
+    );
+    assert!(sides.len() >= 39_999 && sides.iter().all(|side| (0.009..0.015).contains(side)));
+    let [near, thinned, whole] = [&near, &far, &*baked].map(|mesh| difference(&studio.draw(mesh), &empty));
+    assert!((thinned / whole - 1.0).abs() < 0.12 && thinned > 0.5 * near, "{near} {thinned} {whole}");
+}
+
+#[test]
 fn a_sprite_faces_the_camera_and_overdraw_heats_up_with_each_layer() {
     let sprites = |rate: u32| {
         let emit =

@@ -28,6 +28,8 @@ use crate::layers::{self, vertex_field};
 const BULGE: f32 = 1.6;
 /// The seconds that an item takes to lie down once it has landed.
 const LYING_DOWN: f32 = 0.25;
+/// The pixels that a sprite spans at least. A square of this side is what one of four samples stands for.
+const SMALLEST: f32 = 0.5;
 
 choice! {
     enum Facing {
@@ -226,6 +228,16 @@ pub fn plainly(system: &System) -> Result<Value> {
     drawn(&Slots::new(&sprite(), system.slot_count())?, figure, Look::plain())
 }
 
+/// How many times as large a sprite is drawn, whose longest side is `side`. Of those under [`SMALLEST`], a few are drawn
+/// that large and the rest not at all. They cover as much in all, with fewer triangles that flicker less.
+fn thinning(particle: &Particle, centre: &Field, side: &Field) -> Field {
+    let now = particle.stage.now();
+    let smallest = now.in_world(centre).pixel_size_in_perspective() * SMALLEST;
+    let growth = (smallest / now.offset_in_world(side).then(Op::Length)).with(Op::Maximum, 1.0);
+    let chance = particle.chances(Salt::Thinning).component(0);
+    Field::from(1.0).reaches(chance * &growth * &growth) * growth
+}
+
 impl Drawn {
     /// The radians that it has turned by; `None` if it never does.
     fn angle(&self, particle: &Particle, moment: &Moment) -> Result<Option<Field>> {
@@ -265,6 +277,8 @@ impl Drawn {
             }
         };
         let facing = right.cross(&up);
+        let longest = &right * size.then(Op::Absolute).with(Op::Maximum, height.then(Op::Absolute));
+        let growth = thinning(particle, centre, &longest);
         if let Some(angle) = self.angle(particle, moment)? {
             let [cosine, sine] = [Op::Cosine, Op::Sine].map(|op| angle.then(op));
             [right, up] = [&right * &cosine + &up * &sine, &up * &cosine - &right * &sine];
@@ -273,7 +287,7 @@ impl Drawn {
         let [sideways, upward] = [right * corner.component(0), up * corner.component(1)];
         let is_flat = matches!(self.facing, Facing::Flat | Facing::Direction);
         let normal = if is_flat { facing } else { (facing + (&sideways + &upward) * BULGE).normalized() };
-        Ok([sideways * size + upward * height, normal])
+        Ok([(sideways * size + upward * height) * growth, normal])
     }
 
     /// `None` for an item that stays unturned.

@@ -71,6 +71,10 @@ impl Frame<'_> {
         self.copy.point_in_world(&self.space.placed_position(position))
     }
 
+    pub fn offset_in_world(&self, offset: &Field) -> Field {
+        self.copy.offset_in_world(&self.space.placed_offset(offset))
+    }
+
     pub fn own_offset(&self, in_world: &Field) -> Field {
         self.space.own_offset(&self.copy.own_offset(in_world))
     }
@@ -92,6 +96,6 @@ impl Frame<'_> {
     }
 
     pub fn offset_in(&self, other: &Frame, offset: &Field) -> Field {
-        other.own_offset(&self.copy.offset_in_world(&self.space.placed_offset(offset)))
+        other.own_offset(&self.offset_in_world(offset))
     }
 }

@@ -36,6 +36,8 @@ pub enum Salt {
     Offspring,
     /// Its place on a model that the effect is attached to.
     Host,
+    /// Whether it is drawn from far away.
+    Thinning,
 }
 
 pub struct Particle<'a> {

@@ -105,6 +105,11 @@ impl Field {
         (lens.component(0) + lens.component(1) * self.view_depth()) / Self::from(World::Picture).component(1)
     }
 
+    /// The same in perspective, and 0 for any other camera and for a bake.
+    pub fn pixel_size_in_perspective(&self) -> Self {
+        self.pixel_size() * is_perspective()
+    }
+
     /// The step along a pixel's line of sight that gains a metre of depth.
     pub fn sight() -> Self {
         let place = Self::from(World::Place);
