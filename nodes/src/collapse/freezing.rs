@@ -12,6 +12,8 @@ pub const CROWD: usize = 256;
 const STILL: f32 = 0.05;
 /// The least upward share of a contact's normal with which one clump bears another.
 const BEARING: f32 = 0.1;
+/// The frames from one search for what can be frozen to the next.
+const INTERVAL: u32 = 5;
 
 #[derive(Clone, Copy, Default)]
 struct Watch {
@@ -46,15 +48,16 @@ impl Freezing {
         stirred.extend(world.take_disturbed());
         stirred.retain(|&clump| self.stir(clump));
 
-        let wait = settling.patience() / 2;
-        self.has_begun |= awake.iter().filter(|&&clump| self.calm_frames(clump) > wait).count() >= CROWD;
-        if !self.has_begun {
-            return;
+        if self.has_begun {
+            self.thaw_around(world, stirred);
         }
-        self.thaw_around(world, stirred);
-        for clump in awake {
-            if self.calm_frames(clump) > wait && !world.touches(clump).is_empty() {
-                world.freeze(clump);
+        if self.frame.is_multiple_of(INTERVAL) {
+            let wait = settling.patience() / 2;
+            let (calm, moving): (Vec<_>, Vec<_>) =
+                world.awake().into_iter().partition(|&clump| self.frame - self.watches[clump].stirred_at > wait);
+            self.has_begun |= calm.len() >= CROWD;
+            if self.has_begun {
+                freeze(world, &calm, moving);
             }
         }
     }
@@ -62,10 +65,6 @@ impl Freezing {
     /// Whether it is the first time in this frame.
     fn stir(&mut self, clump: usize) -> bool {
         std::mem::replace(&mut self.watches[clump].stirred_at, self.frame) != self.frame
-    }
-
-    fn calm_frames(&self, clump: usize) -> u32 {
-        self.frame - self.watches[clump].stirred_at
     }
 
     /// Those of `awake` that have left their anchors, or are starting to fall.
@@ -83,19 +82,17 @@ impl Freezing {
         restless
     }
 
-    /// Thaws these clumps, those within their reach, and all that any of them bears.
+    /// Thaws these clumps, those within their reach, and all that lies on what is thawed.
     fn thaw_around(&mut self, world: &mut World, stirred: Vec<usize>) {
         let mut waiting = stirred.clone();
         for clump in stirred {
             let reach = self.reach(world, clump);
             waiting.extend(world.clumps_near(clump, reach).filter(|&near| self.stir(near)));
         }
+        waiting.retain(|&clump| world.is_frozen(clump));
         while let Some(clump) = waiting.pop() {
             world.thaw(clump);
-            for touch in world.touches(clump).iter().filter(|touch| touch.normal.y > BEARING) {
-                let borne = touch.other.and_then(|part| world.clump_of(part));
-                waiting.extend(borne.filter(|&borne| self.stir(borne)));
-            }
+            waiting.extend(borne_by(world, clump).filter(|&borne| world.is_frozen(borne) && self.stir(borne)));
         }
     }
 
@@ -104,5 +101,26 @@ impl Freezing {
         let speed = world.velocity(clump).speed(world.clumps[clump].radius);
         let shoved = world.mass(clump) / world.usual_mass * speed / self.pace;
         2.0 * speed / RATE as f32 + self.unit * (0.5 + shoved)
+    }
+}
+
+fn borne_by(world: &World, clump: usize) -> impl Iterator<Item = usize> {
+    let upward = world.touches(clump).into_iter().filter(|touch| touch.normal.y > BEARING);
+    upward.filter_map(|touch| world.clump_of(touch.other?))
+}
+
+/// Freezes those of `calm` that lie on something, but not on any of `moving`, however many others are between.
+fn freeze(world: &mut World, calm: &[usize], mut moving: Vec<usize>) {
+    let mut is_ready = vec![false; world.clumps.len()];
+    for &clump in calm {
+        is_ready[clump] = true;
+    }
+    while let Some(clump) = moving.pop() {
+        moving.extend(borne_by(world, clump).filter(|&borne| std::mem::take(&mut is_ready[borne])));
+    }
+    for &clump in calm {
+        if is_ready[clump] && !world.touches(clump).is_empty() {
+            world.freeze(clump);
+        }
     }
 }

@@ -124,6 +124,8 @@ pub struct World<'a> {
     pub clumps: Vec<Clump>,
     /// The clumps that have lost a part, or touched one that has gone.
     disturbed: Vec<usize>,
+    /// The clumps that have been frozen since the last step.
+    newly_frozen: Vec<usize>,
 }
 
 fn solid(hull: &Hull) -> SharedShape {
@@ -178,6 +180,7 @@ impl<'a> World<'a> {
             clump_of: vec![None; scene.pieces.len()],
             clumps: Vec::new(),
             disturbed: Vec::new(),
+            newly_frozen: Vec::new(),
         };
         for part in 0..scene.pieces.len() as u32 {
             world.add_colliders(part, centre, None);
@@ -208,6 +211,7 @@ impl<'a> World<'a> {
     pub fn remove(&mut self, parts: &[u32]) {
         let mut changed = Vec::new();
         for &part in parts {
+            self.disturbed.extend(self.clump_of(part));
             for shape in self.shapes_of[part as usize].clone() {
                 let Some(collider) = self.colliders[shape].take() else { continue };
                 for pair in self.physics.contact_pairs_with(collider) {
@@ -222,8 +226,6 @@ impl<'a> World<'a> {
         changed.sort_unstable();
         changed.dedup();
         for index in changed {
-            self.thaw(index);
-            self.disturbed.push(index);
             let clump = &mut self.clumps[index];
             clump.parts.retain(|&part| self.clump_of[part as usize].is_some());
             if clump.parts.is_empty() {
@@ -289,10 +291,26 @@ impl<'a> World<'a> {
     /// It stays where it is, whatever strikes it, until it is thawed.
     pub fn freeze(&mut self, clump: usize) {
         self.physics.bodies[self.clumps[clump].body].set_body_type(RigidBodyType::Fixed, false);
+        self.newly_frozen.push(clump);
+    }
+
+    /// `rapier` goes on visiting a body that has turned fixed in each step, but not one that was fixed from the start.
+    fn replace_body(&mut self, clump: usize) {
+        let old = self.body(clump).clone();
+        let new = self.physics.insert_body(old.clone());
+        for &collider in old.colliders() {
+            self.physics.colliders.set_parent(collider, Some(new), &mut self.physics.bodies);
+        }
+        self.physics.bodies[new].recompute_mass_properties_from_colliders(&self.physics.colliders);
+        self.physics.remove_body(std::mem::replace(&mut self.clumps[clump].body, new));
+    }
+
+    pub fn is_frozen(&self, clump: usize) -> bool {
+        self.has_parts(clump) && self.body(clump).is_fixed()
     }
 
     pub fn thaw(&mut self, clump: usize) {
-        if self.body(clump).is_fixed() {
+        if self.is_frozen(clump) {
             self.physics.bodies[self.clumps[clump].body].set_body_type(RigidBodyType::Dynamic, true);
         }
     }
@@ -340,6 +358,11 @@ impl<'a> World<'a> {
     pub fn step(&mut self, seconds: f32) {
         self.physics.integration_parameters.dt = seconds;
         self.physics.step_with_events(&self.overlaps, &());
+        for clump in std::mem::take(&mut self.newly_frozen) {
+            if self.is_frozen(clump) {
+                self.replace_body(clump);
+            }
+        }
     }
 
     /// Lets shapes that began in one another collide, once they have come apart.
