@@ -98,8 +98,10 @@ impl Scroll {
     }
 }
 
+/// Empty for a node that has not run.
 pub fn duration_text(duration: std::time::Duration) -> String {
     match duration.as_secs_f64() * 1e3 {
+        0.0 => String::new(),
         ..0.1 => "<0.1 ms".to_owned(),
         ms @ ..10.0 => format!("{ms:.1} ms"),
         ms @ ..1000.0 => format!("{ms:.0} ms"),

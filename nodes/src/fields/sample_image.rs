@@ -1,7 +1,7 @@
 use glam::{Vec3, Vec4};
 use kiln_graph::eval::Context;
 use kiln_graph::node::{Category, Input, NodeType};
-use kiln_graph::value::field::{Field, Filter, Op, Texture};
+use kiln_graph::value::field::{Field, Filter, MAX_NUMBER, Op, Texture};
 use kiln_graph::value::{Footprint, Image, Pixels, Role, Stored, Type, linear_to_srgb, unit_to_byte};
 use kiln_graph::{Result, fail};
 use rayon::prelude::*;
@@ -55,7 +55,7 @@ impl Stored for Range {
 }
 
 fn finite(texel: Vec4) -> Vec4 {
-    texel.map(|channel| if channel.is_finite() { channel.clamp(-1e12, 1e12) } else { 0.0 })
+    texel.map(|channel| if channel.is_finite() { channel.clamp(-MAX_NUMBER, MAX_NUMBER) } else { 0.0 })
 }
 
 fn range(cx: &mut Context) -> Result<Range> {

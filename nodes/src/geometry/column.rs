@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec4};
 use kiln_graph::error::suggestion;
 use kiln_graph::value::Mesh;
+use kiln_graph::value::field::MAX_NUMBER;
 use kiln_graph::value::mesh::{Attribute, Domain, Values, names};
 use kiln_graph::{Result, fail};
 use rayon::prelude::*;
@@ -117,7 +118,7 @@ pub fn write(mesh: &mut Mesh, name: &str, attribute: Attribute) -> Result<()> {
         if name == names::NORMAL {
             value.truncate().normalize_or(Vec3::Y).extend(0.0)
         } else {
-            value.clamp(Vec4::splat(-1e12), Vec4::splat(1e12))
+            value.clamp(Vec4::splat(-MAX_NUMBER), Vec4::splat(MAX_NUMBER))
         }
     };
     let attribute = build(mesh, domain, width, |element| fit(spread(&attribute, element)));

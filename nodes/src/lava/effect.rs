@@ -66,11 +66,10 @@ impl Look {
     }
 }
 
-/// Fields that were made apart are never equal, so they are compared by their values at the start.
 impl PartialEq for Look {
     fn eq(&self, other: &Self) -> bool {
         let values =
-            |look: &Self| (look.fields().map(|field| field.at(0.0)), look.plates, look.warning_seconds, look.flow);
+            |look: &Self| (look.fields().map(Field::content_key), look.plates, look.warning_seconds, look.flow);
         values(self) == values(other)
     }
 }

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 use kiln_graph::Result;
 use kiln_graph::eval::{Context, Progress};
 use kiln_graph::value::Mesh;
-use kiln_graph::value::field::{Dependence, Field, Op, evaluate};
+use kiln_graph::value::field::{Dependence, Field, MAX_NUMBER, Op, evaluate};
 use kiln_graph::value::layer::{Layer, Motion, compose_posed};
 use kiln_graph::value::mesh::{Attribute, Domain, names};
 
@@ -14,9 +14,6 @@ use super::fields::{attributes_read, reads_normals};
 use super::rigged::{pose_at, pose_of};
 use super::{FieldEffect, TransformEffect, is, remove};
 use crate::geometry::rebuild::split_by;
-
-/// No point goes further along an axis, so that areas and volumes stay finite.
-const FURTHEST: f32 = 1e12;
 
 fn offset_of(layer: &Layer) -> Option<&Field> {
     match &layer.effect::<FieldEffect>()?.fields.motion {
@@ -182,7 +179,7 @@ fn apply_fields(mesh: &mut Mesh, layers: &[Layer], time: f64, progress: &Progres
 
 /// A place that has overflowed still has no answer, since infinity less itself has none.
 fn within_reach(position: &Field) -> Field {
-    position.clamp(-FURTHEST, FURTHEST) + position.with(Op::Subtract, position)
+    position.clamp(-MAX_NUMBER, MAX_NUMBER) + position.with(Op::Subtract, position)
 }
 
 /// Up stands in for a direction that is zero or has no answer.

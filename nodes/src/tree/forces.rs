@@ -42,10 +42,9 @@ impl Wind {
     }
 }
 
-/// Fields that were made apart are never equal, so they are compared by their values at the start.
 impl PartialEq for Wind {
     fn eq(&self, other: &Self) -> bool {
-        let values = |wind: &Self| (wind.fields().map(|field| field.at(0.0)), wind.speed);
+        let values = |wind: &Self| (wind.fields().map(Field::content_key), wind.speed);
         values(self) == values(other)
     }
 }

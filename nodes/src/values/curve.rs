@@ -1,7 +1,7 @@
 use kiln_graph::Result;
 use kiln_graph::node::{Category, Input, NodeType, Table};
 use kiln_graph::value::Type;
-use kiln_graph::value::field::{Field, Op};
+use kiln_graph::value::field::{Field, MAX_NUMBER, Op};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -74,7 +74,9 @@ impl Curve {
     /// The same curve as a sum, to which each stretch adds its rise as far as `x` has come along it.
     fn field(&self, x: Field) -> Result<Field> {
         super::check_count(self.0.len(), "points")?;
-        let number = |number: f64| Field::number(if number.is_nan() { 0.0 } else { number.clamp(-1e12, 1e12) as f32 });
+        let number = |number: f64| {
+            Field::number(if number.is_nan() { 0.0 } else { (number as f32).clamp(-MAX_NUMBER, MAX_NUMBER) })
+        };
         let Some(first) = self.0.first() else { return Ok(x) };
         let mut sum = number(first.y);
         for (index, (from, to)) in self.0.iter().zip(&self.0[1..]).enumerate() {

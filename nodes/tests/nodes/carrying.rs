@@ -118,3 +118,15 @@ fn three_scattered_trees_are_three_plants() {
     assert_eq!(three.branches.len(), 3 * one.branches.len());
     assert_eq!(three.branches.iter().filter(|branch| branch.level == 0).count(), 3);
 }
+
+#[test]
+fn layers_that_start_alike_are_the_same_only_if_they_go_on_alike() {
+    let mut rig = Rig::new();
+    let pole = rig.add("mesh.cylinder", json!({}));
+    let [first, again, other] = ["1 + 2 * time", "1 + 2 * time", "1 + 4 * time"].map(|expression| {
+        let strength = rig.add("field.expression", json!({"expression": expression}));
+        let windy = rig.then(pole, "tree.wind", json!({"strength": strength.wire("value")}));
+        rig.mesh(windy).layers
+    });
+    assert!(first == again && first != other);
+}

@@ -36,6 +36,8 @@ use crate::{Result, fail};
 /// How many operations one field can have, and how many of them can lie in a chain.
 pub const MAX_OPERATIONS: usize = 10_000;
 pub const MAX_DEPTH: u32 = 1_000;
+/// No number that Kiln keeps is further from 0, so that areas and volumes stay finite.
+pub const MAX_NUMBER: f32 = 1e12;
 
 #[derive(Clone, Debug)]
 pub enum Expr {
@@ -269,6 +271,15 @@ impl Field {
 
     pub fn key(&self) -> Key {
         self.0.key
+    }
+
+    /// The same for two fields that were made apart, if they compute the same. Their keys differ by their settings.
+    pub fn content_key(&self) -> Key {
+        let spelled_out = |term: &Field| match term.expr() {
+            Expr::Setting(value) => Some(Self::literal(*value, term.width())),
+            _ => None,
+        };
+        self.rewritten(spelled_out).key()
     }
 
     pub fn depth(&self) -> u32 {
