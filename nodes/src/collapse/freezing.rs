@@ -3,16 +3,16 @@
 
 use super::scene::RATE;
 use super::settling::Settling;
-use super::world::{Placing, World};
+use super::world::{Placing, Touch, World};
 
-/// Fewer clumps than this are left to the solver, which takes little time over them.
+/// Freezing begins once this many clumps lie still but do not sleep. The solver takes little time over fewer.
 pub const CROWD: usize = 256;
 /// A clump lies still for as long as it stays within this share of the usual size. A contact with a frozen clump is
 /// stiffer, so what lies on that rises by a hundredth or two, which must not thaw it again.
 const STILL: f32 = 0.05;
 /// The least upward share of a contact's normal with which one clump bears another.
 const BEARING: f32 = 0.1;
-/// The frames from one search for what can be frozen to the next.
+/// The frames from one review to the next.
 const INTERVAL: u32 = 5;
 
 #[derive(Clone, Copy, Default)]
@@ -31,12 +31,14 @@ pub struct Freezing {
     frame: u32,
     /// For each clump.
     watches: Vec<Watch>,
+    /// The clumps that have moved or been disturbed since the last review.
+    moved: Vec<usize>,
     has_begun: bool,
 }
 
 impl Freezing {
     pub fn new(unit: f32, pace: f32) -> Self {
-        Self { unit, pace, frame: 0, watches: Vec::new(), has_begun: false }
+        Self { unit, pace, frame: 0, watches: Vec::new(), moved: Vec::new(), has_begun: false }
     }
 
     /// Before a frame.
@@ -48,18 +50,46 @@ impl Freezing {
         stirred.extend(world.take_disturbed());
         stirred.retain(|&clump| self.stir(clump));
 
+        self.moved.extend(&stirred);
         if self.has_begun {
             self.thaw_around(world, stirred);
         }
         if self.frame.is_multiple_of(INTERVAL) {
-            let wait = settling.patience() / 2;
-            let (calm, moving): (Vec<_>, Vec<_>) =
-                world.awake().into_iter().partition(|&clump| self.frame - self.watches[clump].stirred_at > wait);
-            self.has_begun |= calm.len() >= CROWD;
-            if self.has_begun {
-                freeze(world, &calm, moving);
+            self.review(world, settling.patience() / 2);
+            self.moved.clear();
+        }
+    }
+
+    /// Follows the loads through each heap. What bears a clump that has moved may tip, and so may all that lies on it.
+    /// Those are thawed, and the rest is frozen once it has been calm for `wait` frames.
+    fn review(&mut self, world: &mut World, wait: u32) {
+        let awake = world.awake();
+        self.has_begun |= awake.iter().filter(|&&clump| self.calm_frames(clump) > wait).count() >= CROWD;
+        if !self.has_begun {
+            return;
+        }
+        let mut unsteady = stacked_from(world, &self.moved, Way::Down);
+        for &clump in &unsteady {
+            self.stir(clump);
+        }
+        unsteady.extend(awake.iter().filter(|&&clump| self.calm_frames(clump) <= wait));
+        let mut stays_loose = vec![false; world.clumps.len()];
+        for clump in stacked_from(world, &unsteady, Way::Up) {
+            stays_loose[clump] = true;
+            if world.is_frozen(clump) {
+                world.thaw(clump);
+                self.stir(clump);
             }
         }
+        for clump in awake {
+            if !stays_loose[clump] && !world.touches(clump).is_empty() {
+                world.freeze(clump);
+            }
+        }
+    }
+
+    fn calm_frames(&self, clump: usize) -> u32 {
+        self.frame - self.watches[clump].stirred_at
     }
 
     /// Whether it is the first time in this frame.
@@ -92,7 +122,7 @@ impl Freezing {
         waiting.retain(|&clump| world.is_frozen(clump));
         while let Some(clump) = waiting.pop() {
             world.thaw(clump);
-            waiting.extend(borne_by(world, clump).filter(|&borne| world.is_frozen(borne) && self.stir(borne)));
+            waiting.extend(stacked(world, clump, Way::Up).filter(|&borne| world.is_frozen(borne) && self.stir(borne)));
         }
     }
 
@@ -104,23 +134,30 @@ impl Freezing {
     }
 }
 
-fn borne_by(world: &World, clump: usize) -> impl Iterator<Item = usize> {
-    let upward = world.touches(clump).into_iter().filter(|touch| touch.normal.y > BEARING);
-    upward.filter_map(|touch| world.clump_of(touch.other?))
+#[derive(Clone, Copy)]
+enum Way {
+    Up,
+    Down,
 }
 
-/// Freezes those of `calm` that lie on something, but not on any of `moving`, however many others are between.
-fn freeze(world: &mut World, calm: &[usize], mut moving: Vec<usize>) {
-    let mut is_ready = vec![false; world.clumps.len()];
-    for &clump in calm {
-        is_ready[clump] = true;
+/// The clumps that lie on one, or that it lies on.
+fn stacked(world: &World, clump: usize, way: Way) -> impl Iterator<Item = usize> {
+    let goes_that_way = move |touch: &Touch| match way {
+        Way::Up => touch.normal.y > BEARING,
+        Way::Down => touch.normal.y < -BEARING,
+    };
+    world.touches(clump).into_iter().filter(goes_that_way).filter_map(|touch| world.clump_of(touch.other?))
+}
+
+/// Each of `first` that is still there, and all that are stacked one way from those, however many are between.
+fn stacked_from(world: &World, first: &[usize], way: Way) -> Vec<usize> {
+    let mut is_found = vec![false; world.clumps.len()];
+    let mut is_new = |clump: &usize| !std::mem::replace(&mut is_found[*clump], true);
+    let mut found = Vec::from_iter(first.iter().copied().filter(|&clump| world.has_parts(clump)).filter(&mut is_new));
+    let mut next = 0;
+    while let Some(&clump) = found.get(next) {
+        found.extend(stacked(world, clump, way).filter(&mut is_new));
+        next += 1;
     }
-    while let Some(clump) = moving.pop() {
-        moving.extend(borne_by(world, clump).filter(|&borne| std::mem::take(&mut is_ready[borne])));
-    }
-    for &clump in calm {
-        if is_ready[clump] && !world.touches(clump).is_empty() {
-            world.freeze(clump);
-        }
-    }
+    found
 }

@@ -100,8 +100,9 @@ fn effect(cx: &mut Context, mesh: &Mesh, parts: &Parts, structure: &Structure) -
         });
     }
     let lowest = structure.bounds.iter().map(|[min, _]| min.y).fold(f32::INFINITY, f32::min);
+    let usual_length = hulls::usual_length(moving.iter().map(|&part| structure.bounds[part as usize]));
     let scene = Scene {
-        pieces: pieces(cx, mesh, parts)?,
+        pieces: pieces(cx, mesh, parts, usual_length)?,
         structure,
         ground: lowest - cx.float("drop")?,
         gravity: cx.float("gravity")?,
@@ -148,7 +149,7 @@ fn of_parts(cx: &mut Context, id: &str, label: &str, mesh: &Mesh, parts: &Parts)
     Ok(sums.into_iter().map(|(sum, count)| sum / count.max(1.0)).collect())
 }
 
-fn pieces(cx: &mut Context, mesh: &Mesh, parts: &Parts) -> Result<Vec<Piece>> {
+fn pieces(cx: &mut Context, mesh: &Mesh, parts: &Parts, usual_length: f32) -> Result<Vec<Piece>> {
     let mut read = |id, label, range: RangeInclusive<f64>| -> Result<Vec<f32>> {
         let values = of_parts(cx, id, label, mesh, parts)?;
         Ok(values.into_iter().map(|value| value.clamp(*range.start(), *range.end()) as f32).collect())
@@ -163,7 +164,7 @@ fn pieces(cx: &mut Context, mesh: &Mesh, parts: &Parts) -> Result<Vec<Piece>> {
         bounce: bounce[part],
         strength: strength[part],
     };
-    let hulls = hulls::of_parts(mesh, parts, cx.progress())?;
+    let hulls = hulls::of_parts(mesh, parts, usual_length, cx.progress())?;
     Ok(hulls.into_iter().enumerate().map(|(part, hulls)| Piece::new(hulls, material(part))).collect())
 }
 

@@ -284,7 +284,7 @@ impl<'a> World<'a> {
         (0..self.clumps.len()).filter(|&clump| self.has_parts(clump) && is_awake(self.body(clump))).collect()
     }
 
-    fn has_parts(&self, clump: usize) -> bool {
+    pub fn has_parts(&self, clump: usize) -> bool {
         !self.clumps[clump].parts.is_empty()
     }
 

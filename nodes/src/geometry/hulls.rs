@@ -21,8 +21,11 @@ type Triangle = [Vec3; 3];
 /// A hull is at least this share of its length thick, and this many metres.
 const THINNEST_SHARE: f32 = 0.03;
 const THINNEST: f32 = 1e-3;
-/// A part longer than this many usual ones is thickened no further, or rubble would hover over a floor.
+/// It is thickened to no more than this share of the usual part's length, which is enough to stop one in a step.
+const MAX_THICKENED: f32 = 0.5;
+/// A plate is a floor if it is this many usual parts long, and its normal has this share along Y.
 const LONG: f32 = 4.0;
+const LEVEL: f32 = 0.7;
 /// A part is cut where its surface lies deeper in its hull than this share of the whole part's length.
 const HOLLOW_SHARE: f32 = 0.1;
 const MAX_CUTS: u32 = 3;
@@ -41,15 +44,20 @@ pub struct Hull {
     pub triangles: Vec<[u32; 3]>,
 }
 
-/// For each part, its hulls. Leaves stop nothing, so they count only in a part that has no wood.
-pub fn of_parts(mesh: &Mesh, parts: &Parts, progress: &Progress) -> Result<Vec<Vec<Hull>>> {
+/// The median of the longest sides of some parts' boxes.
+pub fn usual_length(bounds: impl IntoIterator<Item = [Vec3; 2]>) -> f32 {
+    let mut lengths = Vec::from_iter(bounds.into_iter().map(|[min, max]| (max - min).max_element()));
+    lengths.retain(|length| *length > 0.0);
+    lengths.sort_by(f32::total_cmp);
+    lengths.get(lengths.len().saturating_sub(1) / 2).copied().unwrap_or(f32::INFINITY)
+}
+
+/// For each part, its hulls. Leaves stop nothing, so they count only in a part that has no wood. `usual_length` is that
+/// of the parts that will strike them.
+pub fn of_parts(mesh: &Mesh, parts: &Parts, usual_length: f32, progress: &Progress) -> Result<Vec<Vec<Hull>>> {
     let leaf = mesh.attribute(names::LEAF).filter(|leaf| leaf.domain == Domain::Point);
     let is_wood =
         |triangle: &[u32; 3]| triangle.iter().all(|&point| leaf.is_none_or(|leaf| leaf.get(point as usize).x <= 0.0));
-    let mut lengths = Vec::from_iter(parts.bounds(mesh).iter().map(|[min, max]| (max - min).max_element()));
-    lengths.retain(|length| *length > 0.0);
-    lengths.sort_by(f32::total_cmp);
-    let long = lengths.get(lengths.len().saturating_sub(1) / 2).map_or(f32::INFINITY, |usual| LONG * usual);
     let hulls_of = |mut triangles: Vec<[u32; 3]>| {
         progress.check()?;
         if triangles.iter().any(is_wood) {
@@ -57,17 +65,17 @@ pub fn of_parts(mesh: &Mesh, parts: &Parts, progress: &Progress) -> Result<Vec<V
         }
         let corners = triangles.iter().map(|triangle| triangle.map(|point| mesh.positions[point as usize]));
         let mut hulls = Vec::new();
-        cover(&Vec::from_iter(corners), long, None, MAX_CUTS, &mut hulls);
+        cover(&Vec::from_iter(corners), usual_length, None, MAX_CUTS, &mut hulls);
         Ok(hulls)
     };
     parts.triangles(mesh).into_par_iter().map(hulls_of).collect()
 }
 
-fn cover(triangles: &[Triangle], long: f32, whole_length: Option<f32>, cuts_left: u32, hulls: &mut Vec<Hull>) {
+fn cover(triangles: &[Triangle], usual_length: f32, whole_length: Option<f32>, cuts_left: u32, hulls: &mut Vec<Hull>) {
     if triangles.is_empty() {
         return;
     }
-    let hull = Hull::new(triangles, long);
+    let hull = Hull::new(triangles, usual_length);
     let length = whole_length.unwrap_or(2.0 * hull.half_size.max_element());
     if cuts_left == 0 || hull.hollowness(triangles) <= HOLLOW_SHARE * length {
         return hulls.push(hull);
@@ -80,18 +88,12 @@ fn cover(triangles: &[Triangle], long: f32, whole_length: Option<f32>, cuts_left
             let corners = kept.corners();
             half.extend((2..corners.len()).map(|last| [corners[0], corners[last - 1], corners[last]]));
         }
-        cover(&half, long, Some(length), cuts_left - 1, hulls);
+        cover(&half, usual_length, Some(length), cuts_left - 1, hulls);
     }
 }
 
 fn double_area([a, b, c]: &Triangle) -> Vec3 {
     (b - a).cross(c - a)
-}
-
-/// The normal of a flat sheet, and zero for a closed surface.
-fn mean_normal(triangles: &[Triangle]) -> Vec3 {
-    let total: f32 = triangles.iter().map(|triangle| double_area(triangle).length()).sum();
-    triangles.iter().map(double_area).sum::<Vec3>() / total.max(f32::MIN_POSITIVE)
 }
 
 /// Of the mesh's own axes and those along the sides of the largest triangle, the ones that give the smallest box.
@@ -127,8 +129,7 @@ fn directions() -> impl Iterator<Item = Vec3> {
 }
 
 impl Hull {
-    /// Past `long` metres, it is thickened no further.
-    fn new(triangles: &[Triangle], long: f32) -> Self {
+    fn new(triangles: &[Triangle], usual_length: f32) -> Self {
         let rotation = best_axes(triangles);
         let into = Mat3::from_quat(rotation.inverse());
         let origin = triangles[0][0];
@@ -136,11 +137,15 @@ impl Hull {
         let [min, max] = around(points.iter().copied());
         let true_half = (max - min) / 2.0;
         let length = 2.0 * true_half.max_element();
-        let half_size = true_half.max(Vec3::splat((THINNEST_SHARE * length.min(long)).max(THINNEST) / 2.0));
+        let thinnest = (THINNEST_SHARE * length).min(MAX_THICKENED * usual_length).max(THINNEST);
+        let half_size = true_half.max(Vec3::splat(thinnest / 2.0));
         let mut centre = origin + rotation * min.midpoint(max);
-        if length > long {
-            // A floor that is only a sheet is thickened downward, so that what stands on it is not inside it.
-            centre -= rotation * (into * mean_normal(triangles) * (half_size - true_half));
+        let padding = half_size - true_half;
+        let is_plate = padding.cmpgt(Vec3::ZERO).bitmask().count_ones() == 1;
+        let lift = rotation * padding;
+        if is_plate && length > LONG * usual_length && lift.y.abs() > LEVEL * lift.length() {
+            // A floor is thickened downward, so that what stands on it is not inside it.
+            centre -= lift * lift.y.signum();
         }
 
         // In a cube from -1 to 1, a sliver's hull is as easy to find as any other.

@@ -28,7 +28,7 @@ use crate::layers::{self, vertex_field};
 const BULGE: f32 = 1.6;
 /// The seconds that an item takes to lie down once it has landed.
 const LYING_DOWN: f32 = 0.25;
-/// The pixels that a sprite spans at least. A square of this side is what one of four samples stands for.
+/// In perspective, the fewest pixels that a sprite's longest side spans. One of four samples stands for such a square.
 const SMALLEST: f32 = 0.5;
 
 choice! {

@@ -296,9 +296,9 @@ fn parts_land_on_a_wide_floor_and_neither_over_it_nor_under_it() {
         brick("standing", [0.0, 2.0, 0.0]),
         brick("dropped", [3.0, 9.0, 0.0]),
     ];
-    let slab = obj(&[&small[..], &[block("floor", [-20.0, 1.8, -20.0], [40.0, 0.2, 40.0])]].concat());
-    let sheet = obj(&small) + "o floor\nv -20 2 -20\nv -20 2 20\nv 20 2 20\nv 20 2 -20\nf -4 -3 -2 -1\n";
-    for model in [slab, sheet] {
+    let slab = obj(&[&small[..], &[block("floor", [-20.0, 1.98, -20.0], [40.0, 0.02, 40.0])]].concat());
+    let sheet = obj(&small) + "o floor\nv -20 2 -20\nv -20 2 20\nv 20 2 20\nv 20 2 -20\n";
+    for model in [slab, sheet.clone() + "f -4 -3 -2 -1\n", sheet + "f -1 -2 -3 -4\n"] {
         let mut rig = Rig::new();
         let source = rig.source("floor.obj", model);
         let mask = rig.then(source, "destruction.visibility_mask", json!({}));
@@ -309,6 +309,25 @@ fn parts_land_on_a_wide_floor_and_neither_over_it_nor_under_it() {
     }
 }
 
+#[test]
+fn thin_boards_stay_on_a_thin_floor_however_small_the_parts_are_that_stand() {
+    let mut blocks =
+        vec![block("post", [0.0; 3], [0.2, 1.9, 0.2]), block("floor", [-20.0, 1.97, -20.0], [40.0, 0.03, 40.0])];
+    for index in 0..30 {
+        blocks.push(block(&format!("bolt{index}"), [index as f32 / 2.0, 0.0, 3.0], [0.2; 3]));
+    }
+    for index in 0..16 {
+        let low = [(index % 4 * 4 - 8) as f32, 5.0 + 0.09 * index as f32, (index / 4 * 4 - 8) as f32];
+        blocks.push(block(&format!("board{index}"), low, [2.0, 0.02, 2.0]));
+    }
+    let mut rig = Rig::new();
+    let when = rig.add("field.expression", json!({"expression": "(position.y > 2.01) * 2 - 1"}));
+    let node = collapsing(&mut rig, &blocks, json!({}), json!({"let_go": when.wire("value")}));
+    for (name, [low, _]) in boxes(&mut rig, node, 12.0).into_iter().filter(|(name, _)| name.starts_with("board")) {
+        assert!((low.y - 2.0).abs() < 0.1, "{name} is at {low}");
+    }
+}
+
 /// A wall of 600 bricks with no mortar, let go a hand above a ledge that is 3 m high. At 4 s, the part `doomed` goes.
 fn dry_wall(rig: &mut Rig, more: &[Block], doomed: &str) -> Added {
     let mut blocks =
@@ -316,7 +335,7 @@ fn dry_wall(rig: &mut Rig, more: &[Block], doomed: &str) -> Added {
     blocks.push(block("ledge", [-5.0, 0.0, -5.0], [110.0, 3.0, 11.0]));
     blocks.extend_from_slice(more);
     let when = rig
-        .add("field.expression", json!({"expression": "(position.y > 3) * (position.y < 9) * (position.z < 2) - 1"}));
+        .add("field.expression", json!({"expression": "(position.y > 3) * (position.y < 10) * (position.z < 2) - 1"}));
     let inputs = json!({"let_go": when.wire("value"), "tumble": 0, "strength": 0});
     let damage = json!([{"time": 4, "point": [0, 0, 0], "amount": 1, "part": doomed}]);
     collapsing(rig, &blocks, json!({"fade": 0, "damage": damage}), inputs)
@@ -332,6 +351,22 @@ fn a_large_heap_at_rest_falls_freely_when_what_it_lies_on_goes() {
         let dropped = before[&name][0].y - low.y;
         assert!((dropped - GRAVITY * 0.36 / 2.0).abs() < 0.2, "{name} dropped {dropped} m");
     }
+}
+
+#[test]
+fn a_seesaw_at_rest_beside_a_large_heap_tips_when_its_counterweight_goes() {
+    let mut more = vec![
+        block("plank", [101.0, 3.02, -4.0], [10.0, 0.3, 1.0]),
+        block("load", [109.5, 3.34, -4.25], [1.5; 3]),
+        block("counterweight", [100.75, 7.5, -4.25], [1.5; 3]),
+    ];
+    more.extend(
+        (0..8).map(|index| block(&format!("stack{index}"), [101.0, 3.34 + 0.52 * index as f32, -4.0], [1.0, 0.5, 1.0])),
+    );
+    let mut rig = Rig::new();
+    let node = dry_wall(&mut rig, &more, "counterweight");
+    let [before, after] = [3.9, 10.0].map(|time| boxes(&mut rig, node, time)["load"][0].y);
+    assert!(before > 3.0 && after < 1.0, "{before} and {after}");
 }
 
 #[test]
@@ -360,7 +395,7 @@ fn rough_pieces_lie_on_the_ground_and_not_in_it() {
         assert!((lowest + 4.0).abs() < 0.25, "{lowest} with seed {seed}");
         let mesh = rig.mesh(node);
         let parts = Parts::of(&mesh);
-        let hulls = hulls::of_parts(&mesh, &parts, &Progress::default()).unwrap();
+        let hulls = hulls::of_parts(&mesh, &parts, f32::INFINITY, &Progress::default()).unwrap();
         for (hulls, motion) in hulls.iter().zip(collapse::motions(&mesh, &parts)) {
             let end = motion.unwrap().transform_at(10.0);
             for corner in hulls.iter().flat_map(Hull::corners).map(|corner| end.transform_point3(corner)) {

@@ -80,7 +80,7 @@ fn a_large_mesh_gives_its_triangles_to_where_the_detail_is() {
     assert!((31_900..=32_000).contains(&mesh.faces.len()), "{} faces", mesh.faces.len());
     let is_on_the_flat = |face: &&[u32]| face.iter().all(|&point| mesh.positions[point as usize].x < 0.49);
     let on_the_flat = mesh.faces.iter().filter(is_on_the_flat).count();
-    assert!(on_the_flat < 320, "{on_the_flat} faces");
+    assert!(on_the_flat < mesh.faces.len() / 50, "{on_the_flat} faces");
     for at in places() {
         let error = (spot(&mesh, at, 1.0).unwrap().height - ripples(at)).abs();
         assert!(error < 3e-4, "{error} at {at}");

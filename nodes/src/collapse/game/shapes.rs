@@ -47,7 +47,8 @@ pub fn add(
     let mut first_hulls = vec![0];
     let mut first_hull_points = vec![0];
     let mut hull_points = Vec::new();
-    for (hulls, &middle) in hulls::of_parts(standing, parts, progress)?.iter().zip(&middles) {
+    let usual_length = hulls::usual_length(parts.bounds(standing));
+    for (hulls, &middle) in hulls::of_parts(standing, parts, usual_length, progress)?.iter().zip(&middles) {
         for hull in hulls {
             hull_points.extend(hull.corners().map(|corner| engine.place(corner - middle)));
             first_hull_points.push(hull_points.len() as u32);

@@ -14,8 +14,14 @@ const SAMPLE: usize = 512;
 /// The shares that a cut leaves on its low side. Rounds take them in turn, so that no round cuts where the last did.
 const SHARES: [f32; 2] = [0.5, 0.4];
 
-/// Each region is a run of [`SIZE`] triangles, which starts with its sample: a small patch.
-pub struct Regions(Vec<Triangle>);
+/// Triangles are in the order of their vertices. meshoptimizer takes equal edges as they come, so in an order by place
+/// it would strip one end of a field of equal cards, and spare the other.
+pub struct Regions {
+    /// Each region is a run of [`SIZE`].
+    triangles: Vec<Triangle>,
+    /// A small patch of each region.
+    pub sample: Vec<Triangle>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Owner {
@@ -28,29 +34,30 @@ impl Regions {
     pub fn cut(triangles: &[Triangle], points: &[Vec3], round: usize) -> Self {
         let mut placed: Vec<_> = triangles.par_iter().map(|&corners| (points[corners[0] as usize], corners)).collect();
         sort(&mut placed, SHARES[round % SHARES.len()]);
-        Self(placed.into_iter().map(|(_, corners)| corners).collect())
+        let mut triangles = Vec::from_iter(placed.into_iter().map(|(_, corners)| corners));
+        let patches = triangles.chunks(SIZE).map(|region| &region[..sample_size(region.len())]);
+        let mut sample = Vec::from_iter(patches.flatten().copied());
+        sample.par_sort_unstable();
+        triangles.par_chunks_mut(SIZE).for_each(|region| region.sort_unstable());
+        Self { triangles, sample }
     }
 
     pub fn len(&self) -> usize {
-        self.0.len().div_ceil(SIZE)
+        self.triangles.len().div_ceil(SIZE)
     }
 
     pub fn triangle_count(&self) -> usize {
-        self.0.len()
+        self.triangles.len()
     }
 
     pub fn triangles(&self, region: usize) -> &[Triangle] {
-        self.0.chunks(SIZE).nth(region).unwrap_or_default()
-    }
-
-    pub fn sample(&self) -> Vec<Triangle> {
-        self.0.chunks(SIZE).flat_map(|region| &region[..sample_size(region.len())]).copied().collect()
+        self.triangles.chunks(SIZE).nth(region).unwrap_or_default()
     }
 
     /// The owner of each place, where `places` gives each vertex's. A place that no triangle has is no region's.
     pub fn owners(&self, places: &[u32]) -> Vec<Owner> {
         let mut owners = vec![Owner { region: usize::MAX, is_shared: false }; places.len()];
-        for (region, triangles) in self.0.chunks(SIZE).enumerate() {
+        for (region, triangles) in self.triangles.chunks(SIZE).enumerate() {
             for &vertex in triangles.as_flattened() {
                 let owner = &mut owners[places[vertex as usize] as usize];
                 *owner = Owner { region, is_shared: owner.is_shared || owner.region < region };
@@ -65,6 +72,7 @@ fn sample_size(triangles: usize) -> usize {
     triangles * SAMPLE / SIZE
 }
 
+/// Puts each region's triangles together, with its patch first.
 fn sort(placed: &mut [(Vec3, Triangle)], share: f32) {
     let regions = placed.len().div_ceil(SIZE);
     if regions == 1 {

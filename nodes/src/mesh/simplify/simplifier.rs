@@ -9,14 +9,14 @@ use rayon::prelude::*;
 
 use super::regions::{Regions, Triangle};
 
-/// No more triangles than this are simplified whole.
-const MAX_WHOLE: usize = 1 << 17;
+/// This many triangles are not worth cutting into regions.
+const FEW: usize = 1 << 17;
 /// The least share of the triangles that a round keeps. A sample's outline would mislead below that.
 const MIN_KEPT: f32 = 0.3;
 /// A round that keeps more than this share is not worth its time.
 const MAX_KEPT: f32 = 0.8;
-/// A round leaves this many times the target, so that the last pass has some to take from along the cuts.
-const SPARE: f32 = 1.03;
+/// A round leaves this many times the target, so that the last pass can thin the cuts, and mend a sample's misjudgement.
+const SPARE: f32 = 1.1;
 /// Errors add up, so a round may use only this share of what is left.
 const ROUND_ERROR: f32 = 0.1;
 
@@ -51,7 +51,7 @@ impl Simplifier<'_> {
         for round in 0.. {
             let before = triangles.len() as f32;
             let ratio = (SPARE * target as f32 / before).max(MIN_KEPT);
-            if triangles.len() <= MAX_WHOLE || ratio > MAX_KEPT {
+            if triangles.len() <= FEW || ratio > MAX_KEPT {
                 break;
             }
             self.options |= SimplifyOptions::Sparse;
@@ -88,9 +88,9 @@ impl Simplifier<'_> {
     /// Keeps at least `ratio` of the triangles in all. A sample of every region is simplified first, as one mesh. That
     /// tells how many each region needs, and the error past which none should go.
     fn thin(self, regions: &Regions, ratio: f32, max_error: f32, progress: &Progress) -> Result<Simplified> {
-        let sample = regions.sample();
+        let sample = &regions.sample;
         let unbounded = Self { options: self.options - SimplifyOptions::LockBorder, ..self };
-        let trial = unbounded.whole(&sample, (ratio * sample.len() as f32) as usize, max_error, progress)?;
+        let trial = unbounded.whole(sample, (ratio * sample.len() as f32) as usize, max_error, progress)?;
 
         let owners = regions.owners(self.places);
         let mut needs = vec![0; regions.len()];
@@ -110,7 +110,8 @@ impl Simplifier<'_> {
             within_cuts.whole(regions.triangles(region), (scale * need as f32).ceil() as usize, trial.error, progress)
         };
         let thinned: Vec<_> = needs.into_par_iter().enumerate().map(thin).collect::<Result<_>>()?;
-        let triangles = thinned.into_iter().flat_map(|region| region.triangles).collect();
+        let mut triangles = Vec::from_iter(thinned.into_iter().flat_map(|region| region.triangles));
+        triangles.par_sort_unstable();
         Ok(Simplified { triangles, error: trial.error })
     }
 }
