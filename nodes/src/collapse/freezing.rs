@@ -12,6 +12,9 @@ pub const CROWD: usize = 256;
 const STILL: f32 = 0.05;
 /// The least upward share of a contact's normal with which one clump bears another.
 const BEARING: f32 = 0.1;
+/// A clump of this many times the usual mass may tip what bears it from far below. Following each brick's load would
+/// keep most of a wall thawed.
+const HEAVY: f32 = 3.0;
 /// The frames from one review to the next.
 const INTERVAL: u32 = 5;
 
@@ -31,14 +34,14 @@ pub struct Freezing {
     frame: u32,
     /// For each clump.
     watches: Vec<Watch>,
-    /// The clumps that have moved or been disturbed since the last review.
-    moved: Vec<usize>,
+    /// Where loads have shifted since the last review: heavy clumps that have moved, and any that was disturbed.
+    shifted: Vec<usize>,
     has_begun: bool,
 }
 
 impl Freezing {
     pub fn new(unit: f32, pace: f32) -> Self {
-        Self { unit, pace, frame: 0, watches: Vec::new(), moved: Vec::new(), has_begun: false }
+        Self { unit, pace, frame: 0, watches: Vec::new(), shifted: Vec::new(), has_begun: false }
     }
 
     /// Before a frame.
@@ -47,20 +50,22 @@ impl Freezing {
         self.watches.resize(world.clumps.len(), Watch::default());
         let awake = world.awake();
         let mut stirred = self.restless(world, &awake, settling);
-        stirred.extend(world.take_disturbed());
+        let disturbed = world.take_disturbed();
+        self.shifted.extend(stirred.iter().filter(|&&clump| world.mass(clump) > HEAVY * world.usual_mass));
+        self.shifted.extend(&disturbed);
+        stirred.extend(disturbed);
         stirred.retain(|&clump| self.stir(clump));
 
-        self.moved.extend(&stirred);
         if self.has_begun {
             self.thaw_around(world, stirred);
         }
         if self.frame.is_multiple_of(INTERVAL) {
             self.review(world, settling.patience() / 2);
-            self.moved.clear();
+            self.shifted.clear();
         }
     }
 
-    /// Follows the loads through each heap. What bears a clump that has moved may tip, and so may all that lies on it.
+    /// Follows the loads through each heap. What bears a load that has shifted may tip, and so may all that lies on it.
     /// Those are thawed, and the rest is frozen once it has been calm for `wait` frames.
     fn review(&mut self, world: &mut World, wait: u32) {
         let awake = world.awake();
@@ -68,7 +73,7 @@ impl Freezing {
         if !self.has_begun {
             return;
         }
-        let mut unsteady = stacked_from(world, &self.moved, Way::Down);
+        let mut unsteady = stacked_from(world, &self.shifted, Way::Down);
         for &clump in &unsteady {
             self.stir(clump);
         }
@@ -146,7 +151,7 @@ fn stacked(world: &World, clump: usize, way: Way) -> impl Iterator<Item = usize>
         Way::Up => touch.normal.y > BEARING,
         Way::Down => touch.normal.y < -BEARING,
     };
-    world.touches(clump).into_iter().filter(goes_that_way).filter_map(|touch| world.clump_of(touch.other?))
+    world.contacts(clump).filter(goes_that_way).filter_map(|touch| world.clump_of(touch.other?))
 }
 
 /// Each of `first` that is still there, and all that are stacked one way from those, however many are between.

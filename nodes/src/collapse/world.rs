@@ -96,7 +96,7 @@ pub struct Clump {
     body: RigidBodyHandle,
 }
 
-/// Where a part pushed on something in the last step.
+/// Where a part meets something.
 pub struct Touch {
     pub part: u32,
     /// `None` for the ground.
@@ -191,7 +191,7 @@ impl<'a> World<'a> {
     fn add_colliders(&mut self, part: u32, origin: Vec3, body: Option<RigidBodyHandle>) {
         let piece = &self.scene.pieces[part as usize];
         let density = piece.material.weight * (LIGHTEST * self.usual_mass / piece.mass).max(1.0);
-        // A frozen clump keeps its contacts and their loads, so that a heap does not sag anew as it thaws.
+        // A frozen clump keeps its contacts, which tell what lies on what.
         let collides_with = if body.is_some() { ActiveCollisionTypes::all() } else { ActiveCollisionTypes::default() };
         for (shape, hull) in self.shapes_of[part as usize].clone().zip(&piece.hulls) {
             let is_filtered = self.overlaps.involve(shape as u32);
@@ -375,18 +375,26 @@ impl<'a> World<'a> {
         }
     }
 
+    /// Where a clump pushed on something in the last step.
     pub fn touches(&self, clump: usize) -> Vec<Touch> {
-        let mut touches = Vec::new();
-        for &collider in self.body(clump).colliders() {
-            for pair in self.physics.contact_pairs_with(collider) {
-                touches.extend(self.touch(pair, collider));
-            }
-        }
-        touches
+        let pushing = self.pairs(clump).filter(|(pair, _)| pair.total_impulse_magnitude() > 0.0);
+        pushing.filter_map(|(pair, own)| self.touch(pair, own)).collect()
+    }
+
+    /// Also where it did not push, as frozen clumps do not.
+    pub fn contacts(&self, clump: usize) -> impl Iterator<Item = Touch> {
+        let meeting = self.pairs(clump).filter(|(pair, _)| pair.has_any_active_contact());
+        meeting.filter_map(|(pair, own)| self.touch(pair, own))
+    }
+
+    /// Each with the clump's own collider in it.
+    fn pairs(&self, clump: usize) -> impl Iterator<Item = (&ContactPair, ColliderHandle)> {
+        let pairs_of = |&own: &ColliderHandle| self.physics.contact_pairs_with(own).map(move |pair| (pair, own));
+        self.body(clump).colliders().iter().flat_map(pairs_of)
     }
 
     fn touch(&self, pair: &ContactPair, own: ColliderHandle) -> Option<Touch> {
-        let impulse = Some(pair.total_impulse_magnitude()).filter(|impulse| *impulse > 0.0)?;
+        let impulse = pair.total_impulse_magnitude();
         let (manifold, contact) = pair.find_deepest_contact()?;
         let first = self.physics.colliders.get(pair.collider1)?;
         let point = from_rapier(first.position() * contact.local_p1) + self.centre;

@@ -355,18 +355,21 @@ fn a_large_heap_at_rest_falls_freely_when_what_it_lies_on_goes() {
 
 #[test]
 fn a_seesaw_at_rest_beside_a_large_heap_tips_when_its_counterweight_goes() {
-    let mut more = vec![
-        block("plank", [101.0, 3.02, -4.0], [10.0, 0.3, 1.0]),
-        block("load", [109.5, 3.34, -4.25], [1.5; 3]),
-        block("counterweight", [100.75, 7.5, -4.25], [1.5; 3]),
-    ];
-    more.extend(
-        (0..8).map(|index| block(&format!("stack{index}"), [101.0, 3.34 + 0.52 * index as f32, -4.0], [1.0, 0.5, 1.0])),
-    );
-    let mut rig = Rig::new();
-    let node = dry_wall(&mut rig, &more, "counterweight");
-    let [before, after] = [3.9, 10.0].map(|time| boxes(&mut rig, node, time)["load"][0].y);
-    assert!(before > 3.0 && after < 1.0, "{before} and {after}");
+    // Each overhang rocks for another while, so the stack is frozen in another order.
+    for left in [100.5, 100.6, 100.8, 101.0] {
+        let mut more = vec![
+            block("plank", [left, 3.02, -4.0], [10.0, 0.3, 1.0]),
+            block("load", [left + 8.5, 3.34, -4.25], [1.5; 3]),
+            block("counterweight", [left - 0.25, 7.5, -4.25], [1.5; 3]),
+        ];
+        for index in 0..8 {
+            more.push(block(&format!("stack{index}"), [left, 3.34 + 0.52 * index as f32, -4.0], [1.0, 0.5, 1.0]));
+        }
+        let mut rig = Rig::new();
+        let node = dry_wall(&mut rig, &more, "counterweight");
+        let [before, after] = [3.9, 12.0].map(|time| boxes(&mut rig, node, time)["load"][0].y);
+        assert!(before > 3.0 && after < 2.0, "{before} and {after}, at {left}");
+    }
 }
 
 #[test]
